@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace amortix::cli {
+
+/// Throws if an output would overwrite an input or another output, or if standard input would be
+/// read twice. An empty path is one that was not given, and "-" is the standard stream.
+void refuse_clashes(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+
+}  // namespace amortix::cli

@@ -1,0 +1,42 @@
+// What `amortix` and `amortix-bench` share: parsing, messages and the exit status.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+
+#include "amortix/error.h"
+
+namespace amortix::cli {
+
+/// Parses the arguments, which runs the callback of the chosen command. Returns 0 on success, 2 for
+/// bad usage or input, and 1 for any other failure.
+inline int run_program(const char* name, const char* purpose, void (*define)(CLI::App&), int argc,
+                       char** argv) noexcept {
+  std::signal(SIGPIPE, SIG_IGN);  // so that a closed pipe is a failed write like any other
+  try {
+    CLI::App app{purpose, name};
+    app.set_version_flag("--version", fmt::format("{} {}", name, AMORTIX_VERSION));
+    app.require_subcommand(0, 1);
+    define(app);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+      throw Error{fmt::format("{}\nTry '{} --help'.", error.what(), name)};
+    }
+    if (app.get_subcommands().empty()) throw Error{"a command is needed\n\n" + app.help()};
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", name, error.what());
+    return dynamic_cast<const Error*>(&error) != nullptr ? 2 : 1;
+  }
+}
+
+}  // namespace amortix::cli

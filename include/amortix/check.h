@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "amortix/detail/access.h"
+
+namespace amortix {
+
+namespace detail {
+std::vector<std::string> check(const View& view, std::span<const int> labels);
+}
+
+/// Names each constraint that the answer's labels break; none means that they are feasible.
+/// It evaluates every row of the problem and uses no part of the solver, so the labels may come
+/// from anywhere. Throws if there are too few or too many, or if one is out of range.
+template <class Task>
+[[nodiscard]] std::vector<std::string> check(const Task& task, const typename Task::Problem& problem,
+                                             const typename Task::Answer& answer) {
+  detail::ViewSlot slot;
+  const detail::View& view = detail::Access::view(task, problem, slot);
+  return detail::check(view, detail::Access::pack(task, problem, answer));
+}
+
+}  // namespace amortix

@@ -1,0 +1,88 @@
+// Entities and relations: a type for each entity and a label for each listed pair, such that every
+// relation's arguments have types that its signature allows.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "amortix/detail/access.h"
+#include "amortix/detail/score_table.h"
+#include "amortix/result.h"
+#include "amortix/scores.h"
+
+namespace amortix {
+
+namespace detail {
+struct EntityRelationRules;
+class EntityRelationView;
+}  // namespace detail
+
+/// Immutable and cheap to copy.
+class EntityRelation {
+ public:
+  /// The entity types that a relation allows on each side. An empty list allows any.
+  struct Signature {
+    std::string relation;
+    std::vector<std::string> head = {};
+    std::vector<std::string> tail = {};
+  };
+
+  struct Schema {
+    std::vector<std::string> entity_labels;
+    std::vector<std::string> relation_labels = {};
+    std::string no_relation = {};  ///< The label of an unrelated pair.
+    std::vector<Signature> signatures = {};
+    bool one_direction = false;  ///< A pair is related one way at most.
+  };
+
+  /// One sentence. Scores follow the schema's label order.
+  class Problem {
+   public:
+    /// Returns the entity's index.
+    int add_entity(Scores scores) { return entities_.add(scores); }
+
+    /// Lists the ordered pair of entities (head, tail), and returns the pair's index.
+    int add_relation(int head, int tail, Scores scores);
+
+    /// Empties the problem and keeps its memory for the next.
+    void clear();
+
+    [[nodiscard]] int entities() const { return entities_.rows(); }
+    [[nodiscard]] int relations() const { return relations_.rows(); }
+    [[nodiscard]] int head(int relation) const { return pairs_.at(relation).head; }
+    [[nodiscard]] int tail(int relation) const { return pairs_.at(relation).tail; }
+
+   private:
+    friend class detail::EntityRelationView;
+    struct Pair {
+      int head;
+      int tail;
+    };
+    detail::ScoreTable entities_{"entities"};
+    detail::ScoreTable relations_{"relations"};
+    std::vector<Pair> pairs_;
+  };
+
+  /// Indices into the schema's labels, in the problem's order. Empty unless `feasible()`.
+  struct Answer : Result {
+    std::vector<int> entities;
+    std::vector<int> relations;
+  };
+
+  /// Throws if the schema repeats a label or names an unknown one.
+  explicit EntityRelation(Schema schema);
+
+  [[nodiscard]] const Schema& schema() const;
+
+ private:
+  friend struct detail::Access;
+  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
+  static void unpack(const Problem& problem, std::span<const int> labels, Answer& answer);
+  static std::vector<int> pack(const Problem& problem, const Answer& answer);
+
+  std::shared_ptr<const detail::EntityRelationRules> rules_;
+};
+
+}  // namespace amortix

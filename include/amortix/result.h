@@ -1,0 +1,39 @@
+#pragma once
+
+#include <limits>
+#include <string_view>
+
+namespace amortix {
+
+enum class Status {
+  optimal,     ///< Proven: no answer scores more, up to the tolerance in docs/method.md.
+  bounded,     ///< Feasible, and the optimum lies between `score` and `bound`.
+  infeasible,  ///< Proven: no labelling keeps every constraint.
+  unknown,     ///< A limit came before any answer was found. `bound` still holds.
+};
+
+/// What settled a problem or, where a limit came first, what was at work on it.
+enum class By {
+  argmax,     ///< Each part's best label was taken on its own.
+  dual,       ///< The components' answers met the Lagrangian bound.
+  branching,  ///< Branching closed the gap that the multipliers left.
+  cache,      ///< A reuse condition vouched for an earlier solution.
+  table,      ///< The class is tiny, and all of its solutions were scored.
+  glpk,       ///< GLPK solved the whole problem.
+};
+
+[[nodiscard]] std::string_view to_string(Status status);
+[[nodiscard]] std::string_view to_string(By by);
+
+/// What the answers of all tasks have in common. A number that does not exist is NaN.
+struct Result {
+  Status status = Status::unknown;
+  double score = std::numeric_limits<double>::quiet_NaN();
+  double bound = std::numeric_limits<double>::quiet_NaN();
+  By by = By::argmax;
+
+  /// Whether there are labels and a score.
+  [[nodiscard]] bool feasible() const { return status == Status::optimal || status == Status::bounded; }
+};
+
+}  // namespace amortix

@@ -1,0 +1,73 @@
+// Semantic roles: a label for each candidate span of one predicate, such that spans with a role do
+// not overlap, and unique, referring and continuing roles keep their rules.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "amortix/detail/access.h"
+#include "amortix/detail/score_table.h"
+#include "amortix/detail/span.h"
+#include "amortix/result.h"
+#include "amortix/scores.h"
+
+namespace amortix {
+
+namespace detail {
+struct SemanticRolesRules;
+class SemanticRolesView;
+}  // namespace detail
+
+/// Immutable and cheap to copy.
+class SemanticRoles {
+ public:
+  struct Schema {
+    std::vector<std::string> labels;
+    std::string no_role;                                    ///< The label of a span without a role.
+    std::vector<std::string> unique = {};                   ///< Labels used once at most.
+    std::map<std::string, std::string> references = {};     ///< R-X needs an X.
+    std::map<std::string, std::string> continuations = {};  ///< C-X needs an X that ends before it.
+  };
+
+  /// One predicate. Scores follow the schema's label order.
+  class Problem {
+   public:
+    /// Adds the tokens [start, end), in any order, and returns the candidate's index.
+    int add_candidate(int start, int end, Scores scores);
+
+    /// Empties the problem and keeps its memory for the next.
+    void clear();
+
+    [[nodiscard]] int candidates() const { return scores_.rows(); }
+    [[nodiscard]] int start(int candidate) const { return spans_.at(candidate).start; }
+    [[nodiscard]] int end(int candidate) const { return spans_.at(candidate).end; }
+
+   private:
+    friend class detail::SemanticRolesView;
+    detail::ScoreTable scores_{"candidates"};
+    std::vector<detail::Span> spans_;
+  };
+
+  /// Indices into the schema's labels, in the problem's order. Empty unless `feasible()`.
+  struct Answer : Result {
+    std::vector<int> roles;
+  };
+
+  /// Throws if the schema repeats a label or names an unknown one.
+  explicit SemanticRoles(Schema schema);
+
+  [[nodiscard]] const Schema& schema() const;
+
+ private:
+  friend struct detail::Access;
+  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
+  static void unpack(const Problem& problem, std::span<const int> labels, Answer& answer);
+  static std::vector<int> pack(const Problem& problem, const Answer& answer);
+
+  std::shared_ptr<const detail::SemanticRolesRules> rules_;
+};
+
+}  // namespace amortix

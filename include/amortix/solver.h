@@ -1,0 +1,77 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "amortix/detail/access.h"
+#include "amortix/error.h"
+#include "amortix/options.h"
+#include "amortix/result.h"
+#include "amortix/statistics.h"
+
+namespace amortix {
+
+namespace detail {
+class Pipeline;
+}
+
+/// Solves problems of any task exactly, and keeps what it learns for later ones.
+///
+/// Solvers share nothing. One thread at a time may use a solver, and it may move between threads.
+/// A malformed problem throws `Error` and leaves the solver usable.
+class Solver {
+ public:
+  explicit Solver(const Options& options = {});
+  Solver(Solver&& other) noexcept;
+  Solver& operator=(Solver&& other) noexcept;
+  ~Solver();
+
+  template <class Task>
+  [[nodiscard]] typename Task::Answer solve(const Task& task, const typename Task::Problem& problem) {
+    const auto start = Clock::now();
+    typename Task::Answer answer;
+    solve_into(task, problem, answer);
+    elapsed_ += Clock::now() - start;
+    return answer;
+  }
+
+  /// Solves a batch. `answers` is resized, and its memory is reused from one batch to the next.
+  template <class Task>
+  void solve(const Task& task, std::span<const typename Task::Problem> problems,
+             std::vector<typename Task::Answer>& answers) {
+    const auto start = Clock::now();
+    answers.resize(problems.size());
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+      try {
+        solve_into(task, problems[i], answers[i]);
+      } catch (const Error& error) {
+        answers.resize(i);
+        throw Error{"problem " + std::to_string(i) + ": " + error.what()};
+      }
+    }
+    elapsed_ += Clock::now() - start;
+  }
+
+  [[nodiscard]] Statistics statistics() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  template <class Task>
+  void solve_into(const Task& task, const typename Task::Problem& problem, typename Task::Answer& answer) {
+    const auto labels = run(detail::Access::view(task, problem, view_), answer);
+    detail::Access::unpack(task, problem, labels, answer);
+  }
+
+  std::span<const int> run(const detail::View& view, Result& result);
+
+  std::unique_ptr<detail::Pipeline> pipeline_;
+  detail::ViewSlot view_;
+  Clock::duration elapsed_{};
+};
+
+}  // namespace amortix

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "amortix/options.h"
+#include "amortix/result.h"
+
+namespace amortix {
+
+struct ConditionStatistics {
+  std::int64_t checks = 0;  ///< Queries on which the condition was tested.
+  std::int64_t hits = 0;
+  std::int64_t work = 0;  ///< Counted operations, each of the order of a nanosecond.
+};
+
+/// The traffic of one class of components.
+struct CacheStatistics {
+  std::string kind;    ///< "whole", "entities", ...; "evicted" sums the classes that are gone.
+  std::string oracle;  ///< What answers a miss: "one-of", "table" or "glpk".
+  int variables = 0;
+  int rows = 0;
+  std::int64_t queries = 0;
+  std::int64_t hits = 0;
+  std::int64_t solver_calls = 0;
+  std::size_t solutions = 0;  ///< Distinct solutions in the cache.
+  std::size_t entries = 0;    ///< Solved problems in the cache.
+  std::size_t bytes = 0;
+  std::map<Condition, ConditionStatistics> conditions;
+};
+
+/// A solver's totals since it was made.
+struct Statistics {
+  std::int64_t problems = 0;
+  std::int64_t changed = 0;       ///< Problems whose argmax broke a constraint.
+  std::int64_t solver_calls = 0;  ///< Problems and components that GLPK was asked to solve.
+  std::int64_t subgradient_steps = 0;
+  std::int64_t branches = 0;
+  double solve_seconds = 0;  ///< From problems to answers, building structures included.
+  std::map<Status, std::int64_t> status;
+  std::map<By, std::int64_t> by;
+  std::vector<CacheStatistics> caches;
+};
+
+/// Writes a summary of one line.
+std::ostream& operator<<(std::ostream& out, const Statistics& statistics);
+
+/// The JSON object that `amortix solve --stats` writes.
+[[nodiscard]] std::string to_json(const Statistics& statistics);
+
+}  // namespace amortix

@@ -1,0 +1,102 @@
+#include "decompose/engine.h"
+
+#include <algorithm>
+
+namespace amortix::detail {
+namespace {
+
+// After this many steps in a row without a better bound, the multipliers are cycling.
+constexpr int kPatience = 2;
+
+}  // namespace
+
+Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
+                              std::span<const Component> components, const Effort& effort,
+                              const Deadline& deadline, std::span<int> labels) {
+  relaxation_.reset(view, scores, argmax, components, deadline);
+  forks_.clear();
+  effort_ = effort;
+  deadline_ = deadline;
+  best_ = labels;
+  best_value_ = -kInfinity;
+  open_bound_ = -kInfinity;
+  summary_ = {
+      .status = Status::unknown, .by = By::dual, .bound = 0, .finished = true, .steps = 0, .branches = 0};
+
+  for (double bound = 0;;) {
+    if (const auto branch = tighten(bound)) {
+      forks_.push_back({*branch, relaxation_.mark(), bound, false});
+      relaxation_.restrict(*branch, true);
+      ++summary_.branches;
+    } else if (!backtrack(bound)) {
+      break;
+    }
+  }
+
+  const bool found = best_value_ != -kInfinity;
+  if (found) summary_.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
+  if (!found && open_bound_ == -kInfinity) summary_.status = Status::infeasible;
+  summary_.by = summary_.branches > 0 ? By::branching : By::dual;
+  summary_.bound = std::max(best_value_, open_bound_);
+  return summary_;
+}
+
+/// Lowers the current node's bound. Returns a branch, unless that is the end of the node.
+std::optional<Branch> Engine::tighten(double& bound) {
+  for (int steps = 0, stalled = 0; summary_.finished; ++steps, ++summary_.steps) {
+    const Status status = relaxation_.maximise();
+    if (status == Status::infeasible) return std::nullopt;
+    if (status == Status::unknown) break;
+
+    const double dual = relaxation_.bound();
+    stalled = dual < bound || steps == 0 ? 0 : stalled + 1;
+    bound = std::min(bound, dual);
+    if (beaten(bound)) return std::nullopt;
+    if (relaxation_.separate()) {
+      keep_if_best();
+      if (beaten(bound)) return std::nullopt;
+      // With no row left to pull, the gap is the components' own, or rounding.
+      if (relaxation_.stationary()) {
+        open_bound_ = std::max(open_bound_, bound);
+        return std::nullopt;
+      }
+    }
+
+    effort_.work -= relaxation_.step_work();
+    if (effort_.work < 0 || deadline_.passed()) break;
+    if (steps >= effort_.steps_per_node || stalled >= kPatience) {
+      if (const auto branch = relaxation_.choose_branch()) return branch;
+    }
+    if (!relaxation_.step()) return std::nullopt;
+  }
+  summary_.finished = false;
+  open_bound_ = std::max(open_bound_, bound);
+  return std::nullopt;
+}
+
+/// Moves to the next node that could hold a better answer, and gives its parent's bound.
+bool Engine::backtrack(double& bound) {
+  for (; !forks_.empty(); forks_.pop_back()) {
+    Fork& fork = forks_.back();
+    relaxation_.undo(fork.mark);
+    if (fork.second || beaten(fork.bound)) continue;
+    fork.second = true;
+    fork.mark = relaxation_.mark();
+    relaxation_.restrict(fork.branch, false);
+    bound = fork.bound;
+    return true;
+  }
+  return false;
+}
+
+void Engine::keep_if_best() {
+  const double value = relaxation_.value();
+  if (value <= best_value_) return;
+  best_value_ = value;
+  std::ranges::copy(relaxation_.labels(), best_.begin());
+}
+
+/// Whether the incumbent meets `bound`. Its value is minus its loss.
+bool Engine::beaten(double bound) const { return bound <= best_value_ * (1 - kTolerance); }
+
+}  // namespace amortix::detail

@@ -1,0 +1,62 @@
+// The one Lagrangian engine: subgradient steps at each node of a depth-first branch and bound.
+// A feasible iterate is only an incumbent. It is optimal once every node's bound has met it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "decompose/relaxation.h"
+#include "model/view.h"
+#include "oracle/oracle.h"
+
+namespace amortix::detail {
+
+/// How hard the engine tries.
+struct Effort {
+  int steps_per_node;
+  std::int64_t work;  ///< In `Relaxation::step_work`, over all nodes.
+};
+
+class Engine {
+ public:
+  struct Summary {
+    Status status;
+    By by;
+    double bound;   ///< Measured from the score of the argmax.
+    bool finished;  ///< False if the effort or the time ran out.
+    std::int64_t steps;
+    std::int64_t branches;
+  };
+
+  /// `argmax` is each group's best label, none of them forbidden. `labels` gets the best feasible
+  /// labelling that was found, if any.
+  Summary solve(const View& view, Objective scores, Labels argmax, std::span<const Component> components,
+                const Effort& effort, const Deadline& deadline, std::span<int> labels);
+
+ private:
+  /// A branch whose first side is being searched, or its second.
+  struct Fork {
+    Branch branch;
+    Relaxation::Mark mark;
+    double bound;
+    bool second;
+  };
+
+  std::optional<Branch> tighten(double& bound);
+  bool backtrack(double& bound);
+  void keep_if_best();
+  [[nodiscard]] bool beaten(double bound) const;
+
+  Relaxation relaxation_;
+  std::vector<Fork> forks_;
+  Effort effort_{};
+  Deadline deadline_;
+  std::span<int> best_;
+  double best_value_ = 0;
+  double open_bound_ = 0;  // over the nodes that were left without a proof
+  Summary summary_{};
+};
+
+}  // namespace amortix::detail

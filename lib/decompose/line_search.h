@@ -1,0 +1,56 @@
+// Along one multiplier, L(λ) is convex and piecewise linear, with a breakpoint wherever a group
+// changes its label. Its minimum lies where enough groups have changed to satisfy the row.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/rows.h"
+
+namespace amortix::detail {
+
+/// One row's part of the projected subgradient.
+struct Pull {
+  double direction;  ///< +1 to raise the multiplier and lower the activity, −1 for the reverse, or 0.
+  double excess;     ///< How far the activity has to move.
+};
+
+[[nodiscard]] inline Pull pull_on(const Row& row, double multiplier, Labels labels) {
+  const double activity = row.activity(labels);
+  const double above = activity - (multiplier < 0 ? row.lower : row.upper);
+  const double below = (multiplier > 0 ? row.upper : row.lower) - activity;
+  if (above > 0) return {+1, above};
+  if (below > 0) return {-1, below};
+  return {0, 0};
+}
+
+/// After a step of this `length`, `group` prefers `label`, which takes `relief` off the excess.
+struct Breakpoint {
+  double length;
+  double relief;
+  int group;
+  int label;
+};
+
+/// Every step between these two lengths minimises L along the multiplier. They may be infinite.
+struct Crossing {
+  double from;
+  double to;
+};
+
+class LineSearch {
+ public:
+  /// Finds each group's first breakpoint, as if it stood alone. There is none for a group that has
+  /// no allowed label that would relieve the row.
+  void scan(const Row& row, double direction, const Layout& layout, Objective scores, Labels labels);
+
+  /// Nearest first.
+  [[nodiscard]] std::span<const Breakpoint> breakpoints() const { return breakpoints_; }
+
+  [[nodiscard]] Crossing crossing(double excess) const;
+
+ private:
+  std::vector<Breakpoint> breakpoints_;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,255 @@
+#include "decompose/relaxation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "model/argmax.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr double kRounding = 2 * std::numeric_limits<double>::epsilon();
+
+// An oracle's own tolerance grows with the multipliers in its scores. Allowing this much for it
+// refuses a proof that rests on multipliers a thousand times the loss.
+constexpr double kOracleRounding = 1e-3 * kTolerance;
+
+// On an infeasible node the multipliers grow without end. This keeps their sums finite.
+constexpr double kLongestStep = 1e220;
+
+}  // namespace
+
+void Relaxation::reset(const View& view, Objective scores, Labels argmax,
+                       std::span<const Component> components, const Deadline& deadline) {
+  view_ = &view;
+  layout_ = &view.layout();
+  scores_ = scores;
+  argmax_ = argmax;
+  components_ = components;
+  deadline_ = deadline;
+
+  adjusted_.resize(scores.size());
+  for (int g = 0; g < layout_->groups(); ++g) {
+    const auto group = layout_->of(scores, g);
+    const double top = group[argmax[g]];
+    std::ranges::transform(group, adjusted(g).begin(), [top](double score) { return score - top; });
+  }
+  labels_.assign(argmax.begin(), argmax.end());
+  solved_.assign(components.size(), {});
+  if (!components.empty()) owners_.assign(argmax.size(), -1);
+  for (int k = 0; k < std::ssize(components); ++k) {
+    for (const int g : components[k].groups) owners_[g] = k;
+  }
+
+  rows_.clear();
+  multipliers_.clear();
+  known_.clear();
+  largest_multiplier_ = 0;
+  drift_ = 0;
+  changes_.clear();
+  saved_labels_.clear();
+  saved_numbers_.clear();
+  marks_ = 0;
+}
+
+Status Relaxation::maximise() {
+  for (int k = 0; k < std::ssize(components_); ++k) {
+    if (!solved_[k].stale) continue;
+    if (const Status status = maximise(k); status != Status::optimal) return status;
+  }
+  return Status::optimal;
+}
+
+Status Relaxation::maximise(int component) {
+  const auto& [oracle, groups] = components_[component];
+  query_scores_.clear();
+  for (const int g : groups)
+    query_scores_.insert(query_scores_.end(), adjusted(g).begin(), adjusted(g).end());
+  query_labels_.resize(groups.size());
+  const Outcome outcome = oracle->maximise({.scores = query_scores_, .deadline = deadline_}, query_labels_);
+  if (!outcome.feasible()) return outcome.status;
+  for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
+  solved_[component] = {.stale = false, .gap = outcome.gap};
+  return Status::optimal;
+}
+
+bool Relaxation::separate() {
+  violated_.clear();
+  view_->find_violated(labels_, violated_);
+  for (const RowKey key : violated_) {
+    const auto place = std::ranges::lower_bound(known_, key);
+    if (place != known_.end() && *place == key) continue;
+    known_.insert(place, key);
+    view_->write_row(key, rows_);
+    const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
+    const auto terms = rows_[rows_.size() - 1].terms;
+    multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
+  }
+  return violated_.empty();
+}
+
+bool Relaxation::step() {
+  for (int r = 0; r < rows_.size(); ++r) {
+    const Pull pull = pull_on(rows_[r], multipliers_[r].value, labels_);
+    if (pull.direction != 0 && !step(r, pull)) return false;
+  }
+  return true;
+}
+
+bool Relaxation::step(int row, const Pull& pull) {
+  Multiplier& multiplier = multipliers_[row];
+  line_.scan(rows_[row], pull.direction, *layout_, adjusted_, labels_);
+  double length = step_length(multiplier, pull, line_.crossing(pull.excess));
+  if (multiplier.value * pull.direction < 0) length = std::min(length, std::abs(multiplier.value));
+  if (length == kInfinity) return false;
+  length = std::min(length, kLongestStep);
+
+  shift(row, pull.direction * length);
+  double excess = pull.excess;
+  for (const Breakpoint& breakpoint : line_.breakpoints()) {
+    if (breakpoint.length > length || (breakpoint.length == length && excess <= 0)) break;
+    if (owner(breakpoint.group) < 0) relabel(breakpoint);
+    excess -= breakpoint.relief;
+  }
+  return true;
+}
+
+double Relaxation::step_length(const Multiplier& multiplier, const Pull& pull,
+                               const Crossing& crossing) const {
+  if (crossing.from == kInfinity) return kInfinity;
+  // The middle of the crossing leaves no ties, which would stall the next row. But its far end may
+  // be a mask, and a multiplier of that size would round the other scores away.
+  double reach = std::max(crossing.from, largest_multiplier_);
+  if (reach == 0) reach = smallest_loss();
+  const double length = crossing.from + std::min((crossing.to - crossing.from) / 2, reach);
+  if (!multiplier.coupled) return length;
+
+  // A component's breakpoints are unknown: double the step until it overshoots, and then halve it.
+  const double last = multiplier.last_step * pull.direction;
+  if (last == 0) return length > 0 ? length : reach;
+  return last > 0 ? 2 * last : -last / 2;
+}
+
+void Relaxation::shift(int row, double delta) {
+  Multiplier& multiplier = multipliers_[row];
+  const double size = std::abs(multiplier.value) + std::abs(delta);
+  multiplier.value += delta;
+  multiplier.last_step = delta;
+  largest_multiplier_ = std::max(largest_multiplier_, std::abs(multiplier.value));
+  double weight = 0;
+  for (const Term& term : rows_[row].terms) {
+    const int variable = layout_->variable(term.group, term.label);
+    const double change = -delta * term.coefficient;
+    set_score(variable, adjusted_[variable] + change);
+    weight += std::abs(term.coefficient);
+    // An answer stays optimal while its labels only gain and the others only lose.
+    const int k = owner(term.group);
+    if (k >= 0 && (labels_[term.group] == term.label) == (change < 0)) solved_[k].stale = true;
+  }
+  drift_ += size * (kRounding * weight + (multiplier.coupled ? kOracleRounding : 0));
+}
+
+void Relaxation::relabel(const Breakpoint& passed) {
+  // At the breakpoint itself the labels tie, and rounding must not send the group back.
+  const auto scores = adjusted(passed.group);
+  const int best = argmax(scores);
+  const double behind = scores[best] - scores[passed.label];
+  const bool tied = behind <= kRounding * (std::abs(scores[best]) + largest_multiplier_);
+  labels_[passed.group] = tied ? passed.label : best;
+  if (tied) drift_ += behind;
+}
+
+void Relaxation::set_score(int variable, double score) {
+  if (marks_ > 0) changes_.push_back({variable, adjusted_[variable]});
+  adjusted_[variable] = score;
+}
+
+double Relaxation::smallest_loss() const {
+  double smallest = kInfinity;
+  for (const double score : adjusted_) smallest = std::min(smallest, score < 0 ? -score : kInfinity);
+  return smallest == kInfinity ? 1 : smallest;
+}
+
+bool Relaxation::stationary() const {
+  for (int r = 0; r < rows_.size(); ++r) {
+    if (pull_on(rows_[r], multipliers_[r].value, labels_).direction != 0) return false;
+  }
+  return true;
+}
+
+std::optional<Branch> Relaxation::choose_branch() {
+  // The row with the largest multiplier has the most at stake, and its nearest breakpoint is the
+  // group most in doubt.
+  std::optional<Branch> best;
+  double stake = -1;
+  for (int r = 0; r < rows_.size(); ++r) {
+    const double multiplier = multipliers_[r].value;
+    if (std::abs(multiplier) <= stake) continue;
+    const Row row = rows_[r];
+    const Pull pull = pull_on(row, multiplier, labels_);
+    if (pull.direction == 0) continue;
+    line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
+    if (line_.breakpoints().empty()) return std::nullopt;  // one more step settles this row
+    const int group = line_.breakpoints().front().group;
+    const auto terms = std::ranges::equal_range(row.terms, group, {}, &Term::group);
+    best = {r, group, pull.direction, coefficient_of({terms.begin(), terms.end()}, labels_[group])};
+    stake = std::abs(multiplier);
+  }
+  return best;
+}
+
+void Relaxation::restrict(const Branch& branch, bool moved) {
+  const int group = branch.group;
+  const auto terms = std::ranges::equal_range(rows_[branch.row].terms, group, {}, &Term::group);
+  for (int label = 0; label < layout_->size(group); ++label) {
+    const double coefficient = coefficient_of({terms.begin(), terms.end()}, label);
+    const bool moves = branch.direction * (branch.coefficient - coefficient) > 0;
+    if (moves != moved) set_score(layout_->variable(group, label), kForbidden);
+  }
+  if (!moved) return;
+  labels_[group] = argmax(adjusted(group));
+  if (owner(group) >= 0) solved_[owner(group)].stale = true;
+}
+
+Relaxation::Mark Relaxation::mark() {
+  const Mark mark{changes_.size(), saved_labels_.size(), saved_numbers_.size(), rows_.size(), drift_};
+  saved_labels_.insert(saved_labels_.end(), labels_.begin(), labels_.end());
+  for (const Multiplier& multiplier : multipliers_) saved_numbers_.push_back(multiplier.value);
+  for (const Solved& solved : solved_) saved_numbers_.push_back(solved.gap);
+  ++marks_;
+  return mark;
+}
+
+void Relaxation::undo(const Mark& mark) {
+  for (; changes_.size() > mark.changes; changes_.pop_back()) {
+    adjusted_[changes_.back().variable] = changes_.back().score;
+  }
+  std::ranges::copy(std::span{saved_labels_}.subspan(mark.labels), labels_.begin());
+  std::size_t next = mark.numbers;
+  largest_multiplier_ = 0;
+  for (int r = 0; r < rows_.size(); ++r) {
+    multipliers_[r].value = r < mark.rows ? saved_numbers_[next++] : 0;
+    multipliers_[r].last_step = 0;
+    largest_multiplier_ = std::max(largest_multiplier_, std::abs(multipliers_[r].value));
+  }
+  for (Solved& solved : solved_) solved = {.stale = false, .gap = saved_numbers_[next++]};
+  saved_labels_.resize(mark.labels);
+  saved_numbers_.resize(mark.numbers);
+  drift_ = mark.drift;
+  --marks_;
+}
+
+double Relaxation::value() const { return -loss_of(*layout_, scores_, argmax_, labels_); }
+
+double Relaxation::bound() const {
+  double bound = total_score(*layout_, adjusted_, labels_) + drift_;
+  for (const Solved& solved : solved_) bound += solved.gap;
+  for (int r = 0; r < rows_.size(); ++r) {
+    const double multiplier = multipliers_[r].value;
+    if (multiplier != 0) bound += multiplier * (multiplier > 0 ? rows_[r].upper : rows_[r].lower);
+  }
+  return bound;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,24 @@
+// Cuts a problem's rows into the structures of its parts. A row that lies within one part belongs
+// to that part's structure; any other row is a coupling row.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/structure.h"
+#include "model/view.h"
+
+namespace amortix::detail {
+
+/// One part with all groups, or one for each group.
+[[nodiscard]] std::vector<Part> whole_parts(const View& view);
+[[nodiscard]] std::vector<Part> fine_parts(const View& view);
+
+struct Division {
+  std::vector<Structure> structures;  ///< One for each part.
+  std::vector<RowKey> coupling;
+};
+
+[[nodiscard]] Division divide(const View& view, std::span<const Part> parts);
+
+}  // namespace amortix::detail

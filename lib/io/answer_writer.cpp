@@ -1,0 +1,61 @@
+#include "io/answer_writer.h"
+
+#include <fmt/compile.h>
+
+#include <array>
+#include <cmath>
+
+#include "io/json_text.h"
+
+namespace amortix::detail {
+namespace {
+
+/// The shortest text that reads back as the same double.
+void write_number(double number, std::string& out) {
+  if (std::isnan(number)) {
+    out += "null";
+    return;
+  }
+  std::array<char, 32> text{};
+  out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number));
+}
+
+}  // namespace
+
+AnswerWriter::AnswerWriter(const EntityRelation& task)
+    : fields_{{"entities", task.schema().entity_labels}, {"relations", task.schema().relation_labels}} {}
+
+AnswerWriter::AnswerWriter(const SemanticRoles& task) : fields_{{"roles", task.schema().labels}} {}
+
+AnswerWriter::Field::Field(std::string_view key, const std::vector<std::string>& labels)
+    : opening{fmt::format(",{}:[", json_string(key))} {
+  for (const std::string& label : labels) names.push_back(json_string(label));
+}
+
+void AnswerWriter::Field::write(std::span<const int> labels, std::string& out) const {
+  out += opening;
+  for (const int label : labels) out.append(names[label]).push_back(',');
+  if (!labels.empty()) out.pop_back();
+  out += ']';
+}
+
+void AnswerWriter::write_result(std::string_view id, const Result& result, std::string& out) {
+  out += '{';
+  if (!id.empty()) out.append(R"("id":)").append(id).push_back(',');
+  out.append(R"("status":")").append(to_string(result.status)).append(R"(","score":)");
+  write_number(result.score, out);
+  out += R"(,"bound":)";
+  write_number(result.bound, out);
+  out.append(R"(,"by":")").append(to_string(result.by)).push_back('"');
+}
+
+void AnswerWriter::write_labels(const EntityRelation::Answer& answer, std::string& out) const {
+  fields_[0].write(answer.entities, out);
+  fields_[1].write(answer.relations, out);
+}
+
+void AnswerWriter::write_labels(const SemanticRoles::Answer& answer, std::string& out) const {
+  fields_[0].write(answer.roles, out);
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+struct z_stream_s;
+
+namespace amortix::detail {
+
+/// The bytes of a file, or of standard input for "-", unpacked if they are gzipped.
+///
+/// zlib's `gzread` waits until its buffer is full, which would deadlock a program that sends one
+/// problem through a pipe and waits for the answer. This returns whatever has arrived.
+class Input {
+ public:
+  /// Throws if the file cannot be opened.
+  explicit Input(const std::filesystem::path& path);
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input();
+
+  /// Returns 0 only at the end. An error gives its cause alone.
+  std::size_t read(std::span<char> bytes);
+
+  /// What messages call the file.
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  void begin();
+  std::size_t read_raw(std::span<char> bytes) const;
+  std::size_t inflate_into(std::span<char> bytes);
+
+  std::string name_;
+  int descriptor_ = 0;
+  bool owned_ = false;
+  std::vector<char> buffer_;
+  std::span<char> pending_;  // read into `buffer_`, and not yet used
+  std::unique_ptr<z_stream_s> gzip_;
+  bool inside_member_ = false;
+};
+
+}  // namespace amortix::detail

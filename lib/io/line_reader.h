@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "io/input.h"
+
+namespace amortix::detail {
+
+/// The longest line, and the largest file that is read whole.
+inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
+
+/// The lines of UTF-8 text that are not blank. LF, CRLF and CR end a line, and a byte-order mark at
+/// the start of one is dropped.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path) : input_{path} {}
+
+  /// `line` is valid until the next call. Returns false at the end.
+  bool next(std::string_view& line);
+
+  /// Whether `next` can return a line without reading.
+  [[nodiscard]] bool ready() const;
+
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
+
+  /// The last line's number, from 1.
+  [[nodiscard]] std::int64_t number() const { return number_; }
+
+  /// Throws an `Error` for that line.
+  [[noreturn]] void fail(std::string_view cause) const { fail(number_, cause); }
+  [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
+
+ private:
+  bool next_raw(std::string_view& line);
+  bool fill();
+
+  Input input_;
+  std::string text_;
+  std::size_t start_ = 0;  // of what has not been handed out
+  std::int64_t number_ = 0;
+  bool after_return_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace amortix::detail {
+
+/// A file, or standard output for "-", that reports every failed write. It has no buffer.
+class Output {
+ public:
+  /// Creates or empties the file. Throws `Error` if it cannot.
+  explicit Output(const std::filesystem::path& path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  /// Throws `std::system_error`, since a full disk or a closed pipe is not bad input.
+  void write(std::string_view bytes);
+
+  [[nodiscard]] bool is_terminal() const;
+
+ private:
+  std::string name_;
+  int descriptor_;
+  bool owned_;
+};
+
+}  // namespace amortix::detail

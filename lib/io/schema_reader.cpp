@@ -1,0 +1,161 @@
+#include "io/schema_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "amortix/read.h"
+#include "io/json.h"
+#include "io/line_reader.h"
+
+namespace amortix {
+namespace detail {
+namespace {
+
+constexpr std::string_view kEntityRelation = "entity-relation";
+constexpr std::string_view kSemanticRoles = "semantic-roles";
+
+class SchemaFile {
+ public:
+  explicit SchemaFile(const std::filesystem::path& path) : lines_{path} {
+    std::int64_t last = 1;
+    for (std::string_view line; lines_.next(line); last = lines_.number()) {
+      text_.append(lines_.number() - last, '\n').append(line);
+      if (text_.size() > kMostTextBytes) lines_.fail("this is far too large for a schema");
+    }
+  }
+
+  /// `wanted` is the task that the caller needs; empty for any.
+  AnyTask read(std::string_view wanted) {
+    try {
+      const std::string task = task_name(wanted);
+      if (task == kEntityRelation) return EntityRelation{entity_relation()};
+      return SemanticRoles{semantic_roles()};
+    } catch (const JsonError& error) {
+      lines_.fail(parser_.line_of(error.position), error.what());
+    } catch (const Error& error) {
+      lines_.fail(line_at_fault(error.what()), error.what());
+    }
+  }
+
+ private:
+  using Key = std::pair<std::string_view, std::function<void(Json&)>>;
+
+  static Key text(std::string_view key, std::string& target) {
+    return {key, [&target](Json& value) { target = value.string(); }};
+  }
+  static Key list(std::string_view key, std::vector<std::string>& target) {
+    return {key, [&target](Json& value) { target = value.strings(); }};
+  }
+  static Key flag(std::string_view key, bool& target) {
+    return {key, [&target](Json& value) { target = value.boolean(); }};
+  }
+  Key mapping(std::string_view key, std::map<std::string, std::string>& target) {
+    return {key, [this, &target](Json& value) {
+              each_key(value,
+                       [&](std::string_view name, Json& base) { target.emplace(name, base.string()); });
+            }};
+  }
+
+  std::string task_name(std::string_view wanted) {
+    std::string task;
+    parser_.parse(text_, [&](Json& root) {
+      root.each_field([&](std::string_view key, Json& value) {
+        if (key != "task") return value.skip();
+        task = value.string();
+        if (task != kEntityRelation && task != kSemanticRoles) {
+          value.fail(fmt::format("unknown task {:?}; the tasks are {} and {}", task, kEntityRelation,
+                                 kSemanticRoles));
+        }
+        if (!wanted.empty() && task != wanted)
+          value.fail(fmt::format("expected {}, but found {}", wanted, task));
+      });
+      if (task.empty()) root.fail("task: missing; a schema names its task, such as \"entity-relation\"");
+    });
+    return task;
+  }
+
+  EntityRelation::Schema entity_relation() {
+    EntityRelation::Schema schema;
+    const auto signatures = [&](Json& value) {
+      each_key(value, [&](std::string_view relation, Json& sides) {
+        auto& signature = schema.signatures.emplace_back(EntityRelation::Signature{std::string{relation}});
+        read_keys(sides, {list("head", signature.head), list("tail", signature.tail)});
+      });
+    };
+    read_root({list("entity_labels", schema.entity_labels),
+               list("relation_labels", schema.relation_labels),
+               text("no_relation", schema.no_relation),
+               {"signatures", signatures},
+               flag("one_direction", schema.one_direction)});
+    return schema;
+  }
+
+  SemanticRoles::Schema semantic_roles() {
+    SemanticRoles::Schema schema;
+    read_root({list("labels", schema.labels), text("no_role", schema.no_role), list("unique", schema.unique),
+               mapping("references", schema.references), mapping("continuations", schema.continuations)});
+    return schema;
+  }
+
+  void read_root(std::vector<Key> keys) {
+    keys.insert(keys.begin(), {"task", [](Json& value) { value.skip(); }});
+    parser_.parse(text_, [&](Json& root) { read_keys(root, keys); });
+  }
+
+  /// Reads an object whose keys are all known. `null` leaves a key out.
+  void read_keys(Json& object, const std::vector<Key>& keys) {
+    each_key(object, [&](std::string_view name, Json& value) {
+      const auto key = std::ranges::find(keys, name, &Key::first);
+      if (key == keys.end()) {
+        std::vector<std::string_view> known(keys.size());
+        std::ranges::transform(keys, known.begin(), &Key::first);
+        value.fail(fmt::format("unknown key; the keys here are {}", fmt::join(known, ", ")));
+      }
+      if (!value.is_null()) key->second(value);
+    });
+  }
+
+  void each_key(Json& object, const std::function<void(std::string_view, Json&)>& visit) {
+    object.each_field([&](std::string_view name, Json& value) {
+      if (!positions_.emplace(value.path(), value.position()).second) value.fail("the key stands twice");
+      visit(name, value);
+    });
+  }
+
+  /// A task's error begins with the path of the key at fault.
+  [[nodiscard]] int line_at_fault(std::string_view message) const {
+    const char* position = nullptr;
+    for (const auto& [path, where] : positions_) {
+      if (message.starts_with(path)) position = where;  // a longer path sorts later
+    }
+    return parser_.line_of(position);
+  }
+
+  LineReader lines_;
+  std::string text_;
+  JsonParser parser_;
+  std::map<std::string, const char*> positions_;
+};
+
+}  // namespace
+
+AnyTask read_task(const std::filesystem::path& path) { return SchemaFile{path}.read({}); }
+
+}  // namespace detail
+
+EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path) {
+  return std::get<EntityRelation>(detail::SchemaFile{path}.read(detail::kEntityRelation)).schema();
+}
+
+SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path) {
+  return std::get<SemanticRoles>(detail::SchemaFile{path}.read(detail::kSemanticRoles)).schema();
+}
+
+}  // namespace amortix

@@ -1,0 +1,34 @@
+// The one pass over the scores that every answer costs, and what is measured from it.
+#pragma once
+
+#include <span>
+
+#include "model/layout.h"
+
+namespace amortix::detail {
+
+/// The first of the best labels of one group, which must not be empty.
+[[nodiscard]] inline int argmax(std::span<const double> scores) {
+  int best = 0;
+  double top = scores[0];
+  for (int label = 1; label < std::ssize(scores); ++label) {
+    best = scores[label] > top ? label : best;
+    top = scores[label] > top ? scores[label] : top;
+  }
+  return best;
+}
+
+/// Writes each group's best label. Returns false if some group has only forbidden labels.
+bool argmax(const Layout& layout, Objective scores, std::span<int> labels);
+
+[[nodiscard]] double total_score(const Layout& layout, Objective scores, Labels labels);
+
+/// How far `labels` trails `argmax`, summed group by group.
+[[nodiscard]] double loss_of(const Layout& layout, Objective scores, Labels argmax, Labels labels);
+
+/// Writes how far each variable trails its group's best (infinity if forbidden). Sums of these keep
+/// the digits that a large constant would take from sums of scores. Returns false if some group has
+/// only forbidden labels.
+bool write_losses(const Layout& layout, Objective scores, std::span<double> losses);
+
+}  // namespace amortix::detail

@@ -1,0 +1,56 @@
+// Inside the library every variable belongs to exactly one one-of group, so a solution is a label
+// for each group, and a variable is fixed at 0 by giving it the score `kForbidden`.
+#pragma once
+
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "amortix/scores.h"
+
+namespace amortix::detail {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// A labelling's *loss* is how far its score trails the unconstrained argmax. `optimal` allows it
+/// to miss the optimum by this share of its loss, which no constant and no unused mask affects.
+inline constexpr double kTolerance = 1e-9;
+
+/// One label for each group.
+using Labels = std::span<const int>;
+
+/// One score for each variable: finite, or `kForbidden`.
+using Objective = std::span<const double>;
+
+/// Where each group's variables lie in a flat array.
+class Layout {
+ public:
+  void clear() { starts_.resize(1); }
+
+  /// Appends `count` groups of `size` labels.
+  void add(int count, int size) {
+    const int first = groups();
+    const int start = variables();
+    starts_.resize(first + count + 1);
+    for (int i = 1; i <= count; ++i) starts_[first + i] = start + i * size;
+  }
+
+  [[nodiscard]] int groups() const { return static_cast<int>(starts_.size()) - 1; }
+  [[nodiscard]] int variables() const { return starts_.back(); }
+  [[nodiscard]] int size(int group) const { return starts_[group + 1] - starts_[group]; }
+  [[nodiscard]] int variable(int group, int label) const { return starts_[group] + label; }
+  [[nodiscard]] std::span<const int> starts() const { return starts_; }
+
+  /// The part of a flat array that belongs to `group`.
+  template <class Array>
+  [[nodiscard]] auto of(Array& values, int group) const {
+    return std::span{values}.subspan(starts_[group], size(group));
+  }
+
+  bool operator==(const Layout&) const = default;
+
+ private:
+  std::vector<int> starts_{0};
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,42 @@
+#include "model/rows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/hash.h"
+
+namespace amortix::detail {
+
+void Rows::close(double lower, double upper) {
+  const auto variable = [](const Term& term) { return std::pair{term.group, term.label}; };
+  const auto first = terms_.begin() + static_cast<std::ptrdiff_t>(starts_.back());
+  if (!std::ranges::is_sorted(first, terms_.end(), {}, variable)) {
+    std::ranges::sort(first, terms_.end(), {}, variable);
+  }
+  auto kept = first;
+  for (auto next = first; next != terms_.end();) {
+    Term sum = *next++;
+    while (next != terms_.end() && variable(*next) == variable(sum)) sum.coefficient += next++->coefficient;
+    if (sum.coefficient != 0) *kept++ = sum;
+  }
+  terms_.erase(kept, terms_.end());
+  starts_.push_back(terms_.size());
+  bounds_.push_back({lower, upper});
+}
+
+void Rows::clear() {
+  terms_.clear();
+  starts_.resize(1);
+  bounds_.clear();
+}
+
+std::size_t Rows::bytes() const {
+  return terms_.capacity() * sizeof(Term) + starts_.capacity() * sizeof(std::size_t) +
+         bounds_.capacity() * sizeof(Bounds);
+}
+
+std::uint64_t Rows::hash(std::uint64_t seed) const {
+  return hash_of(terms_, hash_of(starts_, hash_of(bounds_, seed)));
+}
+
+}  // namespace amortix::detail

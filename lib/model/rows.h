@@ -1,0 +1,87 @@
+// Sparse linear rows over the variables of one-of groups:  lower <= sum a_(g,l) y_(g,l) <= upper.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/layout.h"
+
+namespace amortix::detail {
+
+struct Term {
+  int group;
+  int label;
+  double coefficient;
+
+  bool operator==(const Term&) const = default;
+};
+
+struct Row {
+  std::span<const Term> terms;  ///< By group and then label; no variable twice, no zero.
+  double lower;
+  double upper;
+
+  [[nodiscard]] double activity(Labels labels) const {
+    double sum = 0;
+    for (const Term& term : terms) sum += term.coefficient * (labels[term.group] == term.label ? 1 : 0);
+    return sum;
+  }
+
+  [[nodiscard]] bool holds(Labels labels) const {
+    const double sum = activity(labels);
+    return lower <= sum && sum <= upper;
+  }
+
+  /// Calls `visit(group, terms)` for each group that the row touches.
+  template <class Visit>
+  void each_group(const Visit& visit) const {
+    for (std::size_t first = 0, last = 0; first < terms.size(); first = last) {
+      while (last < terms.size() && terms[last].group == terms[first].group) ++last;
+      visit(terms[first].group, terms.subspan(first, last - first));
+    }
+  }
+};
+
+/// A label's coefficient among the terms of its group.
+[[nodiscard]] inline double coefficient_of(std::span<const Term> terms, int label) {
+  for (const Term& term : terms) {
+    if (term.label == label) return term.coefficient;
+  }
+  return 0;
+}
+
+/// A list of rows. Write one by adding its terms, in any order, and then closing it.
+class Rows {
+ public:
+  void add(int group, int label, double coefficient) { terms_.push_back({group, label, coefficient}); }
+  void close(double lower, double upper);
+  void close_at_most(double upper) { close(-kInfinity, upper); }
+  void clear();
+
+  [[nodiscard]] int size() const { return static_cast<int>(bounds_.size()); }
+  [[nodiscard]] std::size_t nonzeros() const { return terms_.size(); }
+  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] std::uint64_t hash(std::uint64_t seed) const;
+
+  [[nodiscard]] Row operator[](int row) const {
+    const auto terms = std::span{terms_}.subspan(starts_[row], starts_[row + 1] - starts_[row]);
+    return {terms, bounds_[row].lower, bounds_[row].upper};
+  }
+
+  bool operator==(const Rows&) const = default;
+
+ private:
+  struct Bounds {
+    double lower;
+    double upper;
+    bool operator==(const Bounds&) const = default;
+  };
+
+  std::vector<Term> terms_;
+  std::vector<std::size_t> starts_{0};
+  std::vector<Bounds> bounds_;
+};
+
+}  // namespace amortix::detail

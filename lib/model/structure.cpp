@@ -1,0 +1,20 @@
+#include "model/structure.h"
+
+#include "model/hash.h"
+
+namespace amortix::detail {
+
+bool Structure::allows(Labels labels) const {
+  for (int r = 0; r < rows.size(); ++r) {
+    if (!rows[r].holds(labels)) return false;
+  }
+  return true;
+}
+
+std::uint64_t Structure::hash() const { return rows.hash(hash_of(layout.starts())); }
+
+std::size_t Structure::bytes() const {
+  return sizeof(Structure) + layout.starts().size_bytes() + rows.bytes();
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "model/layout.h"
+#include "model/rows.h"
+
+namespace amortix::detail {
+
+/// A feasible set: the labellings of some groups that keep some rows. Problems with equal
+/// structures form a class, which shares its structure as `std::shared_ptr<const Structure>`.
+struct Structure {
+  Layout layout;
+  Rows rows;
+
+  [[nodiscard]] bool allows(Labels labels) const;
+  [[nodiscard]] std::uint64_t hash() const;
+  [[nodiscard]] std::size_t bytes() const;
+
+  bool operator==(const Structure&) const = default;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,379 @@
+// GLPK resolves about 1e-10 of the largest objective coefficient, and calls the result optimal
+// whatever the scale. So it is given losses, which hold no constant, scaled into [512, 1024). Once an
+// answer is known, a label that alone loses more cannot be optimal and is fixed at 0. If that makes
+// the scale much finer, as with finite masks, the problem is solved again.
+//
+// GLPK aborts on an empty matrix and on a repeated index, and its tolerances can pass an infeasible
+// solution. `Rows` rules out repeats, and every solution is checked against the rows.
+#include "oracle/glpk.h"
+
+#include <glpk.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <list>
+#include <vector>
+
+#include "model/argmax.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr int kScaleExponent = 10;
+constexpr double kIntegrality = 1e-9;  // the default of 1e-5 lets big-M rows leak
+constexpr double kPruning = 1e-12;     // the default of 1e-7 loses near ties
+constexpr double kCoarsestScale = 16;  // largest coefficient over the loss; keeps to kTolerance
+constexpr int kMostRejections = 1000;  // infeasible "solutions" cut off before giving up
+
+// Work, fitted to timings of small and mid-sized programs.
+constexpr std::int64_t kWorkPerCall = 2000;
+constexpr std::int64_t kWorkPerEntry = 20;
+constexpr std::int64_t kWorkPerPivotEntry = 2;
+
+// The pool's limits keep it to a few tens of MiB.
+constexpr std::size_t kMostPooledProblems = 256;
+constexpr std::int64_t kMostPooledEntries = 200'000;
+
+/// Silences GLPK, and then restores what the host program had set.
+class Silence {
+ public:
+  Silence() = default;
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence() { glp_term_out(before_); }
+
+ private:
+  int before_ = glp_term_out(GLP_OFF);
+};
+
+int milliseconds_left(const Deadline& deadline) {
+  return static_cast<int>(std::clamp(std::ceil(deadline.seconds_left() * 1000), 1.0, double{INT_MAX}));
+}
+
+/// The result of one solve. `bound` is a lower bound on the loss.
+struct Attempt {
+  Status status;
+  double bound = 0;
+};
+
+/// One class as a `glp_prob` that minimises the loss. A group of two labels is one binary column,
+/// which is 1 for the second label; any other group has a column for each label.
+class Program {
+ public:
+  explicit Program(std::shared_ptr<const Structure> structure) : structure_{std::move(structure)} {
+    const Layout& layout = structure_->layout;
+    int columns = 0;
+    for (int g = 0; g < layout.groups(); ++g) {
+      first_column_.push_back(columns + 1);
+      columns += layout.size(g) == 2 ? 1 : layout.size(g);
+    }
+    glp_add_cols(lp(), columns);
+    for (int j = 1; j <= columns; ++j) glp_set_col_kind(lp(), j, GLP_BV);
+    std::vector<Term> terms;
+    for (int g = 0; g < layout.groups(); ++g) {
+      if (layout.size(g) == 2) continue;
+      terms.clear();
+      for (int label = 0; label < layout.size(g); ++label) terms.push_back({g, label, 1});
+      add_row({terms, 1, 1});
+    }
+    for (int r = 0; r < structure_->rows.size(); ++r) add_row(structure_->rows[r]);
+    own_rows_ = glp_get_num_rows(lp());
+    entries_ = own_rows_ + columns + glp_get_num_nz(lp());
+  }
+
+  /// Sets the objective, without the labels that lose more than `ceiling`, a finite number.
+  /// Returns the largest loss that is left.
+  double load(std::span<const double> losses, double ceiling) {
+    double largest = 0;
+    for (const double loss : losses) largest = std::max(largest, loss <= ceiling ? loss : 0);
+    std::frexp(largest, &exponent_);
+    exponent_ -= kScaleExponent;
+    const auto cost = [&](double loss) { return loss <= ceiling ? std::ldexp(loss, -exponent_) : 0; };
+
+    const Layout& layout = structure_->layout;
+    double constant = 0;
+    for (int g = 0; g < layout.groups(); ++g) {
+      const auto group = layout.of(losses, g);
+      if (group.size() == 2) {
+        constant += cost(group[0]);
+        set_column(first_column_[g], cost(group[1]) - cost(group[0]), group[0] <= ceiling,
+                   group[1] <= ceiling);
+        continue;
+      }
+      for (int label = 0; label < std::ssize(group); ++label) {
+        set_column(first_column_[g] + label, cost(group[label]), true, group[label] <= ceiling);
+      }
+    }
+    glp_set_obj_coef(lp(), 0, constant);
+    return largest;
+  }
+
+  /// Solves for the loaded objective. Labels that come with a feasible status keep every row.
+  Attempt solve(Labels incumbent, const Deadline& deadline, std::span<int> labels) {
+    Attempt attempt{Status::unknown};
+    for (int rejected = 0; rejected <= kMostRejections; ++rejected) {
+      attempt = solve_unchecked(incumbent, deadline, labels);
+      if (attempt.status == Status::infeasible || attempt.status == Status::unknown) break;
+      if (structure_->allows(labels)) break;
+      attempt.status = Status::unknown;
+      cut_off(labels);
+    }
+    drop_cuts();
+    return attempt;
+  }
+
+  [[nodiscard]] std::int64_t entries() const { return entries_; }
+
+  /// The work done since the last call.
+  std::int64_t take_work() {
+    const std::int64_t pivots = glp_get_it_cnt(lp());
+    glp_set_it_cnt(lp(), 0);
+    return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry);
+  }
+
+  /// Forgets the problem without deleting it.
+  void abandon() { static_cast<void>(lp_.release()); }
+
+ private:
+  /// What the branch-and-bound callback reads and writes.
+  struct Progress {
+    std::vector<double> incumbent;  // by column, from 1; emptied once handed over
+    double bound;
+  };
+
+  [[nodiscard]] glp_prob* lp() const { return lp_.get(); }
+
+  void set_column(int column, double cost, bool may_be_zero, bool may_be_one) {
+    glp_set_obj_coef(lp(), column, cost);
+    glp_set_col_bnds(lp(), column, may_be_zero && may_be_one ? GLP_DB : GLP_FX, may_be_zero ? 0 : 1,
+                     may_be_one ? 1 : 0);
+  }
+
+  void add_row(const Row& row) {
+    std::vector<int> columns{0};
+    std::vector<double> values{0};
+    double constant = 0;
+    row.each_group([&](int g, std::span<const Term> terms) {
+      if (structure_->layout.size(g) == 2) {
+        constant += coefficient_of(terms, 0);
+        columns.push_back(first_column_[g]);
+        values.push_back(coefficient_of(terms, 1) - coefficient_of(terms, 0));
+        return;
+      }
+      for (const Term& term : terms) {
+        columns.push_back(first_column_[g] + term.label);
+        values.push_back(term.coefficient);
+      }
+    });
+    const double lower = row.lower - constant;
+    const double upper = row.upper - constant;
+    int type = lower == upper ? GLP_FX : GLP_DB;
+    if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
+    if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;
+    const int i = glp_add_rows(lp(), 1);
+    glp_set_mat_row(lp(), i, static_cast<int>(columns.size()) - 1, columns.data(), values.data());
+    glp_set_row_bnds(lp(), i, type, lower, upper);
+  }
+
+  /// Adds a row that only `labels` breaks, until `drop_cuts`.
+  void cut_off(Labels labels) {
+    std::vector<Term> terms;
+    terms.reserve(labels.size());
+    for (int g = 0; g < std::ssize(labels); ++g) terms.push_back({g, labels[g], 1});
+    add_row({terms, -kInfinity, static_cast<double>(labels.size()) - 1});
+  }
+
+  void drop_cuts() {
+    std::vector<int> cuts{0};
+    for (int i = glp_get_num_rows(lp()); i > own_rows_; --i) cuts.push_back(i);
+    if (cuts.size() > 1) glp_del_rows(lp(), static_cast<int>(cuts.size()) - 1, cuts.data());
+  }
+
+  Attempt solve_unchecked(Labels incumbent, const Deadline& deadline, std::span<int> labels) {
+    if (!solve_relaxation(deadline)) return {Status::unknown};
+    if (glp_get_status(lp()) == GLP_NOFEAS) return {Status::infeasible};
+    if (read_labels(glp_get_col_prim, labels)) return {Status::optimal};
+
+    Progress progress{columns_of(incumbent), glp_get_obj_val(lp())};
+    glp_iocp settings;
+    glp_init_iocp(&settings);
+    settings.msg_lev = GLP_MSG_OFF;
+    settings.tol_int = kIntegrality;
+    settings.tol_obj = kPruning;
+    settings.tm_lim = milliseconds_left(deadline);
+    settings.cb_func = on_branching;
+    settings.cb_info = &progress;
+    const bool finished = glp_intopt(lp(), &settings) == 0;
+
+    const int status = glp_mip_status(lp());
+    if (finished && status == GLP_NOFEAS) return {Status::infeasible};
+    const double bound = std::ldexp(std::max(progress.bound, 0.0), exponent_);
+    if (status != GLP_OPT && status != GLP_FEAS) return {Status::unknown, bound};
+    read_labels(glp_mip_col_val, labels);
+    return {finished ? Status::optimal : Status::bounded, bound};
+  }
+
+  /// Runs the primal simplex from the last basis or, if that is broken or stalls, from scratch.
+  bool solve_relaxation(const Deadline& deadline) {
+    glp_smcp settings;
+    glp_init_smcp(&settings);
+    settings.msg_lev = GLP_MSG_OFF;
+    settings.it_lim = static_cast<int>(std::min<std::int64_t>(10'000 + 100 * entries_, INT_MAX));
+    for (const int method : {GLP_PRIMAL, GLP_DUALP}) {
+      if (deadline.passed()) return false;
+      settings.meth = method;
+      settings.tm_lim = milliseconds_left(deadline);
+      const int code = glp_simplex(lp(), &settings);
+      const int status = glp_get_status(lp());
+      if (code == 0 && (status == GLP_OPT || status == GLP_NOFEAS)) return true;
+      glp_std_basis(lp());
+    }
+    return false;
+  }
+
+  static void on_branching(glp_tree* tree, void* info) {
+    auto& progress = *static_cast<Progress*>(info);
+    if (glp_ios_reason(tree) == GLP_IHEUR && !progress.incumbent.empty()) {
+      glp_ios_heur_sol(tree, progress.incumbent.data());
+      progress.incumbent.clear();
+    }
+    if (glp_ios_reason(tree) == GLP_ISELECT) {
+      progress.bound = std::max(progress.bound, glp_ios_node_bound(tree, glp_ios_best_node(tree)));
+    }
+  }
+
+  /// Rounds a solution to labels. Returns whether it was integral.
+  bool read_labels(double (*value_of)(glp_prob*, int), std::span<int> labels) const {
+    const Layout& layout = structure_->layout;
+    bool integral = true;
+    for (int g = 0; g < layout.groups(); ++g) {
+      const int skipped = layout.size(g) == 2 ? 1 : 0;
+      labels[g] = 0;
+      for (int label = skipped; label < layout.size(g); ++label) {
+        const double value = value_of(lp(), first_column_[g] + label - skipped);
+        if (value > 0.5) labels[g] = label;
+        integral &= std::abs(value - std::round(value)) <= kIntegrality;
+      }
+    }
+    return integral;
+  }
+
+  [[nodiscard]] std::vector<double> columns_of(Labels labels) const {
+    std::vector<double> values(labels.empty() ? 0 : glp_get_num_cols(lp()) + 1);
+    for (int g = 0; g < std::ssize(labels); ++g) {
+      if (structure_->layout.size(g) == 2) {
+        values[first_column_[g]] = labels[g];
+      } else {
+        values[first_column_[g] + labels[g]] = 1;
+      }
+    }
+    return values;
+  }
+
+  std::shared_ptr<const Structure> structure_;
+  std::unique_ptr<glp_prob, decltype(&glp_delete_prob)> lp_{glp_create_prob(), glp_delete_prob};
+  std::vector<int> first_column_;
+  int own_rows_ = 0;
+  std::int64_t entries_ = 0;
+  int exponent_ = 0;  // a cost is a loss over 2^exponent_
+};
+
+/// A `glp_prob` must be made, used and deleted in one thread, while a solver may move between
+/// threads. So each thread keeps its own, the most recently used first.
+class Pool {
+ public:
+  Pool() = default;
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+
+  ~Pool() {
+    notice_reset();
+    slots_.clear();
+    int blocks = 0;
+    glp_mem_usage(&blocks, nullptr, nullptr, nullptr);
+    if (blocks == 0) glp_free_env();  // otherwise the host program still has problems of its own
+  }
+
+  /// The program of `owner`, valid until the next call.
+  Program& program(const std::shared_ptr<const void>& owner,
+                   const std::shared_ptr<const Structure>& structure) {
+    notice_reset();
+    const auto found = std::ranges::find_if(
+        slots_, [&](const Slot& slot) { return slot.address == owner.get() && !slot.owner.expired(); });
+    if (found != slots_.end()) {
+      slots_.splice(slots_.begin(), slots_, found);
+    } else {
+      slots_.push_front({owner.get(), owner, Program{structure}});
+      trim();
+    }
+    return slots_.front().program;
+  }
+
+ private:
+  struct Slot {
+    const void* address;
+    std::weak_ptr<const void> owner;
+    Program program;
+  };
+
+  /// If the host program has called `glp_free_env`, the pooled problems went with it.
+  void notice_reset() {
+    if (glp_init_env() != 0) return;
+    for (Slot& slot : slots_) slot.program.abandon();
+    slots_.clear();
+  }
+
+  void trim() {
+    slots_.remove_if([](const Slot& slot) { return slot.owner.expired(); });
+    std::int64_t entries = 0;
+    for (const Slot& slot : slots_) entries += slot.program.entries();
+    while (slots_.size() > 1 && (slots_.size() > kMostPooledProblems || entries > kMostPooledEntries)) {
+      entries -= slots_.back().program.entries();
+      slots_.pop_back();
+    }
+  }
+
+  std::list<Slot> slots_;
+};
+
+Pool& this_threads_pool() {
+  thread_local Pool pool;
+  return pool;
+}
+
+}  // namespace
+
+Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
+  const Layout& layout = structure_->layout;
+  std::vector<double> losses(layout.variables());
+  if (!write_losses(layout, query.scores, losses)) return {Status::infeasible, By::glpk};
+  if (layout.groups() == 0) return {structure_->allows({}) ? Status::optimal : Status::infeasible, By::glpk};
+
+  Program& program = this_threads_pool().program(token_, structure_);
+  const Silence silence;
+  std::vector<int> best(query.incumbent.begin(), query.incumbent.end());
+  double loss = best.empty() ? std::numeric_limits<double>::max() : total_score(layout, losses, best);
+  Attempt attempt{Status::optimal};
+  double largest = 0;
+  for (bool resolved = false; loss > 0 && !resolved && attempt.status == Status::optimal;) {
+    largest = program.load(losses, loss);
+    attempt = program.solve(best, query.deadline, labels);
+    const bool found = attempt.status == Status::optimal || attempt.status == Status::bounded;
+    if (found && total_score(layout, losses, labels) < loss) {
+      best.assign(labels.begin(), labels.end());
+      loss = total_score(layout, losses, best);
+    }
+    resolved = largest <= kCoarsestScale * loss;
+  }
+
+  Outcome outcome{.status = attempt.status, .by = By::glpk, .work = program.take_work()};
+  std::ranges::copy(best, labels.begin());
+  if (!best.empty() && attempt.status != Status::optimal) {
+    outcome.status = Status::bounded;
+    outcome.gap = std::clamp(loss - attempt.bound + kTolerance * largest, 0.0, loss);
+  }
+  return outcome;
+}
+
+}  // namespace amortix::detail

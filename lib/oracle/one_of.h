@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "model/argmax.h"
+#include "model/structure.h"
+#include "oracle/oracle.h"
+
+namespace amortix::detail {
+
+/// The oracle of a class without rows: each group takes its best label.
+class OneOfOracle final : public Oracle {
+ public:
+  explicit OneOfOracle(std::shared_ptr<const Structure> structure) : structure_{std::move(structure)} {}
+
+  Outcome maximise(const Query& query, std::span<int> labels) override {
+    const bool allowed = argmax(structure_->layout, query.scores, labels);
+    return {.status = allowed ? Status::optimal : Status::infeasible,
+            .by = By::argmax,
+            .work = std::ssize(query.scores)};
+  }
+
+ private:
+  std::shared_ptr<const Structure> structure_;
+};
+
+}  // namespace amortix::detail

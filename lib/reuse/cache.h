@@ -1,0 +1,71 @@
+// The exactly solved problems of one class, grouped by solution. This is data alone: it knows
+// neither the conditions nor the base solver.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "model/layout.h"
+#include "reuse/leads.h"
+
+namespace amortix::detail {
+
+/// Hashes of an objective and of its argmax. They only say where to look.
+using Hints = std::array<std::uint64_t, 2>;
+
+struct Entry {
+  Leads leads;
+  Hints hints{};
+};
+
+struct Solution {
+  std::vector<int> labels;
+  std::vector<Entry> entries;  ///< The most recently useful first.
+};
+
+class Cache {
+ public:
+  using Handle = std::list<Solution>::iterator;
+
+  /// Gives the cached solutions of least loss, which alone can be optimal. It looks at a bounded
+  /// number: the most recently useful, and those that `hints` name. Returns the work.
+  std::int64_t find_best(const Layout& layout, std::span<const double> losses, const Hints& hints,
+                         std::vector<Handle>& best);
+
+  /// Records that `labels` is optimal for `entry`, and drops the entries that this implies.
+  /// Returns the work.
+  std::int64_t add(Labels labels, Entry entry);
+
+  /// Marks a solution, and one of its entries, as just used.
+  void touch(Handle solution, std::size_t entry = 0);
+
+  /// A dead end is a set of variables, one of which every feasible labelling uses.
+  [[nodiscard]] bool forbids_dead_end(Objective scores, std::int64_t& work) const;
+  void add_dead_end(std::vector<int> variables);
+
+  /// Drops the least recently useful entries until at most `bytes` are held.
+  void shrink_to(std::size_t bytes);
+
+  [[nodiscard]] const std::list<Solution>& solutions() const { return solutions_; }
+  [[nodiscard]] std::size_t entries() const { return entries_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  Handle find_or_insert(Labels labels);
+  void erase(Handle solution, std::size_t entry);
+  void drop_oldest_dead_end();
+
+  std::list<Solution> solutions_;  // the most recently useful first; none without an entry
+  std::unordered_multimap<std::uint64_t, Handle> by_labels_;
+  std::unordered_map<std::uint64_t, Handle> by_hint_;
+  std::vector<std::vector<int>> dead_ends_;  // the oldest first
+  std::size_t entries_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace amortix::detail

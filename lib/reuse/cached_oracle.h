@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "amortix/options.h"
+#include "amortix/statistics.h"
+#include "model/names.h"
+#include "oracle/oracle.h"
+#include "reuse/cache.h"
+#include "reuse/leads.h"
+
+namespace amortix::detail {
+
+/// Which conditions a cache tests.
+struct ReusePolicy {
+  explicit ReusePolicy(const Options& options);
+
+  [[nodiscard]] bool uses(Condition condition) const { return enabled.at(static_cast<int>(condition)); }
+  [[nodiscard]] bool uses_any() const;
+
+  std::array<bool, kConditionNames.size()> enabled{};
+  bool thrifty;  ///< Whether to pause what does not pay.
+};
+
+/// A cache in front of any oracle. It answers from the cache where a condition holds, and otherwise
+/// asks the base oracle and keeps its answer, if that is exact.
+class CachedOracle final : public Oracle {
+ public:
+  /// `layout`, `base` and `cache` must outlive it.
+  CachedOracle(const Layout& layout, Oracle& base, Cache& cache, const ReusePolicy& policy)
+      : layout_{layout}, base_{base}, cache_{cache}, policy_{policy} {}
+
+  Outcome maximise(const Query& query, std::span<int> labels) override;
+
+  /// Adds the queries, the hits and each condition's counts.
+  void report(CacheStatistics& statistics) const;
+
+  [[nodiscard]] std::int64_t base_calls() const { return base_calls_; }
+
+ private:
+  std::optional<Outcome> look_up(Objective scores, std::span<int> labels);
+  bool test(Condition condition, Cache::Handle solution);
+  Outcome ask_base(const Query& query, std::span<int> labels);
+  void remember(Objective scores, Status status, Labels labels);
+  [[nodiscard]] Labels better_incumbent(Labels given) const;
+  [[nodiscard]] bool pays(std::int64_t work, std::int64_t hits, double share) const;
+
+  const Layout& layout_;
+  Oracle& base_;
+  Cache& cache_;
+  ReusePolicy policy_;
+
+  std::int64_t queries_ = 0;
+  std::int64_t hits_ = 0;
+  std::int64_t work_ = 0;  // all that the cache has cost
+  std::int64_t base_calls_ = 0;
+  std::int64_t base_work_ = 0;
+  std::array<ConditionStatistics, kConditionNames.size()> conditions_{};
+
+  // The current query.
+  std::vector<double> losses_;
+  Hints hints_{};
+  std::vector<Cache::Handle> best_;
+  Leads leads_;
+  Dominance dominance_;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,181 @@
+// The groups are the candidates. With y_iX for "candidate i has the label X":
+//
+//     overlap        Σ (1 − y_iO) over the candidates that cover a token  ≤  1
+//     unique         Σ y_iX over all candidates  ≤  1
+//     reference      y_iR  ≤  Σ y_jX over the other candidates
+//     continuation   y_iC  ≤  Σ y_jX over the candidates that end before i starts
+#include "amortix/semantic_roles.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "amortix/error.h"
+#include "model/view.h"
+#include "tasks/semantic_roles_rules.h"
+#include "tasks/spans.h"
+
+namespace amortix {
+namespace detail {
+
+class SemanticRolesView final : public View {
+ public:
+  void bind(const SemanticRolesRules& rules, const SemanticRoles::Problem& problem) {
+    rules_ = &rules;
+    spans_ = problem.spans_;
+    clear_groups();
+    add_groups(problem.scores_, static_cast<int>(rules.labels.size()));
+    uses_.resize(rules.labels.size());
+  }
+
+  void list_rows(std::vector<RowKey>& keys) const override {
+    for (const int token : crowded_tokens(spans_)) keys.push_back({kOverlap, token});
+    for (int label = 0; label < std::ssize(rules_->labels); ++label) {
+      const auto& rule = rules_->labels[label];
+      if (rule.unique && candidates() > 1) keys.push_back({kUnique, 0, label});
+      for (int i = 0; rule.refers_to >= 0 && i < candidates(); ++i) keys.push_back({kReference, i, label});
+      for (int i = 0; rule.continues >= 0 && i < candidates(); ++i) keys.push_back({kContinuation, i, label});
+    }
+  }
+
+  void find_violated(Labels labels, std::vector<RowKey>& keys) const override {
+    roles_.clear();
+    for (int i = 0; i < candidates(); ++i) {
+      Uses& uses = uses_[labels[i]];
+      ++uses.count;
+      uses.first_end = std::min(uses.first_end, spans_[i].end);
+      if (labels[i] != rules_->no_role) roles_.push_back(spans_[i]);
+    }
+    for (int i = 0; i < candidates(); ++i) {
+      const int label = labels[i];
+      const auto [unique, referent, continued] = rules_->labels[label];
+      if (unique && uses_[label].count > 1) keys.push_back({kUnique, 0, label});
+      if (referent >= 0 && uses_[referent].count == (referent == label ? 1 : 0))
+        keys.push_back({kReference, i, label});
+      if (continued >= 0 && uses_[continued].first_end > spans_[i].start)
+        keys.push_back({kContinuation, i, label});
+    }
+    for (const int label : labels) uses_[label] = {};
+
+    std::ranges::sort(roles_, {}, &Span::start);
+    int end = 0;
+    for (const Span& span : roles_) {
+      if (span.start < end) keys.push_back({kOverlap, crowded_token(spans_, span.start)});
+      end = std::max(end, span.end);
+    }
+  }
+
+  void write_row(RowKey key, Rows& rows) const override {
+    const auto [rule, subject, label] = key;
+    double limit = rule == kOverlap || rule == kUnique ? 1 : 0;
+    for (int j = 0; j < candidates(); ++j) {
+      if (rule == kOverlap) {
+        if (!covers(spans_[j], subject)) continue;
+        rows.add(j, rules_->no_role, -1);
+        limit -= 1;
+      } else if (rule == kUnique || j == subject) {
+        rows.add(j, label, 1);
+      } else if (rule == kReference) {
+        rows.add(j, rules_->labels[label].refers_to, -1);
+      } else if (spans_[j].end <= spans_[subject].start) {
+        rows.add(j, rules_->labels[label].continues, -1);
+      }
+    }
+    rows.close_at_most(limit);
+  }
+
+  [[nodiscard]] std::vector<Part> coarse_parts() const override {
+    std::vector<Part> parts;
+    for (auto& cluster : clusters(spans_)) parts.push_back({"cluster", std::move(cluster)});
+    return parts;
+  }
+
+  [[nodiscard]] std::string describe(RowKey key) const override {
+    const auto [rule, subject, label] = key;
+    const auto& names = rules_->schema.labels;
+    switch (rule) {
+      case kOverlap:
+        return fmt::format("overlap: only one span that covers token {} may have a role", subject);
+      case kUnique:
+        return fmt::format("unique: only one span may be {}", names[label]);
+      case kReference:
+        return fmt::format("reference: {} on candidate {} needs another span to be {}", names[label], subject,
+                           names[rules_->labels[label].refers_to]);
+      default:
+        return fmt::format("continuation: {} on candidate {} needs an earlier span to be {}", names[label],
+                           subject, names[rules_->labels[label].continues]);
+    }
+  }
+
+  [[nodiscard]] std::string_view group_kind(int /*group*/) const override { return "candidate"; }
+  [[nodiscard]] std::string group_name(int group) const override {
+    return fmt::format("candidate {}", group);
+  }
+  [[nodiscard]] std::string_view label_name(int /*group*/, int label) const override {
+    return rules_->schema.labels[label];
+  }
+
+ private:
+  // A key holds the token (overlap) or the candidate, and then the label.
+  static constexpr int kOverlap = 0;
+  static constexpr int kUnique = 1;
+  static constexpr int kReference = 2;
+  static constexpr int kContinuation = 3;
+
+  struct Uses {
+    int count = 0;
+    int first_end = std::numeric_limits<int>::max();
+  };
+
+  [[nodiscard]] int candidates() const { return static_cast<int>(spans_.size()); }
+
+  const SemanticRolesRules* rules_ = nullptr;
+  std::span<const Span> spans_;
+
+  // Scratch for `find_violated`, which leaves `uses_` blank again.
+  mutable std::vector<Uses> uses_;
+  mutable std::vector<Span> roles_;
+};
+
+}  // namespace detail
+
+int SemanticRoles::Problem::add_candidate(int start, int end, Scores scores) {
+  if (start < 0) throw Error{fmt::format("candidates[{}].start: {} is negative", candidates(), start)};
+  if (end <= start) {
+    throw Error{
+        fmt::format("candidates[{}].end: the span from {} to {} is {}; end is exclusive, so one token has "
+                    "end = start + 1",
+                    candidates(), start, end, end == start ? "empty" : "reversed")};
+  }
+  const int index = scores_.add(scores);
+  spans_.push_back({start, end});
+  return index;
+}
+
+void SemanticRoles::Problem::clear() {
+  scores_.clear();
+  spans_.clear();
+}
+
+SemanticRoles::SemanticRoles(Schema schema)
+    : rules_{std::make_shared<const detail::SemanticRolesRules>(std::move(schema))} {}
+
+const SemanticRoles::Schema& SemanticRoles::schema() const { return rules_->schema; }
+
+const detail::View& SemanticRoles::view(const Problem& problem, detail::ViewSlot& slot) const {
+  auto& view = detail::reuse_view<detail::SemanticRolesView>(slot);
+  view.bind(*rules_, problem);
+  return view;
+}
+
+void SemanticRoles::unpack(const Problem& /*problem*/, std::span<const int> labels, Answer& answer) {
+  answer.roles.assign(labels.begin(), labels.end());
+}
+
+std::vector<int> SemanticRoles::pack(const Problem& /*problem*/, const Answer& answer) {
+  return answer.roles;
+}
+
+}  // namespace amortix

@@ -1,0 +1,33 @@
+project(
+  'amortix',
+  'cpp',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=0.61',
+  default_options: [
+    'buildtype=release',
+    'b_ndebug=if-release',
+    'cpp_std=c++20',
+    'default_library=static',
+    'warning_level=2',
+  ],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments('-DAMORTIX_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
+
+fmt_dep = dependency('fmt', version: '>=9')
+glpk_dep = cpp.find_library('glpk', has_headers: 'glpk.h')
+json_dep = dependency('nlohmann_json')
+
+subdir('lib')
+install_subdir('include/amortix', install_dir: get_option('includedir'))
+
+# The programs and the tests also see the library's own headers.
+internal_dep = declare_dependency(
+  include_directories: include_directories('.', 'lib'),
+  dependencies: [amortix_dep, fmt_dep],
+)
+program_dep = declare_dependency(dependencies: [internal_dep, dependency('CLI11')])
+
+subdir('apps/cli')
