@@ -31,3 +31,6 @@ internal_dep = declare_dependency(
 program_dep = declare_dependency(dependencies: [internal_dep, dependency('CLI11')])
 
 subdir('apps/cli')
+subdir('bench')
+subdir('examples')
+subdir('tests')

@@ -190,7 +190,7 @@ std::optional<Branch> Relaxation::choose_branch() {
     const Pull pull = pull_on(row, multiplier, labels_);
     if (pull.direction == 0) continue;
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
-    if (line_.breakpoints().empty()) return std::nullopt;  // one more step settles this row
+    if (line_.breakpoints().empty()) continue;  // a step settles this row
     const int group = line_.breakpoints().front().group;
     const auto terms = std::ranges::equal_range(row.terms, group, {}, &Term::group);
     best = {r, group, pull.direction, coefficient_of({terms.begin(), terms.end()}, labels_[group])};

@@ -63,7 +63,7 @@ class Relaxation {
   /// Whether the subgradient is zero: every row holds, and those with a multiplier are tight.
   [[nodiscard]] bool stationary() const;
 
-  /// A branch on a violated row, or on a slack row with a multiplier. None if a step does better.
+  /// A branch on a violated row, or on a slack row with a multiplier. None if no such row has a choice.
   [[nodiscard]] std::optional<Branch> choose_branch();
 
   /// Forbids the labels on the other side of the branch.

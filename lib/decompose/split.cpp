@@ -1,14 +1,15 @@
 #include "decompose/split.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace amortix::detail {
 
-std::vector<Part> whole_parts(const View& view) {
-  std::vector<int> groups(view.layout().groups());
-  std::iota(groups.begin(), groups.end(), 0);
-  return {{"whole", std::move(groups)}};
+Structure whole_structure(const View& view) {
+  Structure structure{view.layout(), {}};
+  std::vector<RowKey> keys;
+  view.list_rows(keys);
+  for (const RowKey key : keys) view.write_row(key, structure.rows);
+  return structure;
 }
 
 std::vector<Part> fine_parts(const View& view) {

@@ -10,8 +10,10 @@
 
 namespace amortix::detail {
 
-/// One part with all groups, or one for each group.
-[[nodiscard]] std::vector<Part> whole_parts(const View& view);
+/// All groups under all rows.
+[[nodiscard]] Structure whole_structure(const View& view);
+
+/// One part for each group.
 [[nodiscard]] std::vector<Part> fine_parts(const View& view);
 
 struct Division {

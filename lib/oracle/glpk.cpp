@@ -51,6 +51,21 @@ int milliseconds_left(const Deadline& deadline) {
   return static_cast<int>(std::clamp(std::ceil(deadline.seconds_left() * 1000), 1.0, double{INT_MAX}));
 }
 
+/// Shrinks big-M coefficients, on which GLPK's tolerances lose solutions. In `sign` a·x <= `sign` b
+/// over binaries, no coefficient needs to exceed the most by which the row can be broken.
+void tighten(std::vector<double>& values, double& limit, double sign) {
+  long double excess = -sign * limit;
+  for (const double value : values) excess += std::max(sign * value, 0.0);
+  if (excess <= 0) return;
+  long double reduced = sign * limit;
+  const auto most = static_cast<double>(excess);
+  for (double& value : values) {
+    if (sign * value > most) reduced -= sign * value - excess;
+    value = std::clamp(value, -most, most);
+  }
+  limit = sign * static_cast<double>(reduced);
+}
+
 /// The result of one solve. `bound` is a lower bound on the loss.
 struct Attempt {
   Status status;
@@ -166,8 +181,10 @@ class Program {
         values.push_back(term.coefficient);
       }
     });
-    const double lower = row.lower - constant;
-    const double upper = row.upper - constant;
+    double lower = row.lower - constant;
+    double upper = row.upper - constant;
+    if (lower == -kInfinity) tighten(values, upper, +1);
+    if (upper == kInfinity) tighten(values, lower, -1);
     int type = lower == upper ? GLP_FX : GLP_DB;
     if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
     if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;

@@ -121,8 +121,7 @@ Pipeline::Verdict Pipeline::decompose(const View& view, Objective scores, const 
 
 Pipeline::Verdict Pipeline::solve_whole(const View& view, Objective scores, const Deadline& deadline,
                                         const Verdict& so_far) {
-  const std::vector<Part> parts = whole_parts(view);
-  Oracle& oracle = classes_.oracle(std::move(divide(view, parts).structures[0]), parts[0].kind);
+  Oracle& oracle = classes_.oracle(whole_structure(view), "whole");
   std::vector<int> labels(labels_.size());
   const Outcome outcome = oracle.maximise(
       {scores, so_far.status == Status::bounded ? Labels{labels_} : Labels{}, deadline}, labels);

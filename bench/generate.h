@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "amortix/entity_relation.h"
+
+namespace amortix::bench {
+
+/// People, places and organisations, with five typed relations between them.
+[[nodiscard]] EntityRelation::Schema news_schema();
+
+/// Sentences of two to eight entities with all their pairs. Each has a consistent hidden labelling,
+/// which noisy scores favour. The seed is fixed.
+[[nodiscard]] std::vector<EntityRelation::Problem> generate_sentences(const EntityRelation& task,
+                                                                      std::size_t count);
+
+}  // namespace amortix::bench

@@ -1,0 +1,72 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("AMORTIX_BUILD", ROOT / "build"))
+
+
+class Program:
+    def __init__(self, path, folder):
+        self.path = str(path)
+        self.folder = folder
+
+    def __call__(self, *arguments, stdin=b""):
+        stdin = stdin.encode() if isinstance(stdin, str) else stdin
+        command = [self.path, *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=self.folder, check=False)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
+        return done
+
+    def answers(self, *arguments, stdin=b""):
+        done = self(*arguments, stdin=stdin)
+        assert (done.returncode, done.stderr) == (0, "")
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def statistics(self, *arguments, stdin=b""):
+        """Leaves the answers in answers.jsonl."""
+        self.answers(*arguments, "--stats", "stats.json", "-o", "answers.jsonl", stdin=stdin)
+        return json.loads((self.folder / "stats.json").read_text())
+
+    def refusal(self, *arguments, stdin=b""):
+        done = self(*arguments, stdin=stdin)
+        assert done.returncode == 2
+        return done.stderr
+
+
+@pytest.fixture
+def program(tmp_path):
+    return lambda path: Program(BUILD / path, tmp_path)
+
+
+@pytest.fixture
+def amortix(program):
+    return program("apps/cli/amortix")
+
+
+@pytest.fixture
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the reference data in ../shared is absent")
+    return folder
+
+
+@pytest.fixture
+def faults(shared, tmp_path):
+    """The reference checker's verdict on answers.jsonl."""
+
+    def check(stream, *limit):
+        command = ["python3", "-B", shared / "tools/check_answers.py", shared / "streams" / stream]
+        done = subprocess.run([*command, tmp_path / "answers.jsonl", *limit], capture_output=True, check=False)
+        return (done.stdout + done.stderr).decode() if done.returncode else None
+
+    return check

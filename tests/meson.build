@@ -1,0 +1,42 @@
+doctest_dep = dependency('doctest', required: get_option('tests'), disabler: true)
+pytest = find_program('pytest-3', 'pytest', required: get_option('tests'), disabler: true)
+
+library_tests = executable(
+  'library_tests',
+  [
+    'decompose/engine_test.cpp',
+    'io/read_test.cpp',
+    'main.cpp',
+    'oracle/oracle_test.cpp',
+    'reuse/cache_test.cpp',
+    'solver/solver_test.cpp',
+    'support/brute_force.cpp',
+    'support/cases.cpp',
+    'support/random.cpp',
+    'tasks/entity_relation_test.cpp',
+    'tasks/property_test.cpp',
+    'tasks/semantic_roles_test.cpp',
+  ],
+  cpp_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  dependencies: [internal_dep, plain_glpk_dep, doctest_dep, dependency('threads')],
+  override_options: 'optimization=1',
+  build_by_default: false,
+)
+
+reports = meson.current_build_dir()
+
+test(
+  'library',
+  library_tests,
+  args: ['--reporters=junit', '--out=' + reports / 'library.xml'],
+  timeout: 600,
+)
+
+test(
+  'programs',
+  pytest,
+  args: ['-q', '-p', 'no:cacheprovider', '--junitxml=' + reports / 'programs.xml', meson.current_source_dir() / 'cli'],
+  env: {'AMORTIX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
+  depends: [amortix_program, bench_program, first_example, demo_program],
+  timeout: 1200,
+)

@@ -1,0 +1,105 @@
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <limits>
+
+#include "tests/support/cases.h"
+#include "tests/support/errors.h"
+
+namespace amortix::test {
+namespace {
+
+const SemanticRoles& one_agent() {
+  static const SemanticRoles task{{.labels = {"O", "A"}, .no_role = "O", .unique = {"A"}}};
+  return task;
+}
+
+/// Spans that do not overlap.
+SemanticRoles::Problem spans(const std::vector<std::vector<double>>& scores) {
+  SemanticRoles::Problem problem;
+  for (const auto& candidate : scores)
+    problem.add_candidate(problem.candidates(), problem.candidates() + 1, candidate);
+  return problem;
+}
+
+TEST_CASE("a mask that the constraints force into the answer hides no other score") {
+  const SemanticRoles task{{.labels = {"O", "A", "B"}, .no_role = "O", .unique = {"A", "B"}}};
+  for (const double mask : {-1e4, -1e12, -1e30, std::numeric_limits<double>::lowest()}) {
+    CAPTURE(mask);
+    for (Solver& solver : every_solver()) {
+      const auto answer =
+          solver.solve(task, spans({{mask, 3e-6, 0}, {mask, 4e-6, 2e-6}, {mask, 1e-6, 5e-7}}));
+      CHECK(answer.status == Status::optimal);
+      CHECK(answer.roles == std::vector{1, 2, 0});
+    }
+  }
+}
+
+TEST_CASE("scores at the ends of the double range are solved, and a total beyond them is an error") {
+  for (Solver& solver : every_solver()) {
+    const auto answer = solver.solve(one_agent(), spans({{-1.5e308, 1.5e308}, {-1e308, 1e308}}));
+    CHECK(answer.roles == std::vector{1, 0});
+    CHECK(answer.score == doctest::Approx{5e307});
+    CHECK(mentions(error_of([&] {
+                     return solver.solve(one_agent(), spans({{1e308, 0}, {1e308, 0}}));
+                   }),
+                   "overflows"));
+  }
+}
+
+TEST_CASE("a batch answers in order, and names a bad problem") {
+  std::vector problems{spans({{0, 2}, {0, 1}}), spans({}), spans({{0, 1}, {0, 3}})};
+  Solver solver;
+  std::vector<SemanticRoles::Answer> answers;
+  solver.solve(one_agent(), problems, answers);
+  REQUIRE(answers.size() == 3);
+  CHECK(answers[0].roles == std::vector{1, 0});
+  CHECK(answers[2].roles == std::vector{0, 1});
+  CHECK(solver.statistics().problems == 3);
+  CHECK(solver.statistics().changed == 2);
+
+  problems[2] = spans({{0, 1, 2}});
+  CHECK(mentions(error_of([&] { solver.solve(one_agent(), problems, answers); }),
+                 "problem 2: candidates[0].scores"));
+  CHECK(answers.size() == 2);
+}
+
+TEST_CASE("solver calls count what GLPK is asked, and solvers share no cache") {
+  const auto calls = [](const std::vector<Condition>& reuse) {
+    Solver solver{{.split = Split::whole, .oracle = BaseSolver::glpk, .reuse = reuse}};
+    for (int i = 0; i < 5; ++i) CHECK(solver.solve(one_agent(), spans({{0, 2}, {0, 1}})).score == 2);
+    return solver.statistics().solver_calls;
+  };
+  CHECK(calls({}) == 5);
+  CHECK(calls({Condition::dominance}) == 1);
+  CHECK(calls({Condition::dominance}) == 1);
+}
+
+TEST_CASE("classes and caches keep to their memory, and evicted ones are still counted") {
+  constexpr std::size_t kLimit = 30'000;
+  Solver solver{{.split = Split::whole, .oracle = BaseSolver::glpk, .cache_memory = kLimit}};
+  Random random{3};
+  for (int i = 0; i < 300; ++i) {
+    std::vector<std::vector<double>> scores(random.between(1, 30), std::vector<double>(2));
+    rescore(scores, random, Style::plain);
+    REQUIRE(solver.solve(one_agent(), spans(scores)).status == Status::optimal);
+  }
+  const Statistics statistics = solver.statistics();
+  std::size_t bytes = 0;
+  std::int64_t queries = 0;
+  for (const CacheStatistics& cache : statistics.caches) {
+    bytes += cache.bytes;
+    queries += cache.queries;
+  }
+  CHECK(bytes <= kLimit);
+  CHECK(queries == 300);
+  CHECK(statistics.caches.back().kind == "evicted");
+}
+
+TEST_CASE("a time limit that is no duration is refused") {
+  CHECK_THROWS_AS(Solver{{.time_limit = -1}}, Error);
+  CHECK_THROWS_AS(Solver{{.time_limit = std::nan("")}}, Error);
+}
+
+}  // namespace
+}  // namespace amortix::test

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "amortix/result.h"
+#include "model/structure.h"
+
+namespace amortix::test {
+
+/// Tries every labelling, and judges answers by the outcome.
+class BruteForce {
+ public:
+  using Feasible = std::function<bool(std::span<const int>)>;
+
+  /// `scores` has a list for each group.
+  BruteForce(std::vector<std::vector<double>> scores, Feasible feasible);
+
+  /// `structure` must outlive it.
+  BruteForce(const detail::Structure& structure, std::span<const double> scores);
+
+  [[nodiscard]] bool infeasible() const { return losses_.empty(); }
+
+  /// The losses of the feasible labellings, ascending.
+  [[nodiscard]] const std::vector<double>& losses() const { return losses_; }
+  [[nodiscard]] double loss(std::span<const int> labels) const;
+  [[nodiscard]] double score(std::span<const int> labels) const;
+
+  /// Requires a proven status, and labels that are feasible and optimal.
+  void require_exact(Status status, std::span<const int> labels) const;
+
+  /// The same, with the score and the bound.
+  void require_exact(const Result& result, std::span<const int> labels) const;
+
+  /// Requires that whatever is claimed holds, be it proven or not.
+  void require_honest(const Result& result, std::span<const int> labels) const;
+
+ private:
+  void require_feasible(std::span<const int> labels) const;
+
+  std::vector<std::vector<double>> scores_;
+  Feasible feasible_;
+  std::vector<double> tops_;
+  std::vector<double> losses_;
+  std::vector<int> best_;
+};
+
+}  // namespace amortix::test

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "oracle/table.h"
+#include "reuse/cached_oracle.h"
+
+namespace amortix::test {
+
+/// A cache in front of a table.
+struct CachedTable {
+  CachedTable(detail::Structure given, const Options& options)
+      : structure{std::make_shared<detail::Structure>(std::move(given))},
+        table{structure},
+        oracle{structure->layout, table, cache, detail::ReusePolicy{options}},
+        labels(structure->layout.groups()) {}
+
+  detail::Outcome ask(const std::vector<double>& scores) { return oracle.maximise({scores}, labels); }
+  bool hits(const std::vector<double>& scores) { return ask(scores).by == By::cache; }
+
+  std::shared_ptr<const detail::Structure> structure;
+  detail::TableOracle table;
+  detail::Cache cache;
+  detail::CachedOracle oracle;
+  std::vector<int> labels;
+};
+
+/// Two groups of three labels, which may not both take their first.
+inline detail::Structure rivals() {
+  detail::Structure structure;
+  structure.layout.add(2, 3);
+  structure.rows.add(0, 0, 1);
+  structure.rows.add(1, 0, 1);
+  structure.rows.close_at_most(1);
+  return structure;
+}
+
+}  // namespace amortix::test

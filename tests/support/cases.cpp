@@ -1,0 +1,163 @@
+#include "tests/support/cases.h"
+
+#include <algorithm>
+#include <string>
+
+namespace amortix::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Names names(char letter, int count) {
+  Names list(count);
+  for (int i = 0; i < count; ++i) list[i] = letter + std::to_string(i);
+  return list;
+}
+
+Names some_of(const Names& all, Random& random) {
+  Names some;
+  std::ranges::copy_if(all, std::back_inserter(some), [&](const auto&) { return random.chance(0.45); });
+  return some;
+}
+
+const std::string& one_of(const Names& all, Random& random) {
+  return all[random.between(0, static_cast<int>(all.size()) - 1)];
+}
+
+bool has(const Names& list, const std::string& name) { return std::ranges::find(list, name) != list.end(); }
+
+EntityRelation::Schema entity_relation_schema(Random& random) {
+  EntityRelation::Schema schema{names('T', random.between(1, 3)), names('R', random.between(1, 4))};
+  schema.no_relation = one_of(schema.relation_labels, random);
+  schema.one_direction = random.chance(0.6);
+  for (const std::string& relation : schema.relation_labels) {
+    if (!random.chance(relation == schema.no_relation ? 0.1 : 0.85)) continue;
+    schema.signatures.push_back(
+        {relation, some_of(schema.entity_labels, random), some_of(schema.entity_labels, random)});
+  }
+  return schema;
+}
+
+SemanticRoles::Schema semantic_roles_schema(Random& random) {
+  SemanticRoles::Schema schema{names('A', random.between(2, 4)), {}};
+  schema.no_role = one_of(schema.labels, random);
+  for (const std::string& label : schema.labels) {
+    const double weight = label == schema.no_role ? 0.1 : 1;
+    if (random.chance(0.5 * weight)) schema.unique.push_back(label);
+    if (random.chance(0.3 * weight)) schema.references[label] = one_of(schema.labels, random);
+    if (random.chance(0.3 * weight)) schema.continuations[label] = one_of(schema.labels, random);
+  }
+  return schema;
+}
+
+}  // namespace
+
+EntityRelationCase::EntityRelationCase(Random& random, int most_entities, int most_pairs)
+    : task{entity_relation_schema(random)}, entities{random.between(0, most_entities)} {
+  for (const int code : random.permutation(entities * entities)) {
+    const int head = code / entities;
+    const int tail = code % entities;
+    if (std::ssize(pairs) < most_pairs && random.chance(head == tail ? 0.1 : 0.9))
+      pairs.emplace_back(head, tail);
+  }
+  scores.assign(entities, std::vector<double>(task.schema().entity_labels.size()));
+  scores.resize(entities + pairs.size(), std::vector<double>(task.schema().relation_labels.size()));
+}
+
+bool EntityRelationCase::feasible(std::span<const int> labels) const {
+  const auto& schema = task.schema();
+  const auto relation = [&](std::size_t pair) -> const std::string& {
+    return schema.relation_labels[labels[entities + pair]];
+  };
+  const auto fits = [&](const Names& types, int entity) {
+    return types.empty() || has(types, schema.entity_labels[labels[entity]]);
+  };
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    const auto [head, tail] = pairs[p];
+    for (const auto& signature : schema.signatures) {
+      if (signature.relation == relation(p) && !(fits(signature.head, head) && fits(signature.tail, tail)))
+        return false;
+    }
+    for (std::size_t q = 0; q < p && schema.one_direction; ++q) {
+      if (pairs[q] == std::pair{tail, head} && relation(p) != schema.no_relation &&
+          relation(q) != schema.no_relation)
+        return false;
+    }
+  }
+  return true;
+}
+
+EntityRelation::Problem EntityRelationCase::problem() const {
+  EntityRelation::Problem problem;
+  for (int e = 0; e < entities; ++e) problem.add_entity(scores[e]);
+  for (std::size_t p = 0; p < pairs.size(); ++p)
+    problem.add_relation(pairs[p].first, pairs[p].second, scores[entities + p]);
+  return problem;
+}
+
+EntityRelation::Answer EntityRelationCase::answer(std::span<const int> labels) const {
+  return {{}, {labels.begin(), labels.begin() + entities}, {labels.begin() + entities, labels.end()}};
+}
+
+std::vector<int> EntityRelationCase::labels(const EntityRelation::Answer& answer) {
+  std::vector<int> labels = answer.entities;
+  std::ranges::copy(answer.relations, std::back_inserter(labels));
+  return labels;
+}
+
+SemanticRolesCase::SemanticRolesCase(Random& random, int most_candidates)
+    : task{semantic_roles_schema(random)} {
+  for (int count = random.between(0, most_candidates); count > 0; --count) {
+    const int start = random.between(0, most_candidates + 2);
+    spans.emplace_back(start, start + random.between(1, 3));
+  }
+  scores.assign(spans.size(), std::vector<double>(task.schema().labels.size()));
+}
+
+bool SemanticRolesCase::feasible(std::span<const int> labels) const {
+  const auto& schema = task.schema();
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const std::string& own = schema.labels[labels[i]];
+    bool lacks_referent = schema.references.contains(own);
+    bool lacks_beginning = schema.continuations.contains(own);
+    for (std::size_t j = 0; j < spans.size(); ++j) {
+      if (j == i) continue;
+      const std::string& other = schema.labels[labels[j]];
+      const bool overlap = spans[i].first < spans[j].second && spans[j].first < spans[i].second;
+      if (overlap && own != schema.no_role && other != schema.no_role) return false;
+      if (own == other && has(schema.unique, own)) return false;
+      if (lacks_referent && schema.references.at(own) == other) lacks_referent = false;
+      if (lacks_beginning && schema.continuations.at(own) == other && spans[j].second <= spans[i].first)
+        lacks_beginning = false;
+    }
+    if (lacks_referent || lacks_beginning) return false;
+  }
+  return true;
+}
+
+SemanticRoles::Problem SemanticRolesCase::problem() const {
+  SemanticRoles::Problem problem;
+  for (std::size_t i = 0; i < spans.size(); ++i)
+    problem.add_candidate(spans[i].first, spans[i].second, scores[i]);
+  return problem;
+}
+
+void rescore(std::vector<std::vector<double>>& scores, Random& random, Style style) {
+  for (auto& group : scores) group = random.scores(static_cast<int>(group.size()), style);
+}
+
+std::vector<Solver> every_solver(Options options) {
+  std::vector<Solver> solvers;
+  solvers.emplace_back(options);
+  if (!options.reuse) options.reuse = {Condition::dominance};
+  for (const Split split : {Split::whole, Split::coarse, Split::fine}) {
+    for (const BaseSolver oracle : {BaseSolver::automatic, BaseSolver::glpk}) {
+      options.split = split;
+      options.oracle = oracle;
+      solvers.emplace_back(options);
+    }
+  }
+  return solvers;
+}
+
+}  // namespace amortix::test

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/structure.h"
+#include "model/view.h"
+
+namespace amortix::test {
+
+/// Presents any structure to the engine.
+class StructureView final : public detail::View {
+ public:
+  StructureView(const detail::Structure& structure, detail::Objective scores) : rows_{structure.rows} {
+    for (int g = 0; g < structure.layout.groups(); ++g) {
+      detail::ScoreTable table{"groups"};
+      table.add(structure.layout.of(scores, g));
+      add_groups(table, structure.layout.size(g));
+    }
+  }
+
+  void list_rows(std::vector<detail::RowKey>& keys) const override {
+    for (int r = 0; r < rows_.size(); ++r) keys.push_back({r});
+  }
+  void find_violated(detail::Labels labels, std::vector<detail::RowKey>& keys) const override {
+    for (int r = 0; r < rows_.size(); ++r) {
+      if (!rows_[r].holds(labels)) keys.push_back({r});
+    }
+  }
+  void write_row(detail::RowKey key, detail::Rows& rows) const override {
+    const detail::Row row = rows_[key.rule];
+    for (const detail::Term& term : row.terms) rows.add(term.group, term.label, term.coefficient);
+    rows.close(row.lower, row.upper);
+  }
+  [[nodiscard]] std::vector<detail::Part> coarse_parts() const override { return {}; }
+  [[nodiscard]] std::string describe(detail::RowKey key) const override { return std::to_string(key.rule); }
+  [[nodiscard]] std::string_view group_kind(int /*group*/) const override { return "group"; }
+  [[nodiscard]] std::string group_name(int group) const override { return std::to_string(group); }
+  [[nodiscard]] std::string_view label_name(int /*group*/, int /*label*/) const override { return "label"; }
+
+ private:
+  detail::Rows rows_;
+};
+
+}  // namespace amortix::test
