@@ -192,8 +192,7 @@ std::optional<Branch> Relaxation::choose_branch() {
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
     if (line_.breakpoints().empty()) continue;  // a step settles this row
     const int group = line_.breakpoints().front().group;
-    const auto terms = std::ranges::equal_range(row.terms, group, {}, &Term::group);
-    best = {r, group, pull.direction, coefficient_of({terms.begin(), terms.end()}, labels_[group])};
+    best = {r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])};
     stake = std::abs(multiplier);
   }
   return best;
@@ -201,9 +200,9 @@ std::optional<Branch> Relaxation::choose_branch() {
 
 void Relaxation::restrict(const Branch& branch, bool moved) {
   const int group = branch.group;
-  const auto terms = std::ranges::equal_range(rows_[branch.row].terms, group, {}, &Term::group);
+  const auto terms = rows_[branch.row].terms_of(group);
   for (int label = 0; label < layout_->size(group); ++label) {
-    const double coefficient = coefficient_of({terms.begin(), terms.end()}, label);
+    const double coefficient = coefficient_of(terms, label);
     const bool moves = branch.direction * (branch.coefficient - coefficient) > 0;
     if (moves != moved) set_score(layout_->variable(group, label), kForbidden);
   }

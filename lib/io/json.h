@@ -45,9 +45,8 @@ class Json {
     expect(value_.get_array().get(array), "a list");
     int index = 0;
     for (auto item : array) {
-      simdjson::ondemand::value element;
-      expect(std::move(item).get(element));
-      Json child{element, this, {}, index++};
+      expect(item.error());
+      Json child{item.value_unsafe(), this, {}, index++};
       visit(child);
     }
   }

@@ -1,6 +1,7 @@
 // Sparse linear rows over the variables of one-of groups:  lower <= sum a_(g,l) y_(g,l) <= upper.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -32,6 +33,11 @@ struct Row {
   [[nodiscard]] bool holds(Labels labels) const {
     const double sum = activity(labels);
     return lower <= sum && sum <= upper;
+  }
+
+  [[nodiscard]] std::span<const Term> terms_of(int group) const {
+    return {std::ranges::lower_bound(terms, group, {}, &Term::group),
+            std::ranges::upper_bound(terms, group, {}, &Term::group)};
   }
 
   /// Calls `visit(group, terms)` for each group that the row touches.

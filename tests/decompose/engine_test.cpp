@@ -29,6 +29,7 @@ Solved run(const Structure& structure, Objective scores, const Effort& effort,
   std::vector<int> best(structure.layout.groups());
   Solved solved{{}, best};
   solved.summary.status = Status::infeasible;
+  solved.summary.finished = true;
   if (!argmax(structure.layout, scores, best)) return solved;
   std::list<TableOracle> oracles;
   std::vector<Component> components;
