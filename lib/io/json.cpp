@@ -91,8 +91,8 @@ std::string Json::path() const {
   return fmt::format("{}{}{}", above, above.empty() ? "" : ".", key_);
 }
 
-void Json::fail(std::string_view cause) const {
-  throw JsonError{parent_ == nullptr ? std::string{cause} : fmt::format("{}: {}", path(), cause), position_};
+void Json::fail(std::string_view cause, const char* position) const {
+  throw JsonError{parent_ == nullptr ? std::string{cause} : fmt::format("{}: {}", path(), cause), position};
 }
 
 void Json::refuse(simdjson::error_code code, std::string_view wanted) const {
@@ -101,9 +101,14 @@ void Json::refuse(simdjson::error_code code, std::string_view wanted) const {
     if (*position_ == '{' || is_list()) found = is_list() ? "a list" : "an object";
     fail(fmt::format("expected {}, but found {}", wanted, found));
   }
-  fail(fmt::format("broken JSON: {}", code == simdjson::STRING_ERROR
-                                          ? "a bad escape in a string"
-                                          : "a comma, colon, quote or bracket is missing or misplaced"));
+  const char* position = position_;
+  simdjson::ondemand::value cursor = value_;
+  if (const auto stopped = cursor.current_location(); stopped.error() == simdjson::SUCCESS)
+    position = stopped.value_unsafe();
+  fail(code == simdjson::STRING_ERROR
+           ? "broken JSON: a bad escape in a string"
+           : "broken JSON: a comma, colon, quote or bracket is missing or misplaced",
+       position);
 }
 
 std::string_view Json::token() const { return token_.substr(0, token_.find_last_not_of(kSpace) + 1); }
@@ -112,7 +117,7 @@ Json JsonParser::begin(std::string_view text) {
   text_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
   const std::size_t first = text.find_first_not_of(kSpace);
   if (first == std::string_view::npos || text[first] != '{') {
-    throw JsonError{"expected a JSON object, which begins with {",
+    throw JsonError{"expected one JSON object, which begins with {; not a list, a comment or other text",
                     first < text.size() ? &text_[first] : nullptr};
   }
   const std::size_t last = text.find_last_not_of(kSpace);

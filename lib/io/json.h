@@ -71,7 +71,7 @@ class Json {
   [[nodiscard]] std::string path() const;
   [[nodiscard]] const char* position() const { return position_; }
 
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const { fail(cause, position_); }
 
  private:
   friend class JsonParser;
@@ -87,6 +87,7 @@ class Json {
   void expect(simdjson::error_code code, std::string_view wanted = {}) const {
     if (code != simdjson::SUCCESS) refuse(code, wanted);
   }
+  [[noreturn]] void fail(std::string_view cause, const char* position) const;
   [[noreturn]] void refuse(simdjson::error_code code, std::string_view wanted) const;
   [[nodiscard]] std::string_view token() const;
   double unusual_score();

@@ -26,8 +26,8 @@ LabelList::LabelList(std::string_view key, const std::vector<std::string>& names
 int LabelList::index(std::string_view where, std::string_view name) const {
   if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
   const auto shown = std::span{names_}.first(std::min(names_.size(), kMostLabelsShown));
-  throw Error{fmt::format("{}: unknown label {:?}; {} has [{}{}]", where, name, key_, fmt::join(shown, ", "),
-                          shown.size() < names_.size() ? ", ..." : "")};
+  throw Error{fmt::format("{}: unknown label {:?}; {} has [{:?}{}]", where, name, key_,
+                          fmt::join(shown, ", "), shown.size() < names_.size() ? ", ..." : "")};
 }
 
 }  // namespace amortix::detail

@@ -92,6 +92,7 @@ def test_a_bad_line_is_named_after_the_earlier_answers(amortix, roles, tmp_path,
         ('"tail": ["Org"]', '"tail": ["Firm"]', ':7: signatures.WorksFor.tail: unknown label "Firm"'),
         ('"tail": ["Org"]', '"tails": ["Org"]', ":7: signatures.WorksFor.tails: unknown key"),
         ('"LocatedIn": {', '"WorksFor": {', ":8: signatures.WorksFor: the key stands twice"),
+        ('"one_direction": true', '"one_direction": true,', ":11: broken JSON"),
         ("entity-relation", "parsing", ':2: task: unknown task "parsing"'),
     ],
 )
