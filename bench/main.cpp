@@ -7,6 +7,7 @@
 
 #include "apps/cli/program.h"
 #include "apps/cli/progress.h"
+#include "bench/caches.h"
 #include "bench/peers.h"
 #include "io/output.h"
 
@@ -55,6 +56,17 @@ void define(CLI::App& app) {
   command.footer(
       "Examples:\n  amortix-bench peers\n  amortix-bench peers data/roles --limit 1000 --json figures.json");
   command.callback([request] { peers(*request); });
+
+  CLI::App& caches =
+      *app.add_subcommand("caches", "Time lookups as a cache grows, and reuse where it cannot pay");
+  caches.add_option("--rounds", request->rounds, "Report the median of N rounds (default: 5)")
+      ->type_name("N")
+      ->check(positive);
+  caches.callback([request] {
+    detail::Output out{"-"};
+    out.write(measure_lookups(request->rounds));
+    out.write(measure_overhead(request->rounds));
+  });
 }
 
 }  // namespace

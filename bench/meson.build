@@ -5,7 +5,7 @@ plain_glpk_dep = declare_dependency(
 
 bench_program = executable(
   'amortix-bench',
-  ['generate.cpp', 'main.cpp', 'peers.cpp', 'workload.cpp'],
+  ['caches.cpp', 'generate.cpp', 'main.cpp', 'peers.cpp', 'workload.cpp'],
   dependencies: [program_dep, plain_glpk_dep, json_dep],
   install: true,
 )

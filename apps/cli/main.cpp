@@ -1,8 +1,9 @@
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "apps/cli/cache.h"
+#include "apps/cli/export.h"
 #include "apps/cli/program.h"
 #include "apps/cli/solve.h"
 #include "model/names.h"
@@ -14,6 +15,7 @@ constexpr const char* kSolveExamples = R"(Examples:
   amortix solve --schema roles.schema.json scores.jsonl.gz -o answers.jsonl
   my-model | amortix solve --schema relations.schema.json - | my-consumer
   amortix solve --schema relations.schema.json scores.jsonl --split coarse --oracle glpk --stats stats.json
+  amortix solve --model plan.lp costs.csv --cache plan.cache
 
 A schema:   {"task":"semantic-roles","labels":["O","ARG0"],"no_role":"O","unique":["ARG0"]}
 A problem:  {"id":"s1","candidates":[{"start":0,"end":2,"scores":[0,2]},{"start":3,"end":4,"scores":[0,1]}]}
@@ -45,13 +47,39 @@ std::optional<std::vector<Condition>> parse_reuse(const std::string& text) {
   for (const std::string& word : CLI::detail::split(list, ',')) {
     const auto* found = std::ranges::find(detail::kConditionNames, CLI::detail::trim_copy(word));
     if (found == detail::kConditionNames.end()) {
-      throw CLI::ValidationError{"--reuse",
-                                 fmt::format("expected auto, none or a list of {}, but found '{}'",
-                                             CLI::detail::join(detail::kConditionNames, ", "), word)};
+      throw CLI::ValidationError{
+          "--reuse", fmt::format("expected auto, none, or a list of conditions ({}), but found '{}'",
+                                 CLI::detail::join(detail::kConditionNames, ", "), word)};
     }
     conditions.push_back(static_cast<Condition>(found - detail::kConditionNames.begin()));
   }
   return conditions;
+}
+
+void add_source(CLI::App& command, Source& source) {
+  command
+      .add_option("problems", source.stream,
+                  "JSON Lines for a schema, or a table of objectives for a model; - is standard input")
+      ->type_name("FILE");
+  command.add_option("--schema", source.schema, "The task, its labels and its constraints")
+      ->type_name("FILE");
+  command
+      .add_option("--model", source.model,
+                  "A 0-1 program as LP or MPS; without a table, its own objective is used")
+      ->type_name("FILE");
+}
+
+void add_cache_memory(CLI::App& command, Options& options) {
+  constexpr double kMostMebibytes = 1e9;
+  const auto set = [&options](double mebibytes) {
+    if (!(mebibytes >= 0 && mebibytes <= kMostMebibytes))
+      throw CLI::ValidationError{"--cache-memory", "expected a number of MiB, 0 or more"};
+    options.cache_memory = static_cast<std::size_t>(mebibytes * (1U << 20U));
+  };
+  command
+      .add_option_function<double>("--cache-memory", set,
+                                   "For all caches (default: 64, or what loaded files need)")
+      ->type_name("MIB");
 }
 
 void add_inference_options(CLI::App& command, Options& options) {
@@ -68,6 +96,11 @@ void add_inference_options(CLI::App& command, Options& options) {
           "The conditions under which a cached solution is reused (default: auto, those that pay): " +
               CLI::detail::join(detail::kConditionNames, ", "))
       ->type_name("auto|none|CONDITION,...");
+  command
+      .add_option("--epsilon", options.epsilon,
+                  "Also reuse where scores moved by at most this share; then an answer is bounded")
+      ->type_name("E");
+  add_cache_memory(command, options);
   command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
       ->type_name("SECONDS");
 }
@@ -75,14 +108,12 @@ void add_inference_options(CLI::App& command, Options& options) {
 void add_solve(CLI::App& app) {
   const auto request = std::make_shared<SolveRequest>();
   CLI::App& command = *app.add_subcommand("solve", "Answer a stream of problems, one line for each");
-  command
-      .add_option("stream", request->stream, "Problems as JSON Lines, gzipped or not; - is standard input")
-      ->type_name("FILE")
-      ->required();
-  command.add_option("--schema", request->schema, "The task, its labels and its constraints")
-      ->type_name("FILE")
-      ->required();
+  add_source(command, request->source);
   add_inference_options(command, request->options);
+  command
+      .add_option("--cache", request->cache,
+                  "Load the caches from this file, if it exists, and save them to it")
+      ->type_name("FILE");
   command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
   command.add_option("-o,--output", request->output, "Write the answers here (default: standard output)")
       ->type_name("FILE");
@@ -90,8 +121,45 @@ void add_solve(CLI::App& app) {
   command.callback([request] { solve(*request); });
 }
 
+void add_export(CLI::App& app) {
+  const auto request = std::make_shared<ExportRequest>();
+  CLI::App& command = *app.add_subcommand("export", "Write one problem as an LP file");
+  add_source(command, request->source);
+  auto* id = command.add_option("--id", request->id, "The first problem with this id")->type_name("ID");
+  command.add_option("--problem", request->number, "The Nth problem, counted from 1 (default: 1)")
+      ->type_name("N")
+      ->excludes(id);
+  command.add_option("-o,--output", request->output, "Write it here (default: standard output)")
+      ->type_name("FILE");
+  command.footer("Example:\n  amortix export --schema roles.schema.json scores.jsonl.gz --id s7 -o s7.lp");
+  command.callback([request] { export_problem(*request); });
+}
+
+void add_cache(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("cache", "Look at saved caches, or merge them")->require_subcommand(1);
+  command.footer(
+      "Examples:\n  amortix cache info plan.cache\n  amortix cache merge monday.cache tuesday.cache -o "
+      "plan.cache");
+
+  const auto path = std::make_shared<std::string>();
+  CLI::App& info = *command.add_subcommand("info", "Check a cache file, and list its classes");
+  info.add_option("cache", *path)->type_name("FILE")->required();
+  info.callback([path] { describe_cache(*path); });
+
+  const auto request = std::make_shared<MergeRequest>();
+  CLI::App& merge =
+      *command.add_subcommand("merge", "Add cache files to another, which is made if it is new");
+  merge.add_option("caches", request->inputs)->type_name("FILE")->required();
+  merge.add_option("-o,--output", request->output, "The merged cache")->type_name("FILE")->required();
+  add_cache_memory(merge, request->options);
+  merge.callback([request] { merge_caches(*request); });
+}
+
 void define(CLI::App& app) {
   add_solve(app);
+  add_export(app);
+  add_cache(app);
   app.footer(
       "Examples:\n"
       "  amortix solve --schema roles.schema.json scores.jsonl.gz -o answers.jsonl\n"

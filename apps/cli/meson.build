@@ -1,6 +1,6 @@
 amortix_program = executable(
   'amortix',
-  ['main.cpp', 'paths.cpp', 'solve.cpp'],
+  ['cache.cpp', 'export.cpp', 'main.cpp', 'paths.cpp', 'solve.cpp'],
   dependencies: [program_dep],
   install: true,
 )

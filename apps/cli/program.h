@@ -29,7 +29,9 @@ inline int run_program(const char* name, const char* purpose, void (*define)(CLI
     } catch (const CLI::Success& request) {
       return app.exit(request);
     } catch (const CLI::ParseError& error) {
-      throw Error{fmt::format("{}\nTry '{} --help'.", error.what(), name)};
+      const auto chosen = app.get_subcommands();
+      throw Error{fmt::format("{}\nTry '{}{} --help'.", error.what(), name,
+                              chosen.empty() ? "" : " " + chosen[0]->get_name())};
     }
     if (app.get_subcommands().empty()) throw Error{"a command is needed\n\n" + app.help()};
     return 0;

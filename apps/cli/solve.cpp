@@ -1,7 +1,9 @@
 #include "apps/cli/solve.h"
 
 #include <fmt/ostream.h>
+#include <unistd.h>
 
+#include <filesystem>
 #include <optional>
 
 #include "amortix/amortix.h"
@@ -9,7 +11,6 @@
 #include "apps/cli/progress.h"
 #include "io/answer_writer.h"
 #include "io/output.h"
-#include "io/schema_reader.h"
 
 namespace amortix::cli {
 namespace {
@@ -17,13 +18,26 @@ namespace {
 // Slow answers are written as they come, so that an interrupted run keeps them.
 constexpr std::chrono::milliseconds kLongestHeld{100};
 
-template <class Task>
+/// A cache that is not there yet is begun. One that could not be saved is refused before any work.
+Solver warmed_solver(const SolveRequest& request) {
+  Solver solver{request.options};
+  if (request.cache.empty()) return solver;
+  const auto folder = std::filesystem::absolute(request.cache).parent_path();
+  if (request.cache == "-" || ::access(folder.c_str(), W_OK) != 0) {
+    throw Error{request.cache + ": a cache must be a file in a folder that can be written"};
+  }
+  if (std::filesystem::exists(request.cache)) solver.load_cache(request.cache);
+  return solver;
+}
+
+template <class Task, class Reader>
 class Run {
  public:
-  Run(const Task& task, const SolveRequest& request)
+  Run(const Task& task, Reader& reader, const SolveRequest& request)
       : task_{task},
-        solver_{request.options},
-        reader_{task, request.stream},
+        cache_{request.cache},
+        solver_{warmed_solver(request)},
+        reader_{reader},
         writer_{task},
         output_{request.output},
         // Answers on a terminal are progress enough, and a status line would garble them.
@@ -34,7 +48,7 @@ class Run {
   void run() {
     try {
       answer_all();
-    } catch (const Error&) {
+    } catch (...) {
       finish();
       throw;
     }
@@ -66,13 +80,15 @@ class Run {
   }
 
   void finish() {
+    if (!cache_.empty()) solver_.save_cache(cache_);
     flush();
     if (statistics_) statistics_->write(to_json(solver_.statistics()) + "\n");
   }
 
   Task task_;
+  std::string cache_;
   Solver solver_;
-  ProblemReader<Task> reader_;
+  Reader& reader_;
   detail::AnswerWriter writer_;
   detail::Output output_;
   std::optional<detail::Output> statistics_;
@@ -83,8 +99,10 @@ class Run {
 }  // namespace
 
 void solve(const SolveRequest& request) {
-  refuse_clashes({request.schema, request.stream}, {request.output, request.statistics});
-  std::visit([&](const auto& task) { Run{task, request}.run(); }, detail::read_task(request.schema));
+  const Source& source = request.source;
+  refuse_clashes({source.schema, source.model, source.stream},
+                 {request.cache, request.output, request.statistics});
+  open_problems(source, [&](const auto& task, auto& reader) { Run{task, reader, request}.run(); });
 }
 
 }  // namespace amortix::cli

@@ -3,18 +3,19 @@
 #include <string>
 
 #include "amortix/options.h"
+#include "apps/cli/problems.h"
 
 namespace amortix::cli {
 
 struct SolveRequest {
-  std::string schema;
-  std::string stream;
+  Source source;
   std::string output = "-";
   std::string statistics;
+  std::string cache;
   Options options;
 };
 
-/// `amortix solve`. If a line is bad, the answers before it and the statistics are written first.
+/// `amortix solve`. If a line is bad, the answers before it, the statistics and the cache are written first.
 void solve(const SolveRequest& request);
 
 }  // namespace amortix::cli

@@ -20,7 +20,7 @@ template <class Task>
                                              const typename Task::Answer& answer) {
   detail::ViewSlot slot;
   const detail::View& view = detail::Access::view(task, problem, slot);
-  return detail::check(view, detail::Access::pack(task, problem, answer));
+  return detail::check(view, detail::Access::pack<Task>(view, answer));
 }
 
 }  // namespace amortix

@@ -10,7 +10,7 @@ namespace amortix {
 
 /// How a problem is cut into components. Every split gives the same optimum.
 enum class Split {
-  automatic,  ///< The fastest exact way, chosen from sizes and counted work.
+  automatic,  ///< The fastest exact way, chosen from the constraints alone.
   whole,      ///< One component.
   coarse,     ///< The entities and the relations; each cluster of overlapping spans.
   fine,       ///< Each entity, pair or candidate.
@@ -23,7 +23,7 @@ enum class BaseSolver {
 };
 
 /// A theorem that says when a cached solution is optimal for new scores; see docs/method.md.
-enum class Condition { dominance };
+enum class Condition { dominance, cone, dominated_cone, margin };
 
 [[nodiscard]] std::string_view to_string(Condition condition);
 
@@ -35,8 +35,13 @@ struct Options {
   /// condition is tested in the classes where it saves more work than it costs.
   std::optional<std::vector<Condition>> reuse = std::nullopt;
 
-  /// The bytes that all classes and their caches may hold together.
-  std::size_t cache_memory = std::size_t{64} << 20U;
+  /// If positive, a cached solution is also reused where no score has moved against it by more than
+  /// this share of itself. Such an answer is `bounded`.
+  double epsilon = 0;
+
+  /// The bytes that all classes and their caches may hold together. If unset: 64 MiB, or what loaded
+  /// caches need if that is more.
+  std::optional<std::size_t> cache_memory = std::nullopt;
 
   /// Seconds for each problem.
   double time_limit = std::numeric_limits<double>::infinity();

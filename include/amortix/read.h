@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "amortix/entity_relation.h"
+#include "amortix/model.h"
 #include "amortix/semantic_roles.h"
 
 namespace amortix {
@@ -16,7 +17,10 @@ namespace amortix {
 [[nodiscard]] EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path);
 [[nodiscard]] SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path);
 
-/// Reads a stream one problem at a time, in constant memory.
+/// Reads an LP or MPS file.
+[[nodiscard]] Model read_model(const std::filesystem::path& path);
+
+/// Reads a stream one problem at a time, in constant memory: JSON Lines, or for a `Model` a table.
 template <class Task>
 class ProblemReader {
  public:

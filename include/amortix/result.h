@@ -9,7 +9,7 @@ enum class Status {
   optimal,     ///< Proven: no answer scores more, up to the tolerance in docs/method.md.
   bounded,     ///< Feasible, and the optimum lies between `score` and `bound`.
   infeasible,  ///< Proven: no labelling keeps every constraint.
-  unknown,     ///< A limit came before any answer was found. `bound` still holds.
+  unknown,     ///< A limit came before any answer was found. `bound` still holds, if there is one.
 };
 
 /// What settled a problem or, where a limit came first, what was at work on it.

@@ -64,8 +64,8 @@ class SemanticRoles {
  private:
   friend struct detail::Access;
   const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
-  static void unpack(const Problem& problem, std::span<const int> labels, Answer& answer);
-  static std::vector<int> pack(const Problem& problem, const Answer& answer);
+  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
+  static std::vector<int> pack(const detail::View& view, const Answer& answer);
 
   std::shared_ptr<const detail::SemanticRolesRules> rules_;
 };

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,7 +23,8 @@ class Pipeline;
 /// Solves problems of any task exactly, and keeps what it learns for later ones.
 ///
 /// Solvers share nothing. One thread at a time may use a solver, and it may move between threads.
-/// A malformed problem throws `Error` and leaves the solver usable.
+/// A malformed problem throws `Error` and leaves the solver usable. A program that calls
+/// `glp_free_env` itself must read "Programs that use GLPK" in docs/cpp.md.
 class Solver {
  public:
   explicit Solver(const Options& options = {});
@@ -32,10 +34,9 @@ class Solver {
 
   template <class Task>
   [[nodiscard]] typename Task::Answer solve(const Task& task, const typename Task::Problem& problem) {
-    const auto start = Clock::now();
+    const Stopwatch stopwatch{elapsed_};
     typename Task::Answer answer;
     solve_into(task, problem, answer);
-    elapsed_ += Clock::now() - start;
     return answer;
   }
 
@@ -43,7 +44,7 @@ class Solver {
   template <class Task>
   void solve(const Task& task, std::span<const typename Task::Problem> problems,
              std::vector<typename Task::Answer>& answers) {
-    const auto start = Clock::now();
+    const Stopwatch stopwatch{elapsed_};
     answers.resize(problems.size());
     for (std::size_t i = 0; i < problems.size(); ++i) {
       try {
@@ -53,18 +54,31 @@ class Solver {
         throw Error{"problem " + std::to_string(i) + ": " + error.what()};
       }
     }
-    elapsed_ += Clock::now() - start;
   }
 
   [[nodiscard]] Statistics statistics() const;
 
+  /// Adds the caches that a file holds to this solver's. A damaged or foreign file throws, and
+  /// changes nothing. An entry only ever applies to the constraints that it was solved under.
+  void load_cache(const std::filesystem::path& path);
+
+  /// Writes every cache. The file is replaced at once, or not at all.
+  void save_cache(const std::filesystem::path& path) const;
+
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// Adds its lifetime to a total.
+  struct Stopwatch {
+    Clock::duration& total;
+    Clock::time_point start = Clock::now();
+    ~Stopwatch() { total += Clock::now() - start; }
+  };
+
   template <class Task>
   void solve_into(const Task& task, const typename Task::Problem& problem, typename Task::Answer& answer) {
-    const auto labels = run(detail::Access::view(task, problem, view_), answer);
-    detail::Access::unpack(task, problem, labels, answer);
+    const detail::View& view = detail::Access::view(task, problem, view_);
+    detail::Access::unpack<Task>(view, run(view, answer), answer);
   }
 
   std::span<const int> run(const detail::View& view, Result& result);

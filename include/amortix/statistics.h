@@ -30,7 +30,10 @@ struct CacheStatistics {
   std::size_t solutions = 0;  ///< Distinct solutions in the cache.
   std::size_t entries = 0;    ///< Solved problems in the cache.
   std::size_t bytes = 0;
+  std::int64_t work = 0;         ///< Counted operations of the cache: scans, conditions and upkeep.
+  std::int64_t oracle_work = 0;  ///< And of the base oracle.
   std::map<Condition, ConditionStatistics> conditions;
+  ConditionStatistics approximate;  ///< Reuse under `Options::epsilon`.
 };
 
 /// A solver's totals since it was made.

@@ -19,38 +19,27 @@ std::vector<Part> fine_parts(const View& view) {
   return parts;
 }
 
-Division divide(const View& view, std::span<const Part> parts) {
+std::vector<Structure> divide(const View& view, std::span<const Part> parts) {
   const Layout& layout = view.layout();
-  Division division{std::vector<Structure>(parts.size()), {}};
+  std::vector<Structure> structures(parts.size());
   std::vector<int> part_of(layout.groups(), -1);
   std::vector<int> place(layout.groups());
   for (int k = 0; k < std::ssize(parts); ++k) {
     for (const int g : parts[k].groups) {
       part_of[g] = k;
-      place[g] = division.structures[k].layout.groups();
-      division.structures[k].layout.add(1, layout.size(g));
+      place[g] = structures[k].layout.groups();
+      structures[k].layout.add(1, layout.size(g));
     }
   }
-
-  std::vector<RowKey> keys;
-  view.list_rows(keys);
-  Rows scratch;
-  for (const RowKey key : keys) {
-    scratch.clear();
-    view.write_row(key, scratch);
-    const Row row = scratch[0];
-    // A row without terms holds or fails whatever the labels; any part can carry it.
-    const int k = row.terms.empty() ? static_cast<int>(parts.size()) - 1 : part_of[row.terms.front().group];
-    if (k < 0 ||
-        !std::ranges::all_of(row.terms, [&](const Term& term) { return part_of[term.group] == k; })) {
-      division.coupling.push_back(key);
-      continue;
-    }
-    Rows& rows = division.structures[k].rows;
-    for (const Term& term : row.terms) rows.add(place[term.group], term.label, term.coefficient);
-    rows.close(row.lower, row.upper);
-  }
-  return division;
+  view.each_row([&](RowKey /*key*/, const Row& row) {
+    const int k = row.terms.empty() ? -1 : part_of[row.terms.front().group];
+    if (k < 0 || !std::ranges::all_of(row.terms, [&](const Term& term) { return part_of[term.group] == k; }))
+      return;
+    for (const Term& term : row.terms)
+      structures[k].rows.add(place[term.group], term.label, term.coefficient);
+    structures[k].rows.close(row.lower, row.upper);
+  });
+  return structures;
 }
 
 }  // namespace amortix::detail

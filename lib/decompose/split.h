@@ -16,11 +16,7 @@ namespace amortix::detail {
 /// One part for each group.
 [[nodiscard]] std::vector<Part> fine_parts(const View& view);
 
-struct Division {
-  std::vector<Structure> structures;  ///< One for each part.
-  std::vector<RowKey> coupling;
-};
-
-[[nodiscard]] Division divide(const View& view, std::span<const Part> parts);
+/// One structure for each part.
+[[nodiscard]] std::vector<Structure> divide(const View& view, std::span<const Part> parts);
 
 }  // namespace amortix::detail

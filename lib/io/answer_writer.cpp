@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -12,12 +13,18 @@ namespace {
 
 /// The shortest text that reads back as the same double.
 void write_number(double number, std::string& out) {
-  if (std::isnan(number)) {
+  if (!std::isfinite(number)) {
     out += "null";
     return;
   }
   std::array<char, 32> text{};
   out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number));
+}
+
+std::vector<std::string> variable_names(const Model& model) {
+  std::vector<std::string> names(model.variables());
+  for (int j = 0; j < model.variables(); ++j) names[j] = model.name({j});
+  return names;
 }
 
 }  // namespace
@@ -26,6 +33,8 @@ AnswerWriter::AnswerWriter(const EntityRelation& task)
     : fields_{{"entities", task.schema().entity_labels}, {"relations", task.schema().relation_labels}} {}
 
 AnswerWriter::AnswerWriter(const SemanticRoles& task) : fields_{{"roles", task.schema().labels}} {}
+
+AnswerWriter::AnswerWriter(const Model& model) : fields_{{"ones", variable_names(model)}} {}
 
 AnswerWriter::Field::Field(std::string_view key, const std::vector<std::string>& labels)
     : opening{fmt::format(",{}:[", json_string(key))} {
@@ -56,6 +65,12 @@ void AnswerWriter::write_labels(const EntityRelation::Answer& answer, std::strin
 
 void AnswerWriter::write_labels(const SemanticRoles::Answer& answer, std::string& out) const {
   fields_[0].write(answer.roles, out);
+}
+
+void AnswerWriter::write_labels(const Model::Answer& answer, std::string& out) const {
+  std::vector<int> ones(answer.ones.size());
+  std::ranges::transform(answer.ones, ones.begin(), &Variable::index);
+  fields_[0].write(ones, out);
 }
 
 }  // namespace amortix::detail

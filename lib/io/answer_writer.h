@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "amortix/entity_relation.h"
+#include "amortix/model.h"
 #include "amortix/semantic_roles.h"
 
 namespace amortix::detail {
@@ -15,6 +16,7 @@ class AnswerWriter {
  public:
   explicit AnswerWriter(const EntityRelation& task);
   explicit AnswerWriter(const SemanticRoles& task);
+  explicit AnswerWriter(const Model& model);
 
   /// Appends one line to `out`. `id` is JSON text, or empty.
   template <class Answer>
@@ -37,6 +39,7 @@ class AnswerWriter {
   static void write_result(std::string_view id, const Result& result, std::string& out);
   void write_labels(const EntityRelation::Answer& answer, std::string& out) const;
   void write_labels(const SemanticRoles::Answer& answer, std::string& out) const;
+  void write_labels(const Model::Answer& answer, std::string& out) const;
 
   std::vector<Field> fields_;
 };

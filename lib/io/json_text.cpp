@@ -35,12 +35,19 @@ ordered_json cache_json(const CacheStatistics& cache) {
           {"solutions", cache.solutions},
           {"entries", cache.entries},
           {"bytes", cache.bytes},
-          {"conditions", by_name(cache.conditions, condition)}};
+          {"work", cache.work},
+          {"oracle_work", cache.oracle_work},
+          {"conditions", by_name(cache.conditions, condition)},
+          {"approximate", condition(cache.approximate)}};
 }
 
 }  // namespace
 
 std::string detail::json_string(std::string_view text) { return dump(text, -1); }
+
+std::string detail::plain_text(std::string_view json) {
+  return json.starts_with('"') ? ordered_json::parse(json).get<std::string>() : std::string{json};
+}
 
 std::string to_json(const Statistics& statistics) {
   ordered_json caches = ordered_json::array();

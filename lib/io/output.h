@@ -18,6 +18,9 @@ class Output {
   /// Throws `std::system_error`, since a full disk or a closed pipe is not bad input.
   void write(std::string_view bytes);
 
+  /// Waits until what was written is on the disk.
+  void sync();
+
   [[nodiscard]] bool is_terminal() const;
 
  private:
@@ -25,5 +28,8 @@ class Output {
   int descriptor_;
   bool owned_;
 };
+
+/// Replaces a file's content at once: a crash or a full disk leaves the old content.
+void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace amortix::detail

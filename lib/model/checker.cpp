@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "amortix/check.h"
 #include "amortix/error.h"
 #include "model/view.h"
@@ -14,6 +16,10 @@ std::vector<std::string> check(const View& view, Labels labels) {
   }
   std::vector<std::string> broken;
   for (int g = 0; g < layout.groups(); ++g) {
+    if (labels[g] == kNoLabel) {
+      broken.push_back(view.group_name(g));
+      continue;
+    }
     if (labels[g] < 0 || labels[g] >= layout.size(g)) {
       throw Error{fmt::format("{}: there is no label {}", view.group_name(g), labels[g])};
     }
@@ -22,14 +28,10 @@ std::vector<std::string> check(const View& view, Labels labels) {
           fmt::format("forbidden: {} may not be {}", view.group_name(g), view.label_name(g, labels[g])));
     }
   }
-  std::vector<RowKey> keys;
-  view.list_rows(keys);
-  Rows row;
-  for (const RowKey key : keys) {
-    row.clear();
-    view.write_row(key, row);
-    if (!row[0].holds(labels)) broken.push_back(view.describe(key));
-  }
+  if (std::ranges::find(labels, kNoLabel) != labels.end()) return broken;  // rows cannot be summed
+  view.each_row([&](RowKey key, const Row& row) {
+    if (!row.holds(labels)) broken.push_back(view.describe(key));
+  });
   return broken;
 }
 

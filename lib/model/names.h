@@ -10,6 +10,6 @@ using namespace std::string_view_literals;
 
 inline constexpr std::array kStatusNames{"optimal"sv, "bounded"sv, "infeasible"sv, "unknown"sv};
 inline constexpr std::array kByNames{"argmax"sv, "dual"sv, "branching"sv, "cache"sv, "table"sv, "glpk"sv};
-inline constexpr std::array kConditionNames{"dominance"sv};
+inline constexpr std::array kConditionNames{"dominance"sv, "cone"sv, "dominated-cone"sv, "margin"sv};
 
 }  // namespace amortix::detail

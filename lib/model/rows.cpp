@@ -1,11 +1,20 @@
 #include "model/rows.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "model/hash.h"
 
 namespace amortix::detail {
+
+bool Row::always_holds() const {
+  double least = 0;
+  double most = 0;
+  for (const Term& term : terms) (term.coefficient < 0 ? least : most) += term.coefficient;
+  return lower <= least && most <= upper;
+}
 
 void Rows::close(double lower, double upper) {
   const auto variable = [](const Term& term) { return std::pair{term.group, term.label}; };
@@ -22,6 +31,35 @@ void Rows::close(double lower, double upper) {
   terms_.erase(kept, terms_.end());
   starts_.push_back(terms_.size());
   bounds_.push_back({lower, upper});
+}
+
+void Rows::close_rounded(double lower, double upper) {
+  close(lower, upper);
+  double smallest = 1;
+  double sum = 0;
+  bool whole = true;
+  const Row row = (*this)[size() - 1];
+  for (const Term& term : row.terms) {
+    smallest = std::min(smallest, std::abs(term.coefficient));
+    sum += std::abs(term.coefficient);
+    whole &= term.coefficient == std::floor(term.coefficient);
+  }
+  // x/3 + y/3 = 1/3 says "one of" exactly, and must still be recognised as that.
+  const auto like_limit = [lower](const Term& term) { return term.coefficient == lower; };
+  if (lower == upper && !whole && std::ranges::all_of(row.terms, like_limit)) return;
+
+  constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
+  const double slack = kTolerance * smallest + (whole ? 0 : kRounding * sum);
+  Bounds bounds{lower - slack, upper + slack};
+  if (whole && std::ceil(bounds.lower) <= std::floor(bounds.upper))
+    bounds = {std::ceil(bounds.lower) + 0.0, std::floor(bounds.upper)};
+  bounds_.back() = bounds;
+}
+
+void Rows::append(const Row& row) {
+  terms_.insert(terms_.end(), row.terms.begin(), row.terms.end());
+  starts_.push_back(terms_.size());
+  bounds_.push_back({row.lower, row.upper});
 }
 
 void Rows::clear() {

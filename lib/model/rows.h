@@ -35,6 +35,9 @@ struct Row {
     return lower <= sum && sum <= upper;
   }
 
+  /// Whether the row holds even if its variables are free of their groups.
+  [[nodiscard]] bool always_holds() const;
+
   [[nodiscard]] std::span<const Term> terms_of(int group) const {
     return {std::ranges::lower_bound(terms, group, {}, &Term::group),
             std::ranges::upper_bound(terms, group, {}, &Term::group)};
@@ -64,6 +67,13 @@ class Rows {
   void add(int group, int label, double coefficient) { terms_.push_back({group, label, coefficient}); }
   void close(double lower, double upper);
   void close_at_most(double upper) { close(-kInfinity, upper); }
+
+  /// Closes a row of users' numbers. Whole coefficients make the limits whole. Fractions widen them
+  /// by what decimal text and summing may have rounded, so that 0.1 + 0.2 <= 0.3 holds.
+  void close_rounded(double lower, double upper);
+
+  /// Copies a row of another list.
+  void append(const Row& row);
   void clear();
 
   [[nodiscard]] int size() const { return static_cast<int>(bounds_.size()); }

@@ -21,37 +21,35 @@ int ScoreTable::add(Scores scores) {
     if (values_.size() + row.size() > kMostScores) {
       throw Error{fmt::format("{}: more than {} scores", field_, kMostScores)};
     }
-    double magnitude = magnitude_;
+    double magnitude = shape_.magnitude;
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (!(row[i] < kInfinity)) {
         throw Error{fmt::format("{}[{}].scores[{}]: {} is not a score; -Infinity forbids a label", field_,
-                                rows_, i, std::isnan(row[i]) ? "NaN" : "Infinity")};
+                                shape_.rows, i, std::isnan(row[i]) ? "NaN" : "Infinity")};
       }
       if (row[i] != kForbidden) magnitude = std::max<double>(magnitude, std::abs(row[i]));
     }
     values_.insert(values_.end(), row.begin(), row.end());
-    magnitude_ = magnitude;
+    shape_.magnitude = magnitude;
     return static_cast<int>(row.size());
   });
-  if (rows_ == 0) width_ = width;
-  if (width != width_ && odd_row_ < 0) {
-    odd_row_ = rows_;
-    odd_width_ = width;
+  if (shape_.rows == 0) shape_.width = width;
+  if (width != shape_.width && shape_.odd_row < 0) {
+    shape_.odd_row = shape_.rows;
+    shape_.odd_width = width;
   }
-  return rows_++;
+  return shape_.rows++;
 }
 
 void ScoreTable::clear() {
   values_.clear();
-  magnitude_ = 0;
-  rows_ = 0;
-  odd_row_ = -1;
+  shape_ = {};
 }
 
 void ScoreTable::refuse_width(int width) const {
-  const bool first = width_ != width;
+  const bool first = shape_.width != width;
   throw Error{fmt::format("{}[{}].scores: expected {} scores, one for each label, but found {}", field_,
-                          first ? 0 : odd_row_, width, first ? width_ : odd_width_)};
+                          first ? 0 : shape_.odd_row, width, first ? shape_.width : shape_.odd_width)};
 }
 
 }  // namespace amortix::detail

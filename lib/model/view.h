@@ -4,6 +4,7 @@
 #pragma once
 
 #include <compare>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 
 #include "amortix/detail/access.h"
 #include "amortix/detail/score_table.h"
+#include "amortix/options.h"
 #include "model/layout.h"
 #include "model/rows.h"
 
@@ -32,6 +34,11 @@ struct Part {
   std::vector<int> groups;  ///< Ascending.
 };
 
+struct LinearProgram;
+
+/// In a labelling to be checked: the group has none of its labels, or several.
+inline constexpr int kNoLabel = std::numeric_limits<int>::min();
+
 class View {
  public:
   virtual ~View() = default;
@@ -51,6 +58,22 @@ class View {
   /// Appends one row.
   virtual void write_row(RowKey key, Rows& rows) const = 0;
 
+  /// Calls `visit(key, row)` for every row, holding one at a time.
+  template <class Visit>
+  void each_row(const Visit& visit) const {
+    std::vector<RowKey> keys;
+    list_rows(keys);
+    Rows row;
+    for (const RowKey key : keys) {
+      row.clear();
+      write_row(key, row);
+      visit(key, row[0]);
+    }
+  }
+
+  /// What `Split::automatic` means for this problem.
+  [[nodiscard]] virtual Split best_split() const { return Split::fine; }
+
   /// The components of `Split::coarse`. They are disjoint, and a group in none stands alone.
   [[nodiscard]] virtual std::vector<Part> coarse_parts() const = 0;
 
@@ -60,11 +83,22 @@ class View {
   [[nodiscard]] virtual std::string group_name(int group) const = 0;
   [[nodiscard]] virtual std::string_view label_name(int group, int label) const = 0;
 
+  /// The problem as it is exported: by default a column for each label, and a constraint for each
+  /// group and each row.
+  [[nodiscard]] virtual LinearProgram linear_program() const;
+
+  /// A total of `scores()` in the user's terms, who may minimise or add a constant.
+  [[nodiscard]] virtual double user_score(double score) const { return score; }
+
  protected:
   void clear_groups();
 
   /// Appends a group for each row of `table`. Throws unless each has `width` scores.
   void add_groups(const ScoreTable& table, int width);
+
+  /// Takes a whole layout and returns its scores, all 0. Fill them, and then call `measure_scores`.
+  std::span<double> start_over(const Layout& layout);
+  void measure_scores();
 
  private:
   Layout layout_;

@@ -125,7 +125,8 @@ class Program {
   }
 
   /// Solves for the loaded objective. Labels that come with a feasible status keep every row.
-  Attempt solve(Labels incumbent, const Deadline& deadline, std::span<int> labels) {
+  Attempt solve(Labels incumbent, Labels excluded, const Deadline& deadline, std::span<int> labels) {
+    if (!excluded.empty()) cut_off(excluded);
     Attempt attempt{Status::unknown};
     for (int rejected = 0; rejected <= kMostRejections; ++rejected) {
       attempt = solve_unchecked(incumbent, deadline, labels);
@@ -185,6 +186,8 @@ class Program {
     double upper = row.upper - constant;
     if (lower == -kInfinity) tighten(values, upper, +1);
     if (upper == kInfinity) tighten(values, lower, -1);
+    has_knapsacks_ |=
+        std::ranges::any_of(values, [](double value) { return value != 0 && std::abs(value) != 1; });
     int type = lower == upper ? GLP_FX : GLP_DB;
     if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
     if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;
@@ -219,6 +222,11 @@ class Program {
     settings.tol_int = kIntegrality;
     settings.tol_obj = kPruning;
     settings.tm_lim = milliseconds_left(deadline);
+    if (has_knapsacks_) {  // the best of GLPK's cuts and branching rules on small MIPLIB models
+      settings.mir_cuts = GLP_ON;
+      settings.cov_cuts = GLP_ON;
+      settings.br_tech = GLP_BR_PCH;
+    }
     settings.cb_func = on_branching;
     settings.cb_info = &progress;
     const bool finished = glp_intopt(lp(), &settings) == 0;
@@ -292,6 +300,7 @@ class Program {
   std::unique_ptr<glp_prob, decltype(&glp_delete_prob)> lp_{glp_create_prob(), glp_delete_prob};
   std::vector<int> first_column_;
   int own_rows_ = 0;
+  bool has_knapsacks_ = false;
   std::int64_t entries_ = 0;
   int exponent_ = 0;  // a cost is a loss over 2^exponent_
 };
@@ -375,7 +384,7 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   double largest = 0;
   for (bool resolved = false; loss > 0 && !resolved && attempt.status == Status::optimal;) {
     largest = program.load(losses, loss);
-    attempt = program.solve(best, query.deadline, labels);
+    attempt = program.solve(best, query.excluded, query.deadline, labels);
     const bool found = attempt.status == Status::optimal || attempt.status == Status::bounded;
     if (found && total_score(layout, losses, labels) < loss) {
       best.assign(labels.begin(), labels.end());

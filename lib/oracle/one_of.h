@@ -3,7 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include "model/argmax.h"
 #include "model/structure.h"
 #include "oracle/oracle.h"
 
@@ -14,12 +13,7 @@ class OneOfOracle final : public Oracle {
  public:
   explicit OneOfOracle(std::shared_ptr<const Structure> structure) : structure_{std::move(structure)} {}
 
-  Outcome maximise(const Query& query, std::span<int> labels) override {
-    const bool allowed = argmax(structure_->layout, query.scores, labels);
-    return {.status = allowed ? Status::optimal : Status::infeasible,
-            .by = By::argmax,
-            .work = std::ssize(query.scores)};
-  }
+  Outcome maximise(const Query& query, std::span<int> labels) override;
 
  private:
   std::shared_ptr<const Structure> structure_;

@@ -15,6 +15,7 @@ struct Query {
   Objective scores;       ///< Masks and branching fix variables through `kForbidden`.
   Labels incumbent = {};  ///< A feasible labelling with no forbidden label, or empty.
   Deadline deadline = {};
+  Labels excluded = {};  ///< A labelling to leave out, which asks for the runner-up; or empty.
 };
 
 struct Outcome {

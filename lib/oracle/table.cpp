@@ -45,12 +45,18 @@ Outcome TableOracle::maximise(const Query& query, std::span<int> labels) {
       .status = Status::infeasible, .by = By::table, .work = std::ssize(ones_) + std::ssize(losses_)};
   if (!write_losses(layout, query.scores, losses_)) return outcome;
 
+  const auto is_excluded = [&](int s) {
+    bool same = !query.excluded.empty();
+    for (int g = 0; same && g < groups; ++g)
+      same = ones_[s * groups + g] == layout.variable(g, query.excluded[g]);
+    return same;
+  };
   int best = -1;
   double least = kInfinity;
   for (int s = 0; s < solutions_; ++s) {
     double loss = 0;
     for (int g = 0; g < groups; ++g) loss += losses_[ones_[s * groups + g]];
-    if (loss < least) {
+    if (loss < least && !is_excluded(s)) {
       least = loss;
       best = s;
     }

@@ -5,13 +5,14 @@
 
 #include "model/argmax.h"
 #include "model/hash.h"
+#include "reuse/conditions.h"
 
 namespace amortix::detail {
 namespace {
 
 // These caps keep a lookup from growing with the cache.
 constexpr int kMostScanned = 192;
-constexpr std::size_t kMostEntries = 64;  // of one solution
+constexpr std::size_t kMostEntries = 128;  // of one solution
 constexpr std::size_t kMostDeadEnds = 64;
 
 // What the allocator and the containers add to the numbers themselves.
@@ -51,12 +52,18 @@ std::int64_t Cache::find_best(const Layout& layout, std::span<const double> loss
   return work;
 }
 
-std::int64_t Cache::add(Labels labels, Entry entry) {
+std::int64_t Cache::add(Labels labels, Entry entry, bool prune) {
   const auto solution = find_or_insert(labels);
   auto& entries = solution->entries;
   std::int64_t work = kWorkPerInsertion + std::ssize(entry.leads.values);
   Dominance dominance;
   for (std::size_t e = entries.size(); e-- > 0;) {
+    if (entries[e].hints == entry.hints && entries[e].leads == entry.leads) {
+      entry.margin = std::max(entry.margin, entries[e].margin);
+      erase(solution, e);
+      continue;
+    }
+    if (!prune || entries[e].margin > 0) continue;
     dominance.prepare(entries[e].leads, static_cast<int>(labels.size()));
     work += std::ssize(entry.leads.values);
     if (dominance.follows_from(entry.leads, work)) erase(solution, e);
@@ -69,6 +76,14 @@ std::int64_t Cache::add(Labels labels, Entry entry) {
   entries.push_back(std::move(entry));
   touch(solution, entries.size() - 1);
   return work;
+}
+
+void Cache::merge(const Cache& other) {
+  for (auto solution = other.solutions_.rbegin(); solution != other.solutions_.rend(); ++solution) {
+    std::for_each(solution->entries.rbegin(), solution->entries.rend(),
+                  [&](const Entry& entry) { add(solution->labels, entry, false); });
+  }
+  for (const std::vector<int>& variables : other.dead_ends_) add_dead_end(variables);
 }
 
 void Cache::touch(Handle solution, std::size_t entry) {

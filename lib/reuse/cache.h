@@ -2,7 +2,6 @@
 // neither the conditions nor the base solver.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <list>
@@ -15,14 +14,6 @@
 
 namespace amortix::detail {
 
-/// Hashes of an objective and of its argmax. They only say where to look.
-using Hints = std::array<std::uint64_t, 2>;
-
-struct Entry {
-  Leads leads;
-  Hints hints{};
-};
-
 struct Solution {
   std::vector<int> labels;
   std::vector<Entry> entries;  ///< The most recently useful first.
@@ -32,14 +23,21 @@ class Cache {
  public:
   using Handle = std::list<Solution>::iterator;
 
+  Cache() = default;
+  Cache(Cache&&) = default;  // a copy's handles would point into the original
+  Cache& operator=(Cache&&) = default;
+
   /// Gives the cached solutions of least loss, which alone can be optimal. It looks at a bounded
   /// number: the most recently useful, and those that `hints` name. Returns the work.
   std::int64_t find_best(const Layout& layout, std::span<const double> losses, const Hints& hints,
                          std::vector<Handle>& best);
 
-  /// Records that `labels` is optimal for `entry`, and drops the entries that this implies.
-  /// Returns the work.
-  std::int64_t add(Labels labels, Entry entry);
+  /// Records that `labels` is optimal for `entry`. With `prune`, drops the entries that follow from
+  /// it by dominance. Returns the work.
+  std::int64_t add(Labels labels, Entry entry, bool prune);
+
+  /// Adds what another cache of the same class holds, and keeps its order of use.
+  void merge(const Cache& other);
 
   /// Marks a solution, and one of its entries, as just used.
   void touch(Handle solution, std::size_t entry = 0);
@@ -52,6 +50,7 @@ class Cache {
   void shrink_to(std::size_t bytes);
 
   [[nodiscard]] const std::list<Solution>& solutions() const { return solutions_; }
+  [[nodiscard]] const std::vector<std::vector<int>>& dead_ends() const { return dead_ends_; }
   [[nodiscard]] std::size_t entries() const { return entries_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 

@@ -1,6 +1,7 @@
 #include "reuse/cached_oracle.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/argmax.h"
 #include "model/hash.h"
@@ -8,27 +9,45 @@
 namespace amortix::detail {
 namespace {
 
-// A thrifty cache may spend what its hits have saved, this share of the base oracle's work, and a
-// grant to get started. As the share grows with every miss, a paused cache keeps being retried.
+// A thrifty cache may spend what its hits have saved, a share of the base oracle's work, and a grant
+// to get started. As the share grows with every miss, what is paused keeps being retried. Each cone
+// has an account of its own within the cache's, so that it cannot starve the cheap conditions.
 constexpr double kCacheShare = 0.04;
+constexpr double kConeShare = 0.01;
 constexpr double kGrant = 20'000;
 
 constexpr std::int64_t kWorkPerLookup = 100;
 constexpr std::int64_t kWorkPerLookupVariable = 5;
 
+constexpr std::array kCheapestFirst{Condition::dominance, Condition::margin, Condition::cone,
+                                    Condition::dominated_cone};
+
+void add(ConditionStatistics& total, const ConditionStatistics& counts) {
+  total.checks += counts.checks;
+  total.hits += counts.hits;
+  total.work += counts.work;
+}
+
 }  // namespace
 
-ReusePolicy::ReusePolicy(const Options& options) : thrifty{!options.reuse} {
+ReusePolicy::ReusePolicy(const Options& options) : thrifty{!options.reuse}, epsilon{options.epsilon} {
   enabled.fill(thrifty);
   if (thrifty) return;
   for (const Condition condition : *options.reuse) enabled.at(static_cast<int>(condition)) = true;
 }
 
-bool ReusePolicy::uses_any() const { return std::ranges::find(enabled, true) != enabled.end(); }
+bool ReusePolicy::uses_any() const {
+  return epsilon > 0 || std::ranges::find(enabled, true) != enabled.end();
+}
+
+bool ReusePolicy::prunes() const {
+  return uses(Condition::dominated_cone) || (uses(Condition::dominance) && !uses(Condition::cone));
+}
 
 Outcome CachedOracle::maximise(const Query& query, std::span<int> labels) {
   ++queries_;
-  if (!policy_.uses_any() || !pays(work_, hits_, kCacheShare)) return ask_base(query, labels);
+  if (!policy_.uses_any() || !query.excluded.empty() || !pays(work_, hits_, kCacheShare))
+    return ask_base(query, labels);
 
   work_ += kWorkPerLookup + kWorkPerLookupVariable * std::ssize(query.scores);
   losses_.resize(query.scores.size());
@@ -36,47 +55,98 @@ Outcome CachedOracle::maximise(const Query& query, std::span<int> labels) {
     ++hits_;
     return {Status::infeasible, By::cache};
   }
-  if (const auto outcome = look_up(query.scores, labels)) {
+  if (const auto gap = look_up(query.scores, labels)) {
     ++hits_;
-    return *outcome;
+    return {*gap > 0 ? Status::bounded : Status::optimal, By::cache, *gap};
   }
   const Outcome outcome = ask_base({query.scores, better_incumbent(query.incumbent), query.deadline}, labels);
-  remember(query.scores, outcome.status, labels);
+  remember(query, outcome.status, labels);
   return outcome;
 }
 
-std::optional<Outcome> CachedOracle::look_up(Objective scores, std::span<int> labels) {
+/// On a hit, writes the labels and returns the gap.
+std::optional<double> CachedOracle::look_up(Objective scores, std::span<int> labels) {
   argmax(layout_, scores, labels);
   hints_ = {hash_of(losses_), hash_of(labels)};
   work_ += cache_.find_best(layout_, losses_, hints_, best_);
-  for (const Condition condition : {Condition::dominance}) {
-    if (!policy_.uses(condition) || best_.empty()) continue;
-    ConditionStatistics& counts = conditions_.at(static_cast<int>(condition));
+  if (best_.empty()) return std::nullopt;
+
+  const Solution* led = nullptr;  // whose leads are in `leads_`
+  const auto attempt = [&](ConditionStatistics& counts, const auto& test) -> std::optional<double> {
     ++counts.checks;
     for (const Cache::Handle solution : best_) {
-      const std::int64_t before = counts.work;
-      leads_.assign(layout_, scores, solution->labels);
-      counts.work += 2 * std::ssize(scores);
-      const bool holds = test(condition, solution);
-      work_ += counts.work - before;
-      if (!holds) continue;
+      if (std::exchange(led, &*solution) != &*solution) {
+        leads_.assign(layout_, scores, solution->labels);
+        work_ += 2 * std::ssize(scores);
+      }
+      std::int64_t work = 0;
+      const std::optional<double> gap = test(solution, work);
+      counts.work += work;
+      work_ += work;
+      if (!gap) continue;
       ++counts.hits;
       std::ranges::copy(solution->labels, labels.begin());
-      return Outcome{Status::optimal, By::cache};
+      cache_.touch(solution);
+      return gap;
     }
+    return std::nullopt;
+  };
+
+  for (const Condition condition : kCheapestFirst) {
+    if (!worth_testing(condition)) continue;
+    const auto test = [&](Cache::Handle solution, std::int64_t& work) {
+      return holds(condition, solution, work) ? std::optional{0.0} : std::nullopt;
+    };
+    if (attempt(conditions_.at(static_cast<int>(condition)), test)) return 0;
   }
-  return std::nullopt;
+  if (policy_.epsilon == 0) return std::nullopt;
+  return attempt(approximate_, [&](Cache::Handle solution, std::int64_t& work) {
+    return least_gap(scores, *solution, work);
+  });
 }
 
-bool CachedOracle::test(Condition condition, Cache::Handle solution) {
-  std::int64_t& work = conditions_.at(static_cast<int>(condition)).work;
-  dominance_.prepare(leads_, layout_.groups());
-  for (std::size_t e = 0; e < solution->entries.size(); ++e) {
-    if (!dominance_.follows_from(solution->entries[e].leads, work)) continue;
-    cache_.touch(solution, e);
-    return true;
+bool CachedOracle::worth_testing(Condition condition) const {
+  const ConditionStatistics& counts = conditions_.at(static_cast<int>(condition));
+  const bool cheap = condition == Condition::dominance || condition == Condition::margin;
+  return policy_.uses(condition) && (cheap || pays(counts.work, counts.hits, kConeShare));
+}
+
+bool CachedOracle::holds(Condition condition, Cache::Handle solution, std::int64_t& work) {
+  const std::vector<Entry>& entries = solution->entries;
+  const auto any_entry = [&](const auto& vouches) {
+    const auto found = std::ranges::find_if(entries, vouches);
+    if (found != entries.end()) cache_.touch(solution, found - entries.begin());
+    return found != entries.end();
+  };
+  // The cone of one entry adds nothing to dominance.
+  const bool spans_cone = entries.size() > 1 || !policy_.uses(Condition::dominance);
+  const auto untested = [&](Condition other) { return !policy_.uses(other) && holds(other, solution, work); };
+  switch (condition) {
+    case Condition::dominance:
+      dominance_.prepare(leads_, layout_.groups());
+      return any_entry([&](const Entry& entry) { return dominance_.follows_from(entry.leads, work); });
+    case Condition::margin:
+      return any_entry([&](const Entry& entry) {
+        return (entry.margin > 0 || !policy_.thrifty) && within_margin(layout_, leads_, entry, work);
+      });
+    case Condition::cone:
+      return spans_cone && in_cone(layout_, leads_, entries, work);
+    case Condition::dominated_cone:
+      return untested(Condition::dominance) ||
+             (spans_cone && dominates_cone(layout_, leads_, entries, work)) || untested(Condition::cone);
   }
   return false;
+}
+
+std::optional<double> CachedOracle::least_gap(Objective scores, const Solution& solution,
+                                              std::int64_t& work) const {
+  std::optional<double> least;
+  for (const Entry& entry : solution.entries) {
+    const auto gap =
+        approximate_gap(layout_, scores, solution.labels, leads_, entry.leads, policy_.epsilon, work);
+    if (gap && (!least || *gap < *least)) least = *gap <= 2 * kTolerance * leads_.loss ? 0 : *gap;
+  }
+  return least;
 }
 
 Outcome CachedOracle::ask_base(const Query& query, std::span<int> labels) {
@@ -86,18 +156,29 @@ Outcome CachedOracle::ask_base(const Query& query, std::span<int> labels) {
   return outcome;
 }
 
-void CachedOracle::remember(Objective scores, Status status, Labels labels) {
+void CachedOracle::remember(const Query& query, Status status, Labels labels) {
   if (status == Status::optimal) {
     Entry entry{.leads = {}, .hints = hints_};
-    entry.leads.assign(layout_, scores, labels);
-    work_ += cache_.add(labels, std::move(entry));
+    entry.leads.assign(layout_, query.scores, labels);
+    // A margin doubles the solver calls that a miss costs, so only an explicit request buys one.
+    if (policy_.uses(Condition::margin) && !policy_.thrifty) entry.margin = solve_margin(query, labels);
+    work_ += cache_.add(labels, std::move(entry), policy_.prunes());
   } else if (status == Status::infeasible) {
     std::vector<int> forbidden;
-    for (int j = 0; j < std::ssize(scores); ++j) {
-      if (scores[j] == kForbidden) forbidden.push_back(j);
+    for (int j = 0; j < std::ssize(query.scores); ++j) {
+      if (query.scores[j] == kForbidden) forbidden.push_back(j);
     }
     cache_.add_dead_end(std::move(forbidden));
   }
+}
+
+double CachedOracle::solve_margin(const Query& query, Labels labels) {
+  if (labels.empty()) return kInfinity;
+  std::vector<int> runner_up(labels.size());
+  const Outcome outcome =
+      ask_base({.scores = query.scores, .deadline = query.deadline, .excluded = labels}, runner_up);
+  if (!outcome.feasible()) return outcome.status == Status::infeasible ? kInfinity : 0;
+  return std::max(0.0, loss_of(layout_, query.scores, labels, runner_up) - outcome.gap);
 }
 
 Labels CachedOracle::better_incumbent(Labels given) const {
@@ -117,13 +198,12 @@ bool CachedOracle::pays(std::int64_t work, std::int64_t hits, double share) cons
 void CachedOracle::report(CacheStatistics& statistics) const {
   statistics.queries += queries_;
   statistics.hits += hits_;
+  statistics.work += work_;
+  statistics.oracle_work += base_work_;
   for (std::size_t c = 0; c < conditions_.size(); ++c) {
-    if (!policy_.enabled.at(c)) continue;
-    ConditionStatistics& total = statistics.conditions[static_cast<Condition>(c)];
-    total.checks += conditions_.at(c).checks;
-    total.hits += conditions_.at(c).hits;
-    total.work += conditions_.at(c).work;
+    if (policy_.enabled.at(c)) add(statistics.conditions[static_cast<Condition>(c)], conditions_.at(c));
   }
+  add(statistics.approximate, approximate_);
 }
 
 }  // namespace amortix::detail

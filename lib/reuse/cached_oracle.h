@@ -11,6 +11,7 @@
 #include "model/names.h"
 #include "oracle/oracle.h"
 #include "reuse/cache.h"
+#include "reuse/conditions.h"
 #include "reuse/leads.h"
 
 namespace amortix::detail {
@@ -22,8 +23,12 @@ struct ReusePolicy {
   [[nodiscard]] bool uses(Condition condition) const { return enabled.at(static_cast<int>(condition)); }
   [[nodiscard]] bool uses_any() const;
 
+  /// Whether an entry that follows from another by dominance is of no further use.
+  [[nodiscard]] bool prunes() const;
+
   std::array<bool, kConditionNames.size()> enabled{};
   bool thrifty;  ///< Whether to pause what does not pay.
+  double epsilon;
 };
 
 /// A cache in front of any oracle. It answers from the cache where a condition holds, and otherwise
@@ -42,10 +47,13 @@ class CachedOracle final : public Oracle {
   [[nodiscard]] std::int64_t base_calls() const { return base_calls_; }
 
  private:
-  std::optional<Outcome> look_up(Objective scores, std::span<int> labels);
-  bool test(Condition condition, Cache::Handle solution);
+  std::optional<double> look_up(Objective scores, std::span<int> labels);
+  [[nodiscard]] bool worth_testing(Condition condition) const;
+  bool holds(Condition condition, Cache::Handle solution, std::int64_t& work);
+  std::optional<double> least_gap(Objective scores, const Solution& solution, std::int64_t& work) const;
   Outcome ask_base(const Query& query, std::span<int> labels);
-  void remember(Objective scores, Status status, Labels labels);
+  void remember(const Query& query, Status status, Labels labels);
+  double solve_margin(const Query& query, Labels labels);
   [[nodiscard]] Labels better_incumbent(Labels given) const;
   [[nodiscard]] bool pays(std::int64_t work, std::int64_t hits, double share) const;
 
@@ -60,6 +68,7 @@ class CachedOracle final : public Oracle {
   std::int64_t base_calls_ = 0;
   std::int64_t base_work_ = 0;
   std::array<ConditionStatistics, kConditionNames.size()> conditions_{};
+  ConditionStatistics approximate_;
 
   // The current query.
   std::vector<double> losses_;

@@ -1,12 +1,12 @@
-// The reuse conditions compare objectives through the *leads* of a solution y:
+// A cache keeps an objective c as the *leads* of its optimum y:
 //
 //     r_j = c[y's label in j's group] − c[j],       infinite if j is forbidden.
 //
 // A constant added to a group leaves them unchanged, and y beats another labelling by the sum of
-// the leads over that labelling's variables. So if y is optimal under the leads p, it is optimal
-// under any q ≥ α p with α ≥ 0. That is dominance (Theorem I), freed of shift and scale.
+// the leads over that labelling's variables.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -21,6 +21,21 @@ struct Leads {
 
   /// `labels` must not be forbidden.
   void assign(const Layout& layout, Objective scores, Labels labels);
+
+  /// Sets `loss` from `values`.
+  void sum_loss(const Layout& layout);
+
+  bool operator==(const Leads&) const = default;
+};
+
+/// Hashes of an objective and of its argmax. They only say where to look.
+using Hints = std::array<std::uint64_t, 2>;
+
+/// An exactly solved problem.
+struct Entry {
+  Leads leads;
+  Hints hints{};
+  double margin = 0;  ///< At most what the solution beats the runner-up by; infinite if there is none.
 };
 
 /// A cached solution is optimal only to a share of its own loss, which may hide differences that
@@ -28,22 +43,8 @@ struct Leads {
 /// query's loss.
 inline constexpr double kMostCertifiedLoss = 1e3;
 
-/// Tests one query against the cached problems of one solution.
-class Dominance {
- public:
-  /// `query` must outlive the tests.
-  void prepare(const Leads& query, int groups);
-
-  /// Whether the solution is the query's argmax, which needs no cached problem.
-  [[nodiscard]] bool trivial() const { return deficits_.empty(); }
-
-  /// Whether the query's leads are at least some multiple of `cached`. Adds the operations to `work`.
-  [[nodiscard]] bool follows_from(const Leads& cached, std::int64_t& work) const;
-
- private:
-  const Leads* query_ = nullptr;
-  double slack_ = 0;           // for each variable, twice over
-  std::vector<int> deficits_;  // the variables with a negative lead
-};
+/// The most that any labelling gains on y, from the leads `scale` × `cached` to `query`.
+[[nodiscard]] double shortfall(const Layout& layout, std::span<const double> cached, double scale,
+                               const Leads& query);
 
 }  // namespace amortix::detail

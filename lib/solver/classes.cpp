@@ -1,75 +1,63 @@
 #include "solver/classes.h"
 
 #include <algorithm>
-#include <utility>
-
-#include "oracle/glpk.h"
-#include "oracle/one_of.h"
-#include "oracle/table.h"
 
 namespace amortix::detail {
 namespace {
 
-// The buffers of a lookup, and what the allocator and the containers add.
-constexpr std::size_t kBytesPerVariable = 3 * sizeof(double);
-constexpr std::size_t kClassOverhead = sizeof(Class) + 768;
+constexpr std::size_t kDefaultMemory = std::size_t{64} << 20U;
+constexpr std::size_t kMemberOverhead = 400;
+
+/// The item under `hash` whose value satisfies `matches`. A hash alone never decides.
+template <class Map, class Matches>
+auto find_in(Map& map, std::uint64_t hash, const Matches& matches) {
+  const auto [first, last] = map.equal_range(hash);
+  const auto found = std::find_if(first, last, [&](const auto& item) { return matches(item.second); });
+  return found == last ? map.end() : found;
+}
 
 }  // namespace
 
-Class::Class(Structure structure, std::string_view kind, const Options& options)
-    : structure_{std::make_shared<const Structure>(std::move(structure))},
-      kind_{kind},
-      base_{choose_base(structure_, options.oracle)},
-      cached_{structure_->layout, *base_.oracle, cache_, ReusePolicy{options}} {}
-
-Class::Base Class::choose_base(const std::shared_ptr<const Structure>& structure, BaseSolver choice) {
-  if (choice == BaseSolver::automatic) {
-    if (structure->rows.size() == 0) return {std::make_unique<OneOfOracle>(structure), By::argmax};
-    if (TableOracle::fits(*structure)) {
-      auto table = std::make_unique<TableOracle>(structure);
-      const std::size_t bytes = table->bytes();
-      return {std::move(table), By::table, bytes};
-    }
-  }
-  return {std::make_unique<GlpkOracle>(structure), By::glpk};
-}
-
-std::size_t Class::bytes() const {
-  return kClassOverhead + structure_->bytes() + kBytesPerVariable * structure_->layout.variables() +
-         base_.bytes + cache_.bytes();
-}
-
-CacheStatistics Class::statistics() const {
-  CacheStatistics statistics;
-  statistics.kind = kind_;
-  statistics.oracle = base_.by == By::argmax ? "one-of" : to_string(base_.by);
-  statistics.variables = structure_->layout.variables();
-  statistics.rows = structure_->rows.size();
-  statistics.solutions = cache_.solutions().size();
-  statistics.entries = cache_.entries();
-  statistics.bytes = bytes();
-  add_traffic(statistics);
-  return statistics;
-}
-
-void Class::add_traffic(CacheStatistics& statistics) const {
-  cached_.report(statistics);
-  if (base_.by == By::glpk) statistics.solver_calls += cached_.base_calls();
-}
+Classes::Classes(const Options& options)
+    : options_{options}, limit_{options.cache_memory.value_or(kDefaultMemory)} {}
 
 Oracle& Classes::oracle(Structure structure, std::string_view kind) {
   const std::uint64_t hash = structure.hash();
-  const auto [first, last] = by_hash_.equal_range(hash);
-  const auto found = std::find_if(
-      first, last, [&](const auto& item) { return item.second->item->structure() == structure; });
-  if (found != last) {
-    slots_.splice(slots_.begin(), slots_, found->second);
-  } else {
-    slots_.push_front({std::make_unique<Class>(std::move(structure), kind, options_), hash});
-    by_hash_.emplace(hash, slots_.begin());
+  const auto known =
+      find_in(members_, hash, [&](const auto& item) { return item.second->structure == structure; });
+  if (known != members_.end()) {
+    use(known->second.first);
+    return known->second.second->oracle;
   }
-  slots_.front().in_use = true;
-  return slots_.front().item->oracle();
+  auto [ordered, renaming] = canonical(structure);
+  const auto slot = find_or_add(std::move(ordered), kind);
+  Member& member = slot->members.emplace_back(std::move(structure), slot->item, std::move(renaming));
+  slot->member_bytes += kMemberOverhead + member.structure.bytes() + member.oracle.bytes();
+  members_.emplace(hash, std::pair{slot, &member});
+  return member.oracle;
+}
+
+void Classes::merge(Structure structure, std::string_view kind, const Cache& cache) {
+  const auto slot = find_or_add(std::move(structure), kind);
+  slot->item.cache().merge(cache);
+  recount(*slot);
+  if (!options_.cache_memory) limit_ = std::max(limit_, bytes_);
+}
+
+Classes::Handle Classes::find_or_add(Structure canonical, std::string_view kind) {
+  const std::uint64_t hash = canonical.hash();
+  auto known = find_in(classes_, hash, [&](Handle slot) { return slot->item.structure() == canonical; });
+  if (known == classes_.end()) {
+    slots_.emplace_front(std::move(canonical), kind, options_);
+    known = classes_.emplace(hash, slots_.begin());
+  }
+  use(known->second);
+  return known->second;
+}
+
+void Classes::use(Handle slot) {
+  slots_.splice(slots_.begin(), slots_, slot);
+  slot->in_use = true;
 }
 
 void Classes::trim() {
@@ -77,21 +65,33 @@ void Classes::trim() {
     slot->in_use = false;
     recount(*slot);
   }
-  while (bytes_ > options_.cache_memory) {
-    Slot& last = slots_.back();
-    const std::size_t excess = bytes_ - options_.cache_memory;
-    Cache& cache = last.item->cache();
-    if (cache.bytes() < excess) {
-      evict_last();
-    } else {
+  while (bytes_ > limit_) {
+    const auto last = std::prev(slots_.end());
+    const std::size_t excess = bytes_ - limit_;
+    Cache& cache = last->item.cache();
+    if (last->member_bytes > cache.bytes()) {
+      forget_members(last);
+    } else if (cache.bytes() >= excess) {
       cache.shrink_to(cache.bytes() - excess);
-      recount(last);
+    } else {
+      evict(last);
+      continue;
     }
+    recount(*last);
   }
 }
 
+std::vector<const Class*> Classes::list() const {
+  std::vector<const Class*> classes;
+  for (auto slot = slots_.rbegin(); slot != slots_.rend(); ++slot) classes.push_back(&slot->item);
+  return classes;
+}
+
 void Classes::report(Statistics& statistics) const {
-  for (const Slot& slot : slots_) statistics.caches.push_back(slot.item->statistics());
+  for (const Slot& slot : slots_) {
+    statistics.caches.push_back(slot.item.statistics());
+    statistics.caches.back().bytes += slot.member_bytes;
+  }
   std::ranges::stable_sort(statistics.caches, std::greater{}, &CacheStatistics::queries);
   if (!evicted_.kind.empty()) statistics.caches.push_back(evicted_);
   for (const CacheStatistics& cache : statistics.caches) statistics.solver_calls += cache.solver_calls;
@@ -99,18 +99,27 @@ void Classes::report(Statistics& statistics) const {
 
 void Classes::recount(Slot& slot) {
   bytes_ -= slot.bytes;
-  slot.bytes = slot.item->bytes();
+  slot.bytes = slot.item.bytes() + slot.member_bytes;
   bytes_ += slot.bytes;
 }
 
-void Classes::evict_last() {
-  const auto last = std::prev(slots_.end());
+void Classes::forget_members(Handle slot) {
+  for (const Member& member : slot->members) {
+    members_.erase(
+        find_in(members_, member.structure.hash(), [&](const auto& item) { return item.second == &member; }));
+  }
+  slot->members.clear();
+  slot->member_bytes = 0;
+}
+
+void Classes::evict(Handle slot) {
   evicted_.kind = "evicted";
-  last->item->add_traffic(evicted_);
-  const auto [first, end] = by_hash_.equal_range(last->hash);
-  by_hash_.erase(std::find_if(first, end, [&](const auto& item) { return item.second == last; }));
-  bytes_ -= last->bytes;
-  slots_.pop_back();
+  slot->item.add_traffic(evicted_);
+  forget_members(slot);
+  classes_.erase(
+      find_in(classes_, slot->item.structure().hash(), [&](Handle other) { return other == slot; }));
+  bytes_ -= slot->bytes;
+  slots_.erase(slot);
 }
 
 }  // namespace amortix::detail

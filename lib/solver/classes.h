@@ -3,82 +3,69 @@
 #include <cstddef>
 #include <cstdint>
 #include <list>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "amortix/options.h"
-#include "amortix/statistics.h"
-#include "model/structure.h"
-#include "oracle/oracle.h"
-#include "reuse/cache.h"
-#include "reuse/cached_oracle.h"
+#include "oracle/renamed.h"
+#include "solver/class.h"
 
 namespace amortix::detail {
-
-/// The components that share a structure, with their base oracle and their cache.
-class Class {
- public:
-  Class(Structure structure, std::string_view kind, const Options& options);
-  Class(const Class&) = delete;
-  Class& operator=(const Class&) = delete;
-
-  [[nodiscard]] const Structure& structure() const { return *structure_; }
-  [[nodiscard]] Oracle& oracle() { return cached_; }
-  [[nodiscard]] Cache& cache() { return cache_; }
-  [[nodiscard]] std::size_t bytes() const;
-
-  [[nodiscard]] CacheStatistics statistics() const;
-
-  /// Adds the counts that outlive the class.
-  void add_traffic(CacheStatistics& statistics) const;
-
- private:
-  struct Base {
-    std::unique_ptr<Oracle> oracle;
-    By by;
-    std::size_t bytes = 0;
-  };
-  static Base choose_base(const std::shared_ptr<const Structure>& structure, BaseSolver choice);
-
-  std::shared_ptr<const Structure> structure_;
-  std::string kind_;
-  Base base_;
-  Cache cache_;
-  CachedOracle cached_;
-};
 
 /// A solver's classes, within `Options::cache_memory`.
 class Classes {
  public:
-  explicit Classes(Options options) : options_{std::move(options)} {}
+  explicit Classes(const Options& options);
 
-  /// The oracle of the class with this structure, which is made if it is new. Valid until `trim`.
+  /// An oracle for this structure, served by its class, which is made if it is new. Valid until `trim`.
   Oracle& oracle(Structure structure, std::string_view kind);
 
-  /// Evicts the least recently used classes, and then entries, until the limit is kept.
+  /// Adds a saved cache, whose structure is in canonical order.
+  void merge(Structure structure, std::string_view kind, const Cache& cache);
+
+  /// Evicts what was used least recently until the limit is kept.
   void trim();
+
+  /// The least recently used first.
+  [[nodiscard]] std::vector<const Class*> list() const;
 
   /// Sets the caches and the solver calls.
   void report(Statistics& statistics) const;
 
  private:
+  /// One order in which a class has been met. It is kept since finding the canonical order is slow.
+  struct Member {
+    Member(Structure given, Class& owner, Renaming renaming)
+        : structure{std::move(given)},
+          oracle{owner.oracle(), owner.structure().layout, structure.layout, std::move(renaming)} {}
+
+    Structure structure;
+    RenamedOracle oracle;
+  };
   struct Slot {
-    std::unique_ptr<Class> item;
-    std::uint64_t hash;
+    Slot(Structure structure, std::string_view kind, const Options& options)
+        : item{std::move(structure), kind, options} {}
+
+    Class item;
+    std::list<Member> members;
+    std::size_t member_bytes = 0;
     std::size_t bytes = 0;  // as last counted
     bool in_use = false;    // since the last `trim`
   };
   using Handle = std::list<Slot>::iterator;
 
+  Handle find_or_add(Structure canonical, std::string_view kind);
+  void use(Handle slot);
   void recount(Slot& slot);
-  void evict_last();
+  void forget_members(Handle slot);
+  void evict(Handle slot);
 
   Options options_;
+  std::size_t limit_;
   std::list<Slot> slots_;  // the most recently used first
-  std::unordered_multimap<std::uint64_t, Handle> by_hash_;
+  std::unordered_multimap<std::uint64_t, Handle> classes_;
+  std::unordered_multimap<std::uint64_t, std::pair<Handle, Member*>> members_;
   std::size_t bytes_ = 0;
   CacheStatistics evicted_;
 };

@@ -1,6 +1,7 @@
 #include "solver/masks.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace amortix::detail {
 namespace {
@@ -8,41 +9,69 @@ namespace {
 // A label that trails by less is no mask, and costs the other scores under 1e-7.
 constexpr double kSmallestMask = 100;
 
+/// A label's distance from its group's best, as a whole number of masks and an exact rest.
+struct Distance {
+  Distance(double score, double top, double mask) {
+    const double difference = score - top;
+    const double from_top = difference - score;
+    const double rounded_away = (score - (difference - from_top)) - (top + from_top);
+    masks = std::round(difference / mask);
+    rest = std::fma(-masks, mask, difference) + rounded_away;
+  }
+
+  double masks;
+  double rest;
+};
+
+/// Forbids each label that trails its group's best by more than `most`. Returns the most by which
+/// two labellings can then differ.
+double forbid_beyond(const Layout& layout, double most, std::span<double> scores) {
+  double spread = 0;
+  for (int g = 0; g < layout.groups(); ++g) {
+    const auto group = layout.of(scores, g);
+    const double top = std::ranges::max(group);
+    double range = 0;
+    for (double& score : group) {
+      if (top - score > most) score = kForbidden;
+      if (score != kForbidden) range = std::max(range, top - score);
+    }
+    spread += range;
+  }
+  return spread;
+}
+
 }  // namespace
 
-bool soften_masks(const Layout& layout, Objective scores, Labels argmax, Labels labels,
-                  std::vector<double>& softened) {
+double soften_masks(const Layout& layout, Objective scores, Labels argmax, Labels labels,
+                    std::vector<double>& softened) {
+  const auto top = [&](int g) { return scores[layout.variable(g, argmax[g])]; };
   double mask = 0;
   double loss = 0;
   for (int g = 0; g < layout.groups(); ++g) {
-    const auto group = layout.of(scores, g);
-    const double behind = group[argmax[g]] - group[labels[g]];
-    if (behind >= kSmallestMask) mask = std::min(mask, group[labels[g]]);
-    loss += behind;
+    mask = std::max(mask, top(g) - scores[layout.variable(g, labels[g])]);
+    loss += top(g) - scores[layout.variable(g, labels[g])];
   }
-  if (mask == 0) return false;
+  if (mask < kSmallestMask) return kInfinity;
 
-  // Take the mask out of the scores that hold it. `spread` bounds what the rest can add or remove.
-  const auto masked = [mask](double score) { return score < mask / 2; };
   softened.assign(scores.begin(), scores.end());
-  double spread = 0;
+  forbid_beyond(layout, loss * (1 + kTolerance), softened);
+  double rest_loss = 0;
   for (int g = 0; g < layout.groups(); ++g) {
-    const double hopeless = layout.of(scores, g)[argmax[g]] - loss * (1 + kTolerance);
-    double lowest = kInfinity;
-    double highest = -kInfinity;
-    for (double& score : layout.of(softened, g)) {
-      if (score < hopeless) score = kForbidden;
-      if (score == kForbidden) continue;
-      if (masked(score)) score -= mask;
-      lowest = std::min(lowest, score);
-      highest = std::max(highest, score);
-    }
-    spread += highest - lowest;
+    const auto rests = layout.of(softened, g);
+    for (double& score : rests) score = score == kForbidden ? score : Distance{score, top(g), mask}.rest;
+    rest_loss += std::ranges::max(rests) - rests[labels[g]];
   }
-  const double soft_mask = -2 * spread;
-  if (spread == 0 || soft_mask <= mask) return false;
-  for (std::size_t j = 0; j < scores.size(); ++j) softened[j] += masked(scores[j]) ? soft_mask : 0;
-  return true;
+  if (forbid_beyond(layout, mask, softened) >= mask / 2) return kInfinity;
+
+  // So `labels` has the fewest masks possible, and a better labelling must gain on the rest.
+  const double soft_mask = 2 * forbid_beyond(layout, rest_loss, softened);
+  if (soft_mask == 0) return kInfinity;
+  for (int g = 0; g < layout.groups(); ++g) {
+    for (int j = layout.variable(g, 0); j < layout.variable(g + 1, 0); ++j) {
+      if (softened[j] != kForbidden) softened[j] += soft_mask * Distance{scores[j], top(g), mask}.masks;
+    }
+  }
+  return soft_mask;
 }
 
 }  // namespace amortix::detail

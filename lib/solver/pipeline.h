@@ -26,6 +26,7 @@ class Pipeline {
   Labels solve(const View& view, Result& result);
 
   [[nodiscard]] Statistics statistics() const;
+  [[nodiscard]] Classes& classes() { return classes_; }
 
  private:
   struct Verdict {
@@ -34,14 +35,21 @@ class Pipeline {
     double bound = 0;  // measured from the score of the argmax
   };
 
-  Verdict resolve_masks(const View& view, Objective scores, const Deadline& deadline, const Verdict& first);
-  Verdict optimise(const View& view, Objective scores, const Deadline& deadline);
-  Verdict decompose(const View& view, Objective scores, const Deadline& deadline);
-  Verdict solve_whole(const View& view, Objective scores, const Deadline& deadline, const Verdict& so_far);
+  struct Job {
+    const View& view;
+    Objective scores;
+    Deadline deadline;
+  };
+
+  [[nodiscard]] Split split_for(const View& view) const;
+  Verdict resolve_masks(const Job& job, Verdict verdict);
+  Verdict optimise(const Job& job);
+
+  /// Returns whether the verdict is final.
+  bool decompose(const Job& job, Split split, Verdict& verdict);
+  Verdict solve_whole(const Job& job, const Verdict& so_far);
 
   Options options_;
-  Split split_;
-  bool flat_;  // whether all components are single groups with no oracle of their own
   Classes classes_;
   Engine engine_;
 

@@ -34,6 +34,8 @@ class EntityRelationView final : public View {
     }
   }
 
+  [[nodiscard]] int entities() const { return entities_; }
+
   void list_rows(std::vector<RowKey>& keys) const override {
     for (int p = 0; p < pairs(); ++p) {
       for (int d = 0; d < std::ssize(rules_->demands); ++d) keys.push_back({kSignature, p, d});
@@ -170,16 +172,18 @@ const detail::View& EntityRelation::view(const Problem& problem, detail::ViewSlo
   return view;
 }
 
-void EntityRelation::unpack(const Problem& problem, std::span<const int> labels, Answer& answer) {
-  const auto first_pair = labels.begin() + (labels.empty() ? 0 : problem.entities());
+void EntityRelation::unpack(const detail::View& view, std::span<const int> labels, Answer& answer) {
+  const auto first_pair =
+      labels.begin() + (labels.empty() ? 0 : static_cast<const detail::EntityRelationView&>(view).entities());
   answer.entities.assign(labels.begin(), first_pair);
   answer.relations.assign(first_pair, labels.end());
 }
 
-std::vector<int> EntityRelation::pack(const Problem& problem, const Answer& answer) {
-  if (std::ssize(answer.entities) != problem.entities()) {
-    throw Error{fmt::format("the answer has {} entities, and the problem {}", answer.entities.size(),
-                            problem.entities())};
+std::vector<int> EntityRelation::pack(const detail::View& view, const Answer& answer) {
+  const int entities = static_cast<const detail::EntityRelationView&>(view).entities();
+  if (std::ssize(answer.entities) != entities) {
+    throw Error{
+        fmt::format("the answer has {} entities, and the problem {}", answer.entities.size(), entities)};
   }
   std::vector<int> labels = answer.entities;
   labels.insert(labels.end(), answer.relations.begin(), answer.relations.end());

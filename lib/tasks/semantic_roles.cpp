@@ -170,11 +170,11 @@ const detail::View& SemanticRoles::view(const Problem& problem, detail::ViewSlot
   return view;
 }
 
-void SemanticRoles::unpack(const Problem& /*problem*/, std::span<const int> labels, Answer& answer) {
+void SemanticRoles::unpack(const detail::View& /*view*/, std::span<const int> labels, Answer& answer) {
   answer.roles.assign(labels.begin(), labels.end());
 }
 
-std::vector<int> SemanticRoles::pack(const Problem& /*problem*/, const Answer& answer) {
+std::vector<int> SemanticRoles::pack(const detail::View& /*view*/, const Answer& answer) {
   return answer.roles;
 }
 

@@ -33,7 +33,7 @@ Solved run(const Structure& structure, Objective scores, const Effort& effort,
   if (!argmax(structure.layout, scores, best)) return solved;
   std::list<TableOracle> oracles;
   std::vector<Component> components;
-  for (Structure& part : divide(view, parts).structures) {
+  for (Structure& part : divide(view, parts)) {
     oracles.emplace_back(std::make_shared<Structure>(std::move(part)));
     components.push_back({&oracles.back(), parts[components.size()].groups});
   }

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <glpk.h>
 
+#include <cmath>
 #include <thread>
 
 #include "oracle/glpk.h"
@@ -30,6 +31,72 @@ TEST_CASE_TEMPLATE("an oracle matches brute force at any scale", Base, OneOfOrac
       BruteForce{*structure, scores}.require_exact(outcome.status, labels);
       if (outcome.feasible()) incumbent = labels;
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("an oracle finds the runner-up", Base, OneOfOracle, TableOracle, GlpkOracle) {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    const auto structure = std::make_shared<Structure>(random.structure());
+    if (std::is_same_v<Base, OneOfOracle>) structure->rows.clear();
+    Base oracle{structure};
+    const auto scores = random.scores(structure->layout.variables(), random.style());
+    const BruteForce truth{*structure, scores};
+    std::vector<int> first(structure->layout.groups());
+    std::vector<int> second = first;
+    if (!oracle.maximise({scores}, first).feasible()) continue;
+    REQUIRE(oracle.maximise({.scores = scores, .excluded = first}, second).feasible() ==
+            (truth.losses().size() > 1));
+    if (truth.losses().size() == 1) continue;
+    REQUIRE(first != second);
+    REQUIRE(truth.loss(second) <= truth.losses()[1] * (1 + 2e-9));
+  }
+}
+
+/// Knapsacks, covers and equations over binaries, with coefficients from `low` to `high` in size.
+std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
+  auto structure = std::make_shared<Structure>();
+  const int count = random.between(5, 10);
+  structure->layout.add(count, 2);
+  for (int rows = random.between(1, 4); rows > 0; --rows) {
+    double reachable = 0;
+    for (int g = 0; g < count; ++g) {
+      if (random.chance(0.3)) continue;
+      const double size = low * std::pow(high / low, random.uniform());
+      const double coefficient = (random.chance(0.3) ? -1 : 1) * (low < 1 ? size : std::round(size));
+      structure->rows.add(g, 1, coefficient);
+      reachable += random.chance(0.5) ? coefficient : 0;
+    }
+    const int sense = random.between(0, 4);
+    structure->rows.close_rounded(sense < 3 ? -kInfinity : reachable, sense == 3 ? kInfinity : reachable);
+  }
+  return structure;
+}
+
+TEST_CASE("GLPK is exact on rows whose coefficients are tiny, huge or far apart") {
+  for (const auto& range : {std::pair{1.0, 30.0},
+                            {1e-10, 1e-8},
+                            {0.01, 100.0},
+                            {1e8, 1e10},
+                            {1.0, 1e5},
+                            {1.0, 1e7},
+                            {1.0, 1e12}}) {
+    int wrong = 0;
+    for (unsigned seed = 0; seed < 400; ++seed) {
+      Random random{seed};
+      const auto structure = knapsacks(random, range.first, range.second);
+      const auto scores = random.scores(structure->layout.variables(), Style::plain);
+      std::vector<int> labels(structure->layout.groups());
+      const Status status = GlpkOracle{structure}.maximise({scores}, labels).status;
+      const BruteForce truth{*structure, scores};
+      wrong += status == Status::optimal && structure->allows(labels) &&
+                       truth.loss(labels) <= truth.losses()[0] * (1 + 2e-9)
+                   ? 0
+                   : 1;
+    }
+    CAPTURE(range.second);
+    CHECK(wrong == 0);
   }
 }
 

@@ -35,6 +35,36 @@ TEST_CASE("a mask that the constraints force into the answer hides no other scor
   }
 }
 
+TEST_CASE("pins that conflict, and a smaller mask beside a forced one, hide no other score") {
+  const SemanticRoles task{{.labels = {"O", "A", "B"}, .no_role = "O", .unique = {"A", "B"}}};
+  for (Solver& solver : every_solver()) {
+    CHECK(solver.solve(task, spans({{0.1, 1e12, 0.3}, {0.2, 1e12, 0.5}, {0.1, 1e12, 0.2}})).roles ==
+          std::vector{1, 2, 0});
+    CHECK(solver.solve(task, spans({{-1e30, 0.3, -1e9}, {-1e30, 0.4, 0.2}, {-1e30, 0.1, 0.05}})).roles ==
+          std::vector{1, 2, 0});
+  }
+}
+
+TEST_CASE("under a time limit, an answer with a forced mask is optimal only if the rest is too") {
+  const SemanticRoles task{{.labels = {"O", "A", "B"}, .no_role = "O", .unique = {"A", "B"}}};
+  const auto problem = spans({{-1e12, 0.3, 0}, {-1e12, 0.4, 0.2}, {-1e12, 0.1, 0.05}});
+  for (int step = 0; step < 40; ++step) {
+    for (Solver& solver : every_solver({.time_limit = 1e-7 * std::pow(1.3, step)})) {
+      const auto answer = solver.solve(task, problem);
+      CHECK((answer.status != Status::optimal || answer.roles == std::vector{1, 2, 0}));
+      CHECK(answer.bound >= -1e12 + 0.499);
+    }
+  }
+}
+
+TEST_CASE("a problem that was moved from is empty") {
+  auto problem = spans({{0, 2}, {0, 1}});
+  const auto taken = std::move(problem);
+  CHECK(problem.add_candidate(0, 1, {0, 5}) == 0);  // NOLINT(bugprone-use-after-move)
+  CHECK(Solver{}.solve(one_agent(), problem).score == 5);
+  CHECK(taken.candidates() == 2);
+}
+
 TEST_CASE("scores at the ends of the double range are solved, and a total beyond them is an error") {
   for (Solver& solver : every_solver()) {
     const auto answer = solver.solve(one_agent(), spans({{-1.5e308, 1.5e308}, {-1e308, 1e308}}));

@@ -149,7 +149,7 @@ void rescore(std::vector<std::vector<double>>& scores, Random& random, Style sty
 std::vector<Solver> every_solver(Options options) {
   std::vector<Solver> solvers;
   solvers.emplace_back(options);
-  if (!options.reuse) options.reuse = {Condition::dominance};
+  if (!options.reuse) options.reuse = {Condition::dominated_cone, Condition::margin};
   for (const Split split : {Split::whole, Split::coarse, Split::fine}) {
     for (const BaseSolver oracle : {BaseSolver::automatic, BaseSolver::glpk}) {
       options.split = split;

@@ -27,11 +27,7 @@ class StructureView final : public detail::View {
       if (!rows_[r].holds(labels)) keys.push_back({r});
     }
   }
-  void write_row(detail::RowKey key, detail::Rows& rows) const override {
-    const detail::Row row = rows_[key.rule];
-    for (const detail::Term& term : row.terms) rows.add(term.group, term.label, term.coefficient);
-    rows.close(row.lower, row.upper);
-  }
+  void write_row(detail::RowKey key, detail::Rows& rows) const override { rows.append(rows_[key.rule]); }
   [[nodiscard]] std::vector<detail::Part> coarse_parts() const override { return {}; }
   [[nodiscard]] std::string describe(detail::RowKey key) const override { return std::to_string(key.rule); }
   [[nodiscard]] std::string_view group_kind(int /*group*/) const override { return "group"; }

@@ -21,16 +21,14 @@ struct Access {
 
   /// From one label for each of the view's groups (none: no answer) to the task's own terms.
   template <class Task>
-  static void unpack(const Task& task, const typename Task::Problem& problem, std::span<const int> labels,
-                     typename Task::Answer& answer) {
-    task.unpack(problem, labels, answer);
+  static void unpack(const View& view, std::span<const int> labels, typename Task::Answer& answer) {
+    Task::unpack(view, labels, answer);
   }
 
   /// The inverse of `unpack`.
   template <class Task>
-  static std::vector<int> pack(const Task& task, const typename Task::Problem& problem,
-                               const typename Task::Answer& answer) {
-    return task.pack(problem, answer);
+  static std::vector<int> pack(const View& view, const typename Task::Answer& answer) {
+    return Task::pack(view, answer);
   }
 };
 

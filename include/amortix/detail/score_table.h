@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "amortix/scores.h"
@@ -14,31 +15,45 @@ class ScoreTable {
   /// `field` is what errors call the table; it must be a literal.
   explicit ScoreTable(std::string_view field) : field_{field} {}
 
+  // A table that was moved from is empty, like its vector.
+  ScoreTable(const ScoreTable&) = default;
+  ScoreTable(ScoreTable&& other) noexcept : field_{other.field_} { *this = std::move(other); }
+  ScoreTable& operator=(const ScoreTable&) = default;
+  ScoreTable& operator=(ScoreTable&& other) noexcept {
+    values_ = std::exchange(other.values_, {});
+    shape_ = std::exchange(other.shape_, {});
+    return *this;
+  }
+
   /// Returns the new row's index. Throws on NaN and +Infinity, and is then unchanged.
   int add(Scores scores);
   void clear();
 
   /// Throws unless every row has `width` scores.
   void expect_width(int width) const {
-    if (rows_ > 0 && (width_ != width || odd_row_ >= 0)) refuse_width(width);
+    if (shape_.rows > 0 && (shape_.width != width || shape_.odd_row >= 0)) refuse_width(width);
   }
 
-  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] int rows() const { return shape_.rows; }
   [[nodiscard]] std::span<const double> values() const { return values_; }
 
   /// The largest finite magnitude.
-  [[nodiscard]] double magnitude() const { return magnitude_; }
+  [[nodiscard]] double magnitude() const { return shape_.magnitude; }
 
  private:
   [[noreturn]] void refuse_width(int width) const;
 
+  struct Shape {
+    double magnitude = 0;
+    int rows = 0;
+    int width = 0;     // of the first row
+    int odd_row = -1;  // the first row of another width
+    int odd_width = 0;
+  };
+
   std::string_view field_;
   std::vector<double> values_;
-  double magnitude_ = 0;
-  int rows_ = 0;
-  int width_ = 0;     // of the first row
-  int odd_row_ = -1;  // the first row of another width
-  int odd_width_ = 0;
+  Shape shape_;
 };
 
 }  // namespace amortix::detail

@@ -1,21 +1,27 @@
+// Streams of JSON Lines.
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "amortix/read.h"
 #include "io/json.h"
-#include "io/line_reader.h"
+#include "io/problem_reader.h"
+#include "io/text.h"
 
 namespace amortix {
 namespace {
 
 using detail::Json;
 
+/// Whether `key` is `name` in another letter case, or in the singular.
+bool is_like(std::string_view key, std::string_view name) {
+  if (name.ends_with('s') && key.size() + 1 == name.size()) name.remove_suffix(1);
+  return detail::same_word(key, name);
+}
+
 /// Calls `read(index, value)` for each field that `names` lists, and skips the others. The first
-/// `required` names must be there. Another is missed only if it stands in a different letter case.
+/// `required` names must be there. Another is missed only if a key is like it.
 template <std::size_t Count, class Read>
 void read_fields(Json& object, const std::array<std::string_view, Count>& names, std::size_t required,
                  const Read& read) {
@@ -23,13 +29,12 @@ void read_fields(Json& object, const std::array<std::string_view, Count>& names,
   std::array<std::string_view, Count> lookalikes{};
   object.each_field([&](std::string_view key, Json& value) {
     for (std::size_t i = 0; i < Count; ++i) {
-      if (key.size() != names[i].size()) continue;
       if (key == names[i]) {
         if (std::exchange(seen[i], true)) value.fail("the field stands twice");
         if (i < required || !value.is_null()) read(i, value);
         return;
       }
-      if (strncasecmp(key.data(), names[i].data(), key.size()) == 0) lookalikes[i] = key;
+      if (is_like(key, names[i])) lookalikes[i] = key;
     }
     value.skip();
   });
@@ -92,58 +97,23 @@ class LineParser {
 }  // namespace
 
 template <class Task>
-struct ProblemReader<Task>::State {
-  State(Task task, const std::filesystem::path& path) : task{std::move(task)}, lines{path} {}
-
-  Task task;
-  detail::LineReader lines;
-  detail::JsonParser json;
-  LineParser parser;
-  detail::ViewSlot view;
-};
-
-template <class Task>
-ProblemReader<Task>::ProblemReader(Task task, const std::filesystem::path& path)
-    : state_{std::make_unique<State>(std::move(task), path)} {}
-
-template <class Task>
-ProblemReader<Task>::ProblemReader(ProblemReader&& other) noexcept = default;
-
-template <class Task>
-ProblemReader<Task>& ProblemReader<Task>::operator=(ProblemReader&& other) noexcept = default;
-
-template <class Task>
-ProblemReader<Task>::~ProblemReader() = default;
-
-template <class Task>
-bool ProblemReader<Task>::next(typename Task::Problem& problem) {
-  std::string_view line;
-  if (!state_->lines.next(line)) return false;
-  problem.clear();
-  state_->parser.id = {};
-  try {
-    state_->json.parse(line, [&](Json& root) { state_->parser.read(root, problem); });
-    detail::Access::view(state_->task, problem, state_->view);  // finds faults while the line is known
-  } catch (const Error& error) {
-    state_->lines.fail(error.what());
+class detail::Parser : public LineParser {
+ public:
+  bool read(const Task& /*task*/, LineReader& lines, typename Task::Problem& problem) {
+    std::string_view line;
+    if (!lines.next(line)) return false;
+    id = {};
+    try {
+      json_.parse(line, [&](Json& root) { LineParser::read(root, problem); });
+    } catch (const Error& error) {
+      lines.fail(error.what());
+    }
+    return true;
   }
-  return true;
-}
 
-template <class Task>
-std::string_view ProblemReader<Task>::id() const {
-  return state_->parser.id;
-}
-
-template <class Task>
-std::string ProblemReader<Task>::location() const {
-  return fmt::format("{}:{}", state_->lines.name(), state_->lines.number());
-}
-
-template <class Task>
-bool ProblemReader<Task>::ready() const {
-  return state_->lines.ready();
-}
+ private:
+  JsonParser json_;
+};
 
 template class ProblemReader<EntityRelation>;
 template class ProblemReader<SemanticRoles>;

@@ -1,0 +1,43 @@
+#include "apps/cli/cache.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "amortix/solver.h"
+#include "io/json_text.h"
+#include "io/output.h"
+
+namespace amortix::cli {
+
+void describe_cache(const std::string& path) {
+  Solver solver{{.oracle = BaseSolver::glpk}};  // which builds no tables
+  solver.load_cache(path);
+  std::vector<CacheStatistics> classes = solver.statistics().caches;
+  std::ranges::stable_sort(classes, std::greater{}, &CacheStatistics::entries);
+  CacheStatistics total;
+  std::string table =
+      fmt::format("{:>10}{:>10}{:>11}{:>10}  kind\n", "variables", "rows", "solutions", "entries");
+  for (const CacheStatistics& item : classes) {
+    table += fmt::format("{:10}{:10}{:11}{:10}  {}\n", item.variables, item.rows, item.solutions,
+                         item.entries, detail::json_string(item.kind));
+    total.solutions += item.solutions;
+    total.entries += item.entries;
+    total.bytes += item.bytes;
+  }
+  detail::Output{"-"}.write(fmt::format("classes: {}\nsolutions: {}\nentries: {}\nmemory: {:.2f} MiB\n\n{}",
+                                        classes.size(), total.solutions, total.entries,
+                                        static_cast<double>(total.bytes) / (1U << 20U), table));
+}
+
+void merge_caches(const MergeRequest& request) {
+  Options options = request.options;
+  options.oracle = BaseSolver::glpk;
+  Solver solver{options};
+  if (std::filesystem::exists(request.output)) solver.load_cache(request.output);
+  for (const std::string& input : request.inputs) solver.load_cache(input);
+  solver.save_cache(request.output);
+}
+
+}  // namespace amortix::cli

@@ -1,0 +1,91 @@
+// Any pure 0-1 program, under a stream of objectives. The constraints are the task, and an objective
+// is a problem.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "amortix/detail/access.h"
+#include "amortix/result.h"
+#include "amortix/scores.h"
+
+namespace amortix {
+
+namespace detail {
+struct LinearProgram;
+struct ModelRules;
+class ModelView;
+}  // namespace detail
+
+enum class Sense { maximise, minimise };
+
+/// Variables are counted from 0, in the order in which they were added.
+struct Variable {
+  int index;
+
+  bool operator==(const Variable&) const = default;
+};
+
+struct Term {
+  double coefficient;
+  Variable variable;
+};
+
+/// What the sum of a row's terms must lie within, such as `{.upper = 1}`.
+struct Limits {
+  double lower = -std::numeric_limits<double>::infinity();
+  double upper = std::numeric_limits<double>::infinity();
+};
+
+/// Immutable and cheap to copy. It comes from a `ModelBuilder` or from `read_model`.
+class Model {
+ public:
+  /// The model's own objective, except for the coefficients that are set here.
+  class Problem {
+   public:
+    /// The worst possible coefficient (`kForbidden` when maximising, its negation when minimising)
+    /// fixes the variable at 0.
+    void set(Variable variable, double coefficient) { changes_.push_back({coefficient, variable}); }
+
+    /// Sets one coefficient for each variable.
+    void set_all(Scores coefficients);
+
+    void clear();
+
+   private:
+    friend class detail::ModelView;
+    std::optional<std::vector<double>> all_;
+    std::vector<Term> changes_;
+  };
+
+  /// `score` and `bound` are in the model's sense, and include its constant.
+  struct Answer : Result {
+    std::vector<Variable> ones;  ///< The variables at 1, in order. Empty unless `feasible()`.
+
+    [[nodiscard]] bool is_one(Variable variable) const;
+  };
+
+  [[nodiscard]] Sense sense() const;
+  [[nodiscard]] int variables() const;
+  [[nodiscard]] const std::string& name(Variable variable) const;
+  [[nodiscard]] std::optional<Variable> find(std::string_view name) const;
+
+  /// Not public: `detail::LinearProgram` is the library's own.
+  explicit Model(detail::LinearProgram program);
+
+ private:
+  friend struct detail::Access;
+  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
+  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
+  static std::vector<int> pack(const detail::View& view, const Answer& answer);
+
+  std::shared_ptr<const detail::ModelRules> rules_;
+};
+
+}  // namespace amortix

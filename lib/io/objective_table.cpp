@@ -1,0 +1,161 @@
+// A table of objectives for a model: a header of variable names, and then one problem a row.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "io/cells.h"
+#include "io/json_text.h"
+#include "io/problem_reader.h"
+#include "io/text.h"
+
+namespace amortix {
+namespace detail {
+namespace {
+
+constexpr std::string_view kSeparators = ",;\t|";
+constexpr int kMostTitleLines = 20;
+
+/// Gurobi's x[0,1] is one name, even where nobody thought to quote it.
+std::vector<std::string> header_cells(const Model& model, std::string_view line, char separator) {
+  std::vector<std::string> cells;
+  split_row(line, separator, cells);
+  std::vector<std::string> names;
+  for (const std::string& cell : cells) {
+    const auto count = [&](char c) { return std::ranges::count(names.back(), c); };
+    const bool open =
+        !names.empty() && count('[') + count('(') > count(']') + count(')') && !model.find(names.back());
+    if (open) names.back().append(1, separator).append(cell);
+    if (!open) names.emplace_back(trimmed(cell));
+  }
+  return names;
+}
+
+/// Whether "1,234" or "1.234" could as well be a thousand and something.
+bool looks_grouped(std::string_view cell, std::size_t mark) {
+  const std::size_t first = cell.find_first_not_of("+-");
+  return cell.size() - mark == 4 && mark > first && mark - first <= 3 && cell[first] != '0' &&
+         cell.find_first_not_of("0123456789", mark + 1) == std::string_view::npos;
+}
+
+}  // namespace
+
+template <>
+class Parser<Model> {
+ public:
+  bool read(const Model& model, LineReader& lines, Model::Problem& problem) {
+    if (columns_.empty() && !read_header(model, lines)) return false;
+    for (std::string_view line; lines.next(line);) {
+      if (!split_row(line, separator_, cells_)) lines.fail("a quote is not closed on its line");
+      if (std::ranges::all_of(cells_, &std::string::empty)) continue;
+      read_cells(lines, problem);
+      return true;
+    }
+    return false;
+  }
+
+  std::string id;
+
+ private:
+  struct Column {
+    std::string name;
+    std::optional<Variable> variable;
+    bool is_id = false;
+  };
+
+  /// The header is the first line that names a variable or the id; what is above it is a title.
+  bool read_header(const Model& model, LineReader& lines) {
+    const auto known = [&](const std::string& name) { return model.find(name) || same_word(name, "id"); };
+    std::vector<std::string> best;
+    std::int64_t best_line = 0;
+    std::pair<std::ptrdiff_t, std::size_t> best_rank{};
+    std::string_view line;
+    for (int count = 0; best_rank.first == 0 && count <= kMostTitleLines && lines.next(line); ++count) {
+      for (const char separator : kSeparators) {
+        std::vector<std::string> names = header_cells(model, line, separator);
+        const std::pair rank{std::ranges::count_if(names, known), names.size()};
+        if (rank <= best_rank) continue;
+        best_rank = rank;
+        best = std::move(names);
+        best_line = lines.number();
+        separator_ = separator;
+      }
+    }
+    for (const std::string& name : best)
+      add_column(model, name, [&](const std::string& cause) { lines.fail(best_line, cause); });
+    if (!best.empty() && best_rank.first == 0)
+      lines.fail(best_line, "expected a header with the names of variables");
+    return !best.empty();
+  }
+
+  template <class Fail>
+  void add_column(const Model& model, const std::string& name, const Fail& fail) {
+    Column column{name, model.find(name)};
+    column.is_id = !column.variable && same_word(name, "id");
+    const bool pandas_index = name.empty() || name.starts_with("Unnamed: ");
+    if (!column.variable && !column.is_id && !pandas_index) {
+      std::string hint;
+      for (int j = 0; j < model.variables(); ++j) {
+        if (same_word(name, model.name({j}))) hint = fmt::format(", but it has {:?}", model.name({j}));
+      }
+      fail(fmt::format("unknown column {:?}: the model has no such variable{}", name, hint));
+    }
+    seen_.resize(model.variables() + 1);
+    if (column.variable || column.is_id) {
+      auto seen = seen_[column.is_id ? model.variables() : column.variable->index];
+      if (seen) fail(fmt::format("the column {:?} stands twice", name));
+      seen = true;
+    }
+    columns_.push_back(std::move(column));
+  }
+
+  void read_cells(const LineReader& lines, Model::Problem& problem) {
+    while (cells_.size() > columns_.size() && cells_.back().empty()) cells_.pop_back();
+    while (cells_.size() < columns_.size() && columns_[cells_.size()].name.empty()) cells_.emplace_back();
+    if (cells_.size() != columns_.size()) {
+      lines.fail(
+          fmt::format("expected {} cells as in the header, but found {}", columns_.size(), cells_.size()));
+    }
+    id.clear();
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      const auto& [name, variable, is_id] = columns_[i];
+      if (is_id && !cells_[i].empty()) id = json_string(cells_[i]);
+      if (variable) problem.set(*variable, number(lines, name, cells_[i]));
+      if (i > 0 && name.empty() && !cells_[i].empty())
+        lines.fail(fmt::format("column {} has a value but no name", i + 1));
+    }
+  }
+
+  /// A comma is the decimal mark where it cannot be the separator, and a table has one mark only.
+  double number(const LineReader& lines, std::string_view column, const std::string& cell) {
+    std::string text{trimmed(cell)};
+    const auto fail = [&](std::string_view cause) {
+      lines.fail(fmt::format("column {:?}: {:?} {}", column, cell, cause));
+    };
+    if (const std::size_t mark = text.find_first_of(",."); mark != std::string::npos) {
+      if (decimal_mark_ != 0 && decimal_mark_ != text[mark])
+        fail("has another decimal mark than earlier numbers; write none with thousands marks");
+      if (decimal_mark_ == 0 && text[mark] == ',' && separator_ != ';' && looks_grouped(text, mark)) {
+        fail("is ambiguous; write decimals with a point, and no thousands marks");
+      }
+      decimal_mark_ = std::exchange(text[mark], '.');
+    }
+    const auto value = to_number(text);
+    if (!value)
+      fail(text.empty() ? "is empty; write 0, or leave the column out to keep the model's coefficient"
+                        : "is not a number");
+    return *value;
+  }
+
+  char separator_ = ',';
+  char decimal_mark_ = 0;
+  std::vector<Column> columns_;
+  std::vector<bool> seen_;  // by variable, and then the id
+  std::vector<std::string> cells_;
+};
+
+}  // namespace detail
+
+template class ProblemReader<Model>;
+
+}  // namespace amortix

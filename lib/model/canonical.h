@@ -1,0 +1,27 @@
+// A canonical order for a structure's groups, labels and rows, so that structures that differ only
+// in order become equal. Colour refinement finds the order, but equality of the reordered structures
+// is what decides, so a weak colouring can miss a match and never make a false one.
+//
+// Saved caches hold structures in this order. A change to it needs a migration.
+#pragma once
+
+#include <vector>
+
+#include "model/structure.h"
+
+namespace amortix::detail {
+
+/// Where the groups and variables of a reordered structure came from.
+struct Renaming {
+  std::vector<int> groups;
+  std::vector<int> variables;
+};
+
+struct Canonical {
+  Structure structure;
+  Renaming renaming;
+};
+
+[[nodiscard]] Canonical canonical(const Structure& structure);
+
+}  // namespace amortix::detail

@@ -1,0 +1,55 @@
+#include "model/linear_program.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "amortix/error.h"
+#include "model/view.h"
+
+namespace amortix::detail {
+namespace {
+
+// Whole numbers stay exact in sums up to about this size.
+constexpr double kLargestCoefficient = 1e15;
+
+}  // namespace
+
+void validate_row(std::string_view name, std::span<const amortix::Term> terms, const Limits& limits,
+                  int variables) {
+  if (!(limits.lower <= limits.upper && limits.lower < kInfinity && limits.upper > -kInfinity)) {
+    throw Error{fmt::format("{}: no number lies between {} and {}", name, limits.lower, limits.upper)};
+  }
+  for (const auto& [coefficient, variable] : terms) {
+    if (variable.index < 0 || variable.index >= variables)
+      throw Error{fmt::format("{}: there is no variable {}", name, variable.index)};
+    if (!(std::abs(coefficient) <= kLargestCoefficient)) {
+      throw Error{fmt::format("{}: the coefficient {} is not a number within ±{:g}", name, coefficient,
+                              kLargestCoefficient)};
+    }
+  }
+}
+
+LinearProgram View::linear_program() const {
+  LinearProgram program;
+  for (int g = 0; g < layout_.groups(); ++g) {
+    auto& one_of = program.constraints.emplace_back(LinearProgram::Constraint{group_name(g), {}, {1, 1}});
+    for (int label = 0; label < layout_.size(g); ++label) {
+      const int j = layout_.variable(g, label);
+      const bool forbidden = scores()[j] == kForbidden;
+      program.columns.push_back(
+          {fmt::format("{} {}", one_of.name, label_name(g, label)), forbidden ? 0 : scores()[j]});
+      if (forbidden) program.columns.back().fixed = 0;
+      one_of.terms.push_back({1, Variable{j}});
+    }
+  }
+  each_row([&](RowKey key, const Row& row) {
+    auto& constraint = program.constraints.emplace_back(
+        LinearProgram::Constraint{describe(key), {}, {row.lower, row.upper}});
+    for (const Term& term : row.terms)
+      constraint.terms.push_back({term.coefficient, Variable{layout_.variable(term.group, term.label)}});
+  });
+  return program;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "model/canonical.h"
+#include "oracle/oracle.h"
+
+namespace amortix::detail {
+
+/// Lets a class's oracle serve a structure that has the same groups and rows in another order.
+class RenamedOracle final : public Oracle {
+ public:
+  /// `renaming` leads from the class's order, `inner`, back to `outer`. The references must outlive it.
+  RenamedOracle(Oracle& oracle, const Layout& inner, const Layout& outer, Renaming renaming);
+
+  Outcome maximise(const Query& query, std::span<int> labels) override;
+
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  [[nodiscard]] std::vector<int> inward(Labels labels) const;
+
+  Oracle& oracle_;
+  const Layout& inner_;
+  const Layout& outer_;
+  Renaming renaming_;
+  std::vector<double> scores_;
+  std::vector<int> labels_;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+
+namespace amortix::detail {
+
+/// Minimises ‖A x − b‖ over x ≥ 0 by the active-set method of Lawson and Hanson, for entries of
+/// the order of 1. Its iterations are capped, so check the result. Adds its operations to `work`.
+[[nodiscard]] Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen::VectorXd& b,
+                                                        std::int64_t& work);
+
+}  // namespace amortix::detail

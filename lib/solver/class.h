@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "amortix/options.h"
+#include "amortix/statistics.h"
+#include "model/structure.h"
+#include "oracle/oracle.h"
+#include "reuse/cache.h"
+#include "reuse/cached_oracle.h"
+
+namespace amortix::detail {
+
+/// The components that share a structure up to its order, with their base oracle and their cache.
+class Class {
+ public:
+  Class(Structure structure, std::string_view kind, const Options& options);
+  Class(const Class&) = delete;
+  Class& operator=(const Class&) = delete;
+
+  [[nodiscard]] const Structure& structure() const { return *structure_; }
+  [[nodiscard]] const std::string& kind() const { return kind_; }
+  [[nodiscard]] Oracle& oracle() { return cached_; }
+  [[nodiscard]] Cache& cache() { return cache_; }
+  [[nodiscard]] const Cache& cache() const { return cache_; }
+  [[nodiscard]] std::size_t bytes() const;
+
+  [[nodiscard]] CacheStatistics statistics() const;
+
+  /// Adds the counts that outlive the class.
+  void add_traffic(CacheStatistics& statistics) const;
+
+ private:
+  struct Base {
+    std::unique_ptr<Oracle> oracle;
+    By by;
+    std::size_t bytes = 0;
+  };
+  static Base choose_base(const std::shared_ptr<const Structure>& structure, BaseSolver choice);
+
+  std::shared_ptr<const Structure> structure_;
+  std::string kind_;
+  Base base_;
+  Cache cache_;
+  CachedOracle cached_;
+};
+
+}  // namespace amortix::detail

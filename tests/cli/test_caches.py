@@ -1,0 +1,92 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+WHOLE = ["--split", "whole", "--oracle", "glpk"]
+
+
+@pytest.fixture
+def picnic(examples):
+    return ["solve", "--model", examples / "picnic.lp", examples / "picnic.csv", *WHOLE]
+
+
+@pytest.fixture
+def roles(examples):
+    return ["solve", "--schema", examples / "roles.schema.json", examples / "roles.jsonl", *WHOLE]
+
+
+def scores(answers):
+    return [(answer["status"], answer["score"]) for answer in answers]
+
+
+def test_a_saved_cache_answers_a_second_run(amortix, picnic, tmp_path):
+    assert amortix.statistics(*picnic, "--cache", "kept")["solver_calls"] > 0
+    assert amortix.statistics(*picnic, "--cache", "kept")["solver_calls"] == 0
+    assert scores(amortix.answers(*picnic, "--cache", "kept")) == scores(amortix.answers(*picnic, "--reuse", "none"))
+    assert {path.name for path in tmp_path.iterdir()} == {"kept", "stats.json", "answers.jsonl"}
+
+
+def test_a_cache_of_format_1_opens_whole(amortix, picnic, roles, tmp_path):
+    shutil.copy(FIXTURES / "format-1.cache", tmp_path / "kept")
+    assert "classes: 3\nsolutions: 5\nentries: 6\n" in amortix("cache", "info", "kept").stdout
+    for run in (picnic, roles):
+        assert amortix.statistics(*run, "--reuse", "margin", "--cache", "kept")["solver_calls"] == 0
+        assert scores(amortix.answers(*run, "--cache", "kept")) == scores(amortix.answers(*run))
+
+
+def test_caches_merge_without_doubling(amortix, picnic, roles):
+    amortix.answers(*picnic, "--cache", "a")
+    amortix.answers(*roles, "--cache", "b")
+    amortix.answers("cache", "merge", "a", "b", "-o", "both")
+    before = amortix("cache", "info", "both").stdout
+    amortix.answers("cache", "merge", "a", "-o", "both")
+    assert sorted(amortix("cache", "info", "both").stdout.splitlines()) == sorted(before.splitlines())
+    assert amortix.statistics(*picnic, "--cache", "both")["solver_calls"] == 0
+    assert amortix.statistics(*roles, "--cache", "both")["solver_calls"] == 0
+
+
+def test_entries_of_another_model_are_kept_and_never_applied(amortix, picnic, examples, tmp_path):
+    amortix.answers(*picnic, "--cache", "kept")
+    (tmp_path / "heavier.lp").write_text((examples / "picnic.lp").read_text().replace("<= 40", "<= 60"))
+    heavier = ["solve", "--model", "heavier.lp", examples / "picnic.csv", *WHOLE]
+    assert amortix.answers(*heavier, "--cache", "kept") == amortix.answers(*heavier)
+    assert amortix.statistics(*picnic, "--cache", "kept")["solver_calls"] == 0
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: data[:-9], "damaged"),
+        (lambda data: data[:18], "damaged"),
+        (lambda data: data[:300] + bytes([data[300] ^ 1]) + data[301:], "damaged"),
+        (lambda data: b"my notes", "not an amortix cache"),
+        (lambda data: b"", "not an amortix cache"),
+    ],
+)
+def test_a_damaged_or_foreign_file_is_refused_and_left(amortix, picnic, tmp_path, spoil, message):
+    spoiled = spoil((FIXTURES / "format-1.cache").read_bytes())
+    (tmp_path / "kept").write_bytes(spoiled)
+    assert message in amortix.refusal(*picnic, "--cache", "kept")
+    assert message in amortix.refusal("cache", "merge", FIXTURES / "format-1.cache", "-o", "kept")
+    assert (tmp_path / "kept").read_bytes() == spoiled
+
+
+def test_the_memory_limit_and_epsilon_reach_the_solver(amortix, picnic, tmp_path):
+    assert amortix.statistics(*picnic, "--cache-memory", 0)["solver_calls"] == 5
+    table = "id,wine\na,6\nb,6.5\nc,5.5\n"
+    amortix.statistics(*picnic[:3], "-", *WHOLE, "--reuse", "dominance", "--epsilon", 0.2, stdin=table)
+    answers = [json.loads(line) for line in (tmp_path / "answers.jsonl").read_text().splitlines()]
+    (near,) = [answer for answer in answers if answer["status"] == "bounded"]
+    assert near["bound"] == pytest.approx(near["score"] + 0.5)
+
+
+def test_the_sweep_needs_few_calls_and_then_none(amortix, shared, faults):
+    stream = shared / "streams/sweep-lseu"
+    sweep = ["solve", "--model", f"{stream}.lp", f"{stream}.csv.gz", "--cache", "kept"]
+    assert amortix.statistics(*sweep)["solver_calls"] <= 470
+    assert faults("sweep-lseu") is None
+    assert amortix.statistics(*sweep)["solver_calls"] == 0
+    assert faults("sweep-lseu") is None

@@ -1,0 +1,174 @@
+import gzip
+import json
+
+import pytest
+
+LP = """\\ a comment
+Maximize
+ gain: 3 x[0,1] + 2 y - z + 5
+Subject To
+ pair: x[0,1] + y <= 1
+ link: x[0,1] - z <= 0
+ some: y + z >= 1
+Binary
+ x[0,1] y z
+End
+"""
+
+MPS = """NAME tiny
+OBJSENSE
+    MAX
+ROWS
+ N  gain
+ L  pair
+ L  link
+COLUMNS
+    M1        'MARKER'                 'INTORG'
+    x         gain                 4   pair                 1
+    x         link                 1
+    y         gain                 2   pair                 1
+    z         gain                -1   link                -1
+    M2        'MARKER'                 'INTEND'
+RHS
+    RHS       gain                -5   pair                 1
+BOUNDS
+ UP BND       x                    1
+ BV BND       y
+ENDATA
+"""
+
+
+@pytest.fixture
+def model(tmp_path):
+    def write(text, name="model.lp"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return ["solve", "--model", name]
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "score"),
+    [
+        ("", "", 7),
+        ("\\ a comment", "\ufeff\\* x *\\", 7),
+        ("\n", "\r\n\r\n", 7),
+        ("\n", "\n  ", 7),
+        ("Maximize\n gain: 3 x", "MAXIMISE 4x", 8),
+        ("Maximize", "min", 4),
+        ("+ 2 y", "+ 2.5e0 * y + y", 8.5),
+        ("Subject To", "s.t.", 7),
+        (" link:", "Lazy Constraints\n link:", 7),
+        ("pair: x[0,1] + y <= 1", "2 <= x[0,1] + y + z <= 3", 9),
+        ("pair: x[0,1] + y <= 1", "e: <= 4\n x[0,1] + y + 1 =< 3", 9),
+        ("y + z >= 1", "y + z - Rgsome = 2\nBounds\n 0 <= Rgsome <= 1", 6),
+        ("Binary", "Bounds\n 1 <= z\n -inf <= y <= +infinity\n x[0,1] = 0\nBinaries", 6),
+        ("Binary", "Bounds\n x[0,1] <= 1 y <= 1.5 z <= 1\nsemi\nGenerals", 7),
+        (" y", " bin", 7),
+        ("+ 5\nSubject To", "+ 5 one\nSubject To\n one = 1", 7),
+    ],
+)
+def test_lp_dialects(amortix, model, old, new, score):
+    assert amortix.answers(*model(LP.replace(old, new)))[0]["score"] == score
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "score"),
+    [
+        ("", "", 8),
+        ("NAME tiny\nOBJSENSE\n    MAX", "*SENSE:Maximize\nNAME\n", 8),
+        ("OBJSENSE\n    MAX", "OBJSENSE MIN", 4),
+        ("pair", "a  b", 8),
+        ("    RHS       gain", "    gain", 8),
+        (" L  link", "LAZYCONS\n E  link\n N  note", 8),
+        ("BOUNDS", "RANGES\n    R  link  0.5\nBOUNDS\n FX BND z 0", 7),
+        (" BV BND       y", " FX BND y 1\n BV BND y\n BV BND y", 7),
+    ],
+)
+def test_mps_dialects(amortix, model, old, new, score):
+    packed = gzip.compress(MPS.replace(old, new).encode())
+    assert amortix.answers(*model(packed, "model.mps.gz"))[0]["score"] == score
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (LP.replace(" y z\n", " y\n"), ':3: the variable "z" is continuous'),
+        (LP.replace("End", "General\n w\nEnd"), ':11: the variable "w" is an integer from 0 to inf'),
+        (LP.replace("+ 5", "+ [ 2 y * z ] / 2"), ':3: the quadratic term in "y"'),
+        (LP.replace("- z <=", "- z ^ 2 <="), ':6: the quadratic term in "z"'),
+        (LP.replace("y <= 1", "y <= 1 - z"), ":5: expected the end of the row"),
+        (LP.replace("+ 2 y", "+ 2,5 y"), ':3: "2,5" is not a number'),
+        (LP.replace("+ 2 y", "2 y"), ":3: expected +, - or a section"),
+        (LP.replace("some:", "some: y = 1 ->"), ":7: indicator constraints"),
+        (LP.replace("End", "SOS\n s: S1:: y:1\nEnd"), ':11: "s" is in a SOS section'),
+        (LP.replace("End", ""), ":9: the file does not close with End"),
+        (MPS.replace("x                    1", "x                    2"), ':18: the variable "x" is an integer'),
+        (MPS.replace("ENDATA", "QUADOBJ\n x y 1\nENDATA"), ':21: the quadratic term in "x"'),
+        (MPS.replace("BND       y", "BND       w"), ':19: unknown column "w"'),
+        (MPS.replace("x         link", "x         lynx"), ':11: unknown row "lynx"'),
+        (MPS.replace("ENDATA", ""), ":19: the file does not close with ENDATA"),
+    ],
+)
+def test_a_bad_model_is_named_with_its_line(amortix, model, text, message):
+    assert "model.lp" + message in amortix.refusal(*model(text))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,"x[0,1]",y\na,9.5,1\nb,0,2.5\n',
+        "y, ID ,x[0,1]\n1,a,9.5\n,,\n2.5,b,0",
+        "\ufeffCosts for May\r\n\r\nid;x[0,1];y\r\na;9,5;1\r\nb;0;2,5\r\n",
+        "id\tx[0,1]\ty\t\na\t9.5\t+1\t\nb\t-Infinity\t25e-1\t\n",
+        ',id,"x[0,1]",y\n0,"a","9.5",1\n1,b,0,2.5\n',
+    ],
+)
+def test_tables_as_people_save_them(amortix, model, table):
+    answers = amortix.answers(*model(LP), "-", stdin=table)
+    assert [(a["id"], a["score"], a["ones"]) for a in answers] == [("a", 13.5, ["x[0,1]", "z"]), ("b", 7.5, ["y"])]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("id,y,w\na,1,2", ':1: unknown column "w"'),
+        ("p,q\n1,2", ':1: unknown column "p"'),
+        ("id,Y\na,1", 'but it has "y"'),
+        ("y,y\n1,2", ':1: the column "y" stands twice'),
+        ("y,z\n1,2\n1", ":3: expected 2 cells"),
+        ("y,z\n1,", ':2: column "z": "" is empty'),
+        ("y,z\n1,NaN", ':2: column "z": "NaN" is not a number'),
+        ("y,z\n1,inf", ":2: z: inf is no coefficient"),
+        ('y,z\n1,"1,234"', "is ambiguous"),
+        ("y;z\n1,5;1.234", "another decimal mark"),
+    ],
+)
+def test_a_bad_table_is_named_with_its_line(amortix, model, table, message):
+    assert message in amortix.refusal(*model(LP), "-", stdin=table)
+
+
+def test_an_exported_problem_has_the_same_optimum(amortix, examples, tmp_path):
+    source = ["--schema", examples / "roles.schema.json", examples / "roles.jsonl"]
+    for answer in amortix.answers("solve", *source):
+        amortix.answers("export", *source, "--id", answer["id"], "-o", "one.lp")
+        assert amortix.answers("solve", "--model", "one.lp")[0]["score"] == pytest.approx(answer["score"])
+    assert amortix("export", *source, "--problem", 2).stdout == (tmp_path / "one.lp").read_text()
+    assert "no problem number 3" in amortix.refusal("export", *source, "--problem", 3)
+
+
+def test_exported_names_stay_names(amortix, tmp_path):
+    labels = ["a\nEnd", "a End", "a+End", "\\ 役: >= 1"]
+    schema = {"task": "semantic-roles", "labels": labels, "no_role": labels[1], "unique": [labels[0], labels[3]]}
+    (tmp_path / "schema.json").write_text(json.dumps(schema))
+    problem = json.dumps({"candidates": [{"start": i, "end": i + 1, "scores": [5, 0, 1, 2]} for i in range(3)]})
+    amortix.answers("export", "--schema", "schema.json", "-", "-o", "one.lp", stdin=problem)
+    assert amortix.answers("solve", "--model", "one.lp")[0]["score"] == 8
+
+
+def test_every_reference_model_reaches_its_optimum(amortix, shared):
+    optima = dict(line.split("\t") for line in (shared / "models/optima.tsv").read_text().splitlines())
+    assert len(optima) == 10
+    for name, optimum in optima.items():
+        (answer,) = amortix.answers("solve", "--model", shared / "models" / name)
+        assert (answer["status"], answer["score"]) == ("optimal", pytest.approx(float(optimum), abs=1e-6)), name

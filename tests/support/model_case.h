@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "amortix/amortix.h"
+#include "tests/support/brute_force.h"
+#include "tests/support/random.h"
+
+namespace amortix::test {
+
+/// A random 0-1 program with groups, logic and weighted rows, which evaluates its own rows.
+class ModelCase {
+ public:
+  ModelCase(Random& random, int most_variables);
+
+  [[nodiscard]] bool feasible(std::span<const int> values) const;
+  [[nodiscard]] std::vector<int> values(const Model::Answer& answer) const;
+
+  /// Draws an objective. The brute force sees it as gains, whatever the sense.
+  BruteForce draw(Random& random, Style style, Model::Problem& problem) const;
+
+  /// A result in the brute force's terms.
+  [[nodiscard]] Result as_gains(Result result) const;
+
+  int variables;
+  double sign;
+  ModelBuilder builder;
+
+ private:
+  struct Row {
+    std::vector<Term> terms;
+    Limits limits;
+  };
+  void add_row(Random& random);
+
+  std::vector<Row> rows_;
+};
+
+}  // namespace amortix::test
