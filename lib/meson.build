@@ -32,6 +32,7 @@ sources = files(
   'oracle/glpk.cpp',
   'oracle/one_of.cpp',
   'oracle/renamed.cpp',
+  'oracle/row_conditioning.cpp',
   'oracle/table.cpp',
   'reuse/cache.cpp',
   'reuse/cached_oracle.cpp',

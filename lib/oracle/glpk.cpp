@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "model/argmax.h"
+#include "oracle/row_conditioning.h"
 
 namespace amortix::detail {
 namespace {
@@ -49,21 +50,6 @@ class Silence {
 
 int milliseconds_left(const Deadline& deadline) {
   return static_cast<int>(std::clamp(std::ceil(deadline.seconds_left() * 1000), 1.0, double{INT_MAX}));
-}
-
-/// Shrinks big-M coefficients, on which GLPK's tolerances lose solutions. In `sign` a·x <= `sign` b
-/// over binaries, no coefficient needs to exceed the most by which the row can be broken.
-void tighten(std::vector<double>& values, double& limit, double sign) {
-  long double excess = -sign * limit;
-  for (const double value : values) excess += std::max(sign * value, 0.0);
-  if (excess <= 0) return;
-  long double reduced = sign * limit;
-  const auto most = static_cast<double>(excess);
-  for (double& value : values) {
-    if (sign * value > most) reduced -= sign * value - excess;
-    value = std::clamp(value, -most, most);
-  }
-  limit = sign * static_cast<double>(reduced);
 }
 
 /// The result of one solve. `bound` is a lower bound on the loss.
@@ -184,8 +170,7 @@ class Program {
     });
     double lower = row.lower - constant;
     double upper = row.upper - constant;
-    if (lower == -kInfinity) tighten(values, upper, +1);
-    if (upper == kInfinity) tighten(values, lower, -1);
+    condition_row(values, lower, upper);
     has_knapsacks_ |=
         std::ranges::any_of(values, [](double value) { return value != 0 && std::abs(value) != 1; });
     int type = lower == upper ? GLP_FX : GLP_DB;
@@ -222,11 +207,9 @@ class Program {
     settings.tol_int = kIntegrality;
     settings.tol_obj = kPruning;
     settings.tm_lim = milliseconds_left(deadline);
-    if (has_knapsacks_) {  // the best of GLPK's cuts and branching rules on small MIPLIB models
-      settings.mir_cuts = GLP_ON;
-      settings.cov_cuts = GLP_ON;
-      settings.br_tech = GLP_BR_PCH;
-    }
+    // The best of GLPK's cuts on small MIPLIB models. Its pseudocost branching is no option: with
+    // `tol_int` this tight it fails an assertion.
+    settings.mir_cuts = settings.cov_cuts = has_knapsacks_ ? GLP_ON : GLP_OFF;
     settings.cb_func = on_branching;
     settings.cb_info = &progress;
     const bool finished = glp_intopt(lp(), &settings) == 0;

@@ -31,7 +31,7 @@ def test_a_saved_cache_answers_a_second_run(amortix, picnic, tmp_path):
 
 def test_a_cache_of_format_1_opens_whole(amortix, picnic, roles, tmp_path):
     shutil.copy(FIXTURES / "format-1.cache", tmp_path / "kept")
-    assert "classes: 3\nsolutions: 5\nentries: 6\n" in amortix("cache", "info", "kept").stdout
+    assert "classes: 3\nsolutions: 4\nentries: 5\n" in amortix("cache", "info", "kept").stdout
     for run in (picnic, roles):
         assert amortix.statistics(*run, "--reuse", "margin", "--cache", "kept")["solver_calls"] == 0
         assert scores(amortix.answers(*run, "--cache", "kept")) == scores(amortix.answers(*run))

@@ -59,6 +59,7 @@ std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
   auto structure = std::make_shared<Structure>();
   const int count = random.between(5, 10);
   structure->layout.add(count, 2);
+  const std::vector<int> witness = random.permutation(count);
   for (int rows = random.between(1, 4); rows > 0; --rows) {
     double reachable = 0;
     for (int g = 0; g < count; ++g) {
@@ -66,7 +67,7 @@ std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
       const double size = low * std::pow(high / low, random.uniform());
       const double coefficient = (random.chance(0.3) ? -1 : 1) * (low < 1 ? size : std::round(size));
       structure->rows.add(g, 1, coefficient);
-      reachable += random.chance(0.5) ? coefficient : 0;
+      reachable += witness[g] % 2 == 0 ? coefficient : 0;
     }
     const int sense = random.between(0, 4);
     structure->rows.close_rounded(sense < 3 ? -kInfinity : reachable, sense == 3 ? kInfinity : reachable);

@@ -68,7 +68,7 @@ TEST_CASE("whenever a condition fires brute force agrees, and each fires where t
 
 TEST_CASE("dominated-cone fires wherever dominance or cone does, and elsewhere too") {
   int beyond = 0;
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 900; ++seed) {
     CAPTURE(seed);
     Random random{seed};
     CachedTable seen{random.structure(), only(Condition::cone)};

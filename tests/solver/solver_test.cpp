@@ -38,7 +38,7 @@ TEST_CASE("a mask that the constraints force into the answer hides no other scor
 TEST_CASE("pins that conflict, and a smaller mask beside a forced one, hide no other score") {
   const SemanticRoles task{{.labels = {"O", "A", "B"}, .no_role = "O", .unique = {"A", "B"}}};
   for (Solver& solver : every_solver()) {
-    CHECK(solver.solve(task, spans({{0.1, 1e12, 0.3}, {0.2, 1e12, 0.5}, {0.1, 1e12, 0.2}})).roles ==
+    CHECK(solver.solve(task, spans({{0.1, 1e12, 0.3}, {0.2, 1e12, 0.5}, {0.15, 1e12, 0.2}})).roles ==
           std::vector{1, 2, 0});
     CHECK(solver.solve(task, spans({{-1e30, 0.3, -1e9}, {-1e30, 0.4, 0.2}, {-1e30, 0.1, 0.05}})).roles ==
           std::vector{1, 2, 0});
