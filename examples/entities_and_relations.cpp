@@ -1,4 +1,5 @@
-// "Dole's wife, Elizabeth": two entities, and a relation that needs both to be people.
+// "Dole's wife, Elizabeth": two entities, and a relation that needs both to be people. It prints:
+//> spouse, 1.8
 #include <amortix/amortix.h>
 
 #include <iostream>

@@ -1,2 +1,4 @@
-first_example = executable('entities_and_relations', 'entities_and_relations.cpp', dependencies: amortix_dep)
-demo_program = executable('demo', 'demo.cpp', dependencies: amortix_dep)
+example_programs = []
+foreach name : ['agreement', 'demo', 'entities_and_relations', 'own_oracle', 'semantic_roles']
+  example_programs += executable(name, name + '.cpp', dependencies: amortix_dep)
+endforeach

@@ -4,6 +4,7 @@ pytest = find_program('pytest-3', 'pytest', required: get_option('tests'), disab
 library_tests = executable(
   'library_tests',
   [
+    'decompose/blocks_test.cpp',
     'decompose/engine_test.cpp',
     'io/read_test.cpp',
     'main.cpp',
@@ -16,10 +17,12 @@ library_tests = executable(
     'support/cases.cpp',
     'support/model_case.cpp',
     'support/random.cpp',
+    'tasks/component_test.cpp',
     'tasks/entity_relation_test.cpp',
     'tasks/model_test.cpp',
     'tasks/property_test.cpp',
     'tasks/semantic_roles_test.cpp',
+    'tasks/sequence_test.cpp',
   ],
   cpp_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
   dependencies: [internal_dep, plain_glpk_dep, doctest_dep, dependency('threads')],
@@ -41,6 +44,6 @@ test(
   pytest,
   args: ['-q', '-p', 'no:cacheprovider', '--junitxml=' + reports / 'programs.xml', meson.current_source_dir() / 'cli'],
   env: {'AMORTIX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
-  depends: [amortix_program, bench_program, first_example, demo_program],
+  depends: [amortix_program, bench_program, example_programs],
   timeout: 1200,
 )

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "apps/cli/cache.h"
-#include "apps/cli/export.h"
+#include "apps/cli/one_problem.h"
 #include "apps/cli/program.h"
 #include "apps/cli/solve.h"
 #include "model/names.h"
@@ -69,6 +69,31 @@ void add_source(CLI::App& command, Source& source) {
       ->type_name("FILE");
 }
 
+/// Splits at the commas that are not inside a name's brackets.
+void add_names(const std::string& list, std::vector<std::string>& names) {
+  names.emplace_back();
+  int depth = 0;
+  for (const char c : list) {
+    depth += (c == '[' || c == '(' ? 1 : 0) - (c == ']' || c == ')' ? 1 : 0);
+    c == ',' && depth == 0 ? void(names.emplace_back()) : names.back().push_back(c);
+  }
+}
+
+void add_decomposition_options(CLI::App& command, Source& source, Options& options) {
+  add_choice(
+      command, "--split", options.split,
+      {{"auto", Split::automatic}, {"whole", Split::whole}, {"coarse", Split::coarse}, {"fine", Split::fine}},
+      "How a problem is cut into components (default: auto, the fastest)");
+  add_choice(command, "--oracle", options.oracle,
+             {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}},
+             "Every component's base solver (default: auto)");
+  command
+      .add_option_function<std::string>(
+          "--link", [&source](const std::string& list) { add_names(list, source.linking_rows); },
+          "The rows that link a model's blocks (default: found by amortix)")
+      ->type_name("ROW,...");
+}
+
 void add_cache_memory(CLI::App& command, Options& options) {
   constexpr double kMostMebibytes = 1e9;
   const auto set = [&options](double mebibytes) {
@@ -83,13 +108,6 @@ void add_cache_memory(CLI::App& command, Options& options) {
 }
 
 void add_inference_options(CLI::App& command, Options& options) {
-  add_choice(
-      command, "--split", options.split,
-      {{"auto", Split::automatic}, {"whole", Split::whole}, {"coarse", Split::coarse}, {"fine", Split::fine}},
-      "How a problem is cut into components (default: auto, the fastest)");
-  add_choice(command, "--oracle", options.oracle,
-             {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}},
-             "Every component's base solver (default: auto)");
   command
       .add_option_function<std::string>(
           "--reuse", [&options](const std::string& text) { options.reuse = parse_reuse(text); },
@@ -109,7 +127,13 @@ void add_solve(CLI::App& app) {
   const auto request = std::make_shared<SolveRequest>();
   CLI::App& command = *app.add_subcommand("solve", "Answer a stream of problems, one line for each");
   add_source(command, request->source);
+  add_decomposition_options(command, request->source, request->options);
   add_inference_options(command, request->options);
+  command.add_option("--best", request->best, "Add the K best distinct answers")
+      ->type_name("K")
+      ->check(CLI::Range{1, 100'000, ""});
+  command.add_flag("--explain", request->explain,
+                   "Add the constraints that the argmax broke, and their cost");
   command
       .add_option("--cache", request->cache,
                   "Load the caches from this file, if it exists, and save them to it")
@@ -121,18 +145,34 @@ void add_solve(CLI::App& app) {
   command.callback([request] { solve(*request); });
 }
 
-void add_export(CLI::App& app) {
-  const auto request = std::make_shared<ExportRequest>();
-  CLI::App& command = *app.add_subcommand("export", "Write one problem as an LP file");
-  add_source(command, request->source);
-  auto* id = command.add_option("--id", request->id, "The first problem with this id")->type_name("ID");
-  command.add_option("--problem", request->number, "The Nth problem, counted from 1 (default: 1)")
+CLI::App& add_one_problem(CLI::App& app, const char* name, const char* purpose, OneProblemRequest& request) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  add_source(command, request.source);
+  auto* id = command.add_option("--id", request.id, "The first problem with this id")->type_name("ID");
+  command.add_option("--problem", request.number, "The Nth problem, counted from 1 (default: 1)")
       ->type_name("N")
       ->excludes(id);
-  command.add_option("-o,--output", request->output, "Write it here (default: standard output)")
+  command.add_option("-o,--output", request.output, "Write here (default: standard output)")
       ->type_name("FILE");
+  return command;
+}
+
+void add_export(CLI::App& app) {
+  const auto request = std::make_shared<OneProblemRequest>();
+  CLI::App& command = add_one_problem(app, "export", "Write one problem as an LP file", *request);
   command.footer("Example:\n  amortix export --schema roles.schema.json scores.jsonl.gz --id s7 -o s7.lp");
   command.callback([request] { export_problem(*request); });
+}
+
+void add_inspect(CLI::App& app) {
+  const auto request = std::make_shared<OneProblemRequest>();
+  CLI::App& command = add_one_problem(
+      app, "inspect", "Show the components, classes and coupling rows of one problem", *request);
+  add_decomposition_options(command, request->source, request->options);
+  command.footer(
+      "Examples:\n  amortix inspect --model plan.lp\n  amortix inspect --schema roles.schema.json "
+      "scores.jsonl --split coarse");
+  command.callback([request] { inspect_problem(*request); });
 }
 
 void add_cache(CLI::App& app) {
@@ -158,6 +198,7 @@ void add_cache(CLI::App& app) {
 
 void define(CLI::App& app) {
   add_solve(app);
+  add_inspect(app);
   add_export(app);
   add_cache(app);
   app.footer(

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "amortix/error.h"
 #include "amortix/read.h"
@@ -16,6 +17,7 @@ struct Source {
   std::string schema;
   std::string model;
   std::string stream;
+  std::vector<std::string> linking_rows;
 };
 
 /// Stands in for the reader of a model without a table.
@@ -42,10 +44,12 @@ void open_problems(const Source& source, const Use& use) {
   };
   if (source.schema.empty() == source.model.empty()) throw Error{"give either --schema or --model"};
   if (source.model.empty()) {
+    if (!source.linking_rows.empty()) throw Error{"--link names rows of a --model"};
     if (source.stream.empty()) throw Error{"--schema needs a stream of problems; - is standard input"};
     return std::visit(with_stream, detail::read_task(source.schema));
   }
-  const Model model = read_model(source.model);
+  Model model = read_model(source.model);
+  if (!source.linking_rows.empty()) model = model.with_linking_rows(source.linking_rows);
   if (!source.stream.empty()) return with_stream(model);
   OwnObjective reader{source.model};
   use(model, reader);

@@ -35,7 +35,7 @@ class Run {
  public:
   Run(const Task& task, Reader& reader, const SolveRequest& request)
       : task_{task},
-        cache_{request.cache},
+        request_{request},
         solver_{warmed_solver(request)},
         reader_{reader},
         writer_{task},
@@ -62,7 +62,7 @@ class Run {
     auto flushed = std::chrono::steady_clock::now();
     for (std::int64_t count = 1; reader_.next(problem); ++count) {
       try {
-        writer_.write(reader_.id(), solver_.solve(task_, problem), held_);
+        answer(problem);
       } catch (const Error& error) {
         throw Error{fmt::format("{}: {}", reader_.location(), error.what())};
       }
@@ -74,19 +74,30 @@ class Run {
     }
   }
 
+  void answer(const typename Task::Problem& problem) {
+    std::vector<typename Task::Answer> best;
+    if (request_.best) best = solver_.solve_best(task_, problem, *request_.best);
+    const auto answer = request_.best ? best[0] : solver_.solve(task_, problem);
+    const Explanation explanation = request_.explain ? explain(task_, problem, answer) : Explanation{};
+    writer_.begin(reader_.id(), answer, held_);
+    if (request_.best) writer_.add_best(best, held_);
+    writer_.add_explanation(explanation, held_);
+    writer_.end(held_);
+  }
+
   void flush() {
     output_.write(held_);
     held_.clear();
   }
 
   void finish() {
-    if (!cache_.empty()) solver_.save_cache(cache_);
+    if (!request_.cache.empty()) solver_.save_cache(request_.cache);
     flush();
     if (statistics_) statistics_->write(to_json(solver_.statistics()) + "\n");
   }
 
   Task task_;
-  std::string cache_;
+  const SolveRequest& request_;
   Solver solver_;
   Reader& reader_;
   detail::AnswerWriter writer_;
@@ -99,6 +110,8 @@ class Run {
 }  // namespace
 
 void solve(const SolveRequest& request) {
+  if (request.best && request.options.epsilon > 0)
+    throw Error{"--best is exact, so it cannot be combined with --epsilon"};
   const Source& source = request.source;
   refuse_clashes({source.schema, source.model, source.stream},
                  {request.cache, request.output, request.statistics});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "amortix/options.h"
@@ -12,6 +13,8 @@ struct SolveRequest {
   std::string output = "-";
   std::string statistics;
   std::string cache;
+  std::optional<int> best;
+  bool explain = false;
   Options options;
 };
 

@@ -9,6 +9,7 @@
 
 #include "amortix/detail/access.h"
 #include "amortix/detail/score_table.h"
+#include "amortix/own_rows.h"
 #include "amortix/result.h"
 #include "amortix/scores.h"
 
@@ -38,7 +39,7 @@ class EntityRelation {
   };
 
   /// One sentence. Scores follow the schema's label order.
-  class Problem {
+  class Problem : public OwnRows {
    public:
     /// Returns the entity's index.
     int add_entity(Scores scores) { return entities_.add(scores); }
@@ -53,6 +54,10 @@ class EntityRelation {
     [[nodiscard]] int relations() const { return relations_.rows(); }
     [[nodiscard]] int head(int relation) const { return pairs_.at(relation).head; }
     [[nodiscard]] int tail(int relation) const { return pairs_.at(relation).tail; }
+
+    /// For `add_row`.
+    [[nodiscard]] static Choice entity_is(int entity, int label) { return {0, entity, label}; }
+    [[nodiscard]] static Choice relation_is(int relation, int label) { return {1, relation, label}; }
 
    private:
     friend class detail::EntityRelationView;

@@ -2,7 +2,6 @@
 // is a problem.
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +12,7 @@
 
 #include "amortix/detail/access.h"
 #include "amortix/result.h"
+#include "amortix/row_limits.h"
 #include "amortix/scores.h"
 
 namespace amortix {
@@ -35,12 +35,6 @@ struct Variable {
 struct Term {
   double coefficient;
   Variable variable;
-};
-
-/// What the sum of a row's terms must lie within, such as `{.upper = 1}`.
-struct Limits {
-  double lower = -std::numeric_limits<double>::infinity();
-  double upper = std::numeric_limits<double>::infinity();
 };
 
 /// Immutable and cheap to copy. It comes from a `ModelBuilder` or from `read_model`.
@@ -75,6 +69,10 @@ class Model {
   [[nodiscard]] int variables() const;
   [[nodiscard]] const std::string& name(Variable variable) const;
   [[nodiscard]] std::optional<Variable> find(std::string_view name) const;
+
+  /// The same model, decomposed into the blocks that remain without these rows, instead of those that
+  /// amortix would find. Throws if a name is no row's.
+  [[nodiscard]] Model with_linking_rows(const std::vector<std::string>& names) const;
 
   /// Not public: `detail::LinearProgram` is the library's own.
   explicit Model(detail::LinearProgram program);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "amortix/component.h"
 #include "amortix/model.h"
 
 namespace amortix {
@@ -20,6 +21,8 @@ class ModelBuilder {
 
   /// A binary variable, with its coefficient in the model's own objective.
   Variable add_variable(std::string name, double coefficient = 0);
+
+  /// Replaces the constant, including what `include` has added.
   void set_constant(double constant);
 
   void add_row(std::vector<Term> terms, Limits limits, std::string name = {});
@@ -35,10 +38,28 @@ class ModelBuilder {
   void implies(Variable premise, Variable conclusion, std::string name = {});
   void implies_any(Variable premise, const Variables& conclusions, std::string name = {});
 
-  /// Throws if a name stands twice, a variable is not this builder's, or a number is not finite.
+  /// The two variables are equal. This makes models that were included agree.
+  void agree(Variable a, Variable b, std::string name = {});
+
+  /// The variables, in this order, must form an assignment of the component. Components may share
+  /// variables, and are then made to agree on them.
+  void add_component(const Component& component, Variables variables);
+
+  /// Copies in a problem of any task, with its scores as gains and `prefix` before its names. Returns
+  /// its variables: a model's in their order, or else one for each label of each part, in the order of
+  /// the scores.
+  template <class Task>
+  Variables include(const Task& task, const typename Task::Problem& problem, const std::string& prefix) {
+    detail::ViewSlot slot;
+    return include(detail::Access::view(task, problem, slot), prefix);
+  }
+
+  /// Throws if a name stands twice, a variable's index is unknown, or a number is not finite.
   [[nodiscard]] Model build() const;
 
  private:
+  Variables include(const detail::View& view, const std::string& prefix);
+
   std::unique_ptr<detail::LinearProgram> program_;
 };
 

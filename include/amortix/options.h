@@ -12,8 +12,8 @@ namespace amortix {
 enum class Split {
   automatic,  ///< The fastest exact way, chosen from the constraints alone.
   whole,      ///< One component.
-  coarse,     ///< The entities and the relations; each cluster of overlapping spans.
-  fine,       ///< Each entity, pair or candidate.
+  coarse,     ///< The entities and the relations; each cluster of spans; the chain; each block.
+  fine,       ///< Each entity, pair, candidate, token, one-of group or other variable.
 };
 
 /// What solves a component when its cache cannot.

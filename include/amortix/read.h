@@ -11,11 +11,13 @@
 #include "amortix/entity_relation.h"
 #include "amortix/model.h"
 #include "amortix/semantic_roles.h"
+#include "amortix/sequence.h"
 
 namespace amortix {
 
 [[nodiscard]] EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path);
 [[nodiscard]] SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path);
+[[nodiscard]] Sequence::Schema read_sequence_schema(const std::filesystem::path& path);
 
 /// Reads an LP or MPS file.
 [[nodiscard]] Model read_model(const std::filesystem::path& path);

@@ -20,6 +20,8 @@ enum class By {
   cache,      ///< A reuse condition vouched for an earlier solution.
   table,      ///< The class is tiny, and all of its solutions were scored.
   glpk,       ///< GLPK solved the whole problem.
+  viterbi,    ///< The best path kept the counts.
+  oracle,     ///< A user's oracle solved the whole problem.
 };
 
 [[nodiscard]] std::string_view to_string(Status status);

@@ -11,6 +11,7 @@
 #include "amortix/detail/access.h"
 #include "amortix/detail/score_table.h"
 #include "amortix/detail/span.h"
+#include "amortix/own_rows.h"
 #include "amortix/result.h"
 #include "amortix/scores.h"
 
@@ -33,7 +34,7 @@ class SemanticRoles {
   };
 
   /// One predicate. Scores follow the schema's label order.
-  class Problem {
+  class Problem : public OwnRows {
    public:
     /// Adds the tokens [start, end), in any order, and returns the candidate's index.
     int add_candidate(int start, int end, Scores scores);
@@ -44,6 +45,9 @@ class SemanticRoles {
     [[nodiscard]] int candidates() const { return scores_.rows(); }
     [[nodiscard]] int start(int candidate) const { return spans_.at(candidate).start; }
     [[nodiscard]] int end(int candidate) const { return spans_.at(candidate).end; }
+
+    /// For `add_row`.
+    [[nodiscard]] static Choice role_is(int candidate, int label) { return {0, candidate, label}; }
 
    private:
     friend class detail::SemanticRolesView;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -56,6 +57,22 @@ class Solver {
     }
   }
 
+  /// The `count` best distinct answers, best first, or all if there are fewer. An infeasible problem
+  /// gives its one answer. If a limit cuts the list short, its last answer is not `optimal`.
+  template <class Task>
+  [[nodiscard]] std::vector<typename Task::Answer> solve_best(const Task& task,
+                                                              const typename Task::Problem& problem,
+                                                              int count) {
+    const Stopwatch stopwatch{elapsed_};
+    const detail::View& view = detail::Access::view(task, problem, view_);
+    std::vector<typename Task::Answer> answers;
+    run_best(view, count, [&](const Result& result, std::span<const int> labels) {
+      static_cast<Result&>(answers.emplace_back()) = result;
+      detail::Access::unpack<Task>(view, labels, answers.back());
+    });
+    return answers;
+  }
+
   [[nodiscard]] Statistics statistics() const;
 
   /// Adds the caches that a file holds to this solver's. A damaged or foreign file throws, and
@@ -82,6 +99,8 @@ class Solver {
   }
 
   std::span<const int> run(const detail::View& view, Result& result);
+  void run_best(const detail::View& view, int count,
+                const std::function<void(const Result&, std::span<const int>)>& give);
 
   std::unique_ptr<detail::Pipeline> pipeline_;
   detail::ViewSlot view_;

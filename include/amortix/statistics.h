@@ -21,7 +21,7 @@ struct ConditionStatistics {
 /// The traffic of one class of components.
 struct CacheStatistics {
   std::string kind;    ///< "whole", "entities", ...; "evicted" sums the classes that are gone.
-  std::string oracle;  ///< What answers a miss: "one-of", "table" or "glpk".
+  std::string oracle;  ///< What answers a miss: "one-of", "table", "glpk" or "user".
   int variables = 0;
   int rows = 0;
   std::int64_t queries = 0;
@@ -39,8 +39,9 @@ struct CacheStatistics {
 /// A solver's totals since it was made.
 struct Statistics {
   std::int64_t problems = 0;
-  std::int64_t changed = 0;       ///< Problems whose argmax broke a constraint.
-  std::int64_t solver_calls = 0;  ///< Problems and components that GLPK was asked to solve.
+  std::int64_t changed = 0;  ///< Problems whose argmax broke a constraint.
+  std::int64_t solver_calls =
+      0;  ///< Problems and components that GLPK or a user's oracle was asked to solve.
   std::int64_t subgradient_steps = 0;
   std::int64_t branches = 0;
   double solve_seconds = 0;  ///< From problems to answers, building structures included.

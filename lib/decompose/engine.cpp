@@ -7,11 +7,12 @@ namespace {
 
 // After this many steps in a row without a better bound, the multipliers are cycling.
 constexpr int kPatience = 2;
+constexpr int kMostSteps = 200;
 
 }  // namespace
 
 Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
-                              std::span<const Component> components, const Effort& effort,
+                              std::span<const Subproblem> components, const Effort& effort,
                               const Deadline& deadline, std::span<int> labels) {
   relaxation_.reset(view, scores, argmax, components, deadline);
   forks_.clear();
@@ -37,6 +38,8 @@ Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
   if (found) summary_.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
   if (!found && open_bound_ == -kInfinity) summary_.status = Status::infeasible;
   summary_.by = summary_.branches > 0 ? By::branching : By::dual;
+  const bool single = components.size() == 1 && components[0].groups.size() == labels.size();
+  if (single && summary_.steps == 0 && summary_.branches == 0) summary_.by = relaxation_.last_by();
   summary_.bound = std::max(best_value_, open_bound_);
   return summary_;
 }
@@ -64,8 +67,13 @@ std::optional<Branch> Engine::tighten(double& bound) {
 
     effort_.work -= relaxation_.step_work();
     if (effort_.work < 0 || deadline_.passed()) break;
-    if (steps >= effort_.steps_per_node || stalled >= kPatience) {
+    if (summary_.branches < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
+        stalled >= kPatience) {
       if (const auto branch = relaxation_.choose_branch()) return branch;
+    }
+    if (steps > kMostSteps) {  // a row that no branch may touch
+      open_bound_ = std::max(open_bound_, bound);
+      return std::nullopt;
     }
     if (!relaxation_.step()) return std::nullopt;
   }

@@ -17,6 +17,7 @@ namespace amortix::detail {
 struct Effort {
   int steps_per_node;
   std::int64_t work;  ///< In `Relaxation::step_work`, over all nodes.
+  int branches_before_steps = 0;
 };
 
 class Engine {
@@ -32,7 +33,7 @@ class Engine {
 
   /// `argmax` is each group's best label, none of them forbidden. `labels` gets the best feasible
   /// labelling that was found, if any.
-  Summary solve(const View& view, Objective scores, Labels argmax, std::span<const Component> components,
+  Summary solve(const View& view, Objective scores, Labels argmax, std::span<const Subproblem> components,
                 const Effort& effort, const Deadline& deadline, std::span<int> labels);
 
  private:

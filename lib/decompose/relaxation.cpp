@@ -21,7 +21,7 @@ constexpr double kLongestStep = 1e220;
 }  // namespace
 
 void Relaxation::reset(const View& view, Objective scores, Labels argmax,
-                       std::span<const Component> components, const Deadline& deadline) {
+                       std::span<const Subproblem> components, const Deadline& deadline) {
   view_ = &view;
   layout_ = &view.layout();
   scores_ = scores;
@@ -62,12 +62,13 @@ Status Relaxation::maximise() {
 }
 
 Status Relaxation::maximise(int component) {
-  const auto& [oracle, groups] = components_[component];
+  const auto& [oracle, groups, fixable] = components_[component];
   query_scores_.clear();
   for (const int g : groups)
     query_scores_.insert(query_scores_.end(), adjusted(g).begin(), adjusted(g).end());
   query_labels_.resize(groups.size());
   const Outcome outcome = oracle->maximise({.scores = query_scores_, .deadline = deadline_}, query_labels_);
+  last_by_ = outcome.by;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
   solved_[component] = {.stale = false, .gap = outcome.gap};
@@ -190,8 +191,11 @@ std::optional<Branch> Relaxation::choose_branch() {
     const Pull pull = pull_on(row, multiplier, labels_);
     if (pull.direction == 0) continue;
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
-    if (line_.breakpoints().empty()) continue;  // a step settles this row
-    const int group = line_.breakpoints().front().group;
+    const auto nearest = std::ranges::find_if(line_.breakpoints(), [this](const Breakpoint& breakpoint) {
+      return owner(breakpoint.group) < 0 || components_[owner(breakpoint.group)].fixable;
+    });
+    if (nearest == line_.breakpoints().end()) continue;  // only steps can settle this row
+    const int group = nearest->group;
     best = {r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])};
     stake = std::abs(multiplier);
   }

@@ -21,10 +21,11 @@
 
 namespace amortix::detail {
 
-/// Groups that one oracle maximises together.
-struct Component {
+/// A component: groups that one oracle maximises together.
+struct Subproblem {
   Oracle* oracle;
   std::vector<int> groups;
+  bool fixable = true;  ///< Whether branching may forbid its labels.
 };
 
 /// Splits a group's labels in two: those that move `row` in the way that it needs, and the rest.
@@ -47,7 +48,7 @@ class Relaxation {
   };
 
   /// Starts at λ = 0. `argmax` is each group's best label. A group in no component stands alone.
-  void reset(const View& view, Objective scores, Labels argmax, std::span<const Component> components,
+  void reset(const View& view, Objective scores, Labels argmax, std::span<const Subproblem> components,
              const Deadline& deadline);
 
   /// Brings `labels()` up to date with λ. The status is `optimal` if that succeeded.
@@ -72,6 +73,9 @@ class Relaxation {
   /// Every `mark` is undone once, the latest first. Call it after `maximise`.
   [[nodiscard]] Mark mark();
   void undo(const Mark& mark);
+
+  /// What gave the latest answer of a component.
+  [[nodiscard]] By last_by() const { return last_by_; }
 
   [[nodiscard]] Labels labels() const { return labels_; }
 
@@ -115,13 +119,14 @@ class Relaxation {
   const Layout* layout_ = nullptr;
   Objective scores_;
   Labels argmax_;
-  std::span<const Component> components_;
+  std::span<const Subproblem> components_;
   Deadline deadline_;
 
   std::vector<double> adjusted_;  // c − Aᵀλ, with the bans of the current branch
   std::vector<int> labels_;
   std::vector<int> owners_;
   std::vector<Solved> solved_;
+  By last_by_ = By::dual;
 
   Rows rows_;
   std::vector<Multiplier> multipliers_;

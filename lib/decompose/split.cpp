@@ -19,9 +19,10 @@ std::vector<Part> fine_parts(const View& view) {
   return parts;
 }
 
-std::vector<Structure> divide(const View& view, std::span<const Part> parts) {
+Division divide(const View& view, std::span<const Part> parts) {
   const Layout& layout = view.layout();
-  std::vector<Structure> structures(parts.size());
+  Division division{std::vector<Structure>(parts.size()), {}};
+  std::vector<Structure>& structures = division.structures;
   std::vector<int> part_of(layout.groups(), -1);
   std::vector<int> place(layout.groups());
   for (int k = 0; k < std::ssize(parts); ++k) {
@@ -31,15 +32,15 @@ std::vector<Structure> divide(const View& view, std::span<const Part> parts) {
       structures[k].layout.add(1, layout.size(g));
     }
   }
-  view.each_row([&](RowKey /*key*/, const Row& row) {
-    const int k = row.terms.empty() ? -1 : part_of[row.terms.front().group];
+  view.each_row([&](RowKey key, const Row& row) {
+    const int k = row.terms.empty() || view.is_coupling(key) ? -1 : part_of[row.terms.front().group];
     if (k < 0 || !std::ranges::all_of(row.terms, [&](const Term& term) { return part_of[term.group] == k; }))
-      return;
+      return division.coupling.push_back(key);
     for (const Term& term : row.terms)
       structures[k].rows.add(place[term.group], term.label, term.coefficient);
     structures[k].rows.close(row.lower, row.upper);
   });
-  return structures;
+  return division;
 }
 
 }  // namespace amortix::detail

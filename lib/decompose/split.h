@@ -1,5 +1,5 @@
 // Cuts a problem's rows into the structures of its parts. A row that lies within one part belongs
-// to that part's structure; any other row is a coupling row.
+// to that part's structure, unless the view says otherwise; any other row is a coupling row.
 #pragma once
 
 #include <span>
@@ -16,7 +16,11 @@ namespace amortix::detail {
 /// One part for each group.
 [[nodiscard]] std::vector<Part> fine_parts(const View& view);
 
-/// One structure for each part.
-[[nodiscard]] std::vector<Structure> divide(const View& view, std::span<const Part> parts);
+struct Division {
+  std::vector<Structure> structures;  ///< One for each part.
+  std::vector<RowKey> coupling;
+};
+
+[[nodiscard]] Division divide(const View& view, std::span<const Part> parts);
 
 }  // namespace amortix::detail

@@ -11,16 +11,6 @@
 namespace amortix::detail {
 namespace {
 
-/// The shortest text that reads back as the same double.
-void write_number(double number, std::string& out) {
-  if (!std::isfinite(number)) {
-    out += "null";
-    return;
-  }
-  std::array<char, 32> text{};
-  out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number));
-}
-
 std::vector<std::string> variable_names(const Model& model) {
   std::vector<std::string> names(model.variables());
   for (int j = 0; j < model.variables(); ++j) names[j] = model.name({j});
@@ -34,6 +24,8 @@ AnswerWriter::AnswerWriter(const EntityRelation& task)
 
 AnswerWriter::AnswerWriter(const SemanticRoles& task) : fields_{{"roles", task.schema().labels}} {}
 
+AnswerWriter::AnswerWriter(const Sequence& task) : fields_{{"tags", task.schema().tags}} {}
+
 AnswerWriter::AnswerWriter(const Model& model) : fields_{{"ones", variable_names(model)}} {}
 
 AnswerWriter::Field::Field(std::string_view key, const std::vector<std::string>& labels)
@@ -46,6 +38,26 @@ void AnswerWriter::Field::write(std::span<const int> labels, std::string& out) c
   for (const int label : labels) out.append(names[label]).push_back(',');
   if (!labels.empty()) out.pop_back();
   out += ']';
+}
+
+/// The shortest text that reads back as the same double.
+void AnswerWriter::write_number(double number, std::string& out) {
+  if (!std::isfinite(number)) {
+    out += "null";
+    return;
+  }
+  std::array<char, 32> text{};
+  out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number));
+}
+
+void AnswerWriter::add_explanation(const Explanation& explanation, std::string& out) {
+  if (explanation.broken.empty()) return;
+  out += R"(,"explain":{"broken":[)";
+  for (const std::string& name : explanation.broken) out.append(json_string(name)).push_back(',');
+  out.back() = ']';
+  out += R"(,"cost":)";
+  write_number(explanation.cost, out);
+  out += '}';
 }
 
 void AnswerWriter::write_result(std::string_view id, const Result& result, std::string& out) {
@@ -65,6 +77,10 @@ void AnswerWriter::write_labels(const EntityRelation::Answer& answer, std::strin
 
 void AnswerWriter::write_labels(const SemanticRoles::Answer& answer, std::string& out) const {
   fields_[0].write(answer.roles, out);
+}
+
+void AnswerWriter::write_labels(const Sequence::Answer& answer, std::string& out) const {
+  fields_[0].write(answer.tags, out);
 }
 
 void AnswerWriter::write_labels(const Model::Answer& answer, std::string& out) const {

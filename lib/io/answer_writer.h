@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "amortix/entity_relation.h"
+#include "amortix/explain.h"
 #include "amortix/model.h"
 #include "amortix/semantic_roles.h"
+#include "amortix/sequence.h"
 
 namespace amortix::detail {
 
@@ -16,15 +18,36 @@ class AnswerWriter {
  public:
   explicit AnswerWriter(const EntityRelation& task);
   explicit AnswerWriter(const SemanticRoles& task);
+  explicit AnswerWriter(const Sequence& task);
   explicit AnswerWriter(const Model& model);
 
-  /// Appends one line to `out`. `id` is JSON text, or empty.
+  /// Begins a line in `out`. `id` is JSON text, or empty.
   template <class Answer>
-  void write(std::string_view id, const Answer& answer, std::string& out) const {
+  void begin(std::string_view id, const Answer& answer, std::string& out) const {
     write_result(id, answer, out);
     if (answer.feasible()) write_labels(answer, out);
-    out += "}\n";
   }
+
+  /// Adds what `Solver::solve_best` gave.
+  template <class Answer>
+  void add_best(const std::vector<Answer>& answers, std::string& out) const {
+    out += R"(,"best":[)";
+    for (const Answer& answer : answers) {
+      if (!answer.feasible()) break;
+      out += &answer == answers.data() ? R"({"score":)" : R"(,{"score":)";
+      write_number(answer.score, out);
+      write_labels(answer, out);
+      out += '}';
+    }
+    const Status last = answers.back().status;
+    out.append(R"(],"best_proven":)")
+        .append(last == Status::optimal || last == Status::infeasible ? "true" : "false");
+  }
+
+  /// Adds nothing if the argmax broke nothing.
+  static void add_explanation(const Explanation& explanation, std::string& out);
+
+  static void end(std::string& out) { out += "}\n"; }
 
  private:
   /// A list in the answer, with its names already as JSON.
@@ -36,9 +59,11 @@ class AnswerWriter {
     std::vector<std::string> names;
   };
 
+  static void write_number(double number, std::string& out);
   static void write_result(std::string_view id, const Result& result, std::string& out);
   void write_labels(const EntityRelation::Answer& answer, std::string& out) const;
   void write_labels(const SemanticRoles::Answer& answer, std::string& out) const;
+  void write_labels(const Sequence::Answer& answer, std::string& out) const;
   void write_labels(const Model::Answer& answer, std::string& out) const;
 
   std::vector<Field> fields_;

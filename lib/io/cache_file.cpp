@@ -200,7 +200,8 @@ void Solver::save_cache(const std::filesystem::path& path) const {
   detail::Encoder out;
   out.put(detail::kVersion);
   for (const detail::Class* saved : pipeline_->classes().list()) {
-    if (saved->cache().bytes() > 0) detail::put_class(*saved, out);
+    // Nothing would tell whether a user's function is the same in a later run.
+    if (saved->cache().bytes() > 0 && saved->user() == nullptr) detail::put_class(*saved, out);
   }
   out.put(detail::hash_of(out.bytes));
   detail::replace_file(path, out.bytes);

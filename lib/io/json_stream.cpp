@@ -75,6 +75,16 @@ class LineParser {
     });
   }
 
+  void read(Json& root, Sequence::Problem& problem) {
+    read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
+      if (field == 1) return read_id(value);
+      value.each_element([&](Json& item) {
+        read_item<1>(item, {"scores"});
+        problem.add_token(scores_);
+      });
+    });
+  }
+
   std::string_view id;
 
  private:
@@ -117,5 +127,6 @@ class detail::Parser : public LineParser {
 
 template class ProblemReader<EntityRelation>;
 template class ProblemReader<SemanticRoles>;
+template class ProblemReader<Sequence>;
 
 }  // namespace amortix

@@ -1,6 +1,7 @@
 // The LP format of CPLEX, with what Gurobi, HiGHS, PuLP and Pyomo add to it.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <utility>
 
 #include "io/lp_lexer.h"
@@ -96,18 +97,21 @@ class LpParser {
     const std::int64_t line = token_.line;
     LinearProgram::Constraint row{std::string{label()}, {}, {}};
     Expression sum = expression();
-    double comparison = take(Kind::comparison, "+, -, <=, >= or =").value;
+    const double comparison = take(Kind::comparison, "+, -, <=, >= or =").value;
     if (sum.terms.empty() && !at_lone_number()) {
       apply(-comparison, sum.constant, row.limits.lower, row.limits.upper);
       sum = expression();
-      comparison = take(Kind::comparison, "+, -, <= or >=").value;
+      if (take(Kind::comparison, "+, -, <= or >=").value != comparison || comparison == 0)
+        fail("a row with two limits needs <= twice, or >= twice");
     }
+    if (token_.kind == Kind::name && !is_infinity(token_))
+      unexpected("a number; variables belong on the left");
     apply(comparison, number(), row.limits.lower, row.limits.upper);
     if (token_.text == "->" || token_.text == "<->")
       fail("indicator constraints are not supported; write the implication as a linear row");
     if (!token_.starts_line && !at_heading() && peek().kind != Kind::colon)
-      unexpected("the end of the row; its variables belong on the left");
-    row.limits = {row.limits.lower - sum.constant, row.limits.upper - sum.constant};
+      unexpected("the end of the row (variables belong on the left, and a comment begins with \\)");
+    row.limits = without_constant(row.limits, sum.constant, std::abs(sum.constant));
     row.terms = std::move(sum.terms);
     draft_.add_constraint(std::move(row), line);
   }
@@ -146,6 +150,8 @@ class LpParser {
         continue;
       }
       const LpToken name = take(Kind::name, "a number or a variable");
+      if (name.text.starts_with('(') && !name.text.ends_with(')'))
+        fail("parentheses are not supported; multiply them out");
       if (token_.text == "*" || token_.text == "^") refuse_quadratic(name.text);
       sum.terms.push_back({coefficient, draft_.variable(name.text, name.line)});
     }
@@ -161,7 +167,9 @@ class LpParser {
   }
 
   ModelDraft::Domain& described_variable() {
-    const LpToken name = take(Kind::name, "a variable");
+    const LpToken name =
+        take(Kind::name, "a variable (in LP, unlike MPS, a name has no leading digit and no + or -)");
+    if (name.text.ends_with(',')) throw LineError{name.line, "names are separated by spaces, not commas"};
     return draft_.describe(draft_.variable(name.text, name.line), name.line);
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "amortix/error.h"
 #include "amortix/export.h"
 #include "io/json_text.h"
 #include "io/text.h"
@@ -122,6 +123,9 @@ class LpWriter {
 
 }  // namespace
 
-std::string to_lp(const View& view) { return LpWriter{view.linear_program()}.write(); }
+std::string to_lp(const View& view) {
+  if (view.plan().opaque) throw Error{"a model with a component of your own has no LP file"};
+  return LpWriter{view.linear_program()}.write();
+}
 
 }  // namespace amortix::detail

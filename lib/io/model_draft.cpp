@@ -7,6 +7,14 @@
 #include <utility>
 
 namespace amortix::detail {
+namespace {
+
+/// "Rg" and the row's name or, where Gurobi has replaced all names, "C" and a number.
+bool may_be_slack(std::string_view name) {
+  return name.starts_with("Rg") || (name.size() > 1 && name[0] == 'C' && name[1] >= '0' && name[1] <= '9');
+}
+
+}  // namespace
 
 Variable ModelDraft::variable(std::string_view name, std::int64_t line) {
   const auto [item, is_new] = indices_.try_emplace(std::string{name}, static_cast<int>(domains_.size()));
@@ -37,7 +45,7 @@ int ModelDraft::add_constraint(LinearProgram::Constraint constraint, std::int64_
 LinearProgram ModelDraft::finish() && {
   for (std::size_t i = 0; i < program.constraints.size(); ++i) {
     try {
-      const auto& [name, terms, limits] = program.constraints[i];
+      const auto& [name, terms, limits, linking] = program.constraints[i];
       validate_row(name, terms, limits, static_cast<int>(domains_.size()));
     } catch (const Error& error) {
       throw LineError{constraint_lines_[i], error.what()};
@@ -62,7 +70,7 @@ LinearProgram ModelDraft::finish() && {
 
 /// Pyomo carries a constant on a continuous variable that a row of its own holds at 1.
 void ModelDraft::fix_by_rows() {
-  for (const auto& [name, terms, limits] : program.constraints) {
+  for (const auto& [name, terms, limits, linking] : program.constraints) {
     if (terms.size() != 1 || terms[0].coefficient == 0 || limits.lower != limits.upper) continue;
     Domain& domain = domains_[terms[0].variable.index];
     const double value = limits.lower / terms[0].coefficient;
@@ -71,7 +79,7 @@ void ModelDraft::fix_by_rows() {
   }
 }
 
-/// Gurobi and CPLEX write a row with two limits as an equation with a continuous slack "Rg<row>".
+/// Gurobi and CPLEX write a row with two limits as an equation with a continuous slack.
 /// Turns those back, and returns which variables were such slacks.
 std::vector<bool> ModelDraft::fold_ranges() {
   std::vector<int> uses(domains_.size());
@@ -80,10 +88,11 @@ std::vector<bool> ModelDraft::fold_ranges() {
   }
   std::vector<bool> folded(domains_.size());
   for (auto& constraint : program.constraints) {
+    if (constraint.limits.lower != constraint.limits.upper) continue;
     std::erase_if(constraint.terms, [&](const amortix::Term& term) {
       const int j = term.variable.index;
       const Domain& domain = domains_[j];
-      folded[j] = program.columns[j].name.starts_with("Rg") && program.columns[j].cost == 0 && uses[j] == 1 &&
+      folded[j] = may_be_slack(program.columns[j].name) && program.columns[j].cost == 0 && uses[j] == 1 &&
                   !domain.integer && domain.lower < domain.upper && term.coefficient != 0;
       if (!folded[j]) return false;
       constraint.limits.lower -= std::max(term.coefficient * domain.lower, term.coefficient * domain.upper);

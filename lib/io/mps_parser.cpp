@@ -26,7 +26,7 @@ Fields words_of(std::string_view text) {
 }
 
 Fields columns_of(std::string_view text) {
-  constexpr std::array<std::size_t, 7> kStarts{1, 4, 14, 24, 39, 49, 61};
+  constexpr std::array<std::size_t, 7> kStarts{1, 4, 14, 24, 39, 49, std::string_view::npos};
   Fields fields;
   for (std::size_t i = 0; i + 1 < kStarts.size() && kStarts.at(i) < text.size(); ++i) {
     const std::string_view field = trimmed(text.substr(kStarts.at(i), kStarts.at(i + 1) - kStarts.at(i)));
@@ -195,8 +195,10 @@ class MpsParser {
   }
 
   ModelDraft finish() && {
-    if (!objective_.empty() && !rows_.contains(objective_))
-      fail(fmt::format("the objective {:?} is no row", objective_));
+    if (const auto row = rows_.find(objective_);
+        !objective_.empty() && (row == rows_.end() || row->second != kObjective)) {
+      fail(fmt::format("OBJNAME must stand before ROWS and name an N row, which {:?} is not", objective_));
+    }
     for (std::size_t r = 0; r < data_.size(); ++r) {
       const auto [type, side, range] = data_[r];
       const double width = range ? std::abs(*range) : type == 'E' ? 0 : kInfinity;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <unordered_map>
 
 #include "io/cells.h"
 #include "io/json_text.h"
@@ -65,7 +66,10 @@ class Parser<Model> {
 
   /// The header is the first line that names a variable or the id; what is above it is a title.
   bool read_header(const Model& model, LineReader& lines) {
-    const auto known = [&](const std::string& name) { return model.find(name) || same_word(name, "id"); };
+    for (int j = 0; j < model.variables(); ++j) folded_.emplace(lower_case(model.name({j})), Variable{j});
+    const auto known = [&](const std::string& name) {
+      return folded_.contains(lower_case(name)) || same_word(name, "id");
+    };
     std::vector<std::string> best;
     std::int64_t best_line = 0;
     std::pair<std::ptrdiff_t, std::size_t> best_rank{};
@@ -90,15 +94,14 @@ class Parser<Model> {
 
   template <class Fail>
   void add_column(const Model& model, const std::string& name, const Fail& fail) {
-    Column column{name, model.find(name)};
+    Column column{name.starts_with("Unnamed: ") ? "" : name, model.find(name)};  // pandas' word for no name
     column.is_id = !column.variable && same_word(name, "id");
-    const bool pandas_index = name.empty() || name.starts_with("Unnamed: ");
-    if (!column.variable && !column.is_id && !pandas_index) {
-      std::string hint;
-      for (int j = 0; j < model.variables(); ++j) {
-        if (same_word(name, model.name({j}))) hint = fmt::format(", but it has {:?}", model.name({j}));
-      }
-      fail(fmt::format("unknown column {:?}: the model has no such variable{}", name, hint));
+    if (!column.variable && !column.is_id && !column.name.empty()) {
+      const auto [first, last] = folded_.equal_range(lower_case(name));
+      if (first == last) fail(fmt::format("unknown column {:?}: the model has no such variable", name));
+      if (std::next(first) != last)
+        fail(fmt::format("the column {:?} fits several variables that differ only in letter case", name));
+      column.variable = first->second;
     }
     seen_.resize(model.variables() + 1);
     if (column.variable || column.is_id) {
@@ -149,6 +152,7 @@ class Parser<Model> {
 
   char separator_ = ',';
   char decimal_mark_ = 0;
+  std::unordered_multimap<std::string, Variable> folded_;  // by name in lower case
   std::vector<Column> columns_;
   std::vector<bool> seen_;  // by variable, and then the id
   std::vector<std::string> cells_;

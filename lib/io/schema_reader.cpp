@@ -13,6 +13,7 @@
 #include "amortix/read.h"
 #include "io/json.h"
 #include "io/line_reader.h"
+#include "io/text.h"
 
 namespace amortix {
 namespace detail {
@@ -20,6 +21,7 @@ namespace {
 
 constexpr std::string_view kEntityRelation = "entity-relation";
 constexpr std::string_view kSemanticRoles = "semantic-roles";
+constexpr std::string_view kSequence = "sequence";
 
 class SchemaFile {
  public:
@@ -36,6 +38,7 @@ class SchemaFile {
     try {
       const std::string task = task_name(wanted);
       if (task == kEntityRelation) return EntityRelation{entity_relation()};
+      if (task == kSequence) return Sequence{sequence()};
       return SemanticRoles{semantic_roles()};
     } catch (const JsonError& error) {
       lines_.fail(parser_.line_of(error.position), error.what());
@@ -63,15 +66,22 @@ class SchemaFile {
             }};
   }
 
+  Key counts(std::string_view key, std::map<std::string, int>& target) {
+    return {key, [this, &target](Json& value) {
+              each_key(value,
+                       [&](std::string_view name, Json& count) { target.emplace(name, count.integer()); });
+            }};
+  }
+
   std::string task_name(std::string_view wanted) {
     std::string task;
     parser_.parse(text_, [&](Json& root) {
       root.each_field([&](std::string_view key, Json& value) {
         if (key != "task") return value.skip();
         task = value.string();
-        if (task != kEntityRelation && task != kSemanticRoles) {
-          value.fail(fmt::format("unknown task {:?}; the tasks are {} and {}", task, kEntityRelation,
-                                 kSemanticRoles));
+        if (task != kEntityRelation && task != kSemanticRoles && task != kSequence) {
+          value.fail(fmt::format("unknown task {:?}; the tasks are {}, {} and {}", task, kEntityRelation,
+                                 kSemanticRoles, kSequence));
         }
         if (!wanted.empty() && task != wanted)
           value.fail(fmt::format("expected {}, but found {}", wanted, task));
@@ -101,6 +111,30 @@ class SchemaFile {
     SemanticRoles::Schema schema;
     read_root({list("labels", schema.labels), text("no_role", schema.no_role), list("unique", schema.unique),
                mapping("references", schema.references), mapping("continuations", schema.continuations)});
+    return schema;
+  }
+
+  Sequence::Schema sequence() {
+    Sequence::Schema schema;
+    const auto scheme = [&](Json& value) {
+      using enum Sequence::Scheme;
+      const std::map<std::string, Sequence::Scheme> schemes{
+          {"bio", bio},     {"iob2", bio},    {"iob1", iob1},  {"bioes", bioes},
+          {"iobes", bioes}, {"bilou", bilou}, {"bioul", bilou}};
+      const std::string name = value.string();
+      const auto found = schemes.find(lower_case(name));
+      if (found == schemes.end())
+        value.fail(fmt::format("expected BIO, IOB1, BIOES or BILOU, but found {:?}", name));
+      schema.scheme = found->second;
+    };
+    const auto transitions = [&](Json& value) {
+      value.each_element([&](Json& row) { row.scores(schema.transitions.emplace_back()); });
+    };
+    read_root({list("tags", schema.tags),
+               {"scheme", scheme},
+               {"transitions", transitions},
+               counts("at_most", schema.at_most),
+               counts("at_least", schema.at_least)});
     return schema;
   }
 
@@ -152,6 +186,10 @@ AnyTask read_task(const std::filesystem::path& path) { return SchemaFile{path}.r
 
 EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path) {
   return std::get<EntityRelation>(detail::SchemaFile{path}.read(detail::kEntityRelation)).schema();
+}
+
+Sequence::Schema read_sequence_schema(const std::filesystem::path& path) {
+  return std::get<Sequence>(detail::SchemaFile{path}.read(detail::kSequence)).schema();
 }
 
 SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path) {

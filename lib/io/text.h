@@ -8,6 +8,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace amortix::detail {
@@ -22,6 +23,12 @@ inline constexpr std::string_view kBlanks = " \t";
 /// Equality but for the case of ASCII letters.
 [[nodiscard]] inline bool same_word(std::string_view a, std::string_view b) {
   return a.size() == b.size() && (a.empty() || strncasecmp(a.data(), b.data(), a.size()) == 0);
+}
+
+[[nodiscard]] inline std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 [[nodiscard]] inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {

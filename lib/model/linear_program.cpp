@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "amortix/error.h"
@@ -15,19 +16,36 @@ constexpr double kLargestCoefficient = 1e15;
 
 }  // namespace
 
+void validate_limits(std::string_view name, const Limits& limits) {
+  if (limits.lower <= limits.upper && limits.lower < kInfinity && limits.upper > -kInfinity) return;
+  throw Error{fmt::format("{}: no number lies between {} and {}", name, limits.lower, limits.upper)};
+}
+
+void validate_coefficient(std::string_view name, double coefficient) {
+  if (std::abs(coefficient) <= kLargestCoefficient) return;
+  throw Error{fmt::format("{}: the coefficient {} is not a number within ±{:g}", name, coefficient,
+                          kLargestCoefficient)};
+}
+
 void validate_row(std::string_view name, std::span<const amortix::Term> terms, const Limits& limits,
                   int variables) {
-  if (!(limits.lower <= limits.upper && limits.lower < kInfinity && limits.upper > -kInfinity)) {
-    throw Error{fmt::format("{}: no number lies between {} and {}", name, limits.lower, limits.upper)};
-  }
+  validate_limits(name, limits);
   for (const auto& [coefficient, variable] : terms) {
     if (variable.index < 0 || variable.index >= variables)
       throw Error{fmt::format("{}: there is no variable {}", name, variable.index)};
-    if (!(std::abs(coefficient) <= kLargestCoefficient)) {
-      throw Error{fmt::format("{}: the coefficient {} is not a number within ±{:g}", name, coefficient,
-                              kLargestCoefficient)};
-    }
+    validate_coefficient(name, coefficient);
   }
+}
+
+Limits without_constant(const Limits& limits, double constant, double magnitude) {
+  constexpr int kDigits = 14;
+  if (magnitude <= 1) return {limits.lower - constant, limits.upper - constant};
+  const double scale = std::pow(10.0, std::max(0.0, kDigits - std::floor(std::log10(magnitude))));
+  const auto moved = [&](double limit) {
+    const double difference = limit - constant;
+    return std::abs(difference) < magnitude ? std::round(difference * scale) / scale : difference;
+  };
+  return {moved(limits.lower), moved(limits.upper)};
 }
 
 LinearProgram View::linear_program() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "amortix/model.h"
+#include "model/user_component.h"
 
 namespace amortix::detail {
 
@@ -21,16 +23,28 @@ struct LinearProgram {
     std::string name;
     std::vector<amortix::Term> terms;
     Limits limits;
+    bool linking = false;  ///< The user named it as a row that links blocks.
+  };
+  struct Use {
+    std::shared_ptr<const UserComponent> component;
+    std::vector<Variable> variables;
   };
 
   Sense sense = Sense::maximise;
   double constant = 0;
   std::vector<Column> columns;
   std::vector<Constraint> constraints;
+  std::vector<Use> components;
 };
 
-/// Throws unless the row's numbers are usable and its variables are below `variables`.
+/// These throw unless a row's numbers are usable, and its variables are below `variables`.
+void validate_limits(std::string_view name, const Limits& limits);
+void validate_coefficient(std::string_view name, double coefficient);
 void validate_row(std::string_view name, std::span<const amortix::Term> terms, const Limits& limits,
                   int variables);
+
+/// Moves a constant from a row's sum to its limits, keeping only the decimal digits that numbers of
+/// the given magnitude can have, so that what cancels on paper cancels here.
+[[nodiscard]] Limits without_constant(const Limits& limits, double constant, double magnitude);
 
 }  // namespace amortix::detail

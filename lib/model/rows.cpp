@@ -48,8 +48,9 @@ void Rows::close_rounded(double lower, double upper) {
   const auto like_limit = [lower](const Term& term) { return term.coefficient == lower; };
   if (lower == upper && !whole && std::ranges::all_of(row.terms, like_limit)) return;
 
+  constexpr double kMostSlack = 1e-3;  // so that the rounding of a big M cannot hide a whole term
   constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-  const double slack = kTolerance * smallest + (whole ? 0 : kRounding * sum);
+  const double slack = kTolerance * smallest + (whole ? 0 : std::min(kRounding * sum, kMostSlack * smallest));
   Bounds bounds{lower - slack, upper + slack};
   if (whole && std::ceil(bounds.lower) <= std::floor(bounds.upper))
     bounds = {std::ceil(bounds.lower) + 0.0, std::floor(bounds.upper)};

@@ -1,14 +1,35 @@
 #include "model/view.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "amortix/error.h"
+#include "model/linear_program.h"
+
 namespace amortix::detail {
+
+void View::list_rows(std::vector<RowKey>& keys) const {
+  list_task_rows(keys);
+  for (int r = 0; r < own_rows_.size(); ++r) keys.push_back({kOwnRow, r});
+}
+
+void View::write_row(RowKey key, Rows& rows) const {
+  if (key.rule == kOwnRow) return rows.append(own_rows_[key.first]);
+  write_task_row(key, rows);
+}
+
+std::string View::describe(RowKey key) const {
+  return key.rule == kOwnRow ? own_names_[key.first] : describe_task_row(key);
+}
 
 void View::clear_groups() {
   layout_.clear();
   scores_.clear();
   magnitude_ = 0;
+  list_starts_.resize(1);
+  own_rows_.clear();
 }
 
 void View::add_groups(const ScoreTable& table, int width) {
@@ -16,10 +37,33 @@ void View::add_groups(const ScoreTable& table, int width) {
   layout_.add(table.rows(), width);
   scores_.insert(scores_.end(), table.values().begin(), table.values().end());
   magnitude_ = std::max(magnitude_, table.magnitude());
+  list_starts_.push_back(layout_.groups());
 }
 
-std::span<double> View::start_over(const Layout& layout) {
+void View::write_own_rows(const OwnRows& rows) {
+  own_names_.clear();
+  for (const auto& [terms, limits, given_name] : rows.rows_) {
+    const std::string& name = own_names_.emplace_back(
+        given_name.empty() ? fmt::format("row {}", own_names_.size() + 1) : given_name);
+    validate_limits(name, limits);
+    for (const auto& [coefficient, choice] : terms) {
+      validate_coefficient(name, coefficient);
+      const auto [list, item, label] = choice;
+      const bool known = list >= 0 && list + 1 < std::ssize(list_starts_) && item >= 0 &&
+                         item < list_starts_[list + 1] - list_starts_[list];
+      if (!known) throw Error{fmt::format("{}: the index {} is out of range", name, item)};
+      const int group = list_starts_[list] + item;
+      if (label < 0 || label >= layout_.size(group))
+        throw Error{fmt::format("{}: {} has no label {}", name, group_name(group), label)};
+      own_rows_.add(group, label, coefficient);
+    }
+    own_rows_.close_rounded(limits.lower, limits.upper);
+  }
+}
+
+std::span<double> View::start_over(const Layout& layout, const Plan& plan) {
   layout_ = layout;
+  plan_ = plan;
   scores_.assign(layout.variables(), 0);
   return scores_;
 }

@@ -14,12 +14,17 @@
 #include "amortix/detail/access.h"
 #include "amortix/detail/score_table.h"
 #include "amortix/options.h"
+#include "amortix/own_rows.h"
 #include "model/layout.h"
 #include "model/rows.h"
 
 namespace amortix::detail {
 
-/// Identifies a row within one problem. Its view decides what the numbers mean.
+class Oracle;
+struct LinearProgram;
+struct UserComponent;
+
+/// Identifies a row within one problem. A task gives meaning to the keys whose rule is not negative.
 struct RowKey {
   int rule;
   int first = 0;
@@ -28,13 +33,20 @@ struct RowKey {
   auto operator<=>(const RowKey&) const = default;
 };
 
-/// Groups that are solved together, under all the rows that touch no other group.
+/// Groups that are solved together, under the rows that touch no other group and are not coupling.
 struct Part {
   std::string_view kind;
-  std::vector<int> groups;  ///< Ascending.
+  std::vector<int> groups;
+  Oracle* oracle = nullptr;                             ///< The task's own, if it is quicker than any lookup.
+  std::shared_ptr<const UserComponent> user = nullptr;  ///< If only a user's function knows the feasible set.
 };
 
-struct LinearProgram;
+/// What a task knows about the best way to solve a problem.
+struct Plan {
+  Split split = Split::fine;
+  bool costly_parts = false;  ///< The coarse parts are hard, and the whole far harder.
+  bool opaque = false;        ///< The rows do not say everything: there are users' components.
+};
 
 /// In a labelling to be checked: the group has none of its labels, or several.
 inline constexpr int kNoLabel = std::numeric_limits<int>::min();
@@ -45,18 +57,29 @@ class View {
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Objective scores() const { return scores_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
 
   /// The largest finite magnitude of a score.
   [[nodiscard]] double magnitude() const { return magnitude_; }
 
-  /// Appends the key of every row.
-  virtual void list_rows(std::vector<RowKey>& keys) const = 0;
+  /// The number of groups, from the first, that make up an answer. Their labels decide the others'.
+  [[nodiscard]] virtual int decisions() const { return layout_.groups(); }
 
-  /// Appends keys of rows that `labels` violates, perhaps twice; none only if it is feasible.
-  virtual void find_violated(Labels labels, std::vector<RowKey>& keys) const = 0;
+  // The rows: the task's, and then the user's own.
+
+  /// Appends the key of every row.
+  void list_rows(std::vector<RowKey>& keys) const;
+
+  /// Appends keys of rows that `labels` violates, perhaps twice; none only if it keeps them all.
+  void find_violated(Labels labels, std::vector<RowKey>& keys) const {
+    find_violated_task_rows(labels, keys);
+    for (int r = 0; r < own_rows_.size(); ++r) {
+      if (!own_rows_[r].holds(labels)) keys.push_back({kOwnRow, r});
+    }
+  }
 
   /// Appends one row.
-  virtual void write_row(RowKey key, Rows& rows) const = 0;
+  void write_row(RowKey key, Rows& rows) const;
 
   /// Calls `visit(key, row)` for every row, holding one at a time.
   template <class Visit>
@@ -71,17 +94,24 @@ class View {
     }
   }
 
-  /// What `Split::automatic` means for this problem.
-  [[nodiscard]] virtual Split best_split() const { return Split::fine; }
+  /// Whether the row is relaxed even where it lies within one part.
+  [[nodiscard]] bool is_coupling(RowKey key) const {
+    return key.rule == kOwnRow || is_coupling_task_row(key);
+  }
 
   /// The components of `Split::coarse`. They are disjoint, and a group in none stands alone.
   [[nodiscard]] virtual std::vector<Part> coarse_parts() const = 0;
 
-  /// A row, a group and a label in the user's words. A group's kind is "entity", say.
-  [[nodiscard]] virtual std::string describe(RowKey key) const = 0;
+  /// Turns each group's best label into the best labelling under none of the user's constraints. The
+  /// two differ only where some groups follow from others. Returns false if all are forbidden.
+  [[nodiscard]] virtual bool reconcile(Objective /*scores*/, std::span<int> /*labels*/) const { return true; }
+
+  // The user's words. A group's kind is "entity", say.
+
+  [[nodiscard]] std::string describe(RowKey key) const;
   [[nodiscard]] virtual std::string_view group_kind(int group) const = 0;
   [[nodiscard]] virtual std::string group_name(int group) const = 0;
-  [[nodiscard]] virtual std::string_view label_name(int group, int label) const = 0;
+  [[nodiscard]] virtual std::string label_name(int group, int label) const = 0;
 
   /// The problem as it is exported: by default a column for each label, and a constraint for each
   /// group and each row.
@@ -91,19 +121,40 @@ class View {
   [[nodiscard]] virtual double user_score(double score) const { return score; }
 
  protected:
+  explicit View(const Plan& plan = {}) : plan_{plan} {}
+
   void clear_groups();
 
   /// Appends a group for each row of `table`. Throws unless each has `width` scores.
   void add_groups(const ScoreTable& table, int width);
 
+  /// Takes the user's rows. `Choice::list` counts the calls of `add_groups`.
+  void add_own_rows(const OwnRows& rows) {
+    if (!rows.rows_.empty()) write_own_rows(rows);
+  }
+
   /// Takes a whole layout and returns its scores, all 0. Fill them, and then call `measure_scores`.
-  std::span<double> start_over(const Layout& layout);
+  std::span<double> start_over(const Layout& layout, const Plan& plan);
   void measure_scores();
 
  private:
+  static constexpr int kOwnRow = -1;
+
+  virtual void list_task_rows(std::vector<RowKey>& keys) const = 0;
+  virtual void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const = 0;
+  virtual void write_task_row(RowKey key, Rows& rows) const = 0;
+  [[nodiscard]] virtual std::string describe_task_row(RowKey key) const = 0;
+  [[nodiscard]] virtual bool is_coupling_task_row(RowKey /*key*/) const { return false; }
+
+  void write_own_rows(const OwnRows& rows);
+
+  Plan plan_;
   Layout layout_;
   std::vector<double> scores_;
   double magnitude_ = 0;
+  std::vector<int> list_starts_{0};  // the first group of each table, and the end of the last
+  Rows own_rows_;
+  std::vector<std::string> own_names_;
 };
 
 /// The view in `slot`, replaced first if it is not a `Concrete`.

@@ -13,6 +13,7 @@
 #include <climits>
 #include <cmath>
 #include <list>
+#include <utility>
 #include <vector>
 
 #include "model/argmax.h"
@@ -25,12 +26,13 @@ constexpr int kScaleExponent = 10;
 constexpr double kIntegrality = 1e-9;  // the default of 1e-5 lets big-M rows leak
 constexpr double kPruning = 1e-12;     // the default of 1e-7 loses near ties
 constexpr double kCoarsestScale = 16;  // largest coefficient over the loss; keeps to kTolerance
-constexpr int kMostRejections = 1000;  // infeasible "solutions" cut off before giving up
+constexpr int kMostRejections = 50;    // infeasible "solutions" cut off before giving up
 
 // Work, fitted to timings of small and mid-sized programs.
 constexpr std::int64_t kWorkPerCall = 2000;
 constexpr std::int64_t kWorkPerEntry = 20;
 constexpr std::int64_t kWorkPerPivotEntry = 2;
+constexpr std::int64_t kWorkPerNodeEntry = 150;
 
 // The pool's limits keep it to a few tens of MiB.
 constexpr std::size_t kMostPooledProblems = 256;
@@ -131,7 +133,8 @@ class Program {
   std::int64_t take_work() {
     const std::int64_t pivots = glp_get_it_cnt(lp());
     glp_set_it_cnt(lp(), 0);
-    return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry);
+    return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry +
+                                      std::exchange(nodes_, 0) * kWorkPerNodeEntry);
   }
 
   /// Forgets the problem without deleting it.
@@ -142,6 +145,7 @@ class Program {
   struct Progress {
     std::vector<double> incumbent;  // by column, from 1; emptied once handed over
     double bound;
+    std::int64_t nodes = 1;
   };
 
   [[nodiscard]] glp_prob* lp() const { return lp_.get(); }
@@ -213,6 +217,7 @@ class Program {
     settings.cb_func = on_branching;
     settings.cb_info = &progress;
     const bool finished = glp_intopt(lp(), &settings) == 0;
+    nodes_ += progress.nodes;
 
     const int status = glp_mip_status(lp());
     if (finished && status == GLP_NOFEAS) return {Status::infeasible};
@@ -247,6 +252,7 @@ class Program {
       progress.incumbent.clear();
     }
     if (glp_ios_reason(tree) == GLP_ISELECT) {
+      ++progress.nodes;
       progress.bound = std::max(progress.bound, glp_ios_node_bound(tree, glp_ios_best_node(tree)));
     }
   }
@@ -285,6 +291,7 @@ class Program {
   int own_rows_ = 0;
   bool has_knapsacks_ = false;
   std::int64_t entries_ = 0;
+  std::int64_t nodes_ = 0;
   int exponent_ = 0;  // a cost is a loss over 2^exponent_
 };
 

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <numeric>
 
 #include "model/layout.h"
 
 namespace amortix::detail {
 namespace {
 
-// On random rows with a wider range, GLPK begins to lose feasible solutions.
-constexpr double kSmallestCoefficient = 1e-6;
+// With more grid steps to a coefficient, GLPK begins to lose feasible solutions on random rows.
+constexpr double kMostSteps = 1e6;
+constexpr double kRounding = 1e-6;  // in steps
+
+// On a fine grid, rows can be so nearly parallel that a solution on their limits is lost to rounding.
+// A quarter of a step makes it an inner point, and lets no other solution in.
+constexpr double kFineGrid = 1000;
+constexpr double kLeeway = 0.25;
 
 /// Shrinks big-M coefficients. In `sign` a·x <= `sign` b
 /// over binaries, no coefficient needs to exceed the most by which the row can be broken.
@@ -26,29 +34,47 @@ void tighten(std::vector<double>& values, double& limit, double sign) {
   limit = sign * static_cast<double>(reduced);
 }
 
+/// Makes the coefficients whole, in units of a power of ten, so that short decimals stay exact.
+void round_to_grid(std::vector<double>& values, double& lower, double& upper, double largest) {
+  const long double scale =
+      std::pow(10.0L, std::floor(std::log10(static_cast<long double>(kMostSteps) / largest)));
+  long double least = lower * scale;
+  long double most = upper * scale;
+  std::int64_t divisor = 0;
+  for (double& value : values) {
+    const long double exact = value * scale;
+    value = static_cast<double>(std::round(exact));
+    (value > exact ? most : least) += value - exact;
+    divisor = std::gcd(divisor, static_cast<std::int64_t>(value));
+  }
+  const auto unit = static_cast<double>(divisor);
+  for (double& value : values) value /= unit;
+  lower = static_cast<double>(std::ceil((least - kRounding) / unit));
+  upper = static_cast<double>(std::floor((most + kRounding) / unit));
+  if (lower > upper) lower = upper = upper + 0.5;  // no point of the grid is allowed
+}
+
+double largest_of(const std::vector<double>& values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
 }  // namespace
 
 void condition_row(std::vector<double>& values, double& lower, double& upper) {
   if (lower == -kInfinity) tighten(values, upper, +1);
   if (upper == kInfinity) tighten(values, lower, -1);
-  double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  if (largest == 0) return;
-  const int exponent = -std::ilogb(largest);
+  if (largest_of(values) == 0) return;
+  round_to_grid(values, lower, upper, largest_of(values));
+  if (largest_of(values) > kFineGrid) {
+    lower -= kLeeway;
+    upper += kLeeway;
+  }
+  const int exponent = -std::ilogb(largest_of(values));
   lower = std::ldexp(lower, exponent);
   upper = std::ldexp(upper, exponent);
-  bool dropped = false;
-  for (double& value : values) {
-    value = std::ldexp(value, exponent);
-    if (value == 0 || std::abs(value) >= kSmallestCoefficient) continue;
-    (value > 0 ? lower : upper) -= value;
-    value = 0;
-    dropped = true;
-  }
-  if (!dropped) return;
-  // Limits that solutions miss by less than the simplex can see would mislead it just as well.
-  lower -= kSmallestCoefficient;
-  upper += kSmallestCoefficient;
+  for (double& value : values) value = std::ldexp(value, exponent);
 }
 
 }  // namespace amortix::detail

@@ -32,7 +32,7 @@ std::size_t bytes_of(std::span<const int> dead_end) { return kDeadEndOverhead + 
 }  // namespace
 
 std::int64_t Cache::find_best(const Layout& layout, std::span<const double> losses, const Hints& hints,
-                              std::vector<Handle>& best) {
+                              bool scan, std::vector<Handle>& best) {
   best.clear();
   double least = kInfinity;
   std::int64_t work = 0;
@@ -48,7 +48,8 @@ std::int64_t Cache::find_best(const Layout& layout, std::span<const double> loss
     if (const auto found = by_hint_.find(hint); found != by_hint_.end()) consider(found->second);
   }
   auto next = solutions_.begin();
-  for (int scanned = 0; scanned < kMostScanned && next != solutions_.end(); ++scanned) consider(next++);
+  for (int scanned = 0; scan && scanned < kMostScanned && next != solutions_.end(); ++scanned)
+    consider(next++);
   return work;
 }
 

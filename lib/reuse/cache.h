@@ -28,8 +28,8 @@ class Cache {
   Cache& operator=(Cache&&) = default;
 
   /// Gives the cached solutions of least loss, which alone can be optimal. It looks at a bounded
-  /// number: the most recently useful, and those that `hints` name. Returns the work.
-  std::int64_t find_best(const Layout& layout, std::span<const double> losses, const Hints& hints,
+  /// number: those that `hints` name and, with `scan`, the most recently useful. Returns the work.
+  std::int64_t find_best(const Layout& layout, std::span<const double> losses, const Hints& hints, bool scan,
                          std::vector<Handle>& best);
 
   /// Records that `labels` is optimal for `entry`. With `prune`, drops the entries that follow from

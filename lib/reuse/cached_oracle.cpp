@@ -12,9 +12,18 @@ namespace {
 // A thrifty cache may spend what its hits have saved, a share of the base oracle's work, and a grant
 // to get started. As the share grows with every miss, what is paused keeps being retried. Each cone
 // has an account of its own within the cache's, so that it cannot starve the cheap conditions.
-constexpr double kCacheShare = 0.04;
+constexpr double kCacheShare = 0.03;
 constexpr double kConeShare = 0.01;
 constexpr double kGrant = 20'000;
+
+// While it is paused, a cache still stores problems and finds their repeats by their hashes, if that
+// costs under `kCacheShare` of a solve. So a saved cache always serves a rerun.
+constexpr std::int64_t kWorkPerGlance = 600;
+constexpr std::int64_t kWorkPerGlanceVariable = 10;
+
+// One cone test may cost as much as a solve, or this much before one has been seen, or on explicit request.
+constexpr std::int64_t kFirstConeBudget = 500'000;
+constexpr std::int64_t kLargestConeBudget = 200'000'000;
 
 constexpr std::int64_t kWorkPerLookup = 100;
 constexpr std::int64_t kWorkPerLookupVariable = 5;
@@ -34,6 +43,7 @@ ReusePolicy::ReusePolicy(const Options& options) : thrifty{!options.reuse}, epsi
   enabled.fill(thrifty);
   if (thrifty) return;
   for (const Condition condition : *options.reuse) enabled.at(static_cast<int>(condition)) = true;
+  buys_margins = uses(Condition::margin);
 }
 
 bool ReusePolicy::uses_any() const {
@@ -46,17 +56,27 @@ bool ReusePolicy::prunes() const {
 
 Outcome CachedOracle::maximise(const Query& query, std::span<int> labels) {
   ++queries_;
-  if (!policy_.uses_any() || !query.excluded.empty() || !pays(work_, hits_, kCacheShare))
+  paused_ = !pays(work_ - paused_work_, hits_ - paused_hits_, kCacheShare);
+  const auto glance = static_cast<double>(kWorkPerGlance + kWorkPerGlanceVariable * std::ssize(query.scores));
+  if (!policy_.uses_any() || !query.excluded.empty() || (paused_ && glance > kCacheShare * mean_base_work()))
     return ask_base(query, labels);
 
+  const std::int64_t work = work_;
+  const Outcome outcome = consult(query, labels);
+  const int hit = outcome.by == By::cache ? 1 : 0;
+  hits_ += hit;
+  paused_hits_ += paused_ ? hit : 0;
+  paused_work_ += paused_ ? work_ - work : 0;
+  return outcome;
+}
+
+Outcome CachedOracle::consult(const Query& query, std::span<int> labels) {
   work_ += kWorkPerLookup + kWorkPerLookupVariable * std::ssize(query.scores);
   losses_.resize(query.scores.size());
   if (!write_losses(layout_, query.scores, losses_) || cache_.forbids_dead_end(query.scores, work_)) {
-    ++hits_;
     return {Status::infeasible, By::cache};
   }
   if (const auto gap = look_up(query.scores, labels)) {
-    ++hits_;
     return {*gap > 0 ? Status::bounded : Status::optimal, By::cache, *gap};
   }
   const Outcome outcome = ask_base({query.scores, better_incumbent(query.incumbent), query.deadline}, labels);
@@ -68,7 +88,7 @@ Outcome CachedOracle::maximise(const Query& query, std::span<int> labels) {
 std::optional<double> CachedOracle::look_up(Objective scores, std::span<int> labels) {
   argmax(layout_, scores, labels);
   hints_ = {hash_of(losses_), hash_of(labels)};
-  work_ += cache_.find_best(layout_, losses_, hints_, best_);
+  work_ += cache_.find_best(layout_, losses_, hints_, !paused_, best_);
   if (best_.empty()) return std::nullopt;
 
   const Solution* led = nullptr;  // whose leads are in `leads_`
@@ -107,6 +127,7 @@ std::optional<double> CachedOracle::look_up(Objective scores, std::span<int> lab
 
 bool CachedOracle::worth_testing(Condition condition) const {
   const ConditionStatistics& counts = conditions_.at(static_cast<int>(condition));
+  if (paused_) return condition == Condition::dominance;
   const bool cheap = condition == Condition::dominance || condition == Condition::margin;
   return policy_.uses(condition) && (cheap || pays(counts.work, counts.hits, kConeShare));
 }
@@ -130,10 +151,11 @@ bool CachedOracle::holds(Condition condition, Cache::Handle solution, std::int64
         return (entry.margin > 0 || !policy_.thrifty) && within_margin(layout_, leads_, entry, work);
       });
     case Condition::cone:
-      return spans_cone && in_cone(layout_, leads_, entries, work);
+      return spans_cone && in_cone(layout_, leads_, entries, cone_budget(), work);
     case Condition::dominated_cone:
       return untested(Condition::dominance) ||
-             (spans_cone && dominates_cone(layout_, leads_, entries, work)) || untested(Condition::cone);
+             (spans_cone && dominates_cone(layout_, leads_, entries, cone_budget(), work)) ||
+             untested(Condition::cone);
   }
   return false;
 }
@@ -160,9 +182,8 @@ void CachedOracle::remember(const Query& query, Status status, Labels labels) {
   if (status == Status::optimal) {
     Entry entry{.leads = {}, .hints = hints_};
     entry.leads.assign(layout_, query.scores, labels);
-    // A margin doubles the solver calls that a miss costs, so only an explicit request buys one.
-    if (policy_.uses(Condition::margin) && !policy_.thrifty) entry.margin = solve_margin(query, labels);
-    work_ += cache_.add(labels, std::move(entry), policy_.prunes());
+    if (policy_.buys_margins) entry.margin = solve_margin(query, labels);
+    work_ += cache_.add(labels, std::move(entry), policy_.prunes() && !paused_);
   } else if (status == Status::infeasible) {
     std::vector<int> forbidden;
     for (int j = 0; j < std::ssize(query.scores); ++j) {
@@ -190,9 +211,17 @@ Labels CachedOracle::better_incumbent(Labels given) const {
 
 bool CachedOracle::pays(std::int64_t work, std::int64_t hits, double share) const {
   if (!policy_.thrifty || base_calls_ == 0) return true;
-  const auto spent = static_cast<double>(base_work_);
-  const double saved = spent / static_cast<double>(base_calls_) * static_cast<double>(hits);
-  return static_cast<double>(work) <= saved + share * spent + kGrant;
+  const double saved = mean_base_work() * static_cast<double>(hits);
+  return static_cast<double>(work) <= saved + share * static_cast<double>(base_work_) + kGrant;
+}
+
+double CachedOracle::mean_base_work() const {
+  return static_cast<double>(base_work_) / static_cast<double>(base_calls_);
+}
+
+std::int64_t CachedOracle::cone_budget() const {
+  if (!policy_.thrifty) return kLargestConeBudget;
+  return base_calls_ == 0 ? kFirstConeBudget : std::min(base_work_ / base_calls_, kLargestConeBudget);
 }
 
 void CachedOracle::report(CacheStatistics& statistics) const {

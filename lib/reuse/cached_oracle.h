@@ -27,7 +27,8 @@ struct ReusePolicy {
   [[nodiscard]] bool prunes() const;
 
   std::array<bool, kConditionNames.size()> enabled{};
-  bool thrifty;  ///< Whether to pause what does not pay.
+  bool thrifty;               ///< Whether to pause what does not pay.
+  bool buys_margins = false;  ///< A margin doubles the cost of a miss, so it takes an explicit request.
   double epsilon;
 };
 
@@ -47,6 +48,7 @@ class CachedOracle final : public Oracle {
   [[nodiscard]] std::int64_t base_calls() const { return base_calls_; }
 
  private:
+  Outcome consult(const Query& query, std::span<int> labels);
   std::optional<double> look_up(Objective scores, std::span<int> labels);
   [[nodiscard]] bool worth_testing(Condition condition) const;
   bool holds(Condition condition, Cache::Handle solution, std::int64_t& work);
@@ -56,6 +58,8 @@ class CachedOracle final : public Oracle {
   double solve_margin(const Query& query, Labels labels);
   [[nodiscard]] Labels better_incumbent(Labels given) const;
   [[nodiscard]] bool pays(std::int64_t work, std::int64_t hits, double share) const;
+  [[nodiscard]] double mean_base_work() const;
+  [[nodiscard]] std::int64_t cone_budget() const;
 
   const Layout& layout_;
   Oracle& base_;
@@ -65,12 +69,15 @@ class CachedOracle final : public Oracle {
   std::int64_t queries_ = 0;
   std::int64_t hits_ = 0;
   std::int64_t work_ = 0;  // all that the cache has cost
+  std::int64_t paused_hits_ = 0;
+  std::int64_t paused_work_ = 0;
   std::int64_t base_calls_ = 0;
   std::int64_t base_work_ = 0;
   std::array<ConditionStatistics, kConditionNames.size()> conditions_{};
   ConditionStatistics approximate_;
 
   // The current query.
+  bool paused_ = false;
   std::vector<double> losses_;
   Hints hints_{};
   std::vector<Cache::Handle> best_;

@@ -9,7 +9,7 @@
 //     margin           shortfall(α p, q) ≤ α m, where y beats all others by m under p
 //     approximate      q_j − p_j ≥ −ε (|c_y| + |c_j|); the shortfall bounds what y loses
 //
-// Every test adds its operations to `work`.
+// Every test adds its operations to `work`, and a cone gives up once that passes `budget`.
 #pragma once
 
 #include <cstdint>
@@ -37,11 +37,11 @@ class Dominance {
 };
 
 [[nodiscard]] bool in_cone(const Layout& layout, const Leads& query, std::span<const Entry> entries,
-                           std::int64_t& work);
+                           std::int64_t budget, std::int64_t& work);
 
 /// Searches the cone's interior. A query on its very boundary is left to `in_cone` and `Dominance`.
 [[nodiscard]] bool dominates_cone(const Layout& layout, const Leads& query, std::span<const Entry> entries,
-                                  std::int64_t& work);
+                                  std::int64_t budget, std::int64_t& work);
 
 [[nodiscard]] bool within_margin(const Layout& layout, const Leads& query, const Entry& entry,
                                  std::int64_t& work);

@@ -74,16 +74,17 @@ bool certifies(const Layout& layout, const Leads& query, const System& system, c
 
 }  // namespace
 
-bool in_cone(const Layout& layout, const Leads& query, std::span<const Entry> entries, std::int64_t& work) {
+bool in_cone(const Layout& layout, const Leads& query, std::span<const Entry> entries, std::int64_t budget,
+             std::int64_t& work) {
   const System system{query, entries, work};
   if (system.columns.empty()) return false;
-  const Eigen::VectorXd z = nonnegative_least_squares(system.p, system.q, work);
+  const Eigen::VectorXd z = nonnegative_least_squares(system.p, system.q, budget, work);
   const Eigen::VectorXd residual = system.p * z - system.q;
   return residual.norm() <= kLargestResidual && certifies(layout, query, system, z);
 }
 
 bool dominates_cone(const Layout& layout, const Leads& query, std::span<const Entry> entries,
-                    std::int64_t& work) {
+                    std::int64_t budget, std::int64_t& work) {
   const System system{query, entries, work};
   if (system.columns.empty()) return false;
   // The shortest z with G z ≥ h follows from the residual r of the non-negative least squares
@@ -97,7 +98,7 @@ bool dominates_cone(const Layout& layout, const Leads& query, std::span<const En
   dual.row(unknowns).head(rows) =
       -(system.q.array() + (slack / system.row_scales.array()).min(1.0)).transpose();
   const Eigen::VectorXd last = Eigen::VectorXd::Unit(unknowns + 1, unknowns);
-  const Eigen::VectorXd residual = dual * nonnegative_least_squares(dual, last, work) - last;
+  const Eigen::VectorXd residual = dual * nonnegative_least_squares(dual, last, budget, work) - last;
   if (!(residual[unknowns] < -kLargestResidual)) return false;
   return certifies(layout, query, system, residual.head(unknowns) / -residual[unknowns]);
 }

@@ -41,11 +41,12 @@ void descend(const Eigen::MatrixXd& a, const Eigen::VectorXd& b, std::vector<Eig
 }  // namespace
 
 Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen::VectorXd& b,
-                                          std::int64_t& work) {
+                                          std::int64_t budget, std::int64_t& work) {
   Eigen::VectorXd x = Eigen::VectorXd::Zero(a.cols());
   std::vector<Eigen::Index> free;
   const Eigen::Index rank = std::min(a.rows(), a.cols());
-  for (Eigen::Index left = kIterationsPerUnknown * rank; left > 0 && std::ssize(free) < rank; --left) {
+  for (Eigen::Index left = kIterationsPerUnknown * rank;
+       left > 0 && work <= budget && std::ssize(free) < rank; --left) {
     work += a.size();
     const Eigen::VectorXd residual = b - a * x;
     Eigen::VectorXd gradient = a.transpose() * residual;

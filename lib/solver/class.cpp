@@ -5,6 +5,7 @@
 #include "oracle/glpk.h"
 #include "oracle/one_of.h"
 #include "oracle/table.h"
+#include "oracle/user.h"
 
 namespace amortix::detail {
 namespace {
@@ -12,6 +13,19 @@ namespace {
 // The buffers of a lookup, and what the allocator and the containers add.
 constexpr std::size_t kBytesPerVariable = 3 * sizeof(double);
 constexpr std::size_t kClassOverhead = sizeof(Class) + 768;
+
+Structure binaries(int count) {
+  Structure structure;
+  structure.layout.add(count, 2);
+  return structure;
+}
+
+/// A user's function cannot give the runner-up.
+ReusePolicy without_margins(const Options& options) {
+  ReusePolicy policy{options};
+  policy.buys_margins = false;
+  return policy;
+}
 
 }  // namespace
 
@@ -21,16 +35,31 @@ Class::Class(Structure structure, std::string_view kind, const Options& options)
       base_{choose_base(structure_, options.oracle)},
       cached_{structure_->layout, *base_.oracle, cache_, ReusePolicy{options}} {}
 
+Class::Class(const std::shared_ptr<const UserComponent>& component, const Options& options)
+    : structure_{std::make_shared<const Structure>(binaries(component->variables))},
+      user_{component.get()},
+      kind_{component->name},
+      base_{std::make_unique<UserOracle>(component), By::oracle},
+      cached_{structure_->layout, *base_.oracle, cache_, without_margins(options)} {}
+
+By Class::base_for(const Structure& structure, BaseSolver choice) {
+  if (choice == BaseSolver::glpk) return By::glpk;
+  if (structure.rows.size() == 0) return By::argmax;
+  return TableOracle::fits(structure) ? By::table : By::glpk;
+}
+
+std::string_view Class::oracle_name(By base) {
+  if (base == By::argmax) return "one-of";
+  return base == By::oracle ? "user" : to_string(base);
+}
+
 Class::Base Class::choose_base(const std::shared_ptr<const Structure>& structure, BaseSolver choice) {
-  if (choice == BaseSolver::automatic) {
-    if (structure->rows.size() == 0) return {std::make_unique<OneOfOracle>(structure), By::argmax};
-    if (TableOracle::fits(*structure)) {
-      auto table = std::make_unique<TableOracle>(structure);
-      const std::size_t bytes = table->bytes();
-      return {std::move(table), By::table, bytes};
-    }
-  }
-  return {std::make_unique<GlpkOracle>(structure), By::glpk};
+  const By base = base_for(*structure, choice);
+  if (base == By::argmax) return {std::make_unique<OneOfOracle>(structure), base};
+  if (base == By::glpk) return {std::make_unique<GlpkOracle>(structure), base};
+  auto table = std::make_unique<TableOracle>(structure);
+  const std::size_t bytes = table->bytes();
+  return {std::move(table), base, bytes};
 }
 
 std::size_t Class::bytes() const {
@@ -41,7 +70,7 @@ std::size_t Class::bytes() const {
 CacheStatistics Class::statistics() const {
   CacheStatistics statistics;
   statistics.kind = kind_;
-  statistics.oracle = base_.by == By::argmax ? "one-of" : to_string(base_.by);
+  statistics.oracle = oracle_name(base_.by);
   statistics.variables = structure_->layout.variables();
   statistics.rows = structure_->rows.size();
   statistics.solutions = cache_.solutions().size();
@@ -53,7 +82,7 @@ CacheStatistics Class::statistics() const {
 
 void Class::add_traffic(CacheStatistics& statistics) const {
   cached_.report(statistics);
-  if (base_.by == By::glpk) statistics.solver_calls += cached_.base_calls();
+  if (base_.by == By::glpk || base_.by == By::oracle) statistics.solver_calls += cached_.base_calls();
 }
 
 }  // namespace amortix::detail

@@ -8,6 +8,7 @@
 #include "amortix/options.h"
 #include "amortix/statistics.h"
 #include "model/structure.h"
+#include "model/user_component.h"
 #include "oracle/oracle.h"
 #include "reuse/cache.h"
 #include "reuse/cached_oracle.h"
@@ -18,8 +19,19 @@ namespace amortix::detail {
 class Class {
  public:
   Class(Structure structure, std::string_view kind, const Options& options);
+
+  /// The class of a user's component, whose structure has no rows to show.
+  Class(const std::shared_ptr<const UserComponent>& component, const Options& options);
+
   Class(const Class&) = delete;
   Class& operator=(const Class&) = delete;
+
+  /// The base oracle that a structure gets: `argmax`, `table` or `glpk`.
+  [[nodiscard]] static By base_for(const Structure& structure, BaseSolver choice);
+  [[nodiscard]] static std::string_view oracle_name(By base);
+
+  /// Null unless it is a user's.
+  [[nodiscard]] const UserComponent* user() const { return user_; }
 
   [[nodiscard]] const Structure& structure() const { return *structure_; }
   [[nodiscard]] const std::string& kind() const { return kind_; }
@@ -42,6 +54,7 @@ class Class {
   static Base choose_base(const std::shared_ptr<const Structure>& structure, BaseSolver choice);
 
   std::shared_ptr<const Structure> structure_;
+  const UserComponent* user_ = nullptr;
   std::string kind_;
   Base base_;
   Cache cache_;

@@ -37,6 +37,16 @@ Oracle& Classes::oracle(Structure structure, std::string_view kind) {
   return member.oracle;
 }
 
+Oracle& Classes::oracle(const std::shared_ptr<const UserComponent>& component) {
+  auto known = users_.find(component.get());
+  if (known == users_.end()) {
+    slots_.emplace_front(std::in_place, component, options_);
+    known = users_.emplace(component.get(), slots_.begin()).first;
+  }
+  use(known->second);
+  return known->second->item.oracle();
+}
+
 void Classes::merge(Structure structure, std::string_view kind, const Cache& cache) {
   const auto slot = find_or_add(std::move(structure), kind);
   slot->item.cache().merge(cache);
@@ -48,7 +58,7 @@ Classes::Handle Classes::find_or_add(Structure canonical, std::string_view kind)
   const std::uint64_t hash = canonical.hash();
   auto known = find_in(classes_, hash, [&](Handle slot) { return slot->item.structure() == canonical; });
   if (known == classes_.end()) {
-    slots_.emplace_front(std::move(canonical), kind, options_);
+    slots_.emplace_front(std::in_place, std::move(canonical), kind, options_);
     known = classes_.emplace(hash, slots_.begin());
   }
   use(known->second);
@@ -116,8 +126,10 @@ void Classes::evict(Handle slot) {
   evicted_.kind = "evicted";
   slot->item.add_traffic(evicted_);
   forget_members(slot);
-  classes_.erase(
-      find_in(classes_, slot->item.structure().hash(), [&](Handle other) { return other == slot; }));
+  if (users_.erase(slot->item.user()) == 0) {
+    classes_.erase(
+        find_in(classes_, slot->item.structure().hash(), [&](Handle other) { return other == slot; }));
+  }
   bytes_ -= slot->bytes;
   slots_.erase(slot);
 }

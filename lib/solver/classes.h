@@ -20,6 +20,7 @@ class Classes {
 
   /// An oracle for this structure, served by its class, which is made if it is new. Valid until `trim`.
   Oracle& oracle(Structure structure, std::string_view kind);
+  Oracle& oracle(const std::shared_ptr<const UserComponent>& component);
 
   /// Adds a saved cache, whose structure is in canonical order.
   void merge(Structure structure, std::string_view kind, const Cache& cache);
@@ -44,8 +45,9 @@ class Classes {
     RenamedOracle oracle;
   };
   struct Slot {
-    Slot(Structure structure, std::string_view kind, const Options& options)
-        : item{std::move(structure), kind, options} {}
+    template <class... Arguments>
+    explicit Slot(std::in_place_t /*tag*/, Arguments&&... arguments)
+        : item{std::forward<Arguments>(arguments)...} {}
 
     Class item;
     std::list<Member> members;
@@ -66,6 +68,7 @@ class Classes {
   std::list<Slot> slots_;  // the most recently used first
   std::unordered_multimap<std::uint64_t, Handle> classes_;
   std::unordered_multimap<std::uint64_t, std::pair<Handle, Member*>> members_;
+  std::unordered_map<const UserComponent*, Handle> users_;
   std::size_t bytes_ = 0;
   CacheStatistics evicted_;
 };

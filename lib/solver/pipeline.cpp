@@ -1,12 +1,17 @@
 #include "solver/pipeline.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "amortix/error.h"
 #include "decompose/split.h"
 #include "model/argmax.h"
+#include "model/user_component.h"
 #include "solver/masks.h"
+#include "solver/ranking.h"
+#include "solver/strategy.h"
 
 namespace amortix::detail {
 namespace {
@@ -18,10 +23,10 @@ constexpr double kDownscale = 0x1p-400;
 // Softer masks are worth another solve if they are this many times smaller than the loss.
 constexpr double kLeastSoftening = 64;
 
-// The engine gives up after a few times the work that GLPK needs for an easy problem of that size.
-constexpr int kStepsPerNode = 8;
-constexpr std::int64_t kWorkPerProblem = 5000;
-constexpr std::int64_t kWorkPerVariable = 200;
+// Each subset of a ranking keeps a labelling, and a few numbers for each group.
+constexpr int kMostRanked = 100'000;
+
+bool proven(Status status) { return status == Status::optimal || status == Status::infeasible; }
 
 const Options& validated(const Options& options) {
   if (!(options.time_limit >= 0)) throw Error{"the time limit must be a number of seconds, 0 or more"};
@@ -35,38 +40,78 @@ const Options& validated(const Options& options) {
 Pipeline::Pipeline(const Options& options) : options_{validated(options)}, classes_{options} {}
 
 Labels Pipeline::solve(const View& view, Result& result) {
-  const Layout& layout = view.layout();
-  const double scale = view.magnitude() > kLargestScore ? kDownscale : 1;
-  Job job{view, view.scores(), Deadline{options_.time_limit}};
-  if (scale != 1) {
-    scaled_.resize(job.scores.size());
-    std::ranges::transform(job.scores, scaled_.begin(), [scale](double score) { return scale * score; });
-    job.scores = scaled_;
-  }
+  const Job job = begin(view);
+  const Verdict verdict = solve_first(job);
+  result = result_of(job, verdict, labels_);
+  return result.feasible() ? Labels{labels_} : Labels{};
+}
 
-  Verdict verdict = optimise(job);
-  if (!violated_.empty()) {
-    ++totals_.changed;
-    if (verdict.status == Status::optimal) verdict = resolve_masks(job, verdict);
+void Pipeline::solve_best(const View& view, int count,
+                          const std::function<void(const Result&, Labels)>& give) {
+  if (count < 1 || count > kMostRanked)
+    throw Error{fmt::format("the number of best answers must be from 1 to {}", kMostRanked)};
+  if (options_.epsilon > 0)
+    throw Error{"the best answers are exact, so they cannot be combined with epsilon"};
+  const Job job = begin(view);
+  Verdict verdict = solve_first(job);
+  Result result = result_of(job, verdict, labels_);
+  if (result.status != Status::optimal || count == 1)
+    return give(result, result.feasible() ? Labels{labels_} : Labels{});
+
+  Ranking ranking{view.layout(), job.scores, view.decisions()};
+  ranking.next_open();
+  ranking.record(labels_);
+  for (int given = 0; given < count; ++given) {
+    while (const auto scores = ranking.next_open()) {
+      if (!job.deadline.passed()) verdict = optimise_precisely({view, *scores, job.deadline});
+      if (job.deadline.passed() || !proven(verdict.status))
+        return give({.bound = result.bound, .by = verdict.by}, {});
+      if (verdict.status == Status::optimal) ranking.record(labels_);
+    }
+    const auto labels = ranking.next_best();
+    if (!labels) return;
+    result = result_of(job, {Status::optimal, result.by}, *labels);
+    give(result, *labels);
   }
+}
+
+Pipeline::Job Pipeline::begin(const View& view) {
+  Job job{view, view.scores(), Deadline{options_.time_limit}};
+  if (view.magnitude() <= kLargestScore) return job;
+  scaled_.resize(job.scores.size());
+  std::ranges::transform(job.scores, scaled_.begin(), [](double score) { return kDownscale * score; });
+  return {view, scaled_, job.deadline, kDownscale};
+}
+
+Pipeline::Verdict Pipeline::solve_first(const Job& job) {
+  const Verdict verdict = optimise_precisely(job);
   ++totals_.problems;
+  totals_.changed += changed_ ? 1 : 0;
   ++by_status_.at(static_cast<int>(verdict.status));
   ++by_method_.at(static_cast<int>(verdict.by));
+  return verdict;
+}
 
-  result = {.status = verdict.status, .by = verdict.by};
-  if (result.status == Status::infeasible) return {};
-  const double score = result.feasible() ? total_score(layout, job.scores, labels_) : -kInfinity;
+Result Pipeline::result_of(const Job& job, const Verdict& verdict, Labels labels) const {
+  const Layout& layout = job.view.layout();
+  Result result{.status = verdict.status, .by = verdict.by};
+  if (result.status == Status::infeasible) return result;
+  const double score = result.feasible() ? total_score(layout, job.scores, labels) : -kInfinity;
   const double bound = result.status == Status::optimal
                            ? score
                            : std::max(score, total_score(layout, job.scores, argmax_) + verdict.bound);
-  result.bound = view.user_score(bound / scale);
-  if (!result.feasible()) return {};
-  result.score = result.status == Status::optimal ? result.bound : view.user_score(score / scale);
+  result.bound = job.view.user_score(bound / job.scale);
+  if (!result.feasible()) return result;
+  result.score = result.status == Status::optimal ? result.bound : job.view.user_score(score / job.scale);
   if (!std::isfinite(result.score)) throw Error{"the total score overflows a double"};
-  return labels_;
+  return result;
 }
 
-Pipeline::Verdict Pipeline::resolve_masks(const Job& job, Verdict verdict) {
+/// Solves again for as long as masks can be softened.
+Pipeline::Verdict Pipeline::optimise_precisely(const Job& job) {
+  Verdict verdict = optimise(job);
+  if (verdict.status != Status::optimal || labels_ == argmax_ || !can_fix(job.view)) return verdict;
+  const bool changed = changed_;
   const Layout& layout = job.view.layout();
   for (double size = loss_of(layout, job.scores, argmax_, labels_);;) {
     const double soft_mask = soften_masks(layout, job.scores, argmax_, labels_, softened_);
@@ -74,6 +119,7 @@ Pipeline::Verdict Pipeline::resolve_masks(const Job& job, Verdict verdict) {
     const std::vector<int> before = labels_;
     verdict = optimise({job.view, softened_, job.deadline});
     argmax(layout, job.scores, argmax_);
+    changed_ = changed;
     if (verdict.status != Status::optimal) {
       labels_ = before;
       return {Status::bounded, verdict.by, kTolerance * size - loss_of(layout, job.scores, argmax_, labels_)};
@@ -82,67 +128,97 @@ Pipeline::Verdict Pipeline::resolve_masks(const Job& job, Verdict verdict) {
   }
 }
 
-Split Pipeline::split_for(const View& view) const {
-  if (options_.split != Split::automatic) return options_.split;
-  // A call of GLPK costs much the same for one group as for a sentence.
-  const Split best = view.best_split();
-  return best == Split::fine && options_.oracle == BaseSolver::glpk ? Split::whole : best;
-}
-
 Pipeline::Verdict Pipeline::optimise(const Job& job) {
-  violated_.clear();
-  argmax_.resize(job.view.layout().groups());
-  if (!argmax(job.view.layout(), job.scores, argmax_)) return {Status::infeasible, By::argmax};
-  job.view.find_violated(argmax_, violated_);
+  const View& view = job.view;
+  changed_ = false;
+  argmax_.resize(view.layout().groups());
+  if (!argmax(view.layout(), job.scores, argmax_)) return {Status::infeasible, By::argmax};
   labels_ = argmax_;
+  if (!view.reconcile(job.scores, labels_)) return {Status::infeasible, By::argmax};
+  if (view.plan().opaque) {
+    const Verdict verdict = search(job);
+    changed_ = verdict.status != Status::optimal || loss_of(view.layout(), job.scores, argmax_, labels_) > 0;
+    return verdict;
+  }
+
+  violated_.clear();
+  view.find_violated(labels_, violated_);
+  changed_ = !violated_.empty();
+  if (changed_) return search(job);
   // Other options ask their oracles even so, since they are chosen to study or to feed them.
   const bool hurried = options_.oracle == BaseSolver::automatic &&
                        (options_.split == Split::automatic || options_.split == Split::fine);
-  if (violated_.empty() && (hurried || argmax_.empty())) return {Status::optimal, By::argmax};
+  if (hurried || argmax_.empty()) return {Status::optimal, By::argmax};
+  const std::vector<int> known = labels_;
+  if (const Verdict verdict = search(job); verdict.status == Status::optimal) return verdict;
+  labels_ = known;
+  return {Status::optimal, By::argmax};
+}
 
-  Verdict verdict{Status::unknown, By::glpk};
-  const Split split = split_for(job.view);
-  if (split == Split::whole || !decompose(job, split, verdict)) verdict = solve_whole(job, verdict);
-  classes_.trim();
-  if (violated_.empty() && verdict.status != Status::optimal) {
-    labels_ = argmax_;
-    return {Status::optimal, By::argmax};
+Pipeline::Verdict Pipeline::search(const Job& job) {
+  const Plan& plan = job.view.plan();
+  Verdict verdict{Status::unknown, By::dual};
+  const auto open = [&] { return !proven(verdict.status) && !verdict.approximate && !job.deadline.passed(); };
+  const auto attempt = [&](Split split) {
+    decompose(job, subproblems(job.view, split), effort_for(job.view, split), verdict);
+  };
+  found_.resize(labels_.size());
+
+  const Split split = split_for(plan, options_);
+  split == Split::whole ? solve_whole(job, verdict) : attempt(split);
+  if (split == Split::fine && plan.costly_parts && open()) attempt(Split::coarse);
+  if (split != Split::whole && !plan.opaque && open()) solve_whole(job, verdict);
+  // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
+  for (const Effort& effort : kEndlessEfforts) {
+    if (!plan.opaque && open()) decompose(job, {}, effort, verdict);
   }
+  classes_.trim();
   return verdict;
 }
 
-bool Pipeline::decompose(const Job& job, Split split, Verdict& verdict) {
-  const View& view = job.view;
-  std::vector<Component> components;
-  if (split == Split::coarse || options_.oracle == BaseSolver::glpk) {
-    std::vector<Part> parts = split == Split::fine ? fine_parts(view) : view.coarse_parts();
-    std::vector<Structure> structures = divide(view, parts);
-    for (std::size_t k = 0; k < parts.size(); ++k) {
-      components.push_back(
-          {&classes_.oracle(std::move(structures[k]), parts[k].kind), std::move(parts[k].groups)});
-    }
-  }
-  const Effort effort{kStepsPerNode, kWorkPerProblem + kWorkPerVariable * view.layout().variables()};
+void Pipeline::decompose(const Job& job, std::span<const Subproblem> components, const Effort& effort,
+                         Verdict& verdict) {
   const Engine::Summary summary =
-      engine_.solve(view, job.scores, argmax_, components, effort, job.deadline, labels_);
+      engine_.solve(job.view, job.scores, argmax_, components, effort, job.deadline, found_);
   totals_.subgradient_steps += summary.steps;
   totals_.branches += summary.branches;
-  verdict = {summary.status, summary.by, summary.bound};
-  const bool approximated = options_.epsilon > 0 && !components.empty() && summary.finished;
-  return summary.status == Status::optimal || summary.status == Status::infeasible || approximated ||
-         job.deadline.passed();
+  const bool approximate = options_.epsilon > 0 && !components.empty() && summary.finished;
+  improve(job, {summary.status, summary.by, summary.bound, approximate}, verdict);
 }
 
-Pipeline::Verdict Pipeline::solve_whole(const Job& job, const Verdict& so_far) {
+std::vector<Subproblem> Pipeline::subproblems(const View& view, Split split) {
+  std::vector<Part> parts = parts_for(view, split, options_);
+  const auto needs_structure = [](const Part& part) { return part.oracle == nullptr && !part.user; };
+  Division division = std::ranges::any_of(parts, needs_structure) ? divide(view, parts) : Division{};
+  std::vector<Subproblem> components;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    Part& part = parts[k];
+    if (needs_structure(part)) part.oracle = &classes_.oracle(std::move(division.structures[k]), part.kind);
+    if (part.user) part.oracle = &classes_.oracle(part.user);
+    components.push_back(
+        {part.oracle, std::move(part.groups), !part.user || part.user->fixing != Fixing::never});
+  }
+  return components;
+}
+
+void Pipeline::solve_whole(const Job& job, Verdict& verdict) {
   Oracle& oracle = classes_.oracle(whole_structure(job.view), "whole");
-  std::vector<int> labels(labels_.size());
-  const Labels incumbent = so_far.status == Status::bounded ? Labels{labels_} : Labels{};
-  const Outcome outcome = oracle.maximise({job.scores, incumbent, job.deadline}, labels);
-  if (outcome.status == Status::unknown) return {so_far.status, outcome.by, so_far.bound};
-  if (outcome.status == Status::infeasible) return {outcome.status, outcome.by};
-  labels_ = labels;
-  const double value = -loss_of(job.view.layout(), job.scores, argmax_, labels_);
-  return {outcome.status, outcome.by, std::min(so_far.bound, value + outcome.gap)};
+  const Labels incumbent = verdict.status == Status::bounded ? Labels{labels_} : Labels{};
+  const Outcome outcome = oracle.maximise({job.scores, incumbent, job.deadline}, found_);
+  const double bound =
+      outcome.feasible() ? outcome.gap - loss_of(job.view.layout(), job.scores, argmax_, found_) : 0;
+  improve(job, {outcome.status, outcome.by, bound, outcome.by == By::cache}, verdict);
+}
+
+/// Keeps the better labels, of `labels_` and `found_`, and the better bound.
+void Pipeline::improve(const Job& job, Verdict found, Verdict& verdict) {
+  const bool had_labels = verdict.status == Status::bounded;
+  const bool has_labels = found.status == Status::optimal || found.status == Status::bounded;
+  if (has_labels && (!had_labels || loss_of(job.view.layout(), job.scores, found_, labels_) > 0))
+    labels_.swap(found_);
+  if (had_labels && !has_labels) found.status = Status::bounded;
+  found.bound = std::min(found.bound, verdict.bound);
+  verdict = found;
 }
 
 Statistics Pipeline::statistics() const {

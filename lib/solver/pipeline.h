@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,10 @@ class Pipeline {
   /// Returns the labels, which stay valid until the next call; none unless the result is feasible.
   Labels solve(const View& view, Result& result);
 
+  /// Calls `give(result, labels)` for up to `count` answers, best first. The first is that of `solve`.
+  /// One that is not `optimal` is the last, and `infeasible` can only be the first.
+  void solve_best(const View& view, int count, const std::function<void(const Result&, Labels)>& give);
+
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] Classes& classes() { return classes_; }
 
@@ -32,22 +37,31 @@ class Pipeline {
   struct Verdict {
     Status status;
     By by;
-    double bound = 0;  // measured from the score of the argmax
+    double bound = 0;          // measured from the score of the argmax
+    bool approximate = false;  // only `epsilon` leaves the gap
   };
 
   struct Job {
     const View& view;
     Objective scores;
     Deadline deadline;
+    double scale = 1;  // of `scores`, against the view's
   };
 
-  [[nodiscard]] Split split_for(const View& view) const;
-  Verdict resolve_masks(const Job& job, Verdict verdict);
-  Verdict optimise(const Job& job);
+  Job begin(const View& view);
+  Verdict solve_first(const Job& job);
+  [[nodiscard]] Result result_of(const Job& job, const Verdict& verdict, Labels labels) const;
 
-  /// Returns whether the verdict is final.
-  bool decompose(const Job& job, Split split, Verdict& verdict);
-  Verdict solve_whole(const Job& job, const Verdict& so_far);
+  Verdict optimise_precisely(const Job& job);
+  Verdict optimise(const Job& job);
+  Verdict search(const Job& job);
+
+  /// These improve on the verdict so far, whose labels are in `labels_`.
+  void decompose(const Job& job, std::span<const Subproblem> components, const Effort& effort,
+                 Verdict& verdict);
+  void solve_whole(const Job& job, Verdict& verdict);
+  void improve(const Job& job, Verdict found, Verdict& verdict);
+  std::vector<Subproblem> subproblems(const View& view, Split split);
 
   Options options_;
   Classes classes_;
@@ -59,6 +73,8 @@ class Pipeline {
 
   std::vector<int> argmax_;
   std::vector<int> labels_;
+  std::vector<int> found_;
+  bool changed_ = false;
   std::vector<RowKey> violated_;
   std::vector<double> scaled_;
   std::vector<double> softened_;

@@ -18,6 +18,11 @@ std::span<const int> Solver::run(const detail::View& view, Result& result) {
   return pipeline_->solve(view, result);
 }
 
+void Solver::run_best(const detail::View& view, int count,
+                      const std::function<void(const Result&, std::span<const int>)>& give) {
+  pipeline_->solve_best(view, count, give);
+}
+
 Statistics Solver::statistics() const {
   Statistics statistics = pipeline_->statistics();
   statistics.solve_seconds = std::chrono::duration<double>(elapsed_).count();

@@ -27,6 +27,7 @@ class EntityRelationView final : public View {
     clear_groups();
     add_groups(problem.entities_, rules.types);
     add_groups(problem.relations_, rules.relations);
+    add_own_rows(problem);
     index_.reset(pairs_.size());
     for (int p = 0; p < pairs(); ++p) {
       const auto [head, tail] = pairs_[p];
@@ -36,14 +37,14 @@ class EntityRelationView final : public View {
 
   [[nodiscard]] int entities() const { return entities_; }
 
-  void list_rows(std::vector<RowKey>& keys) const override {
+  void list_task_rows(std::vector<RowKey>& keys) const override {
     for (int p = 0; p < pairs(); ++p) {
       for (int d = 0; d < std::ssize(rules_->demands); ++d) keys.push_back({kSignature, p, d});
       if (const int back = reverse(p); back > p) keys.push_back({kOneDirection, p, back});
     }
   }
 
-  void find_violated(Labels labels, std::vector<RowKey>& keys) const override {
+  void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
     for (int p = 0; p < pairs(); ++p) {
       const int relation = labels[group(p)];
       for (const int d : rules_->demand_of[relation]) {
@@ -57,7 +58,7 @@ class EntityRelationView final : public View {
     }
   }
 
-  void write_row(RowKey key, Rows& rows) const override {
+  void write_task_row(RowKey key, Rows& rows) const override {
     if (key.rule == kOneDirection) {
       rows.add(group(key.first), rules_->no_relation, -1);
       rows.add(group(key.second), rules_->no_relation, -1);
@@ -82,7 +83,7 @@ class EntityRelationView final : public View {
     return parts;
   }
 
-  [[nodiscard]] std::string describe(RowKey key) const override {
+  [[nodiscard]] std::string describe_task_row(RowKey key) const override {
     const auto [head, tail] = pairs_[key.first];
     if (key.rule == kOneDirection) {
       return fmt::format("one_direction: entities {} and {} may be related one way only", head, tail);
@@ -103,7 +104,7 @@ class EntityRelationView final : public View {
     return fmt::format("pair ({}, {})", pairs_[group - entities_].head, pairs_[group - entities_].tail);
   }
 
-  [[nodiscard]] std::string_view label_name(int group, int label) const override {
+  [[nodiscard]] std::string label_name(int group, int label) const override {
     return (group < entities_ ? rules_->schema.entity_labels : rules_->schema.relation_labels)[label];
   }
 
@@ -156,6 +157,7 @@ int EntityRelation::Problem::add_relation(int head, int tail, Scores scores) {
 }
 
 void EntityRelation::Problem::clear() {
+  clear_rows();
   entities_.clear();
   relations_.clear();
   pairs_.clear();

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <set>
 
 #include "amortix/error.h"
 #include "model/view.h"
@@ -18,13 +18,15 @@ class ModelView final : public View {
   void bind(const ModelRules& rules, const Model::Problem& problem) {
     rules_ = &rules;
     gather_costs(problem);
-    const std::span<double> scores = start_over(rules.structure.layout);
+    const std::span<double> scores = start_over(rules.structure.layout, rules.plan);
     constant_ = rules.program.constant;
     for (int j = 0; j < std::ssize(costs_); ++j) {
       const auto& column = rules.program.columns[j];
       const double score = sign() * costs_[j];
       if (!(score < kInfinity) || (score == kForbidden && column.fixed.value_or(0) != 0)) {
-        throw Error{fmt::format("{}: {} is no coefficient for this variable", column.name, costs_[j])};
+        throw Error{
+            fmt::format("{}: {} is no coefficient here; only the worst infinity is, to hold a variable at 0",
+                        column.name, costs_[j])};
       }
       if (!column.fixed) scores[layout().variable(rules.places[j].group, rules.places[j].label)] = score;
       if (column.fixed.value_or(0) != 0) constant_ += costs_[j] * *column.fixed;
@@ -32,29 +34,35 @@ class ModelView final : public View {
     measure_scores();
   }
 
-  void list_rows(std::vector<RowKey>& keys) const override {
+  void list_task_rows(std::vector<RowKey>& keys) const override {
     for (int r = 0; r < rows().size(); ++r) keys.push_back({r});
   }
 
-  void find_violated(Labels labels, std::vector<RowKey>& keys) const override {
+  void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
     for (int r = 0; r < rows().size(); ++r) {
       if (!rows()[r].holds(labels)) keys.push_back({r});
     }
   }
 
-  void write_row(RowKey key, Rows& out) const override { out.append(rows()[key.rule]); }
+  void write_task_row(RowKey key, Rows& out) const override { out.append(rows()[key.rule]); }
 
-  [[nodiscard]] std::vector<Part> coarse_parts() const override {
-    std::vector<int> groups(layout().groups());
-    std::iota(groups.begin(), groups.end(), 0);
-    return {{"block", std::move(groups)}};
+  [[nodiscard]] bool is_coupling_task_row(RowKey key) const override {
+    return rules_->plan.opaque || rules_->program.constraints[rules_->row_constraint[key.rule]].linking;
   }
 
-  /// Multipliers settle logic in a few steps, and knapsacks hardly ever.
-  [[nodiscard]] Split best_split() const override { return rules_->logical ? Split::fine : Split::whole; }
+  [[nodiscard]] std::string describe_task_row(RowKey key) const override {
+    const int constraint = rules_->row_constraint[key.rule];
+    return constraint >= 0 ? constraint_name(constraint)
+                           : "agreement on " + group_name(rows()[key.rule].terms.back().group);
+  }
 
-  [[nodiscard]] std::string describe(RowKey key) const override {
-    return constraint_name(rules_->row_constraint[key.rule]);
+  [[nodiscard]] int decisions() const override { return rules_->decisions; }
+  [[nodiscard]] std::vector<Part> coarse_parts() const override { return rules_->parts; }
+
+  /// Gives each copy the value of its original.
+  [[nodiscard]] bool reconcile(Objective /*scores*/, std::span<int> labels) const override {
+    for (int g = decisions(); g < layout().groups(); ++g) labels[g] = is_one(column(g, 1), labels) ? 1 : 0;
+    return true;
   }
 
   [[nodiscard]] std::string_view group_kind(int group) const override {
@@ -66,7 +74,7 @@ class ModelView final : public View {
     return constraint < 0 ? rules_->program.columns[column(group, 1)].name : constraint_name(constraint);
   }
 
-  [[nodiscard]] std::string_view label_name(int group, int label) const override {
+  [[nodiscard]] std::string label_name(int group, int label) const override {
     if (rules_->group_constraint[group] < 0) return label == 0 ? "0" : "1";
     return rules_->program.columns[column(group, label)].name;
   }
@@ -85,9 +93,7 @@ class ModelView final : public View {
   void unpack(Labels labels, Model::Answer& answer) const {
     answer.ones.clear();
     for (int j = 0; answer.feasible() && j < std::ssize(costs_); ++j) {
-      const auto [group, label] = rules_->places[j];
-      if (group < 0 ? rules_->program.columns[j].fixed == 1 : labels[group] == label)
-        answer.ones.push_back({j});
+      if (is_one(j, labels)) answer.ones.push_back({j});
     }
   }
 
@@ -106,6 +112,7 @@ class ModelView final : public View {
     for (int g = 0; g < layout().groups(); ++g) {
       if (rules_->group_constraint[g] >= 0 && ones[g] != 1) labels[g] = kNoLabel;
     }
+    static_cast<void>(reconcile({}, labels));
     return labels;
   }
 
@@ -117,6 +124,11 @@ class ModelView final : public View {
   }
   [[nodiscard]] const std::string& constraint_name(int index) const {
     return rules_->program.constraints[index].name;
+  }
+
+  [[nodiscard]] bool is_one(int column, Labels labels) const {
+    const auto [group, label] = rules_->places[column];
+    return group < 0 ? rules_->program.columns[column].fixed == 1 : labels[group] == label;
   }
 
   [[nodiscard]] int checked(Variable variable) const {
@@ -171,6 +183,18 @@ const std::string& Model::name(Variable variable) const {
 std::optional<Variable> Model::find(std::string_view name) const {
   const auto found = rules_->by_name.find(name);
   return found == rules_->by_name.end() ? std::nullopt : std::optional{Variable{found->second}};
+}
+
+Model Model::with_linking_rows(const std::vector<std::string>& names) const {
+  detail::LinearProgram program = rules_->program;
+  const std::set<std::string_view> wanted(names.begin(), names.end());
+  std::set<std::string_view> missing = wanted;
+  for (auto& constraint : program.constraints) {
+    constraint.linking = wanted.contains(constraint.name);
+    missing.erase(constraint.name);
+  }
+  if (!missing.empty()) throw Error{fmt::format("the model has no row named {:?}", *missing.begin())};
+  return Model{std::move(program)};
 }
 
 const detail::View& Model::view(const Problem& problem, detail::ViewSlot& slot) const {

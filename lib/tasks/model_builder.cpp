@@ -1,6 +1,8 @@
 #include "amortix/model_builder.h"
 
+#include "amortix/error.h"
 #include "model/linear_program.h"
+#include "model/view.h"
 
 namespace amortix {
 namespace {
@@ -13,6 +15,13 @@ std::vector<Term> sum_of(const std::vector<Variable>& variables, double coeffici
 }
 
 }  // namespace
+
+Component::Component(std::string name, int variables, Oracle oracle, Fixing fixing) {
+  if (variables < 1 || !oracle)
+    throw Error{"the component " + name + " needs an oracle and at least one variable"};
+  state_ = std::make_shared<const detail::UserComponent>(
+      detail::UserComponent{std::move(name), variables, std::move(oracle), fixing});
+}
 
 ModelBuilder::ModelBuilder(Sense sense) : program_{std::make_unique<detail::LinearProgram>()} {
   program_->sense = sense;
@@ -56,6 +65,34 @@ void ModelBuilder::implies_any(Variable premise, const Variables& conclusions, s
   std::vector<Term> terms = sum_of(conclusions, -1);
   terms.push_back({1, premise});
   add_row(std::move(terms), {.upper = 0}, std::move(name));
+}
+
+void ModelBuilder::agree(Variable a, Variable b, std::string name) {
+  add_row({{1, a}, {-1, b}}, {0, 0}, std::move(name));
+}
+
+void ModelBuilder::add_component(const Component& component, Variables variables) {
+  program_->components.push_back({component.state_, std::move(variables)});
+}
+
+ModelBuilder::Variables ModelBuilder::include(const detail::View& view, const std::string& prefix) {
+  detail::LinearProgram part = view.linear_program();
+  const double sign = part.sense == program_->sense ? 1 : -1;
+  program_->constant += sign * part.constant;
+  Variables variables;
+  for (const auto& [name, cost, fixed] : part.columns) {
+    variables.push_back(add_variable(prefix + name, sign * cost));
+    program_->columns.back().fixed = fixed;
+  }
+  for (auto& [name, terms, limits, linking] : part.constraints) {
+    for (Term& term : terms) term.variable = variables[term.variable.index];
+    add_row(std::move(terms), limits, prefix + name);
+  }
+  for (auto& use : part.components) {
+    for (Variable& variable : use.variables) variable = variables[variable.index];
+    program_->components.push_back(std::move(use));
+  }
+  return variables;
 }
 
 Model ModelBuilder::build() const { return Model{*program_}; }

@@ -8,12 +8,16 @@
 #include <utility>
 
 #include "amortix/error.h"
+#include "decompose/blocks.h"
 
 namespace amortix::detail {
 namespace {
 
+// GLPK solves a model this small as quickly as one of its blocks.
+constexpr int kMostEasyGroups = 16;
+
 void validate(ModelRules& rules) {
-  auto& [sense, constant, columns, constraints] = rules.program;
+  auto& [sense, constant, columns, constraints, components] = rules.program;
   if (!std::isfinite(constant)) throw Error{"the objective's constant is not finite"};
   for (int j = 0; j < std::ssize(columns); ++j) {
     const std::string& name = columns[j].name;
@@ -24,23 +28,36 @@ void validate(ModelRules& rules) {
       throw Error{fmt::format("the coefficient of {:?} is not finite", name)};
   }
   for (std::size_t i = 0; i < constraints.size(); ++i) {
-    auto& [name, terms, limits] = constraints[i];
+    auto& [name, terms, limits, linking] = constraints[i];
     if (name.empty()) name = fmt::format("row {}", i + 1);
     validate_row(name, terms, limits, static_cast<int>(columns.size()));
+  }
+  for (const auto& [component, variables] : components) {
+    if (std::ssize(variables) != component->variables) {
+      throw Error{fmt::format("the component {:?} has {} variables, but was given {}", component->name,
+                              component->variables, variables.size())};
+    }
+    for (const auto [index] : variables) {
+      if (index < 0 || index >= std::ssize(columns))
+        throw Error{fmt::format("the component {:?}: there is no variable {}", component->name, index)};
+    }
   }
 }
 
 /// The constraints over the binaries alone, with each as label 1 of a group of its own.
 Rows over_binaries(const LinearProgram& program) {
   Rows rows;
-  for (const auto& [name, terms, limits] : program.constraints) {
+  for (const auto& [name, terms, limits, linking] : program.constraints) {
     double constant = 0;
+    double magnitude = 0;
     for (const auto& [coefficient, variable] : terms) {
       const auto& fixed = program.columns[variable.index].fixed;
       constant += coefficient * fixed.value_or(0);
+      magnitude = std::max(magnitude, std::abs(coefficient * fixed.value_or(0)));
       if (!fixed) rows.add(variable.index, 1, coefficient);
     }
-    rows.close_rounded(limits.lower - constant, limits.upper - constant);
+    const auto [lower, upper] = without_constant(limits, constant, magnitude);
+    rows.close_rounded(lower, upper);
   }
   return rows;
 }
@@ -60,38 +77,95 @@ void add_group(ModelRules& rules, int constraint, const std::vector<int>& column
   rules.group_constraint.push_back(constraint);
 }
 
-}  // namespace
-
-ModelRules::ModelRules(LinearProgram given) : program{std::move(given)}, places(program.columns.size()) {
-  validate(*this);
-  const Rows rows = over_binaries(program);
-
+/// Returns which rows became groups. The variables of components stay binaries, as their oracles need.
+std::vector<bool> form_groups(ModelRules& rules, const Rows& rows) {
+  std::vector<bool> taken(rules.places.size());
+  for (const auto& use : rules.program.components) {
+    for (const Variable variable : use.variables) taken[variable.index] = true;
+  }
   std::vector<int> longest_first(rows.size());
   std::iota(longest_first.begin(), longest_first.end(), 0);
   std::ranges::stable_sort(longest_first, std::greater{}, [&](int r) { return rows[r].terms.size(); });
   std::vector<bool> is_group(rows.size());
   for (const int r : longest_first) {
-    const auto placed = [this](const Term& term) { return places[term.group].group >= 0; };
-    if (!is_one_of(rows[r]) || std::ranges::any_of(rows[r].terms, placed)) continue;
+    const auto is_taken = [&](const Term& term) { return static_cast<bool>(taken[term.group]); };
+    if (rules.program.constraints[r].linking || !is_one_of(rows[r]) ||
+        std::ranges::any_of(rows[r].terms, is_taken))
+      continue;
     std::vector<int> members(rows[r].terms.size());
     std::ranges::transform(rows[r].terms, members.begin(), &Term::group);
-    add_group(*this, r, members);
+    for (const int j : members) taken[j] = true;
+    add_group(rules, r, members);
     is_group[r] = true;
   }
-  for (int j = 0; j < std::ssize(places); ++j) {
-    if (places[j].group < 0 && !program.columns[j].fixed) add_group(*this, -1, {-1, j});
+  for (int j = 0; j < std::ssize(rules.places); ++j) {
+    if (rules.places[j].group < 0 && !rules.program.columns[j].fixed) add_group(rules, -1, {-1, j});
   }
+  return is_group;
+}
 
+/// A new binary group that must equal the column.
+int add_copy(ModelRules& rules, int column) {
+  const ModelRules::Place original = rules.places[column];
+  const int copy = rules.structure.layout.groups();
+  add_group(rules, -1, {-1, column});
+  rules.places[column] = original;
+  Rows& rows = rules.structure.rows;
+  rows.add(copy, 1, 1);
+  if (original.group >= 0) rows.add(original.group, original.label, -1);
+  const double value = rules.program.columns[column].fixed.value_or(0);
+  rows.close(value, value);
+  rules.row_constraint.push_back(-1);
+  return copy;
+}
+
+void plan_components(ModelRules& rules) {
+  std::vector<bool> owned(rules.places.size());
+  for (const auto& [component, variables] : rules.program.components) {
+    Part& part = rules.parts.emplace_back(Part{component->name, {}, nullptr, component});
+    for (const auto [j] : variables) {
+      part.groups.push_back(owned[j] || rules.places[j].group < 0 ? add_copy(rules, j)
+                                                                  : rules.places[j].group);
+      owned[j] = true;
+    }
+  }
+  rules.plan = {.split = Split::coarse, .opaque = true};
+}
+
+void plan_blocks(ModelRules& rules) {
+  const Rows& rows = rules.structure.rows;
+  std::vector<bool> linking(rows.size());
+  bool logical = true;
+  for (int r = 0; r < rows.size(); ++r) {
+    linking[r] = rules.program.constraints[rules.row_constraint[r]].linking;
+    logical &=
+        std::ranges::all_of(rows[r].terms, [](const Term& term) { return std::abs(term.coefficient) == 1; });
+  }
+  const bool named = std::ranges::any_of(rules.program.constraints, &LinearProgram::Constraint::linking);
+  Blocks blocks = named ? blocks_without(rules.structure, linking) : find_blocks(rules.structure);
+  for (auto& groups : blocks.groups) rules.parts.push_back({"block", std::move(groups)});
+  // Multipliers settle logic in a few steps, and knapsacks hardly ever.
+  const Split otherwise = blocks.sparse ? Split::coarse : Split::whole;
+  rules.plan = {.split = logical && !named ? Split::fine : otherwise,
+                .costly_parts = blocks.sparse && rules.decisions > kMostEasyGroups};
+}
+
+}  // namespace
+
+ModelRules::ModelRules(LinearProgram given) : program{std::move(given)}, places(program.columns.size()) {
+  validate(*this);
+  const Rows rows = over_binaries(program);
+  const std::vector<bool> is_group = form_groups(*this, rows);
+  decisions = structure.layout.groups();
   for (int r = 0; r < rows.size(); ++r) {
     const Row row = rows[r];
     if (is_group[r] || row.always_holds()) continue;
-    for (const Term& term : row.terms) {
+    for (const Term& term : row.terms)
       structure.rows.add(places[term.group].group, places[term.group].label, term.coefficient);
-      logical &= std::abs(term.coefficient) == 1;
-    }
     structure.rows.close(row.lower, row.upper);
     row_constraint.push_back(r);
   }
+  program.components.empty() ? plan_blocks(*this) : plan_components(*this);
 }
 
 }  // namespace amortix::detail

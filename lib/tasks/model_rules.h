@@ -6,11 +6,13 @@
 
 #include "model/linear_program.h"
 #include "model/structure.h"
+#include "model/view.h"
 
 namespace amortix::detail {
 
 /// A 0-1 program, checked and put in the library's form. Disjoint rows "exactly one of these" become
 /// groups, any other binary becomes a group of two labels (0 and 1), and fixed variables go.
+/// A user's component gets a copy of each variable that is not its own binary, tied by a row.
 struct ModelRules {
   struct Place {
     int group = -1;  ///< −1 for a fixed variable.
@@ -28,8 +30,11 @@ struct ModelRules {
   std::vector<Place> places;          ///< By column.
   std::vector<int> columns;           ///< By the structure's variable; −1 for a binary's 0.
   std::vector<int> group_constraint;  ///< By group; −1 for a binary.
-  std::vector<int> row_constraint;    ///< By the structure's row.
-  bool logical = true;                ///< Whether every coefficient in a row is 1 or −1.
+  std::vector<int> row_constraint;    ///< By the structure's row; −1 for the tie of a copy.
+  int decisions = 0;                  ///< The groups before the copies.
+
+  std::vector<Part> parts;
+  Plan plan;
 };
 
 }  // namespace amortix::detail

@@ -27,10 +27,11 @@ class SemanticRolesView final : public View {
     spans_ = problem.spans_;
     clear_groups();
     add_groups(problem.scores_, static_cast<int>(rules.labels.size()));
+    add_own_rows(problem);
     uses_.resize(rules.labels.size());
   }
 
-  void list_rows(std::vector<RowKey>& keys) const override {
+  void list_task_rows(std::vector<RowKey>& keys) const override {
     for (const int token : crowded_tokens(spans_)) keys.push_back({kOverlap, token});
     for (int label = 0; label < std::ssize(rules_->labels); ++label) {
       const auto& rule = rules_->labels[label];
@@ -40,7 +41,7 @@ class SemanticRolesView final : public View {
     }
   }
 
-  void find_violated(Labels labels, std::vector<RowKey>& keys) const override {
+  void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
     roles_.clear();
     for (int i = 0; i < candidates(); ++i) {
       Uses& uses = uses_[labels[i]];
@@ -67,7 +68,7 @@ class SemanticRolesView final : public View {
     }
   }
 
-  void write_row(RowKey key, Rows& rows) const override {
+  void write_task_row(RowKey key, Rows& rows) const override {
     const auto [rule, subject, label] = key;
     double limit = rule == kOverlap || rule == kUnique ? 1 : 0;
     for (int j = 0; j < candidates(); ++j) {
@@ -92,7 +93,7 @@ class SemanticRolesView final : public View {
     return parts;
   }
 
-  [[nodiscard]] std::string describe(RowKey key) const override {
+  [[nodiscard]] std::string describe_task_row(RowKey key) const override {
     const auto [rule, subject, label] = key;
     const auto& names = rules_->schema.labels;
     switch (rule) {
@@ -113,7 +114,7 @@ class SemanticRolesView final : public View {
   [[nodiscard]] std::string group_name(int group) const override {
     return fmt::format("candidate {}", group);
   }
-  [[nodiscard]] std::string_view label_name(int /*group*/, int label) const override {
+  [[nodiscard]] std::string label_name(int /*group*/, int label) const override {
     return rules_->schema.labels[label];
   }
 
@@ -155,6 +156,7 @@ int SemanticRoles::Problem::add_candidate(int start, int end, Scores scores) {
 }
 
 void SemanticRoles::Problem::clear() {
+  clear_rows();
   scores_.clear();
   spans_.clear();
 }

@@ -1,5 +1,12 @@
-def test_the_first_program_prints_its_optimum(program):
-    assert program("examples/entities_and_relations")().stdout == "spouse, 1.8\n"
+import pytest
+
+
+@pytest.mark.parametrize("name", ["agreement", "entities_and_relations", "own_oracle", "semantic_roles"])
+def test_an_example_prints_what_its_comment_says(program, examples, name):
+    lines = (examples / f"{name}.cpp").read_text().splitlines(keepends=True)
+    promised = "".join(line.removeprefix("//> ") for line in lines if line.startswith("//> "))
+    assert promised
+    assert program(f"examples/{name}")().stdout == promised
 
 
 def test_the_demo_corrects_each_sentence(program, examples):

@@ -65,6 +65,8 @@ def model(tmp_path):
         ("Binary", "Bounds\n 1 <= z\n -inf <= y <= +infinity\n x[0,1] = 0\nBinaries", 6),
         ("Binary", "Bounds\n x[0,1] <= 1 y <= 1.5 z <= 1\nsemi\nGenerals", 7),
         (" y", " bin", 7),
+        ("y + z >= 1", "y + z + 100000000.1 f + 0.1 g = 100000002.2\nBounds\n f = 1\n g = 1", 6),
+        ("y + z >= 1", "0.0005 y - 1e12 z <= 0\n x[0,1] = 0", 6),
         ("+ 5\nSubject To", "+ 5 one\nSubject To\n one = 1", 7),
     ],
 )
@@ -102,6 +104,8 @@ def test_mps_dialects(amortix, model, old, new, score):
         (LP.replace("+ 2 y", "2 y"), ":3: expected +, - or a section"),
         (LP.replace("some:", "some: y = 1 ->"), ":7: indicator constraints"),
         (LP.replace("End", "SOS\n s: S1:: y:1\nEnd"), ':11: "s" is in a SOS section'),
+        (LP.replace("some: y", "2 <= y"), ":7: a row with two limits"),
+        (MPS.replace("ROWS", "OBJNAME pair\nROWS"), ":21: OBJNAME must"),
         (LP.replace("End", ""), ":9: the file does not close with End"),
         (MPS.replace("x                    1", "x                    2"), ':18: the variable "x" is an integer'),
         (MPS.replace("ENDATA", "QUADOBJ\n x y 1\nENDATA"), ':21: the quadratic term in "x"'),
@@ -118,7 +122,7 @@ def test_a_bad_model_is_named_with_its_line(amortix, model, text, message):
     "table",
     [
         'id,"x[0,1]",y\na,9.5,1\nb,0,2.5\n',
-        "y, ID ,x[0,1]\n1,a,9.5\n,,\n2.5,b,0",
+        "Y, ID ,x[0,1]\n1,a,9.5\n,,\n2.5,b,0",
         "\ufeffCosts for May\r\n\r\nid;x[0,1];y\r\na;9,5;1\r\nb;0;2,5\r\n",
         "id\tx[0,1]\ty\t\na\t9.5\t+1\t\nb\t-Infinity\t25e-1\t\n",
         ',id,"x[0,1]",y\n0,"a","9.5",1\n1,b,0,2.5\n',
@@ -134,7 +138,7 @@ def test_tables_as_people_save_them(amortix, model, table):
     [
         ("id,y,w\na,1,2", ':1: unknown column "w"'),
         ("p,q\n1,2", ':1: unknown column "p"'),
-        ("id,Y\na,1", 'but it has "y"'),
+        ("y,Unnamed: 1\n1,2", ":2: column 2 has a value but no name"),
         ("y,y\n1,2", ':1: the column "y" stands twice'),
         ("y,z\n1,2\n1", ":3: expected 2 cells"),
         ("y,z\n1,", ':2: column "z": "" is empty'),
@@ -146,6 +150,20 @@ def test_tables_as_people_save_them(amortix, model, table):
 )
 def test_a_bad_table_is_named_with_its_line(amortix, model, table, message):
     assert message in amortix.refusal(*model(LP), "-", stdin=table)
+
+
+def test_fixed_mps_reads_a_long_last_number(amortix, model):
+    spaced = MPS.replace("pair", "a  b").replace("-5   a  b                 1", "-5   a  b       2000000000000e-12")
+    assert amortix.answers(*model(spaced))[0]["score"] == 10
+
+
+def test_rows_finer_than_glpk_can_see_are_solved_exactly(amortix, model):
+    weights = [10**9 + 7 * j * j if j < 3 else j for j in range(14)]
+    row = " + ".join(f"{w} x{j}" for j, w in enumerate(weights))
+    names = [f"x{j}" for j in range(14)]
+    text = f"max\n {' + '.join(names)}\nst\n {row} = {10**9 + 7 + 3 + 4}\nbin\n {' '.join(names)}\nend"
+    (answer,) = amortix.answers(*model(text))
+    assert (answer["status"], answer["score"]) == ("optimal", 4)
 
 
 def test_an_exported_problem_has_the_same_optimum(amortix, examples, tmp_path):

@@ -7,14 +7,14 @@ from itertools import islice
 
 import pytest
 
-STREAMS = ["er-conll04", "er-conll04-recall", "srl-ewt", "srl-ewt-recall"]
+STREAMS = ["er-conll04", "er-conll04-recall", "srl-ewt", "srl-ewt-recall", "bio-ewt"]
 
 
 def files(shared, stream):
     return shared / f"streams/{stream}.schema.json", shared / f"streams/{stream}.jsonl.gz"
 
 
-@pytest.mark.parametrize(("stream", "changed"), zip(STREAMS, [113, 1092, 1064, 2440], strict=True))
+@pytest.mark.parametrize(("stream", "changed"), zip(STREAMS, [113, 1092, 1064, 2440, 662], strict=True))
 def test_the_defaults_prove_every_optimum_almost_without_glpk(amortix, shared, faults, stream, changed):
     statistics = amortix.statistics("solve", "--schema", *files(shared, stream))
     assert faults(stream) is None
@@ -23,7 +23,7 @@ def test_the_defaults_prove_every_optimum_almost_without_glpk(amortix, shared, f
 
 
 @pytest.mark.parametrize("split", ["auto", "whole", "coarse", "fine"])
-@pytest.mark.parametrize("stream", STREAMS)
+@pytest.mark.parametrize("stream", STREAMS[:4])
 def test_every_split_over_glpk_proves_the_same_optima(amortix, shared, faults, stream, split):
     schema, problems = files(shared, stream)
     with gzip.open(problems) as lines:

@@ -32,8 +32,8 @@ Solved run(const Structure& structure, Objective scores, const Effort& effort,
   solved.summary.finished = true;
   if (!argmax(structure.layout, scores, best)) return solved;
   std::list<TableOracle> oracles;
-  std::vector<Component> components;
-  for (Structure& part : divide(view, parts)) {
+  std::vector<Subproblem> components;
+  for (Structure& part : divide(view, parts).structures) {
     oracles.emplace_back(std::make_shared<Structure>(std::move(part)));
     components.push_back({&oracles.back(), parts[components.size()].groups});
   }

@@ -55,6 +55,7 @@ TEST_CASE_TEMPLATE("an oracle finds the runner-up", Base, OneOfOracle, TableOrac
 }
 
 /// Knapsacks, covers and equations over binaries, with coefficients from `low` to `high` in size.
+/// If those are equal, the coefficients differ in their last digit.
 std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
   auto structure = std::make_shared<Structure>();
   const int count = random.between(5, 10);
@@ -64,7 +65,8 @@ std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
     double reachable = 0;
     for (int g = 0; g < count; ++g) {
       if (random.chance(0.3)) continue;
-      const double size = low * std::pow(high / low, random.uniform());
+      const double size =
+          low == high ? low + random.between(0, 9) : low * std::pow(high / low, random.uniform());
       const double coefficient = (random.chance(0.3) ? -1 : 1) * (low < 1 ? size : std::round(size));
       structure->rows.add(g, 1, coefficient);
       reachable += witness[g] % 2 == 0 ? coefficient : 0;
@@ -75,15 +77,19 @@ std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
   return structure;
 }
 
-TEST_CASE("GLPK is exact on rows whose coefficients are tiny, huge or far apart") {
+TEST_CASE("GLPK claims nothing false on coefficients that are tiny, huge, far apart or close") {
   for (const auto& range : {std::pair{1.0, 30.0},
                             {1e-10, 1e-8},
                             {0.01, 100.0},
                             {1e8, 1e10},
                             {1.0, 1e5},
                             {1.0, 1e7},
-                            {1.0, 1e12}}) {
-    int wrong = 0;
+                            {1.0, 1e12},
+                            {1e4, 1e4},
+                            {1e5, 1e5},
+                            {9e5, 9e5},
+                            {1e8, 1e8}}) {
+    int proven = 0;
     for (unsigned seed = 0; seed < 400; ++seed) {
       Random random{seed};
       const auto structure = knapsacks(random, range.first, range.second);
@@ -91,13 +97,28 @@ TEST_CASE("GLPK is exact on rows whose coefficients are tiny, huge or far apart"
       std::vector<int> labels(structure->layout.groups());
       const Status status = GlpkOracle{structure}.maximise({scores}, labels).status;
       const BruteForce truth{*structure, scores};
-      wrong += status == Status::optimal && structure->allows(labels) &&
-                       truth.loss(labels) <= truth.losses()[0] * (1 + 2e-9)
-                   ? 0
-                   : 1;
+      if (status == Status::unknown || status == Status::bounded) continue;
+      truth.require_exact(status, labels);
+      ++proven;
     }
-    CAPTURE(range.second);
-    CHECK(wrong == 0);
+    CHECK(proven > 300);
+  }
+}
+
+TEST_CASE("GLPK finds the one solution of two nearly parallel equations") {
+  const auto structure = std::make_shared<Structure>();
+  structure->layout.add(8, 2);
+  const auto equation = [&](const std::vector<double>& coefficients, double value) {
+    for (int g = 0; g < 8; ++g) structure->rows.add(g, 1, coefficients[g]);
+    structure->rows.close(value, value);
+  };
+  equation({0, 90004, 90000, 0, 90009, 90003, 90005, 90004}, 270014);
+  equation({90003, 90000, 90005, 90006, -90005, 0, 90001, -90004}, 180007);
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const auto scores = Random{seed}.scores(16, Style::plain);
+    std::vector<int> labels(8);
+    const Status status = GlpkOracle{structure}.maximise({scores}, labels).status;
+    BruteForce{*structure, scores}.require_exact(status, labels);
   }
 }
 

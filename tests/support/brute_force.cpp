@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 namespace amortix::test {
@@ -76,6 +77,21 @@ void BruteForce::require_exact(const Result& result, std::span<const int> labels
   }
   REQUIRE(std::abs(result.score - score(labels)) <= 1e-12 * std::abs(result.score));
   REQUIRE(result.bound == result.score);
+}
+
+void BruteForce::require_ranked(const std::vector<std::pair<Result, std::vector<int>>>& list,
+                                int count) const {
+  REQUIRE(list.size() == std::clamp<std::size_t>(losses_.size(), 1, count));
+  require_exact(list[0].first, list[0].second);
+  std::set<std::vector<int>> seen{list[0].second};
+  for (std::size_t rank = 1; rank < list.size(); ++rank) {
+    const auto& [result, labels] = list[rank];
+    REQUIRE(result.status == Status::optimal);
+    require_feasible(labels);
+    REQUIRE(seen.insert(labels).second);
+    REQUIRE(std::abs(loss(labels) - losses_[rank]) <= kAllowedLoss * losses_[rank]);
+    REQUIRE(std::abs(result.score - score(labels)) <= 1e-12 * std::abs(result.score));
+  }
 }
 
 void BruteForce::require_honest(const Result& result, std::span<const int> labels) const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "amortix/result.h"
@@ -36,7 +38,16 @@ class BruteForce {
   /// Requires that whatever is claimed holds, be it proven or not.
   void require_honest(const Result& result, std::span<const int> labels) const;
 
+  /// Requires the `count` best distinct answers. `split(answer)` gives its result and its labels.
+  template <class Answer, class Split>
+  void require_best(const std::vector<Answer>& answers, int count, const Split& split) const {
+    std::vector<std::pair<Result, std::vector<int>>> list(answers.size());
+    std::ranges::transform(answers, list.begin(), split);
+    require_ranked(list, count);
+  }
+
  private:
+  void require_ranked(const std::vector<std::pair<Result, std::vector<int>>>& list, int count) const;
   void require_feasible(std::span<const int> labels) const;
 
   std::vector<std::vector<double>> scores_;

@@ -1,6 +1,7 @@
 #include "tests/support/cases.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 namespace amortix::test {
@@ -48,6 +49,33 @@ SemanticRoles::Schema semantic_roles_schema(Random& random) {
     if (random.chance(0.3 * weight)) schema.continuations[label] = one_of(schema.labels, random);
   }
   return schema;
+}
+
+Sequence::Schema sequence_schema(Random& random) {
+  const std::array<Names, 5> tags{{{"N", "V", "I-X"},
+                                   {"O", "B-X", "I-X", "B-Y", "I-Y"},
+                                   {"I-X", "B-X", "O", "I-Y", "B-Y"},
+                                   {"O", "B-X", "I-X", "E-X", "S-X", "B-Y", "E-Y"},
+                                   {"B-X", "I-X", "L-X", "U-X", "O", "L-Y"}}};
+  const int scheme = random.between(0, 4);
+  Sequence::Schema schema{tags.at(scheme), static_cast<Sequence::Scheme>(scheme)};
+  for (const std::string& tag : schema.tags) {
+    if (random.chance(0.3)) schema.at_most[tag] = random.between(0, 2);
+    if (random.chance(0.12)) schema.at_least[tag] = random.between(0, 2);
+  }
+  return schema;
+}
+
+/// The manual's table of schemes. "" stands before the first tag and after the last.
+bool may_follow(Sequence::Scheme scheme, const std::string& before, const std::string& tag) {
+  const auto is = [](const std::string& name, std::string_view prefixes) {
+    return name.size() == 3 && prefixes.find(name[0]) != std::string::npos;
+  };
+  const bool continues = is(before, "BI") && tag.size() == 3 && before[2] == tag[2];
+  if (scheme == Sequence::Scheme::none) return true;
+  if (scheme == Sequence::Scheme::bio) return !is(tag, "I") || continues;
+  if (scheme == Sequence::Scheme::iob1) return !is(tag, "B") || continues;
+  return (!is(tag, "IEL") || continues) && (!is(before, "BI") || (is(tag, "IEL") && continues));
 }
 
 }  // namespace
@@ -139,6 +167,33 @@ SemanticRoles::Problem SemanticRolesCase::problem() const {
   SemanticRoles::Problem problem;
   for (std::size_t i = 0; i < spans.size(); ++i)
     problem.add_candidate(spans[i].first, spans[i].second, scores[i]);
+  return problem;
+}
+
+SequenceCase::SequenceCase(Random& random, int most_tokens)
+    : task{sequence_schema(random)},
+      scores(random.between(0, most_tokens), std::vector<double>(task.schema().tags.size())) {}
+
+bool SequenceCase::feasible(std::span<const int> labels) const {
+  const auto& schema = task.schema();
+  Names tags{""};
+  for (const int label : labels) tags.push_back(schema.tags[label]);
+  tags.emplace_back();
+  for (std::size_t t = 1; t < tags.size(); ++t) {
+    if (!may_follow(schema.scheme, tags[t - 1], tags[t])) return false;
+  }
+  const auto too_many = [&](const auto& limit) {
+    return std::ranges::count(tags, limit.first) > limit.second;
+  };
+  const auto too_few = [&](const auto& limit) {
+    return std::ranges::count(tags, limit.first) < limit.second;
+  };
+  return std::ranges::none_of(schema.at_most, too_many) && std::ranges::none_of(schema.at_least, too_few);
+}
+
+Sequence::Problem SequenceCase::problem() const {
+  Sequence::Problem problem;
+  for (const auto& token : scores) problem.add_token(token);
   return problem;
 }
 

@@ -39,6 +39,18 @@ struct SemanticRolesCase {
   std::vector<std::vector<double>> scores;
 };
 
+struct SequenceCase {
+  SequenceCase(Random& random, int most_tokens);
+
+  [[nodiscard]] bool feasible(std::span<const int> labels) const;
+  [[nodiscard]] Sequence::Problem problem() const;
+  static Sequence::Answer answer(std::span<const int> labels) { return {{}, {labels.begin(), labels.end()}}; }
+  static std::vector<int> labels(const Sequence::Answer& answer) { return answer.tags; }
+
+  Sequence task;
+  std::vector<std::vector<double>> scores;
+};
+
 /// Draws new scores of the same sizes.
 void rescore(std::vector<std::vector<double>>& scores, Random& random, Style style);
 

@@ -63,7 +63,8 @@ std::vector<int> ModelCase::values(const Model::Answer& answer) const {
   return values;
 }
 
-BruteForce ModelCase::draw(Random& random, Style style, Model::Problem& problem) const {
+BruteForce ModelCase::draw(Random& random, Style style, Model::Problem& problem,
+                           const BruteForce::Feasible& also) const {
   std::vector<double> costs = random.scores(variables, style);
   std::vector<std::vector<double>> gains;
   for (double& cost : costs) {
@@ -71,7 +72,7 @@ BruteForce ModelCase::draw(Random& random, Style style, Model::Problem& problem)
     cost *= sign;
   }
   problem.set_all(costs);
-  return {gains, [this](auto values) { return feasible(values); }};
+  return {gains, [this, also](auto values) { return feasible(values) && (!also || also(values)); }};
 }
 
 Result ModelCase::as_gains(Result result) const {

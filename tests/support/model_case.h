@@ -18,7 +18,8 @@ class ModelCase {
   [[nodiscard]] std::vector<int> values(const Model::Answer& answer) const;
 
   /// Draws an objective. The brute force sees it as gains, whatever the sense.
-  BruteForce draw(Random& random, Style style, Model::Problem& problem) const;
+  BruteForce draw(Random& random, Style style, Model::Problem& problem,
+                  const BruteForce::Feasible& also = nullptr) const;
 
   /// A result in the brute force's terms.
   [[nodiscard]] Result as_gains(Result result) const;

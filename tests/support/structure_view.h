@@ -19,20 +19,22 @@ class StructureView final : public detail::View {
     }
   }
 
-  void list_rows(std::vector<detail::RowKey>& keys) const override {
+  void list_task_rows(std::vector<detail::RowKey>& keys) const override {
     for (int r = 0; r < rows_.size(); ++r) keys.push_back({r});
   }
-  void find_violated(detail::Labels labels, std::vector<detail::RowKey>& keys) const override {
+  void find_violated_task_rows(detail::Labels labels, std::vector<detail::RowKey>& keys) const override {
     for (int r = 0; r < rows_.size(); ++r) {
       if (!rows_[r].holds(labels)) keys.push_back({r});
     }
   }
-  void write_row(detail::RowKey key, detail::Rows& rows) const override { rows.append(rows_[key.rule]); }
+  void write_task_row(detail::RowKey key, detail::Rows& rows) const override { rows.append(rows_[key.rule]); }
   [[nodiscard]] std::vector<detail::Part> coarse_parts() const override { return {}; }
-  [[nodiscard]] std::string describe(detail::RowKey key) const override { return std::to_string(key.rule); }
+  [[nodiscard]] std::string describe_task_row(detail::RowKey key) const override {
+    return std::to_string(key.rule);
+  }
   [[nodiscard]] std::string_view group_kind(int /*group*/) const override { return "group"; }
   [[nodiscard]] std::string group_name(int group) const override { return std::to_string(group); }
-  [[nodiscard]] std::string_view label_name(int /*group*/, int /*label*/) const override { return "label"; }
+  [[nodiscard]] std::string label_name(int /*group*/, int /*label*/) const override { return "label"; }
 
  private:
   detail::Rows rows_;

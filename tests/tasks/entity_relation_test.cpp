@@ -62,6 +62,24 @@ TEST_CASE("the checker names each broken constraint of a sentence") {
   CHECK(mentions(error_of([&] { return check(marriages(), problem, {{}, {0}, {0, 0, 1}}); }), "1 entities"));
 }
 
+TEST_CASE("a row of the user's own is kept, checked and explained by its name") {
+  using Problem = EntityRelation::Problem;
+  Problem problem = couple({0.6, 0.1, 0.3});
+  problem.add_relation(0, problem.add_entity({0.9, 0, 0}), {0.5, 0, 0, 0.3});
+  problem.add_row({{1, Problem::relation_is(0, 0)}, {1, Problem::relation_is(1, 0)}}, {.upper = 1},
+                  "one spouse");
+  const auto answer = Solver{}.solve(marriages(), problem);
+  CHECK(answer.relations == std::vector{0, 3});
+  const Explanation why = explain(marriages(), problem, answer);
+  CHECK(why.broken == std::vector<std::string>{"one spouse"});
+  CHECK(why.cost == doctest::Approx{0.2});
+  CHECK(check(marriages(), problem, {{}, {0, 0, 0}, {0, 0}}) == why.broken);
+
+  problem.add_row({{1, Problem::entity_is(3, 0)}}, {.upper = 0});
+  CHECK(mentions(error_of([&] { return Solver{}.solve(marriages(), problem); }),
+                 "row 2: the index 3 is out of range"));
+}
+
 TEST_CASE("a malformed sentence is refused with its field, and the solver goes on") {
   Solver solver;
   const auto refusal = [&](int head, int tail, Scores scores) {

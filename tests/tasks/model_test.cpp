@@ -10,7 +10,8 @@
 namespace amortix::test {
 namespace {
 
-TEST_CASE("every split and oracle finds brute force's optimum of a model, also through an LP file") {
+TEST_CASE(
+    "every split and oracle finds brute force's optimum and k best of a model, also through an LP file") {
   std::vector<Solver> solvers = every_solver();
   for (unsigned seed = 0; seed < 600; ++seed) {
     CAPTURE(seed);
@@ -24,6 +25,11 @@ TEST_CASE("every split and oracle finds brute force's optimum of a model, also t
       truth.require_exact(example.as_gains(answer), example.values(answer));
       if (answer.feasible()) REQUIRE(check(model, problem, answer).empty());
     }
+    const int count = random.between(1, 8);
+    truth.require_best(solvers[seed % solvers.size()].solve_best(model, problem, count), count,
+                       [&](const auto& answer) {
+                         return std::pair{example.as_gains(answer), example.values(answer)};
+                       });
     const ScratchFile file{"exported.lp", to_lp(model, problem)};
     const auto answer = solvers[0].solve(read_model(file.path()), {});
     truth.require_exact(example.as_gains(answer), example.values(answer));

@@ -14,12 +14,14 @@ template <class Case>
 Case small_case(Random& random) {
   if constexpr (std::is_same_v<Case, EntityRelationCase>) return {random, 3, 4};
   if constexpr (std::is_same_v<Case, SemanticRolesCase>) return {random, 6};
+  if constexpr (std::is_same_v<Case, SequenceCase>) return {random, 4};
 }
 
 template <class Case>
 Case large_case(Random& random) {
   if constexpr (std::is_same_v<Case, EntityRelationCase>) return {random, 8, 50};
   if constexpr (std::is_same_v<Case, SemanticRolesCase>) return {random, 25};
+  if constexpr (std::is_same_v<Case, SequenceCase>) return {random, 15};
 }
 
 template <class Case>
@@ -27,7 +29,14 @@ BruteForce brute_force(const Case& problem) {
   return {problem.scores, [&problem](auto labels) { return problem.feasible(labels); }};
 }
 
-#define EVERY_TASK EntityRelationCase, SemanticRolesCase
+/// The number of entities, candidates or tokens.
+template <class Case>
+int first_list(const Case& example) {
+  if constexpr (std::is_same_v<Case, EntityRelationCase>) return example.entities;
+  return static_cast<int>(example.scores.size());
+}
+
+#define EVERY_TASK EntityRelationCase, SemanticRolesCase, SequenceCase
 
 TEST_CASE_TEMPLATE("every split and oracle finds brute force's optimum", Case, EVERY_TASK) {
   std::vector<Solver> solvers = every_solver();
@@ -48,6 +57,30 @@ TEST_CASE_TEMPLATE("every split and oracle finds brute force's optimum", Case, E
   CHECK(defaults.status.at(Status::infeasible) > 0);
   CHECK(defaults.by.at(By::dual) > 0);
   CHECK(defaults.by.at(By::branching) > 0);
+}
+
+TEST_CASE_TEMPLATE("the k best are brute force's, also under a row of the user's own", Case, EVERY_TASK) {
+  std::vector<Solver> solvers = every_solver();
+  for (unsigned seed = 0; seed < 250; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    auto example = small_case<Case>(random);
+    rescore(example.scores, random, random.style());
+    auto problem = example.problem();
+    // The first part may not have its first label unless the second has.
+    const bool own_row = seed % 2 == 0 && first_list(example) > 1;
+    if (own_row) problem.add_row({{1, {0, 0, 0}}, {-1, {0, 1, 0}}}, {.upper = 0});
+    const BruteForce truth{example.scores, [&](auto labels) {
+                             return example.feasible(labels) &&
+                                    !(own_row && labels[0] == 0 && labels[1] != 0);
+                           }};
+    const int count = random.between(1, 12);
+    for (Solver& solver : solvers) {
+      truth.require_best(solver.solve_best(example.task, problem, count), count, [](const auto& answer) {
+        return std::pair<Result, std::vector<int>>{answer, Case::labels(answer)};
+      });
+    }
+  }
 }
 
 TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Case, EVERY_TASK) {

@@ -1,21 +1,24 @@
+// The commands that look at one problem of a stream.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 
+#include "amortix/options.h"
 #include "apps/cli/problems.h"
 
 namespace amortix::cli {
 
-struct ExportRequest {
+struct OneProblemRequest {
   Source source;
   std::optional<std::string> id;
   std::int64_t number = 1;
   std::string output = "-";
+  Options options;
 };
 
-/// `amortix export`.
-void export_problem(const ExportRequest& request);
+void export_problem(const OneProblemRequest& request);
+void inspect_problem(const OneProblemRequest& request);
 
 }  // namespace amortix::cli

@@ -1,0 +1,75 @@
+// Sequences: a tag for each token, under a chunking scheme, transition scores and limits on counts.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "amortix/detail/access.h"
+#include "amortix/detail/score_table.h"
+#include "amortix/own_rows.h"
+#include "amortix/result.h"
+#include "amortix/scores.h"
+
+namespace amortix {
+
+namespace detail {
+struct SequenceRules;
+class SequenceView;
+}  // namespace detail
+
+/// Immutable and cheap to copy.
+class Sequence {
+ public:
+  /// Which tags may follow which, by their prefixes; see docs/formats.md.
+  enum class Scheme { none, bio, iob1, bioes, bilou };
+
+  struct Schema {
+    std::vector<std::string> tags;
+    Scheme scheme = Scheme::none;
+    std::vector<std::vector<double>> transitions = {};  ///< Scores, from × to; `kForbidden` rules one out.
+    std::map<std::string, int> at_most = {};
+    std::map<std::string, int> at_least = {};
+  };
+
+  /// One sentence. Scores follow the schema's tag order.
+  class Problem : public OwnRows {
+   public:
+    /// Returns the token's index.
+    int add_token(Scores scores) { return scores_.add(scores); }
+
+    /// Empties the problem and keeps its memory for the next.
+    void clear();
+
+    [[nodiscard]] int tokens() const { return scores_.rows(); }
+
+    /// For `add_row`.
+    [[nodiscard]] static Choice tag_is(int token, int tag) { return {0, token, tag}; }
+
+   private:
+    friend class detail::SequenceView;
+    detail::ScoreTable scores_{"tokens"};
+  };
+
+  /// Indices into the schema's tags. Empty unless `feasible()`.
+  struct Answer : Result {
+    std::vector<int> tags;
+  };
+
+  /// Throws if a tag is repeated, unknown or foreign to the scheme, or the transitions are not square.
+  explicit Sequence(Schema schema);
+
+  [[nodiscard]] const Schema& schema() const;
+
+ private:
+  friend struct detail::Access;
+  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
+  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
+  static std::vector<int> pack(const detail::View& view, const Answer& answer);
+
+  std::shared_ptr<const detail::SequenceRules> rules_;
+};
+
+}  // namespace amortix

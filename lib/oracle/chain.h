@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "oracle/oracle.h"
+
+namespace amortix::detail {
+
+/// Which tag may follow which, in the terms of every chunking scheme: some tags leave a chunk of some
+/// type open, and some need one of their type to be open. Type 0 is "none".
+struct ChainRules {
+  std::vector<int> opens;  ///< By tag.
+  std::vector<int> needs;  ///< By tag.
+  int types = 1;
+  bool strict = false;  ///< An open chunk must be continued, and so cannot end the chain.
+
+  [[nodiscard]] int tags() const { return static_cast<int>(opens.size()); }
+
+  /// Whether a tag that needs `needed` may follow one that opens `open`. The ends of the chain open
+  /// and need type 0.
+  [[nodiscard]] bool joins(int open, int needed) const { return open == needed || (needed == 0 && !strict); }
+};
+
+/// Viterbi. The groups are the tokens and then, if there are transition scores, the steps between
+/// them, each with the label from × tags + to. Without those a token takes time linear in the tags.
+class ChainOracle final : public Oracle {
+ public:
+  /// `rules` must outlive the calls. There must be at least one token.
+  void bind(const ChainRules& rules, int tokens) {
+    rules_ = &rules;
+    tokens_ = tokens;
+  }
+
+  /// It cannot exclude a labelling.
+  Outcome maximise(const Query& query, std::span<int> labels) override;
+
+ private:
+  void advance(std::span<const double> scores, std::span<int> from);
+  void advance(std::span<const double> scores, std::span<const double> steps, std::span<int> from);
+
+  const ChainRules* rules_ = nullptr;
+  int tokens_ = 0;
+  std::vector<double> best_;   // of a path that ends in each tag
+  std::vector<double> reach_;  // of a path that each type, or each tag, may continue
+  std::vector<int> reach_from_;
+  std::vector<int> from_;  // by token and tag
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "amortix/options.h"
+#include "model/view.h"
+
+namespace amortix::detail {
+
+/// A report of the components, classes and coupling rows that the options give one problem.
+[[nodiscard]] std::string inspect(const View& view, const Options& options);
+
+}  // namespace amortix::detail

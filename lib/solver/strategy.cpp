@@ -1,0 +1,52 @@
+#include "solver/strategy.h"
+
+#include <algorithm>
+
+#include "decompose/split.h"
+#include "model/user_component.h"
+
+namespace amortix::detail {
+namespace {
+
+// The engine gives up after a few times the work that GLPK needs for an easy problem of that size.
+constexpr int kStepsPerNode = 8;
+constexpr std::int64_t kWorkPerProblem = 5000;
+constexpr std::int64_t kWorkPerVariable = 200;
+
+// It tries far longer where the last resort is hopeless, or there is none.
+constexpr std::int64_t kPersistence = 500;
+
+// Multipliers push objectives out of the cached cones, so costly parts first get plain branching.
+constexpr int kBranchesBeforeSteps = 100;
+
+}  // namespace
+
+Split split_for(const Plan& plan, const Options& options) {
+  if (plan.opaque) return Split::coarse;
+  if (options.split != Split::automatic) return options.split;
+  if (options.oracle == BaseSolver::automatic) return plan.split;
+  // A call of GLPK costs much the same for one group as for an easy problem.
+  return plan.costly_parts ? Split::coarse : Split::whole;
+}
+
+std::vector<Part> parts_for(const View& view, Split split, const Options& options) {
+  const bool over_glpk = options.oracle == BaseSolver::glpk;
+  if (split == Split::fine) return over_glpk ? fine_parts(view) : std::vector<Part>{};
+  std::vector<Part> parts = view.coarse_parts();
+  for (Part& part : parts) part.oracle = over_glpk ? nullptr : part.oracle;
+  return parts;
+}
+
+bool can_fix(const View& view) {
+  const auto fixable = [](const Part& part) { return part.user->fixing != Fixing::never; };
+  return !view.plan().opaque || std::ranges::all_of(view.coarse_parts(), fixable);
+}
+
+Effort effort_for(const View& view, Split split) {
+  const bool costly = view.plan().costly_parts && split == Split::coarse;
+  const std::int64_t work = kWorkPerProblem + kWorkPerVariable * view.layout().variables();
+  return {kStepsPerNode, costly || view.plan().opaque ? kPersistence * work : work,
+          costly ? kBranchesBeforeSteps : 0};
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,214 @@
+// The groups are the tokens and then, if there are transition scores, the steps between them. With
+// y_ta for "token t has the tag a", and s_tab for "the step into token t goes from a to b":
+//
+//     scheme   Σ y_tb over the tags that continue X  ≤  Σ y_(t−1)a over those that leave X open,
+//              with equality where an open chunk must be continued
+//     step     Σ_b s_tab = y_(t−1)a   and   Σ_a s_tab = y_tb
+//     count    Σ_t y_ta within its limits
+//
+// The chain's oracle keeps the first two, and the counts are coupling rows.
+#include "amortix/sequence.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "amortix/error.h"
+#include "model/view.h"
+#include "tasks/sequence_rules.h"
+
+namespace amortix {
+namespace detail {
+
+class SequenceView final : public View {
+ public:
+  SequenceView() : View{{.split = Split::coarse}} {}
+
+  void bind(const SequenceRules& rules, const Sequence::Problem& problem) {
+    rules_ = &rules;
+    tokens_ = problem.tokens();
+    clear_groups();
+    add_groups(problem.scores_, tags());
+    add_own_rows(problem);
+    if (steps() == 0) return;
+    steps_.clear();
+    for (int step = 0; step < steps(); ++step) steps_.add(rules.transitions);
+    add_groups(steps_, tags() * tags());
+  }
+
+  [[nodiscard]] int decisions() const override { return tokens_; }
+
+  /// Appends the steps that the tags imply.
+  [[nodiscard]] std::vector<int> with_steps(std::vector<int> labels) const {
+    if (std::ssize(labels) != tokens_)
+      throw Error{fmt::format("the answer has {} tags, and the problem {} tokens", labels.size(), tokens_)};
+    const auto tag = [&](int t) {
+      return std::clamp(labels[t], 0, tags() - 1);
+    };  // the checker names a bad tag
+    for (int t = 1; t <= steps(); ++t) labels.push_back(tag(t - 1) * tags() + tag(t));
+    return labels;
+  }
+
+  [[nodiscard]] std::vector<Part> coarse_parts() const override {
+    if (tokens_ == 0) return {};
+    chain_.bind(rules_->chain, tokens_);
+    std::vector<Part> parts(1, {"chain", {}, &chain_});
+    parts[0].groups.resize(layout().groups());
+    std::iota(parts[0].groups.begin(), parts[0].groups.end(), 0);
+    return parts;
+  }
+
+  [[nodiscard]] bool reconcile(Objective scores, std::span<int> labels) const override {
+    if (steps() == 0) return true;
+    // Measured from each group's best, so that a large constant costs the path no digits.
+    shifted_.resize(scores.size());
+    for (int g = 0; g < layout().groups(); ++g) {
+      const auto group = layout().of(scores, g);
+      std::ranges::transform(group, layout().of(shifted_, g).begin(),
+                             [top = group[labels[g]]](double score) { return score - top; });
+    }
+    chain_.bind(rules_->unconstrained, tokens_);
+    return chain_.maximise({shifted_}, labels).feasible();
+  }
+
+  [[nodiscard]] std::string_view group_kind(int group) const override {
+    return group < tokens_ ? "token" : "step";
+  }
+
+  [[nodiscard]] std::string group_name(int group) const override {
+    return group < tokens_ ? fmt::format("token {}", group)
+                           : fmt::format("step into token {}", group - tokens_ + 1);
+  }
+
+  [[nodiscard]] std::string label_name(int group, int label) const override {
+    const auto& names = rules_->schema.tags;
+    return group < tokens_ ? names[label]
+                           : fmt::format("{} to {}", names[label / tags()], names[label % tags()]);
+  }
+
+ private:
+  static constexpr int kScheme = 0;    // the token after the boundary, which may be the end, and a type
+  static constexpr int kStepFrom = 1;  // the token after the step, and a tag
+  static constexpr int kStepTo = 2;    // the same
+  static constexpr int kCount = 3;     // an index into the counts
+
+  [[nodiscard]] int tags() const { return rules_->chain.tags(); }
+  [[nodiscard]] int steps() const { return rules_->transitions.empty() ? 0 : std::max(tokens_ - 1, 0); }
+  [[nodiscard]] int step_into(int token) const { return tokens_ + token - 1; }
+
+  void list_task_rows(std::vector<RowKey>& keys) const override {
+    const int boundaries = tokens_ > 0 && rules_->chain.strict ? tokens_ + 1 : tokens_;
+    for (int t = 0; t < boundaries; ++t) {
+      for (int type = 1; type < rules_->chain.types; ++type) keys.push_back({kScheme, t, type});
+    }
+    for (int t = 1; t <= steps(); ++t) {
+      for (int tag = 0; tag < tags(); ++tag)
+        keys.insert(keys.end(), {{kStepFrom, t, tag}, {kStepTo, t, tag}});
+    }
+    for (int c = 0; c < std::ssize(rules_->counts); ++c) keys.push_back({kCount, c});
+  }
+
+  void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
+    const ChainRules& chain = rules_->chain;
+    for (int t = 0, open = 0; t <= tokens_; ++t) {
+      const int needed = t < tokens_ ? chain.needs[labels[t]] : 0;
+      if (!chain.joins(open, needed)) keys.push_back({kScheme, t, needed != 0 ? needed : open});
+      if (t < tokens_) open = chain.opens[labels[t]];
+    }
+    for (int t = 1; t <= steps(); ++t) {
+      if (labels[step_into(t)] / tags() != labels[t - 1]) keys.push_back({kStepFrom, t, labels[t - 1]});
+      if (labels[step_into(t)] % tags() != labels[t]) keys.push_back({kStepTo, t, labels[t]});
+    }
+    for (int c = 0; c < std::ssize(rules_->counts); ++c) {
+      const auto& [tag, limits] = rules_->counts[c];
+      const auto count = static_cast<double>(std::ranges::count(labels.first(tokens_), tag));
+      if (count < limits.lower || count > limits.upper) keys.push_back({kCount, c});
+    }
+  }
+
+  void write_task_row(RowKey key, Rows& rows) const override {
+    const auto [rule, t, subject] = key;
+    if (rule == kCount) {
+      const auto& [tag, limits] = rules_->counts[key.first];
+      for (int token = 0; token < tokens_; ++token) rows.add(token, tag, 1);
+      rows.close(limits.lower, limits.upper);
+    } else if (rule == kScheme) {
+      for (int tag = 0; tag < tags(); ++tag) {
+        if (t > 0 && rules_->chain.opens[tag] == subject) rows.add(t - 1, tag, -1);
+        if (t < tokens_ && rules_->chain.needs[tag] == subject) rows.add(t, tag, 1);
+      }
+      rows.close(rules_->chain.strict ? 0 : -kInfinity, 0);
+    } else {
+      rows.add(rule == kStepFrom ? t - 1 : t, subject, -1);
+      for (int other = 0; other < tags(); ++other) {
+        rows.add(step_into(t), rule == kStepFrom ? subject * tags() + other : other * tags() + subject, 1);
+      }
+      rows.close(0, 0);
+    }
+  }
+
+  [[nodiscard]] bool is_coupling_task_row(RowKey key) const override { return key.rule == kCount; }
+
+  [[nodiscard]] std::string describe_task_row(RowKey key) const override {
+    const auto [rule, t, subject] = key;
+    const auto& names = rules_->schema.tags;
+    if (rule == kCount) {
+      const auto& [tag, limits] = rules_->counts[key.first];
+      if (limits.upper < kInfinity)
+        return fmt::format("at_most: no more than {} of the tokens may be {}", limits.upper, names[tag]);
+      return fmt::format("at_least: {} or more of the tokens must be {}", limits.lower, names[tag]);
+    }
+    if (rule != kScheme)
+      return fmt::format("step: into token {}, {} {}", t, rule == kStepFrom ? "from" : "to", names[subject]);
+    const std::string continuing = tags_with(rules_->chain.needs, subject);
+    const std::string opening = tags_with(rules_->chain.opens, subject);
+    if (t == 0) return fmt::format("scheme: token 0 may not be {}", continuing);
+    if (t == tokens_) return fmt::format("scheme: the last token may not be {}", opening);
+    return fmt::format("scheme: token {} is {} {} token {} is {}", t, continuing,
+                       rules_->chain.strict ? "exactly if" : "only if", t - 1, opening);
+  }
+
+  [[nodiscard]] std::string tags_with(const std::vector<int>& types, int type) const {
+    std::string text;
+    for (int tag = 0; tag < tags(); ++tag) {
+      if (types[tag] == type) text.append(text.empty() ? "" : " or ").append(rules_->schema.tags[tag]);
+    }
+    return text.empty() ? "a tag that the schema lacks" : text;
+  }
+
+  const SequenceRules* rules_ = nullptr;
+  int tokens_ = 0;
+  ScoreTable steps_{"transitions between all tokens"};
+  mutable ChainOracle chain_;
+  mutable std::vector<double> shifted_;
+};
+
+}  // namespace detail
+
+void Sequence::Problem::clear() {
+  scores_.clear();
+  clear_rows();
+}
+
+Sequence::Sequence(Schema schema)
+    : rules_{std::make_shared<const detail::SequenceRules>(std::move(schema))} {}
+
+const Sequence::Schema& Sequence::schema() const { return rules_->schema; }
+
+const detail::View& Sequence::view(const Problem& problem, detail::ViewSlot& slot) const {
+  auto& view = detail::reuse_view<detail::SequenceView>(slot);
+  view.bind(*rules_, problem);
+  return view;
+}
+
+void Sequence::unpack(const detail::View& view, std::span<const int> labels, Answer& answer) {
+  answer.tags.assign(labels.begin(), labels.begin() + (labels.empty() ? 0 : view.decisions()));
+}
+
+std::vector<int> Sequence::pack(const detail::View& view, const Answer& answer) {
+  return static_cast<const detail::SequenceView&>(view).with_steps(answer.tags);
+}
+
+}  // namespace amortix

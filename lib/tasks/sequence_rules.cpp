@@ -1,0 +1,98 @@
+#include "tasks/sequence_rules.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cctype>
+#include <string_view>
+#include <utility>
+
+#include "amortix/error.h"
+#include "tasks/label_list.h"
+
+namespace amortix::detail {
+namespace {
+
+/// A scheme's prefixes: all of them, those that leave a chunk open, and those that continue one.
+struct Prefixes {
+  std::string_view all;
+  std::string_view opening;
+  std::string_view continuing;
+  bool strict;
+};
+
+constexpr std::array<Prefixes, 5> kPrefixes{{{"", "", "", false},
+                                             {"BI", "BI", "I", false},
+                                             {"BI", "BI", "B", false},
+                                             {"BIES", "BI", "IE", true},
+                                             {"BILU", "BI", "IL", true}}};
+constexpr std::string_view kAnyPrefix = "BIESLUM";
+
+/// A tag is a letter, alone or with "-" or "_" and a type. Any other tag, such as O, is outside.
+ChainRules chain_rules(const std::vector<std::string>& tags, Sequence::Scheme scheme) {
+  const Prefixes& prefixes = kPrefixes.at(static_cast<int>(scheme));
+  ChainRules rules{std::vector<int>(tags.size()), std::vector<int>(tags.size()), 1, prefixes.strict};
+  if (scheme == Sequence::Scheme::none) return rules;
+  std::map<std::string, int> types;
+  for (std::size_t i = 0; i < tags.size(); ++i) {
+    const std::string& tag = tags[i];
+    const char prefix = static_cast<char>(std::toupper(static_cast<unsigned char>(tag[0])));
+    const auto among = [prefix](std::string_view letters) {
+      return letters.find(prefix) != std::string_view::npos;
+    };
+    if (!among(kAnyPrefix) || (tag.size() > 1 && tag[1] != '-' && tag[1] != '_')) continue;
+    if (!among(prefixes.all)) {
+      throw Error{fmt::format("scheme: the tag {:?} does not belong to it; its prefixes are {}", tag,
+                              fmt::join(prefixes.all, ", "))};
+    }
+    const int type =
+        types.try_emplace(tag.substr(std::min<std::size_t>(2, tag.size())), types.size() + 1).first->second;
+    rules.opens[i] = among(prefixes.opening) ? type : 0;
+    rules.needs[i] = among(prefixes.continuing) ? type : 0;
+  }
+  if (types.empty())
+    throw Error{"scheme: no tag has a prefix such as B- or I-, so it would constrain nothing"};
+  rules.types += static_cast<int>(types.size());
+  return rules;
+}
+
+std::vector<double> flat_transitions(const std::vector<std::vector<double>>& rows, std::size_t tags) {
+  if (!rows.empty() && rows.size() != tags)
+    throw Error{
+        fmt::format("transitions: expected {} rows, one for each tag, but found {}", tags, rows.size())};
+  std::vector<double> flat;
+  for (std::size_t from = 0; from < rows.size(); ++from) {
+    if (rows[from].size() != tags) {
+      throw Error{fmt::format("transitions[{}]: expected {} scores, one for each tag, but found {}", from,
+                              tags, rows[from].size())};
+    }
+    for (const double score : rows[from]) {
+      if (!(score < kInfinity))
+        throw Error{fmt::format("transitions[{}]: {} is not a score; -Infinity forbids a step", from, score)};
+      flat.push_back(score);
+    }
+  }
+  return flat;
+}
+
+}  // namespace
+
+SequenceRules::SequenceRules(Sequence::Schema given) : schema{std::move(given)} {
+  const LabelList list{"tags", schema.tags};
+  if (schema.tags.empty()) throw Error{"tags: at least one tag is needed"};
+  chain = chain_rules(schema.tags, schema.scheme);
+  unconstrained = chain_rules(schema.tags, Sequence::Scheme::none);
+  transitions = flat_transitions(schema.transitions, schema.tags.size());
+  const auto add_counts = [&](std::string_view key, const std::map<std::string, int>& limits,
+                              double Limits::*side) {
+    for (const auto& [tag, limit] : limits) {
+      const std::string where = fmt::format("{}.{}", key, tag);
+      if (limit < 0) throw Error{fmt::format("{}: the count {} is negative", where, limit)};
+      counts.emplace_back(Count{list.index(where, tag), {}}).limits.*side = limit;
+    }
+  };
+  add_counts("at_most", schema.at_most, &Limits::upper);
+  add_counts("at_least", schema.at_least, &Limits::lower);
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "amortix/row_limits.h"
+#include "amortix/sequence.h"
+#include "oracle/chain.h"
+
+namespace amortix::detail {
+
+/// A sequence schema, checked and turned into indices.
+struct SequenceRules {
+  struct Count {
+    int tag;
+    Limits limits;
+  };
+
+  explicit SequenceRules(Sequence::Schema given);
+
+  Sequence::Schema schema;
+  ChainRules chain;
+  ChainRules unconstrained;
+  std::vector<double> transitions;  ///< From × to, flat; or empty.
+  std::vector<Count> counts;        ///< One for each entry of `at_most` and of `at_least`.
+};
+
+}  // namespace amortix::detail
