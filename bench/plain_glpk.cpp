@@ -11,7 +11,10 @@ namespace amortix::bench {
 PlainGlpk::PlainGlpk(const detail::Structure& structure)
     : lp_{glp_create_prob(), glp_delete_prob}, forbidden_(structure.layout.variables()) {
   const detail::Layout& layout = structure.layout;
-  if (layout.variables() == 0) return;
+  if (layout.variables() == 0) {
+    infeasible_ = !structure.allows({});
+    return;
+  }
   glp_set_obj_dir(lp_.get(), GLP_MAX);
   glp_add_cols(lp_.get(), layout.variables());
   for (int j = 1; j <= layout.variables(); ++j) glp_set_col_kind(lp_.get(), j, GLP_BV);
@@ -46,7 +49,7 @@ void PlainGlpk::add_row(const std::vector<int>& columns, const std::vector<doubl
 }
 
 std::optional<double> PlainGlpk::maximise(detail::Objective scores) {
-  if (scores.empty()) return 0;
+  if (scores.empty()) return infeasible_ ? std::nullopt : std::optional{0.0};
   glp_prob* lp = lp_.get();
   const int columns = static_cast<int>(scores.size());
   for (int j = 0; j < columns; ++j) {

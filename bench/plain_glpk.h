@@ -26,6 +26,7 @@ class PlainGlpk {
 
   std::unique_ptr<glp_prob, void (*)(glp_prob*)> lp_;
   std::vector<bool> forbidden_;
+  bool infeasible_ = false;  // for a program without variables, which GLPK refuses
 };
 
 }  // namespace amortix::bench

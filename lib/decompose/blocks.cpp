@@ -114,13 +114,14 @@ Blocks find_blocks(const Structure& structure) {
 
   Pieces best = without([](int) { return false; });
   const int whole = best.largest();
-  int least_cost = whole * 3 / 4;
+  const auto worthwhile = [whole](const Pieces& pieces) { return 4 * pieces.largest() <= 3 * whole; };
+  int least_cost = whole;
   std::set<int> shortest(lengths.begin(), lengths.end());
   while (shortest.size() > kLengthsTried) shortest.erase(*shortest.rbegin());
   for (const int limit : shortest) {
     Pieces pieces = without([limit](int length) { return length <= limit; });
     const int cost = pieces.largest() + kCostOfLink * pieces.linked_groups();
-    if (cost >= least_cost) continue;
+    if (cost >= least_cost || !worthwhile(pieces)) continue;
     least_cost = cost;
     best = std::move(pieces);
   }
@@ -131,7 +132,7 @@ Blocks find_blocks(const Structure& structure) {
   std::ranges::sort(longest, std::greater{});
   for (std::size_t links = 1; links <= kMostDenseLinks && links < longest.size(); ++links) {
     const Pieces pieces = without([limit = longest[links]](int length) { return length > limit; });
-    if (auto blocks = pieces.blocks(); blocks.size() > 1 && 4 * pieces.largest() <= 3 * whole)
+    if (auto blocks = pieces.blocks(); blocks.size() > 1 && worthwhile(pieces))
       return {std::move(blocks), false};
   }
   return {best.blocks(), false};
