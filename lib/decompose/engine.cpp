@@ -20,6 +20,7 @@ Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
   deadline_ = deadline;
   best_ = labels;
   best_value_ = -kInfinity;
+  floor_ = -kInfinity;
   open_bound_ = -kInfinity;
   summary_ = {
       .status = Status::unknown, .by = By::dual, .bound = 0, .finished = true, .steps = 0, .branches = 0};
@@ -28,12 +29,13 @@ Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
     if (const auto branch = tighten(bound)) {
       forks_.push_back({*branch, relaxation_.mark(), bound, false});
       relaxation_.restrict(*branch, true);
-      ++summary_.branches;
+      if (summary_.branches++ == 0) floor_ = relaxation_.floor();
     } else if (!backtrack(bound)) {
       break;
     }
   }
 
+  if (best_value_ != -kInfinity) show(-kInfinity);
   const bool found = best_value_ != -kInfinity;
   if (found) summary_.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
   if (!found && open_bound_ == -kInfinity) summary_.status = Status::infeasible;
@@ -54,7 +56,8 @@ std::optional<Branch> Engine::tighten(double& bound) {
     const double dual = relaxation_.bound();
     stalled = dual < bound || steps == 0 ? 0 : stalled + 1;
     bound = std::min(bound, dual);
-    if (beaten(bound)) return std::nullopt;
+    show(bound);
+    if (beaten(bound) || bound < floor_ * (1 + kTolerance)) return std::nullopt;
     if (relaxation_.separate()) {
       keep_if_best();
       if (beaten(bound)) return std::nullopt;
@@ -65,7 +68,7 @@ std::optional<Branch> Engine::tighten(double& bound) {
       }
     }
 
-    effort_.work -= relaxation_.step_work();
+    effort_.work -= relaxation_.take_work();
     if (effort_.work < 0 || deadline_.passed()) break;
     if (summary_.branches < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
         stalled >= kPatience) {
@@ -102,6 +105,13 @@ void Engine::keep_if_best() {
   if (value <= best_value_) return;
   best_value_ = value;
   std::ranges::copy(relaxation_.labels(), best_.begin());
+}
+
+/// Shows the probe the bound over the current node and all that are left.
+void Engine::show(double bound) const {
+  if (probe_ == nullptr || !probe_->on_iteration) return;
+  for (const Fork& fork : forks_) bound = fork.second ? bound : std::max(bound, fork.bound);
+  probe_->on_iteration(std::max({bound, open_bound_, best_value_}), best_value_);
 }
 
 /// Whether the incumbent meets `bound`. Its value is minus its loss.

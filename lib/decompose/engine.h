@@ -10,18 +10,21 @@
 #include "decompose/relaxation.h"
 #include "model/view.h"
 #include "oracle/oracle.h"
+#include "oracle/probe.h"
 
 namespace amortix::detail {
 
 /// How hard the engine tries.
 struct Effort {
   int steps_per_node;
-  std::int64_t work;  ///< In `Relaxation::step_work`, over all nodes.
+  std::int64_t work;  ///< In `Relaxation::take_work`, over all nodes.
   int branches_before_steps = 0;
 };
 
 class Engine {
  public:
+  explicit Engine(Probe* probe = nullptr) : probe_{probe} {}
+
   struct Summary {
     Status status;
     By by;
@@ -48,14 +51,17 @@ class Engine {
   std::optional<Branch> tighten(double& bound);
   bool backtrack(double& bound);
   void keep_if_best();
+  void show(double bound) const;
   [[nodiscard]] bool beaten(double bound) const;
 
+  Probe* probe_;
   Relaxation relaxation_;
   std::vector<Fork> forks_;
   Effort effort_{};
   Deadline deadline_;
   std::span<int> best_;
   double best_value_ = 0;
+  double floor_ = 0;       // known from the first branch on
   double open_bound_ = 0;  // over the nodes that were left without a proof
   Summary summary_{};
 };

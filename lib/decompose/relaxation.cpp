@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "model/argmax.h"
 
@@ -51,6 +52,7 @@ void Relaxation::reset(const View& view, Objective scores, Labels argmax,
   saved_labels_.clear();
   saved_numbers_.clear();
   marks_ = 0;
+  queried_ = 0;
 }
 
 Status Relaxation::maximise() {
@@ -66,6 +68,7 @@ Status Relaxation::maximise(int component) {
   query_scores_.clear();
   for (const int g : groups)
     query_scores_.insert(query_scores_.end(), adjusted(g).begin(), adjusted(g).end());
+  queried_ += std::ssize(query_scores_);
   query_labels_.resize(groups.size());
   const Outcome outcome = oracle->maximise({.scores = query_scores_, .deadline = deadline_}, query_labels_);
   last_by_ = outcome.by;
@@ -244,6 +247,23 @@ void Relaxation::undo(const Mark& mark) {
 }
 
 double Relaxation::value() const { return -loss_of(*layout_, scores_, argmax_, labels_); }
+
+double Relaxation::floor() const {
+  double total = 0;
+  for (int g = 0; g < layout_->groups(); ++g) {
+    const auto group = layout_->of(scores_, g);
+    double worst = group[argmax_[g]];
+    for (const double score : group) worst = score == kForbidden ? worst : std::min(worst, score);
+    total += worst - group[argmax_[g]];
+  }
+  return total;
+}
+
+std::int64_t Relaxation::take_work() {
+  constexpr std::int64_t kScoresPerUnit = 4;  // a sweep over scores is that much quicker than a visit
+  return std::ssize(labels_) + static_cast<std::int64_t>(rows_.nonzeros()) +
+         std::exchange(queried_, 0) / kScoresPerUnit;
+}
 
 double Relaxation::bound() const {
   double bound = total_score(*layout_, adjusted_, labels_) + drift_;

@@ -83,10 +83,11 @@ class Relaxation {
   [[nodiscard]] double value() const;
   [[nodiscard]] double bound() const;
 
-  /// The terms and groups that one step visits.
-  [[nodiscard]] std::int64_t step_work() const {
-    return std::ssize(labels_) + static_cast<std::int64_t>(rows_.nonzeros());
-  }
+  /// The score of the worst labelling. A bound below it proves a node infeasible.
+  [[nodiscard]] double floor() const;
+
+  /// The terms and groups that one step visits, and the scores that oracles got since the last call.
+  [[nodiscard]] std::int64_t take_work();
 
  private:
   struct Multiplier {
@@ -126,6 +127,7 @@ class Relaxation {
   std::vector<int> labels_;
   std::vector<int> owners_;
   std::vector<Solved> solved_;
+  std::int64_t queried_ = 0;
   By last_by_ = By::dual;
 
   Rows rows_;

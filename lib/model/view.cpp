@@ -51,7 +51,9 @@ void View::write_own_rows(const OwnRows& rows) {
       const auto [list, item, label] = choice;
       const bool known = list >= 0 && list + 1 < std::ssize(list_starts_) && item >= 0 &&
                          item < list_starts_[list + 1] - list_starts_[list];
-      if (!known) throw Error{fmt::format("{}: the index {} is out of range", name, item)};
+      if (!known)
+        throw Error{
+            fmt::format("{}: the index {} is out of range, or the choice is another task's", name, item)};
       const int group = list_starts_[list] + item;
       if (label < 0 || label >= layout_.size(group))
         throw Error{fmt::format("{}: {} has no label {}", name, group_name(group), label)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numeric>
 
 #include "model/layout.h"
@@ -63,6 +64,11 @@ double largest_of(const std::vector<double>& values) {
 }  // namespace
 
 void condition_row(std::vector<double>& values, double& lower, double& upper) {
+  // Cancelling a big M must not take the last digits of the limits with it.
+  double rounding = 0;
+  for (const double value : values) rounding += 2 * std::numeric_limits<double>::epsilon() * std::abs(value);
+  lower -= rounding;
+  upper += rounding;
   if (lower == -kInfinity) tighten(values, upper, +1);
   if (upper == kInfinity) tighten(values, lower, -1);
   if (largest_of(values) == 0) return;

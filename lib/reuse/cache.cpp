@@ -80,10 +80,10 @@ std::int64_t Cache::add(Labels labels, Entry entry, bool prune) {
 }
 
 void Cache::merge(const Cache& other) {
-  for (auto solution = other.solutions_.rbegin(); solution != other.solutions_.rend(); ++solution) {
-    std::for_each(solution->entries.rbegin(), solution->entries.rend(),
-                  [&](const Entry& entry) { add(solution->labels, entry, false); });
-  }
+  std::for_each(other.solutions_.rbegin(), other.solutions_.rend(), [&](const Solution& solution) {
+    std::for_each(solution.entries.rbegin(), solution.entries.rend(),
+                  [&](const Entry& entry) { add(solution.labels, entry, false); });
+  });
   for (const std::vector<int>& variables : other.dead_ends_) add_dead_end(variables);
 }
 

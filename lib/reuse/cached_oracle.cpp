@@ -55,6 +55,15 @@ bool ReusePolicy::prunes() const {
 }
 
 Outcome CachedOracle::maximise(const Query& query, std::span<int> labels) {
+  const Outcome outcome = timed(probe_, &Probe::oracle_seconds, [&] { return answer(query, labels); });
+  if (probe_ != nullptr) {
+    ++probe_->queries;
+    probe_->hits += outcome.by == By::cache ? 1 : 0;
+  }
+  return outcome;
+}
+
+Outcome CachedOracle::answer(const Query& query, std::span<int> labels) {
   ++queries_;
   paused_ = !pays(work_ - paused_work_, hits_ - paused_hits_, kCacheShare);
   const auto glance = static_cast<double>(kWorkPerGlance + kWorkPerGlanceVariable * std::ssize(query.scores));
@@ -173,7 +182,7 @@ std::optional<double> CachedOracle::least_gap(Objective scores, const Solution& 
 
 Outcome CachedOracle::ask_base(const Query& query, std::span<int> labels) {
   ++base_calls_;
-  const Outcome outcome = base_.maximise(query, labels);
+  const Outcome outcome = timed(probe_, &Probe::base_seconds, [&] { return base_.maximise(query, labels); });
   base_work_ += outcome.work;
   return outcome;
 }

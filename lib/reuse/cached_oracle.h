@@ -10,6 +10,7 @@
 #include "amortix/statistics.h"
 #include "model/names.h"
 #include "oracle/oracle.h"
+#include "oracle/probe.h"
 #include "reuse/cache.h"
 #include "reuse/conditions.h"
 #include "reuse/leads.h"
@@ -37,8 +38,9 @@ struct ReusePolicy {
 class CachedOracle final : public Oracle {
  public:
   /// `layout`, `base` and `cache` must outlive it.
-  CachedOracle(const Layout& layout, Oracle& base, Cache& cache, const ReusePolicy& policy)
-      : layout_{layout}, base_{base}, cache_{cache}, policy_{policy} {}
+  CachedOracle(const Layout& layout, Oracle& base, Cache& cache, const ReusePolicy& policy,
+               Probe* probe = nullptr)
+      : layout_{layout}, base_{base}, cache_{cache}, policy_{policy}, probe_{probe} {}
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
@@ -48,6 +50,7 @@ class CachedOracle final : public Oracle {
   [[nodiscard]] std::int64_t base_calls() const { return base_calls_; }
 
  private:
+  Outcome answer(const Query& query, std::span<int> labels);
   Outcome consult(const Query& query, std::span<int> labels);
   std::optional<double> look_up(Objective scores, std::span<int> labels);
   [[nodiscard]] bool worth_testing(Condition condition) const;
@@ -65,6 +68,7 @@ class CachedOracle final : public Oracle {
   Oracle& base_;
   Cache& cache_;
   ReusePolicy policy_;
+  Probe* probe_;
 
   std::int64_t queries_ = 0;
   std::int64_t hits_ = 0;

@@ -29,18 +29,18 @@ ReusePolicy without_margins(const Options& options) {
 
 }  // namespace
 
-Class::Class(Structure structure, std::string_view kind, const Options& options)
+Class::Class(Structure structure, std::string_view kind, const Options& options, Probe* probe)
     : structure_{std::make_shared<const Structure>(std::move(structure))},
       kind_{kind},
       base_{choose_base(structure_, options.oracle)},
-      cached_{structure_->layout, *base_.oracle, cache_, ReusePolicy{options}} {}
+      cached_{structure_->layout, *base_.oracle, cache_, ReusePolicy{options}, probe} {}
 
-Class::Class(const std::shared_ptr<const UserComponent>& component, const Options& options)
+Class::Class(const std::shared_ptr<const UserComponent>& component, const Options& options, Probe* probe)
     : structure_{std::make_shared<const Structure>(binaries(component->variables))},
       user_{component.get()},
       kind_{component->name},
       base_{std::make_unique<UserOracle>(component), By::oracle},
-      cached_{structure_->layout, *base_.oracle, cache_, without_margins(options)} {}
+      cached_{structure_->layout, *base_.oracle, cache_, without_margins(options), probe} {}
 
 By Class::base_for(const Structure& structure, BaseSolver choice) {
   if (choice == BaseSolver::glpk) return By::glpk;

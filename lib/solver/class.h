@@ -18,10 +18,10 @@ namespace amortix::detail {
 /// The components that share a structure up to its order, with their base oracle and their cache.
 class Class {
  public:
-  Class(Structure structure, std::string_view kind, const Options& options);
+  Class(Structure structure, std::string_view kind, const Options& options, Probe* probe);
 
   /// The class of a user's component, whose structure has no rows to show.
-  Class(const std::shared_ptr<const UserComponent>& component, const Options& options);
+  Class(const std::shared_ptr<const UserComponent>& component, const Options& options, Probe* probe);
 
   Class(const Class&) = delete;
   Class& operator=(const Class&) = delete;

@@ -18,8 +18,8 @@ auto find_in(Map& map, std::uint64_t hash, const Matches& matches) {
 
 }  // namespace
 
-Classes::Classes(const Options& options)
-    : options_{options}, limit_{options.cache_memory.value_or(kDefaultMemory)} {}
+Classes::Classes(const Options& options, Probe* probe)
+    : options_{options}, probe_{probe}, limit_{options.cache_memory.value_or(kDefaultMemory)} {}
 
 Oracle& Classes::oracle(Structure structure, std::string_view kind) {
   const std::uint64_t hash = structure.hash();
@@ -40,7 +40,7 @@ Oracle& Classes::oracle(Structure structure, std::string_view kind) {
 Oracle& Classes::oracle(const std::shared_ptr<const UserComponent>& component) {
   auto known = users_.find(component.get());
   if (known == users_.end()) {
-    slots_.emplace_front(std::in_place, component, options_);
+    slots_.emplace_front(std::in_place, component, options_, probe_);
     known = users_.emplace(component.get(), slots_.begin()).first;
   }
   use(known->second);
@@ -58,7 +58,7 @@ Classes::Handle Classes::find_or_add(Structure canonical, std::string_view kind)
   const std::uint64_t hash = canonical.hash();
   auto known = find_in(classes_, hash, [&](Handle slot) { return slot->item.structure() == canonical; });
   if (known == classes_.end()) {
-    slots_.emplace_front(std::in_place, std::move(canonical), kind, options_);
+    slots_.emplace_front(std::in_place, std::move(canonical), kind, options_, probe_);
     known = classes_.emplace(hash, slots_.begin());
   }
   use(known->second);
@@ -92,8 +92,8 @@ void Classes::trim() {
 }
 
 std::vector<const Class*> Classes::list() const {
-  std::vector<const Class*> classes;
-  for (auto slot = slots_.rbegin(); slot != slots_.rend(); ++slot) classes.push_back(&slot->item);
+  std::vector<const Class*> classes(slots_.size());
+  std::ranges::transform(slots_, classes.rbegin(), [](const Slot& slot) { return &slot.item; });
   return classes;
 }
 

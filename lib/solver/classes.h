@@ -16,7 +16,7 @@ namespace amortix::detail {
 /// A solver's classes, within `Options::cache_memory`.
 class Classes {
  public:
-  explicit Classes(const Options& options);
+  Classes(const Options& options, Probe* probe);
 
   /// An oracle for this structure, served by its class, which is made if it is new. Valid until `trim`.
   Oracle& oracle(Structure structure, std::string_view kind);
@@ -64,6 +64,7 @@ class Classes {
   void evict(Handle slot);
 
   Options options_;
+  Probe* probe_;
   std::size_t limit_;
   std::list<Slot> slots_;  // the most recently used first
   std::unordered_multimap<std::uint64_t, Handle> classes_;

@@ -37,7 +37,8 @@ const Options& validated(const Options& options) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Options& options) : options_{validated(options)}, classes_{options} {}
+Pipeline::Pipeline(const Options& options, Probe* probe)
+    : options_{validated(options)}, classes_{options, probe}, engine_{probe} {}
 
 Labels Pipeline::solve(const View& view, Result& result) {
   const Job job = begin(view);
@@ -52,6 +53,8 @@ void Pipeline::solve_best(const View& view, int count,
     throw Error{fmt::format("the number of best answers must be from 1 to {}", kMostRanked)};
   if (options_.epsilon > 0)
     throw Error{"the best answers are exact, so they cannot be combined with epsilon"};
+  if (count > 1 && !can_fix(view))
+    throw Error{"the best answers need to fix variables, which Fixing::never rules out"};
   const Job job = begin(view);
   Verdict verdict = solve_first(job);
   Result result = result_of(job, verdict, labels_);
@@ -165,9 +168,9 @@ Pipeline::Verdict Pipeline::search(const Job& job) {
   found_.resize(labels_.size());
 
   const Split split = split_for(plan, options_);
-  split == Split::whole ? solve_whole(job, verdict) : attempt(split);
+  if (split != Split::whole) attempt(split);
   if (split == Split::fine && plan.costly_parts && open()) attempt(Split::coarse);
-  if (split != Split::whole && !plan.opaque && open()) solve_whole(job, verdict);
+  if (!plan.opaque && open()) solve_whole(job, verdict);
   // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
   for (const Effort& effort : kEndlessEfforts) {
     if (!plan.opaque && open()) decompose(job, {}, effort, verdict);

@@ -21,7 +21,7 @@ namespace amortix::detail {
 class Pipeline {
  public:
   /// Throws if an option is out of range.
-  explicit Pipeline(const Options& options);
+  explicit Pipeline(const Options& options, Probe* probe = nullptr);
 
   /// Returns the labels, which stay valid until the next call; none unless the result is feasible.
   Labels solve(const View& view, Result& result);

@@ -14,7 +14,7 @@ constexpr std::int64_t kWorkPerProblem = 5000;
 constexpr std::int64_t kWorkPerVariable = 200;
 
 // It tries far longer where the last resort is hopeless, or there is none.
-constexpr std::int64_t kPersistence = 500;
+constexpr std::int64_t kPersistence = 100;
 
 // Multipliers push objectives out of the cached cones, so costly parts first get plain branching.
 constexpr int kBranchesBeforeSteps = 100;

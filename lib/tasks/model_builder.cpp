@@ -18,7 +18,7 @@ std::vector<Term> sum_of(const std::vector<Variable>& variables, double coeffici
 
 Component::Component(std::string name, int variables, Oracle oracle, Fixing fixing) {
   if (variables < 1 || !oracle)
-    throw Error{"the component " + name + " needs an oracle and at least one variable"};
+    throw Error{"the component \"" + name + "\" needs an oracle and at least one variable"};
   state_ = std::make_shared<const detail::UserComponent>(
       detail::UserComponent{std::move(name), variables, std::move(oracle), fixing});
 }
@@ -87,6 +87,7 @@ ModelBuilder::Variables ModelBuilder::include(const detail::View& view, const st
   for (auto& [name, terms, limits, linking] : part.constraints) {
     for (Term& term : terms) term.variable = variables[term.variable.index];
     add_row(std::move(terms), limits, prefix + name);
+    program_->constraints.back().linking = linking;
   }
   for (auto& use : part.components) {
     for (Variable& variable : use.variables) variable = variables[variable.index];

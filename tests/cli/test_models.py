@@ -157,6 +157,11 @@ def test_fixed_mps_reads_a_long_last_number(amortix, model):
     assert amortix.answers(*model(spaced))[0]["score"] == 10
 
 
+def test_small_terms_survive_beside_a_big_m(amortix, model):
+    text = "max\n x + 2 y + 2 z\nst\n 1e14 x + 0.1 y + 0.1 z <= 1e14\nbin\n x y z\nend"
+    assert amortix.answers(*model(text), "--oracle", "glpk")[0]["score"] == 4
+
+
 def test_rows_finer_than_glpk_can_see_are_solved_exactly(amortix, model):
     weights = [10**9 + 7 * j * j if j < 3 else j for j in range(14)]
     row = " + ".join(f"{w} x{j}" for j, w in enumerate(weights))

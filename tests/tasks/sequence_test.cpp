@@ -72,6 +72,19 @@ TEST_CASE("a sequence's explanation is in its own tags, against the best unconst
   CHECK(why.cost == 1);
 }
 
+TEST_CASE("counts that a long sentence cannot meet are refuted in few steps") {
+  const Sequence task{{.tags = {"O", "B-X", "I-X", "E-X", "S-X"},
+                       .scheme = Sequence::Scheme::bioes,
+                       .at_most = {{"E-X", 2}},
+                       .at_least = {{"B-X", 3}}}};
+  Random random{1};
+  Sequence::Problem problem;
+  for (int t = 0; t < 200; ++t) problem.add_token(random.scores(5, Style::plain));
+  Solver solver;
+  CHECK(solver.solve(task, problem).status == Status::infeasible);
+  CHECK(solver.statistics().subgradient_steps < 1000);
+}
+
 TEST_CASE("an inconsistent sequence schema is refused with its key") {
   const auto refusal = [](const Sequence::Schema& schema) {
     return error_of([&] { return Sequence{schema}; });
