@@ -141,7 +141,8 @@ std::string measure_lookups(int rounds) {
 
 std::string measure_overhead(int rounds) {
   const EntityRelation task{news_schema()};
-  const auto sentences = generate_sentences(task, 5000);
+  std::vector<std::vector<std::string>> hidden;
+  const auto sentences = generate_sentences(task, 5000, hidden);
   const std::vector few(sentences.begin(), sentences.begin() + 1000);
   const auto [model, objectives] = random_knapsacks(100);
   const auto glpk = [](Split split) { return Options{.split = split, .oracle = BaseSolver::glpk}; };

@@ -19,18 +19,20 @@ class Generator {
  public:
   explicit Generator(const EntityRelation::Schema& schema) : schema_{schema} {}
 
-  EntityRelation::Problem sentence() {
+  EntityRelation::Problem sentence(std::vector<std::string>& hidden) {
     EntityRelation::Problem problem;
     std::vector<std::string> types(std::uniform_int_distribution<>{2, kMostEntities}(random_));
     for (std::string& type : types) {
       type = schema_.entity_labels[random_() % schema_.entity_labels.size()];
       problem.add_entity(scores(schema_.entity_labels, type, kEntityLead));
     }
+    hidden = types;
     for (int head = 0; head < problem.entities(); ++head) {
       for (int tail = 0; tail < problem.entities(); ++tail) {
         if (head == tail) continue;
         const std::string& relation =
             head < tail ? pick_relation(types[head], types[tail]) : schema_.no_relation;
+        hidden.push_back(relation);
         problem.add_relation(head, tail, scores(schema_.relation_labels, relation, kRelationLead));
       }
     }
@@ -73,10 +75,11 @@ EntityRelation::Schema news_schema() {
           .one_direction = true};
 }
 
-std::vector<EntityRelation::Problem> generate_sentences(const EntityRelation& task, std::size_t count) {
+std::vector<EntityRelation::Problem> generate_sentences(const EntityRelation& task, std::size_t count,
+                                                        std::vector<std::vector<std::string>>& hidden) {
   Generator generator{task.schema()};
   std::vector<EntityRelation::Problem> problems(count);
-  std::ranges::generate(problems, [&] { return generator.sentence(); });
+  std::ranges::generate(problems, [&] { return generator.sentence(hidden.emplace_back()); });
   return problems;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "amortix/entity_relation.h"
@@ -11,8 +12,8 @@ namespace amortix::bench {
 [[nodiscard]] EntityRelation::Schema news_schema();
 
 /// Sentences of two to eight entities with all their pairs. Each has a consistent hidden labelling,
-/// which noisy scores favour. The seed is fixed.
-[[nodiscard]] std::vector<EntityRelation::Problem> generate_sentences(const EntityRelation& task,
-                                                                      std::size_t count);
+/// which noisy scores favour and which is appended to `hidden`. The seed is fixed.
+[[nodiscard]] std::vector<EntityRelation::Problem> generate_sentences(
+    const EntityRelation& task, std::size_t count, std::vector<std::vector<std::string>>& hidden);
 
 }  // namespace amortix::bench

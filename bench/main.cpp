@@ -1,4 +1,3 @@
-#include <cstdint>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -8,64 +7,116 @@
 #include "apps/cli/program.h"
 #include "apps/cli/progress.h"
 #include "bench/caches.h"
-#include "bench/peers.h"
+#include "bench/present.h"
 #include "io/output.h"
 
 namespace amortix::bench {
 namespace {
 
-constexpr int kGeneratedProblems = 10'000;
+constexpr int kGeneratedProblems = 2000;
 
 struct Request {
   std::vector<std::string> streams;
   std::optional<int> limit;
-  int rounds = 5;
   std::string json;
+  std::string html;
+  std::string svg;
+  RaceSettings settings{.rounds = 5, .seconds = 3, .python = "python3"};
 };
 
-void peers(const Request& request) {
-  detail::Output table{"-"};
-  std::vector<Comparison> comparisons;
-  const auto compare = [&](const Workload& workload) {
-    cli::Progress progress;
-    comparisons.push_back(
-        compare_peers(workload, request.rounds, [&](std::string_view text) { progress.show(text); }));
+/// Measures each stream, prints its part of the report at once, and writes the files at the end.
+template <class Measure>
+auto run(const Request& request, Report& report, const Measure& measure) {
+  std::vector<Workload> workloads;
+  for (const std::string& stem : request.streams)
+    workloads.push_back(read_workload(stem, request.limit.value_or(std::numeric_limits<int>::max())));
+  if (workloads.empty()) workloads.push_back(generated_workload(request.limit.value_or(kGeneratedProblems)));
+  std::optional<detail::Output> json;
+  std::optional<detail::Output> html;
+  if (!request.json.empty()) json.emplace(request.json);
+  if (!request.html.empty()) html.emplace(request.html);
+
+  cli::Progress progress;
+  const ShowProgress show = [&](std::string_view text) { progress.show(text); };
+  std::vector<decltype(measure(workloads[0], show))> results;
+  for (const Workload& workload : workloads) {
+    present(results.emplace_back(measure(workload, show)), report);
     progress.erase();
-    table.write(to_table(comparisons.back()));
-  };
-  if (request.streams.empty()) compare(generated_workload(request.limit.value_or(kGeneratedProblems)));
-  for (const std::string& stem : request.streams) {
-    compare(read_workload(stem, request.limit.value_or(std::numeric_limits<int>::max())));
+    detail::Output{"-"}.write(report.take_text());
   }
-  if (!request.json.empty()) detail::Output{request.json}.write(to_json(comparisons));
+  if (json) json->write(to_json(results));
+  if (html) html->write(report.html());
+  return results;
+}
+
+void run_compare(const Request& request) {
+  Report report{"Per-component and full-structure caches"};
+  introduce_studies(report);
+  run(request, report, [&](const Workload& workload, const ShowProgress& show) {
+    return compare(workload, request.settings.seconds, show);
+  });
+}
+
+void run_peers(const Request& request) {
+  Report report{"amortix and its peers"};
+  introduce_races(report);
+  const auto races = run(request, report, [&](const Workload& workload, const ShowProgress& show) {
+    return race(workload, request.settings, show);
+  });
+  if (!request.svg.empty()) detail::Output{request.svg}.write(speed_plot(races));
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpose, Request& request) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command
+      .add_option("streams", request.streams,
+                  "The stem of STEM.schema.json and STEM.jsonl, or of STEM.lp|.mps and STEM.csv; none: a "
+                  "generated stream")
+      ->type_name("STEM");
+  command.add_option("--limit", request.limit, "Use the first N problems")
+      ->type_name("N")
+      ->check(CLI::Range{1, 100'000'000, ""});
+  command
+      .add_option("--seconds", request.settings.seconds,
+                  "Cap each run but the defaults' at this time (default: 3)")
+      ->type_name("S")
+      ->check(CLI::Range{1e-3, 1e6, ""});
+  command.add_option("--json", request.json, "Write the figures as JSON")->type_name("FILE");
+  command.add_option("--html", request.html, "Write a report with plots")->type_name("FILE");
+  command.footer(
+      fmt::format("Examples:\n  amortix-bench {0} --html report.html\n  amortix-bench {0} data/roles --limit "
+                  "1000 --json figures.json",
+                  name));
+  return command;
 }
 
 void define(CLI::App& app) {
   const auto request = std::make_shared<Request>();
-  const CLI::Range positive{1, std::numeric_limits<int>::max(), ""};
-  CLI::App& command = *app.add_subcommand("peers", "Time amortix beside GLPK and the argmax");
-  command
-      .add_option("streams", request->streams,
-                  "The common stem of STEM.schema.json and STEM.jsonl[.gz]; none: a generated stream")
-      ->type_name("STEM");
-  command.add_option("--limit", request->limit, "Use the first N problems")->type_name("N")->check(positive);
-  command.add_option("--rounds", request->rounds, "Report the median of N rounds (default: 5)")
-      ->type_name("N")
-      ->check(positive);
-  command.add_option("--json", request->json, "Write the figures as JSON")->type_name("FILE");
-  command.footer(
-      "Examples:\n  amortix-bench peers\n  amortix-bench peers data/roles --limit 1000 --json figures.json");
-  command.callback([request] { peers(*request); });
+  const auto add_rounds = [&](CLI::App& command) {
+    command.add_option("--rounds", request->settings.rounds, "Report the median of N rounds (default: 5)")
+        ->type_name("N")
+        ->check(CLI::Range{1, 1000, ""});
+  };
+  add_command(app, "compare", "Run every split under every reuse condition", *request).callback([request] {
+    run_compare(*request);
+  });
+
+  CLI::App& peers = add_command(app, "peers", "Time amortix beside other solvers and the argmax", *request);
+  add_rounds(peers);
+  peers
+      .add_option("--python", request->settings.python,
+                  "The Python that has highspy, gurobipy or ortools (default: python3; '' for none)")
+      ->type_name("PROGRAM");
+  peers.add_option("--svg", request->svg, "Write one plot of all streams")->type_name("FILE");
+  peers.callback([request] { run_peers(*request); });
 
   CLI::App& caches =
       *app.add_subcommand("caches", "Time lookups as a cache grows, and reuse where it cannot pay");
-  caches.add_option("--rounds", request->rounds, "Report the median of N rounds (default: 5)")
-      ->type_name("N")
-      ->check(positive);
+  add_rounds(caches);
   caches.callback([request] {
     detail::Output out{"-"};
-    out.write(measure_lookups(request->rounds));
-    out.write(measure_overhead(request->rounds));
+    out.write(measure_lookups(request->settings.rounds));
+    out.write(measure_overhead(request->settings.rounds));
   });
 }
 

@@ -1,129 +1,111 @@
-// The baselines get their rows and classes ready-made, outside the timing. amortix is timed from
-// its problems, with whatever structures it builds.
+// The peers get their rows and classes ready-made, outside the timing. amortix is timed from its
+// problems, with whatever structures it builds.
 #include "bench/peers.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "bench/flat_stream.h"
 #include "bench/plain_glpk.h"
+#include "bench/python_peers.h"
 #include "model/argmax.h"
 
 namespace amortix::bench {
 namespace {
 
-struct Run {
-  Optima optima;
-  double seconds = 0;
-  std::int64_t solver_calls = 0;
-};
+enum class Glpk { never, cold, warm };
 
-Run run_amortix(const Workload& workload) {
-  Solver solver;
-  Optima optima = workload.solve(solver);
-  const Statistics statistics = solver.statistics();
-  return {std::move(optima), statistics.solve_seconds, statistics.solver_calls};
-}
-
-template <bool kArgmax, bool kGlpk>
-Run run_baseline(const Workload& workload) {
-  Run run;
-  run.optima.reserve(workload.instances.size());
-  std::vector<std::optional<PlainGlpk>> programs(workload.structures.size());
+template <bool kArgmaxFirst, Glpk kGlpk>
+Pass run_baseline(const FlatStream& stream, double seconds) {
+  Pass pass;
+  pass.optima.reserve(stream.instances.size());
+  std::vector<std::optional<PlainGlpk>> solvers(stream.programs.size());
   std::vector<int> labels;
   const auto start = std::chrono::steady_clock::now();
-  for (const auto& [index, scores] : workload.instances) {
-    const detail::Structure& structure = workload.structures[index];
-    if (kArgmax) {
+  const auto elapsed = [start] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  for (const FlatStream::Instance& instance : stream.instances) {
+    if (kArgmaxFirst) {
+      const detail::Structure& structure = stream.structures[instance.program];
       labels.resize(structure.layout.groups());
-      const bool allowed = detail::argmax(structure.layout, scores, labels);
-      if (!kGlpk || (allowed && structure.allows(labels))) {
-        run.optima.push_back(detail::total_score(structure.layout, scores, labels));
+      const bool allowed = detail::argmax(structure.layout, instance.scores, labels);
+      if (kGlpk == Glpk::never || (allowed && structure.allows(labels))) {
+        pass.optima.emplace_back(detail::total_score(structure.layout, instance.scores, labels));
         continue;
       }
     }
-    if (!programs[index]) programs[index].emplace(structure);
-    run.optima.push_back(programs[index]->maximise(scores).value_or(std::nan("")));
-    ++run.solver_calls;
+    pass.seconds = elapsed();
+    if (pass.seconds >= seconds) return pass;
+    auto& solver = solvers[kGlpk == Glpk::warm ? instance.program : 0];
+    if (!solver || kGlpk == Glpk::cold) solver.emplace(stream.programs[instance.program]);
+    const std::optional<double> optimum = solver->maximise(instance.objective, seconds);
+    if (!optimum) return pass;
+    pass.optima.push_back(optimum);
+    ++pass.solver_calls;
   }
-  run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return run;
+  pass.seconds = elapsed();
+  return pass;
 }
 
-struct Peer {
-  const char* name;
-  Run (*run)(const Workload&);
-};
-
-constexpr std::array kPeers{Peer{"amortix", run_amortix}, Peer{"warm GLPK", run_baseline<false, true>},
-                            Peer{"argmax, then warm GLPK", run_baseline<true, true>},
-                            Peer{"argmax alone (inexact)", run_baseline<true, false>}};
-
-std::int64_t count_differing(const Optima& ours, const Optima& theirs) {
-  std::int64_t count = 0;
-  for (std::size_t i = 0; i < ours.size(); ++i) {
-    const bool both_infeasible = std::isnan(ours[i]) && std::isnan(theirs[i]);
-    const bool close = std::abs(ours[i] - theirs[i]) <= 1e-6 * std::max(1.0, std::abs(ours[i]));
-    count += both_infeasible || close ? 0 : 1;
+/// Adds a round. `optima` are amortix's.
+void record(const Pass& pass, const FlatStream& stream, const std::vector<double>& optima, Peer& peer) {
+  peer.answered = std::ranges::count_if(pass.optima, [](const auto& optimum) { return optimum.has_value(); });
+  peer.refused = std::ssize(pass.optima) - peer.answered;
+  peer.capped = pass.optima.size() < optima.size() && (pass.note.empty() || !pass.optima.empty());
+  peer.solver_calls = pass.solver_calls;
+  peer.note = pass.optima.empty() && pass.note.empty() ? "no answer within the cap" : pass.note;
+  peer.differing = 0;
+  for (std::size_t i = 0; i < pass.optima.size(); ++i) {
+    const FlatStream::Instance& instance = stream.instances[i];
+    if (pass.optima[i] && !same_optimum(optima[i], instance.sign * *pass.optima[i] + instance.offset))
+      ++peer.differing;
   }
-  return count;
+  if (peer.answered > 0) peer.microseconds.push_back(1e6 * pass.seconds / static_cast<double>(peer.answered));
+  std::ranges::sort(peer.microseconds);
 }
 
 }  // namespace
 
-Comparison compare_peers(const Workload& workload, int rounds,
-                         const std::function<void(std::string_view)>& progress) {
-  Comparison comparison{workload.name, workload.instances.size(), std::vector<PeerResult>(kPeers.size())};
-  Optima ours;
-  for (int round = 1; round <= rounds; ++round) {
-    for (std::size_t p = 0; p < kPeers.size(); ++p) {
-      PeerResult& result = comparison.peers[p];
-      result.name = kPeers.at(p).name;
-      progress(fmt::format("{}: round {} of {}, {}", workload.name, round, rounds, result.name));
-      const Run run = kPeers.at(p).run(workload);
-      if (p == 0) ours = run.optima;
-      result.microseconds.push_back(1e6 * run.seconds / static_cast<double>(comparison.problems));
-      std::ranges::sort(result.microseconds);
-      result.solver_calls = run.solver_calls;
-      result.differing = count_differing(ours, run.optima);
+Race race(const Workload& workload, const RaceSettings& settings, const ShowProgress& progress) {
+  const FlatStream stream{workload};
+  std::vector<double> optima;
+  const auto run_amortix = [&] {
+    Solver solver;
+    optima = workload.solve(solver);
+    Pass pass{{}, solver.statistics().solve_seconds, solver.statistics().solver_calls};
+    for (std::size_t i = 0; i < optima.size(); ++i)
+      pass.optima.emplace_back(stream.instances[i].sign * (optima[i] - stream.instances[i].offset));
+    return pass;
+  };
+  const double seconds = settings.seconds;
+  std::vector<std::pair<std::string, std::function<Pass()>>> runners{
+      {"amortix", run_amortix},
+      {"argmax alone (inexact)", [&] { return run_baseline<true, Glpk::never>(stream, seconds); }},
+      {"argmax, then warm GLPK", [&] { return run_baseline<true, Glpk::warm>(stream, seconds); }},
+      {"warm GLPK", [&] { return run_baseline<false, Glpk::warm>(stream, seconds); }},
+      {"cold GLPK", [&] { return run_baseline<false, Glpk::cold>(stream, seconds); }}};
+  std::optional<PythonPeers> python;
+  if (!settings.python.empty()) {
+    python.emplace(stream, settings.python);
+    for (const char* name : {"HiGHS", "Gurobi", "CP-SAT"})
+      runners.emplace_back(name, [&, name] { return python->run(name, seconds); });
+  }
+
+  Race race{workload.name, workload.problems, std::vector<Peer>(runners.size())};
+  for (int round = 1; round <= settings.rounds; ++round) {
+    for (std::size_t p = 0; p < runners.size(); ++p) {
+      Peer& peer = race.peers[p];
+      if (round > 1 && peer.microseconds.empty()) continue;
+      peer.name = runners[p].first;
+      progress(fmt::format("{}: round {} of {}, {}", workload.name, round, settings.rounds, peer.name));
+      const Pass pass = runners[p].second();
+      record(pass, stream, optima, peer);
     }
   }
-  return comparison;
-}
-
-std::string to_table(const Comparison& comparison) {
-  std::string table =
-      fmt::format("{}: {} problems\n  {:24}{:>12}{:>20}{:>12}{:>14}{:>13}\n", comparison.stream,
-                  comparison.problems, "", "us/problem", "range", "x amortix", "solver calls", "other score");
-  for (const PeerResult& peer : comparison.peers) {
-    const std::string range =
-        fmt::format("{:.2f} to {:.2f}", peer.microseconds.front(), peer.microseconds.back());
-    table += fmt::format("  {:24}{:12.2f}{:>20}{:12.2f}{:14}{:13}\n", peer.name, peer.median(), range,
-                         peer.median() / comparison.peers[0].median(), peer.solver_calls, peer.differing);
-  }
-  return table;
-}
-
-std::string to_json(const std::vector<Comparison>& comparisons) {
-  using nlohmann::ordered_json;
-  ordered_json streams = ordered_json::array();
-  for (const Comparison& comparison : comparisons) {
-    ordered_json peers = ordered_json::array();
-    for (const PeerResult& peer : comparison.peers) {
-      peers.push_back({{"name", peer.name},
-                       {"median_microseconds", peer.median()},
-                       {"microseconds", peer.microseconds},
-                       {"solver_calls", peer.solver_calls},
-                       {"differing", peer.differing}});
-    }
-    streams.push_back({{"stream", comparison.stream}, {"problems", comparison.problems}, {"peers", peers}});
-  }
-  return ordered_json{{"streams", streams}}.dump(2, ' ', false, ordered_json::error_handler_t::replace) +
-         "\n";
+  return race;
 }
 
 }  // namespace amortix::bench

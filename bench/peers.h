@@ -1,35 +1,38 @@
+// `amortix-bench peers`: amortix beside other solvers, in turn, for several rounds.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "bench/compare.h"
 #include "bench/workload.h"
 
 namespace amortix::bench {
 
-struct PeerResult {
+struct Peer {
   std::string name;
-  std::vector<double> microseconds;  ///< For one problem, in each round; ascending.
+  std::vector<double> microseconds;  ///< For one problem, in each round, ascending; none if it answered none.
+  std::int64_t answered = 0;         ///< In the last round, as are the other counts.
+  std::int64_t refused = 0;
+  std::int64_t differing = 0;  ///< Answers whose score is not amortix's.
   std::int64_t solver_calls = 0;
-  std::int64_t differing = 0;  ///< Problems whose score is not amortix's.
-
-  [[nodiscard]] double median() const { return microseconds[microseconds.size() / 2]; }
+  bool capped = false;
+  std::string note;  ///< Why it is absent, or refuses.
 };
 
-struct Comparison {
+struct Race {
   std::string stream;
-  std::size_t problems;
-  std::vector<PeerResult> peers;  ///< amortix first.
+  std::size_t problems = 0;
+  std::vector<Peer> peers;  ///< amortix first.
 };
 
-/// Times amortix and the baselines in turn, each from cold, for several rounds.
-[[nodiscard]] Comparison compare_peers(const Workload& workload, int rounds,
-                                       const std::function<void(std::string_view)>& progress);
+struct RaceSettings {
+  int rounds;
+  double seconds;      ///< For one peer in one round; then it is capped.
+  std::string python;  ///< Empty: no peers but GLPK.
+};
 
-[[nodiscard]] std::string to_table(const Comparison& comparison);
-[[nodiscard]] std::string to_json(const std::vector<Comparison>& comparisons);
+[[nodiscard]] Race race(const Workload& workload, const RaceSettings& settings, const ShowProgress& progress);
 
 }  // namespace amortix::bench

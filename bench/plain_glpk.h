@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/structure.h"
+#include "bench/flat_program.h"
 
 struct glp_prob;
 
@@ -15,18 +15,15 @@ namespace amortix::bench {
 /// simplex starts from the last basis, and branching only follows a fractional LP solution.
 class PlainGlpk {
  public:
-  explicit PlainGlpk(const detail::Structure& structure);
+  explicit PlainGlpk(const FlatProgram& program);
 
-  /// The optimum; none if the problem is infeasible.
-  std::optional<double> maximise(detail::Objective scores);
+  /// The optimum, or NaN if the problem is infeasible; none if the time ran out.
+  std::optional<double> maximise(const FlatProgram::Objective& objective, double seconds = 60);
 
  private:
-  void add_row(const std::vector<int>& columns, const std::vector<double>& values, double lower,
-               double upper);
-
   std::unique_ptr<glp_prob, void (*)(glp_prob*)> lp_;
-  std::vector<bool> forbidden_;
-  bool infeasible_ = false;  // for a program without variables, which GLPK refuses
+  std::vector<int> lower_;
+  std::vector<int> upper_;
 };
 
 }  // namespace amortix::bench

@@ -1,63 +1,83 @@
 #include "bench/workload.h"
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <memory>
-#include <unordered_map>
 
-#include "amortix/read.h"
+#include "apps/cli/problems.h"
 #include "bench/generate.h"
-#include "decompose/split.h"
-#include "io/schema_reader.h"
 
 namespace amortix::bench {
 namespace {
 
 template <class Task>
-Workload make_workload(const std::string& name, const Task& task,
-                       std::vector<typename Task::Problem> problems) {
-  Workload workload;
-  workload.name = name;
-  const auto hash = [](const detail::Structure& structure) { return structure.hash(); };
-  std::unordered_map<detail::Structure, std::size_t, decltype(hash)> classes;
-  detail::ViewSlot slot;
-  for (const auto& problem : problems) {
-    const detail::View& view = detail::Access::view(task, problem, slot);
-    const auto [item, is_new] = classes.try_emplace(detail::whole_structure(view), classes.size());
-    if (is_new) workload.structures.push_back(item->first);
-    workload.instances.push_back({item->second, {view.scores().begin(), view.scores().end()}});
-  }
-  workload.solve = [task, problems = std::move(problems)](Solver& solver) {
-    std::vector<typename Task::Answer> answers;
-    solver.solve(task, problems, answers);
-    Optima optima;
-    optima.reserve(answers.size());
-    for (const Result& answer : answers) optima.push_back(answer.score);
-    return optima;
+Workload make_workload(const std::string& name, const Task& task, std::vector<typename Task::Problem> list) {
+  const auto problems = std::make_shared<const std::vector<typename Task::Problem>>(std::move(list));
+  const auto view = [task, problems,
+                     slot = detail::ViewSlot{}](std::size_t i) mutable -> const detail::View& {
+    return detail::Access::view(task, (*problems)[i], slot);
   };
-  return workload;
+  const auto solve = [task, problems](Solver& solver) {
+    std::vector<typename Task::Answer> answers;
+    solver.solve(task, *problems, answers);
+    std::vector<double> scores(answers.size());
+    std::ranges::transform(answers, scores.begin(), &Result::score);
+    return scores;
+  };
+  return {name, problems->size(), view, solve, {}};
 }
 
-template <class Task>
-Workload read_stream(const std::string& stem, const Task& task, std::size_t limit) {
-  const std::string plain = stem + ".jsonl";
-  ProblemReader<Task> reader{task, std::filesystem::exists(plain) ? plain : plain + ".gz"};
-  std::vector<typename Task::Problem> problems;
-  for (typename Task::Problem problem; problems.size() < limit && reader.next(problem);)
-    problems.push_back(problem);
-  if (problems.empty()) throw Error{stem + ": the stream has no problems"};
-  return make_workload(std::filesystem::path{stem}.filename(), task, std::move(problems));
+std::string stem_of(std::string path) {
+  for (const std::string_view ending : {".gz", ".schema.json", ".jsonl", ".csv", ".lp", ".mps"}) {
+    if (path.ends_with(ending)) path.resize(path.size() - ending.size());
+  }
+  return path;
+}
+
+/// The first of the stem's files with one of these endings that exists; empty if none does.
+std::string existing(const std::string& stem, std::initializer_list<const char*> endings) {
+  for (const char* ending : endings) {
+    for (const std::string& path : {stem + ending, stem + ending + ".gz"}) {
+      if (std::filesystem::exists(path)) return path;
+    }
+  }
+  return {};
 }
 
 }  // namespace
 
-Workload read_workload(const std::string& stem, std::size_t limit) {
-  return std::visit([&](const auto& task) { return read_stream(stem, task, limit); },
-                    detail::read_task(stem + ".schema.json"));
+Workload read_workload(const std::string& path, std::size_t limit) {
+  const std::string stem = stem_of(path);
+  cli::Source source{existing(stem, {".schema.json"}), {}, existing(stem, {".jsonl"}), {}};
+  if (source.schema.empty() || source.stream.empty())
+    source = {{}, existing(stem, {".lp", ".mps"}), existing(stem, {".csv"}), {}};
+  if (source.schema.empty() && source.model.empty()) {
+    throw Error{stem + ": found neither .schema.json and .jsonl, nor .lp or .mps, with this stem"};
+  }
+  Workload workload;
+  cli::open_problems(source, [&]<class Task>(const Task& task, auto& reader) {
+    std::vector<typename Task::Problem> problems;
+    for (typename Task::Problem problem; problems.size() < limit && reader.next(problem);)
+      problems.push_back(problem);
+    if (problems.empty()) throw Error{source.stream + ": there are no problems"};
+    workload = make_workload(std::filesystem::path{stem}.filename(), task, std::move(problems));
+    if constexpr (!std::is_same_v<Task, Model>)
+      workload.gold = read_gold(source.stream, workload.problems, blank_label(task.schema()));
+  });
+  return workload;
 }
 
 Workload generated_workload(std::size_t count) {
   const EntityRelation task{news_schema()};
-  return make_workload("generated", task, generate_sentences(task, count));
+  Gold gold{.labels = {}, .blank = blank_label(task.schema())};
+  Workload workload = make_workload("generated", task, generate_sentences(task, count, gold.labels));
+  workload.gold = std::move(gold);
+  return workload;
+}
+
+bool same_optimum(double a, double b) {
+  return (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= 1e-6 * std::max(1.0, std::abs(a));
 }
 
 }  // namespace amortix::bench

@@ -3,36 +3,36 @@
 #include <cstddef>
 #include <functional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "amortix/solver.h"
-#include "model/structure.h"
+#include "bench/gold.h"
+#include "model/view.h"
 
 namespace amortix::bench {
 
-/// Each problem's optimum; NaN where it is infeasible.
-using Optima = std::vector<double>;
-
-/// A stream in memory, both as amortix takes it and as a general solver does.
+/// A stream of any task, in memory.
 struct Workload {
-  struct Instance {
-    std::size_t structure;
-    std::vector<double> scores;
-  };
-
   std::string name;
-  std::vector<detail::Structure> structures;  ///< One for each class.
-  std::vector<Instance> instances;
+  std::size_t problems = 0;
 
-  /// Solves every problem as one batch.
-  std::function<Optima(Solver&)> solve;
+  /// One problem, until the next call.
+  std::function<const detail::View&(std::size_t)> view;
+
+  /// Solves every problem as one batch, and gives the scores; NaN where it is infeasible.
+  std::function<std::vector<double>(Solver&)> solve;
+
+  Gold gold;
 };
 
-/// Reads STEM.schema.json and STEM.jsonl or STEM.jsonl.gz, up to `limit` problems.
-[[nodiscard]] Workload read_workload(const std::string& stem, std::size_t limit);
+/// Reads up to `limit` problems of STEM.schema.json and STEM.jsonl, or of STEM.lp or STEM.mps and, if
+/// there is one, STEM.csv. Any of them may be gzipped, and the stem may be given with its ending.
+[[nodiscard]] Workload read_workload(const std::string& path, std::size_t limit);
 
-/// Seeded entity-relation problems, `count` of them.
+/// Seeded entity-relation problems.
 [[nodiscard]] Workload generated_workload(std::size_t count);
+
+/// Whether two optima agree within the solvers' usual tolerance, or are both NaN.
+[[nodiscard]] bool same_optimum(double a, double b);
 
 }  // namespace amortix::bench

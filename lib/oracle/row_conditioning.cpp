@@ -26,13 +26,15 @@ void tighten(std::vector<double>& values, double& limit, double sign) {
   long double excess = -sign * limit;
   for (const double value : values) excess += std::max(sign * value, 0.0);
   if (excess <= 0) return;
-  long double reduced = sign * limit;
   const auto most = static_cast<double>(excess);
+  double reach = 0;
   for (double& value : values) {
-    if (sign * value > most) reduced -= sign * value - excess;
     value = std::clamp(value, -most, most);
+    reach += std::max(sign * value, 0.0);
   }
-  limit = sign * static_cast<double>(reduced);
+  // The row can still be broken by as much. This form of its limit holds no M to cancel.
+  limit = sign *
+          (reach * (1 + std::numeric_limits<double>::epsilon() * static_cast<double>(values.size())) - most);
 }
 
 /// Makes the coefficients whole, in units of a power of ten, so that short decimals stay exact.

@@ -48,8 +48,9 @@ TEST_CASE("blocks are found in any order, are one class, and give plain GLPK's o
       REQUIRE(std::ssize(view.coarse_parts()) == count);
       const auto answer = solver.solve(model, problem);
       REQUIRE(answer.status == Status::optimal);
+      const bench::FlatProgram program{detail::whole_structure(view)};
       REQUIRE(std::abs(answer.score -
-                       *bench::PlainGlpk{detail::whole_structure(view)}.maximise(view.scores())) < 1e-5);
+                       bench::PlainGlpk{program}.maximise(program.objective(view.scores())).value()) < 1e-5);
     }
     CHECK(std::ranges::count(solver.statistics().caches, "block", &CacheStatistics::kind) == 1);
   }

@@ -93,13 +93,14 @@ TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Ca
     const auto problem = example.problem();
     detail::ViewSlot slot;
     const detail::View& view = detail::Access::view(example.task, problem, slot);
-    const auto optimum = bench::PlainGlpk{detail::whole_structure(view)}.maximise(view.scores());
+    const bench::FlatProgram program{detail::whole_structure(view)};
+    const double optimum = bench::PlainGlpk{program}.maximise(program.objective(view.scores())).value();
     for (Solver& solver : solvers) {
       const auto answer = solver.solve(example.task, problem);
-      REQUIRE(answer.status == (optimum ? Status::optimal : Status::infeasible));
-      if (!optimum) continue;
+      REQUIRE(answer.status == (std::isnan(optimum) ? Status::infeasible : Status::optimal));
+      if (std::isnan(optimum)) continue;
       REQUIRE(example.feasible(Case::labels(answer)));
-      REQUIRE(std::abs(answer.score - *optimum) < 1e-7);
+      REQUIRE(std::abs(answer.score - optimum) < 1e-7);
     }
   }
 }

@@ -1,0 +1,28 @@
+#include "bench/flat_stream.h"
+
+#include <unordered_map>
+
+#include "decompose/split.h"
+
+namespace amortix::bench {
+
+FlatStream::FlatStream(const Workload& workload) {
+  const auto hash = [](const detail::Structure& structure) { return structure.hash(); };
+  std::unordered_map<detail::Structure, std::size_t, decltype(hash)> classes;
+  for (std::size_t i = 0; i < workload.problems; ++i) {
+    const detail::View& view = workload.view(i);
+    const auto [item, is_new] = classes.try_emplace(detail::whole_structure(view), classes.size());
+    if (is_new) {
+      structures.push_back(item->first);
+      programs.emplace_back(item->first);
+    }
+    const double sign = view.user_score(detail::kInfinity) > 0 ? 1 : -1;
+    instances.push_back({item->second,
+                         {view.scores().begin(), view.scores().end()},
+                         programs[item->second].objective(view.scores()),
+                         sign,
+                         view.user_score(0)});
+  }
+}
+
+}  // namespace amortix::bench

@@ -1,0 +1,30 @@
+#include <nlohmann/json.hpp>
+
+#include "bench/present.h"
+
+namespace amortix::bench {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rate, queries, hits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phase, problems, solver_calls, subgradient_steps, differing, cache_bytes,
+                                   seconds, lookup_seconds, solver_seconds, all, argmax_infeasible, kinds,
+                                   conditions, f1, argmax_f1)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, split, reuse, capped, cold, warm, hit_rates)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Closing, problem, bound, best)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Study, stream, problems, argmax_infeasible, cells, redundancy, closing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Peer, name, microseconds, answered, refused, differing, solver_calls,
+                                   capped, note)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, stream, problems, peers)
+
+namespace {
+
+std::string document(const nlohmann::json& streams) {
+  return nlohmann::json{{"streams", streams}}.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) +
+         "\n";
+}
+
+}  // namespace
+
+std::string to_json(const std::vector<Study>& studies) { return document(studies); }
+std::string to_json(const std::vector<Race>& races) { return document(races); }
+
+}  // namespace amortix::bench
