@@ -17,12 +17,12 @@ FlatStream::FlatStream(const Workload& workload) {
       programs.emplace_back(item->first);
     }
     const double sign = view.user_score(detail::kInfinity) > 0 ? 1 : -1;
-    instances.push_back({item->second,
-                         {view.scores().begin(), view.scores().end()},
-                         programs[item->second].objective(view.scores()),
-                         sign,
-                         view.user_score(0)});
+    instances.push_back(
+        {item->second, {view.scores().begin(), view.scores().end()}, {}, sign, view.user_score(0)});
   }
+  // Afterwards, so that the scores lie together in memory, as they do for amortix.
+  for (Instance& instance : instances)
+    instance.objective = programs[instance.program].objective(instance.scores);
 }
 
 }  // namespace amortix::bench

@@ -1,5 +1,6 @@
 #include "model/argmax.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 
 namespace amortix::detail {
@@ -8,9 +9,12 @@ bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {
   bool allowed = true;
   for (int g = 0, groups = layout.groups(); g < groups; ++g) {
     const auto group = layout.of(scores, g);
-    const int best = argmax(group);
+    // A vectorised maximum, and then a search that mostly ends at the usual label, beats one pass.
+    const double top = Eigen::Map<const Eigen::ArrayXd>{group.data(), std::ssize(group)}.maxCoeff();
+    int best = 0;
+    while (group[best] != top) ++best;
     labels[g] = best;
-    allowed &= group[best] != kForbidden;
+    allowed &= top != kForbidden;
   }
   return allowed;
 }

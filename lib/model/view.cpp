@@ -26,7 +26,7 @@ std::string View::describe(RowKey key) const {
 
 void View::clear_groups() {
   layout_.clear();
-  scores_.clear();
+  scores_ = {};
   magnitude_ = 0;
   list_starts_.resize(1);
   own_rows_.clear();
@@ -35,7 +35,13 @@ void View::clear_groups() {
 void View::add_groups(const ScoreTable& table, int width) {
   table.expect_width(width);
   layout_.add(table.rows(), width);
-  scores_.insert(scores_.end(), table.values().begin(), table.values().end());
+  if (scores_.empty()) {
+    scores_ = table.values();
+  } else {
+    if (scores_.data() != copied_.data()) copied_.assign(scores_.begin(), scores_.end());
+    copied_.insert(copied_.end(), table.values().begin(), table.values().end());
+    scores_ = copied_;
+  }
   magnitude_ = std::max(magnitude_, table.magnitude());
   list_starts_.push_back(layout_.groups());
 }
@@ -66,8 +72,9 @@ void View::write_own_rows(const OwnRows& rows) {
 std::span<double> View::start_over(const Layout& layout, const Plan& plan) {
   layout_ = layout;
   plan_ = plan;
-  scores_.assign(layout.variables(), 0);
-  return scores_;
+  copied_.assign(layout.variables(), 0);
+  scores_ = copied_;
+  return copied_;
 }
 
 void View::measure_scores() {

@@ -125,7 +125,8 @@ class View {
 
   void clear_groups();
 
-  /// Appends a group for each row of `table`. Throws unless each has `width` scores.
+  /// Appends a group for each row of `table`. Throws unless each has `width` scores. The table must
+  /// outlive the view's use.
   void add_groups(const ScoreTable& table, int width);
 
   /// Takes the user's rows. `Choice::list` counts the calls of `add_groups`.
@@ -150,7 +151,8 @@ class View {
 
   Plan plan_;
   Layout layout_;
-  std::vector<double> scores_;
+  Objective scores_;  // a lone table's own, or `copied_`
+  std::vector<double> copied_;
   double magnitude_ = 0;
   std::vector<int> list_starts_{0};  // the first group of each table, and the end of the last
   Rows own_rows_;

@@ -1,78 +1,72 @@
+// The forward pass keeps scores alone. Going back, each token's predecessor is found again, which
+// costs less than recording it for every tag.
 #include "oracle/chain.h"
 
 #include <algorithm>
-
-#include "model/argmax.h"
 
 namespace amortix::detail {
 
 Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
   const ChainRules& rules = *rules_;
-  const std::size_t tags = rules.tags();
-  const auto token = [&](auto& values, int t) { return std::span{values}.subspan(t * tags, tags); };
+  const int tags = rules.tags();
   const Objective steps = query.scores.subspan(tokens_ * tags);
-  from_.resize(tokens_ * tags);
-  best_.resize(tags);
+  best_.resize(tokens_ * tags);
+  steps.empty() ? forward(query.scores) : forward(query.scores, steps);
 
-  for (std::size_t tag = 0; tag < tags; ++tag)
-    best_[tag] = rules.needs[tag] == 0 ? query.scores[tag] : kForbidden;
-  for (int t = 1; t < tokens_; ++t) {
-    if (steps.empty()) {
-      advance(token(query.scores, t), token(from_, t));
-    } else {
-      advance(token(query.scores, t), steps.subspan((t - 1) * tags * tags, tags * tags), token(from_, t));
-    }
-  }
-  for (std::size_t tag = 0; tag < tags; ++tag) {
-    if (!rules.joins(rules.opens[tag], 0)) best_[tag] = kForbidden;
-  }
-
-  labels[tokens_ - 1] = argmax(best_);
   Outcome outcome{.status = Status::infeasible, .by = By::viterbi, .work = 2 * std::ssize(query.scores)};
-  if (best_[labels[tokens_ - 1]] == kForbidden) return outcome;
-  for (int t = tokens_ - 1; t > 0; --t) {
-    labels[t - 1] = token(from_, t)[labels[t]];
-    if (!steps.empty()) labels[tokens_ + t - 1] = labels[t - 1] * rules.tags() + labels[t];
+  for (int t = tokens_ - 1, needed = 0; t >= 0; --t) {
+    const bool stepped = !steps.empty() && t + 1 < tokens_;
+    double top = kForbidden;
+    for (int tag = 0; tag < tags; ++tag) {
+      const double total =
+          best_[t * tags + tag] + (stepped ? steps[(t * tags + tag) * tags + labels[t + 1]] : 0);
+      if (total <= top || !rules.joins(rules.opens[tag], needed)) continue;
+      top = total;
+      labels[t] = tag;
+    }
+    if (top == kForbidden) return outcome;
+    if (stepped) labels[tokens_ + t] = labels[t] * tags + labels[t + 1];
+    needed = rules.needs[labels[t]];
   }
   outcome.status = Status::optimal;
   return outcome;
 }
 
-void ChainOracle::advance(std::span<const double> scores, std::span<int> from) {
+void ChainOracle::forward(Objective scores) {
   const ChainRules& rules = *rules_;
-  reach_.assign(rules.types, kForbidden);
-  reach_from_.resize(rules.types);
-  for (int tag = 0; tag < rules.tags(); ++tag) {
-    const int type = rules.opens[tag];
-    const bool better = best_[tag] > reach_[type];
-    reach_from_[type] = better ? tag : reach_from_[type];
-    reach_[type] = std::max(reach_[type], best_[tag]);
-  }
-  if (!rules.strict) {
-    const int type = argmax(reach_);
-    reach_[0] = reach_[type];
-    reach_from_[0] = reach_from_[type];
-  }
-  for (int tag = 0; tag < rules.tags(); ++tag) {
-    best_[tag] = reach_[rules.needs[tag]] + scores[tag];
-    from[tag] = reach_from_[rules.needs[tag]];
+  const int tags = rules.tags();
+  reach_.assign((tokens_ + 1) * rules.types, kForbidden);
+  reach_[0] = 0;
+  for (int t = 0; t < tokens_; ++t) {
+    const double* before = &reach_[t * rules.types];
+    double* after = &reach_[(t + 1) * rules.types];
+    double any = kForbidden;
+    for (int tag = 0; tag < tags; ++tag) {
+      const double total = before[rules.needs[tag]] + scores[t * tags + tag];
+      best_[t * tags + tag] = total;
+      after[rules.opens[tag]] = std::max(after[rules.opens[tag]], total);
+      any = std::max(any, total);
+    }
+    if (!rules.strict) after[0] = any;
   }
 }
 
-void ChainOracle::advance(std::span<const double> scores, std::span<const double> steps,
-                          std::span<int> from) {
+void ChainOracle::forward(Objective scores, Objective steps) {
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
-  reach_.assign(tags, kForbidden);
-  for (int before = 0; before < tags; ++before) {
-    for (int tag = 0; tag < tags; ++tag) {
-      const double total = best_[before] + steps[before * tags + tag];
-      if (total <= reach_[tag] || !rules.joins(rules.opens[before], rules.needs[tag])) continue;
-      reach_[tag] = total;
-      from[tag] = before;
+  for (int tag = 0; tag < tags; ++tag) best_[tag] = rules.needs[tag] == 0 ? scores[tag] : kForbidden;
+  for (int t = 1; t < tokens_; ++t) {
+    const auto best = std::span{best_}.subspan(t * tags, tags);
+    std::ranges::fill(best, kForbidden);
+    for (int before = 0; before < tags; ++before) {
+      const int from = (t - 1) * tags + before;
+      for (int tag = 0; tag < tags; ++tag) {
+        if (rules.joins(rules.opens[before], rules.needs[tag]))
+          best[tag] = std::max(best[tag], best_[from] + steps[from * tags + tag]);
+      }
     }
+    for (int tag = 0; tag < tags; ++tag) best[tag] += scores[t * tags + tag];
   }
-  for (int tag = 0; tag < tags; ++tag) best_[tag] = reach_[tag] + scores[tag];
 }
 
 }  // namespace amortix::detail

@@ -37,15 +37,13 @@ class ChainOracle final : public Oracle {
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
  private:
-  void advance(std::span<const double> scores, std::span<int> from);
-  void advance(std::span<const double> scores, std::span<const double> steps, std::span<int> from);
+  void forward(Objective scores);
+  void forward(Objective scores, Objective steps);
 
   const ChainRules* rules_ = nullptr;
   int tokens_ = 0;
-  std::vector<double> best_;   // of a path that ends in each tag
-  std::vector<double> reach_;  // of a path that each type, or each tag, may continue
-  std::vector<int> reach_from_;
-  std::vector<int> from_;  // by token and tag
+  std::vector<double> best_;   // by token and tag: of a path that ends there
+  std::vector<double> reach_;  // by token and type: of a path that ends there and leaves that type open
 };
 
 }  // namespace amortix::detail

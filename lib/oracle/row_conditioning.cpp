@@ -12,7 +12,9 @@ namespace amortix::detail {
 namespace {
 
 // With more grid steps to a coefficient, GLPK begins to lose feasible solutions on random rows.
+// A row that has to be rounded anyway gets a coarser grid, on which it is safer still.
 constexpr double kMostSteps = 1e6;
+constexpr double kMostRoundedSteps = 1e4;
 constexpr double kRounding = 1e-6;  // in steps
 
 // On a fine grid, rows can be so nearly parallel that a solution on their limits is lost to rounding.
@@ -39,8 +41,14 @@ void tighten(std::vector<double>& values, double& limit, double sign) {
 
 /// Makes the coefficients whole, in units of a power of ten, so that short decimals stay exact.
 void round_to_grid(std::vector<double>& values, double& lower, double& upper, double largest) {
-  const long double scale =
-      std::pow(10.0L, std::floor(std::log10(static_cast<long double>(kMostSteps) / largest)));
+  const auto scale_for = [largest](long double steps) {
+    return std::pow(10.0L, std::floor(std::log10(steps / largest)));
+  };
+  const long double fine = scale_for(kMostSteps);
+  const auto on_grid = [fine](double value) {
+    return std::abs(value * fine - std::round(value * fine)) <= kRounding;
+  };
+  const long double scale = std::ranges::all_of(values, on_grid) ? fine : scale_for(kMostRoundedSteps);
   long double least = lower * scale;
   long double most = upper * scale;
   std::int64_t divisor = 0;

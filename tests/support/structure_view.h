@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,8 @@ namespace amortix::test {
 class StructureView final : public detail::View {
  public:
   StructureView(const detail::Structure& structure, detail::Objective scores) : rows_{structure.rows} {
-    for (int g = 0; g < structure.layout.groups(); ++g) {
-      detail::ScoreTable table{"groups"};
-      table.add(structure.layout.of(scores, g));
-      add_groups(table, structure.layout.size(g));
-    }
+    std::ranges::copy(scores, start_over(structure.layout, {}).begin());
+    measure_scores();
   }
 
   void list_task_rows(std::vector<detail::RowKey>& keys) const override {
