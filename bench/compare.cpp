@@ -17,7 +17,7 @@ using detail::Pipeline;
 using detail::Probe;
 
 constexpr std::size_t kCacheMemory = std::size_t{1} << 30U;  // so that eviction plays no part
-constexpr std::array kEpsilons{0.03, 0.1, 0.3};
+constexpr std::array kEpsilons{0.1, 0.3, 1.0};
 constexpr std::size_t kFirstPoint = 16;
 
 /// A problem under the defaults, which every cell is held against.

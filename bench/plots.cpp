@@ -85,8 +85,8 @@ class Canvas {
         x = 8;
         top_ += kLineHeight;
       }
-      box(x, top_ - 19, 10, 10, colour(s));
-      text(x + 14, top_ - 10, "start", series[s].name);
+      box(x, top_ - 24, 10, 10, colour(s));
+      text(x + 14, top_ - 15, "start", series[s].name);
       x += width;
     }
   }
@@ -134,7 +134,7 @@ class Canvas {
  private:
   std::string title_;
   std::string body_;
-  double top_ = 30;
+  double top_ = 36;
 };
 
 }  // namespace

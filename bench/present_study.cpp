@@ -95,8 +95,7 @@ std::string cell_plot(const Study& study, const std::string& title, const Axis& 
 std::vector<std::string> plots(const Study& study) {
   std::vector<Line> hit_rates;
   for (const Cell& cell : study.cells) {
-    if (cell.reuse == "dominance" || cell.reuse == "dominated-cone")
-      hit_rates.push_back({cell.split + ", " + cell.reuse, cell.hit_rates});
+    if (cell.reuse == "dominated-cone") hit_rates.push_back({cell.split, cell.hit_rates});
   }
   std::vector<Line> distinct;
   for (const auto& [kind, points] : study.redundancy)
@@ -109,7 +108,8 @@ std::vector<std::string> plots(const Study& study) {
                 calls_each),
       cell_plot(study, "Wall clock", {"microseconds for one problem, from cold", Scale::logarithmic},
                 microseconds_each),
-      line_plot("Hit rate as the caches grow", seen, {"hits since the last point, %"}, hit_rates),
+      line_plot("Hit rate as the caches grow, under dominated-cone", seen, {"hits since the last point, %"},
+                hit_rates),
       line_plot("Redundancy of whole structures and of components", seen,
                 {"distinct solutions", Scale::logarithmic}, distinct),
       line_plot(fmt::format("The bound closes on problem {}, the engine's hardest", study.closing.problem),
@@ -127,6 +127,9 @@ void introduce_studies(Report& report) {
       "An epsilon is approximate reuse on top of dominance. A star marks a run that was capped by time.");
   report.add_paragraph(
       "Cold is a whole run. Warm is its second half, after the first half has filled the caches.");
+  report.add_paragraph(
+      "Lookup, solver and rest are the parts of a problem's microseconds; the rest is mostly writing its "
+      "rows.");
 }
 
 void present(const Study& study, Report& report) {

@@ -12,8 +12,8 @@ namespace {
 constexpr std::string_view kStyle = R"(
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b1f24; background: #fff; max-width: 78rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 3rem; border-bottom: 1px solid #d0d7de; overflow-wrap: anywhere }
-p { max-width: 52rem }
-.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 32rem), 1fr)); gap: 1.5rem; align-items: start }
+p { max-width: 60rem; margin: .4rem 0 }
+.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 32rem), 1fr)); gap: 1.5rem; margin-top: 1rem; align-items: start }
 .plots svg { width: 100%; height: auto }
 .table { overflow-x: auto; margin: 1.5rem 0 }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
