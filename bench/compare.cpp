@@ -76,13 +76,17 @@ void add_counts(const Statistics& statistics, int sign, Phase& phase) {
 class CellRun {
  public:
   CellRun(const Workload& workload, const std::vector<Reference>& references, const Options& options)
-      : workload_{workload}, references_{references}, pipeline_{options, &probe_} {}
+      : workload_{workload},
+        references_{references},
+        time_limit_{options.time_limit},
+        pipeline_{options, &probe_} {}
 
-  void run(double seconds, Cell& cell) {
+  void run(Cell& cell) {
     std::size_t next = 0;
-    for (; next < workload_.problems / 2 && cell.cold.seconds < seconds / 2; ++next) solve(next, false, cell);
+    for (; next < workload_.problems / 2 && cell.cold.seconds < time_limit_ / 2; ++next)
+      solve(next, false, cell);
     add_counts(pipeline_.statistics(), -1, cell.warm);
-    for (; next < workload_.problems && cell.cold.seconds < seconds; ++next) solve(next, true, cell);
+    for (; next < workload_.problems && cell.cold.seconds < time_limit_; ++next) solve(next, true, cell);
     cell.capped = next < workload_.problems || timed_out_;
     const Statistics statistics = pipeline_.statistics();
     for (const int warm : {0, 1}) {
@@ -90,6 +94,7 @@ class CellRun {
       add_counts(statistics, +1, phase);
       phase.f1 = f1_.at(warm).by_kind();
       phase.argmax_f1 = argmax_f1_.at(warm).by_kind();
+      for (const auto& [kind, f1] : phase.f1) phase.argmax_f1.try_emplace(kind, 0);
     }
   }
 
@@ -104,22 +109,24 @@ class CellRun {
       view = &workload_.view(i);
       labels = pipeline_.solve(*view, result);
     });
-    timed_out_ |=
-        result.status == Status::unknown || (result.status == Status::bounded && result.by == By::glpk);
+    const bool timed_out =
+        seconds >= time_limit_ && result.status != Status::optimal && result.status != Status::infeasible;
+    timed_out_ |= timed_out;
     for (int warm = 0; warm <= (is_warm ? 1 : 0); ++warm) {
       Phase& phase = warm == 1 ? cell.warm : cell.cold;
       ++phase.problems;
       phase.seconds += seconds;
       phase.lookup_seconds += probe_.oracle_seconds - probe_.base_seconds;
       phase.solver_seconds += probe_.base_seconds;
-      phase.differing += same_optimum(reference.optimum, result.score) ? 0 : 1;
+      phase.without_call += probe_.queries == probe_.hits ? 1 : 0;
+      phase.differing += timed_out || same_optimum(reference.optimum, result.score) ? 0 : 1;
       phase.argmax_infeasible.queries += reference.argmax_infeasible ? probe_.queries : 0;
       phase.argmax_infeasible.hits += reference.argmax_infeasible ? probe_.hits : 0;
       f1_.at(warm).add(workload_.gold, i, *view, labels);
       argmax_f1_.at(warm).add(workload_.gold, i, *view, reference.argmax);
     }
     window_ = {window_.queries + probe_.queries, window_.hits + probe_.hits};
-    if (i + 1 < next_point_) return;
+    if (i + 1 < next_point_ && i + 1 < workload_.problems) return;
     next_point_ *= 2;
     if (window_.queries > 0)
       cell.hit_rates.push_back({static_cast<double>(i + 1), 100.0 * static_cast<double>(window_.hits) /
@@ -129,6 +136,7 @@ class CellRun {
 
   const Workload& workload_;
   const std::vector<Reference>& references_;
+  double time_limit_;
   Probe probe_;
   Pipeline pipeline_;
   std::array<F1, 2> f1_;
@@ -225,7 +233,7 @@ Study compare(const Workload& workload, double seconds, const ShowProgress& prog
     progress(fmt::format("{}: {}, {}", workload.name, cell.split, cell.reuse));
     const bool defaults = options.split == Split::automatic;  // they have just run in full, as the reference
     options.time_limit = defaults ? detail::kInfinity : seconds;
-    CellRun{workload, references, options}.run(options.time_limit, cell);
+    CellRun{workload, references, options}.run(cell);
     study.cells.push_back(std::move(cell));
   }
   return study;

@@ -25,7 +25,8 @@ struct Phase {
   std::int64_t problems = 0;
   std::int64_t solver_calls = 0;
   std::int64_t subgradient_steps = 0;
-  std::int64_t differing = 0;  ///< Answers whose score is not the optimum.
+  std::int64_t without_call = 0;  ///< Problems whose queries were all hits.
+  std::int64_t differing = 0;  ///< Answers whose score is not the optimum, unless the time ran out on them.
   std::int64_t cache_bytes = 0;
   double seconds = 0;
   double lookup_seconds = 0;

@@ -51,8 +51,10 @@ void F1::add(const Gold& gold, std::size_t problem, const detail::View& view, de
 
 std::map<std::string, double> F1::by_kind() const {
   std::map<std::string, double> scores;
-  for (const auto& [kind, counts] : counts_)
-    scores[kind] = 200.0 * counts.right / (counts.given + counts.wanted);
+  for (const auto& [kind, counts] : counts_) {
+    if (counts.given + counts.wanted > 0)
+      scores[kind] = 200.0 * counts.right / (counts.given + counts.wanted);
+  }
   return scores;
 }
 

@@ -78,7 +78,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpos
       ->check(CLI::Range{1, 100'000'000, ""});
   command
       .add_option("--seconds", request.settings.seconds,
-                  "Cap each run but the defaults' at this time (default: 3)")
+                  "Cap each run at this time, except amortix's under its default options (default: 3)")
       ->type_name("S")
       ->check(CLI::Range{1e-3, 1e6, ""});
   command.add_option("--json", request.json, "Write the figures as JSON")->type_name("FILE");

@@ -10,6 +10,7 @@
 #include "bench/flat_stream.h"
 #include "bench/plain_glpk.h"
 #include "bench/python_peers.h"
+#include "bench/timing.h"
 #include "model/argmax.h"
 
 namespace amortix::bench {
@@ -54,15 +55,16 @@ Pass run_baseline(const FlatStream& stream, double seconds) {
 void record(const Pass& pass, const FlatStream& stream, const std::vector<double>& optima, Peer& peer) {
   peer.answered = std::ranges::count_if(pass.optima, [](const auto& optimum) { return optimum.has_value(); });
   peer.refused = std::ssize(pass.optima) - peer.answered;
-  peer.capped = pass.optima.size() < optima.size() && (pass.note.empty() || !pass.optima.empty());
+  peer.capped |= pass.optima.size() < optima.size() && (pass.note.empty() || !pass.optima.empty());
   peer.solver_calls = pass.solver_calls;
   peer.note = pass.optima.empty() && pass.note.empty() ? "no answer within the cap" : pass.note;
-  peer.differing = 0;
+  std::int64_t differing = 0;
   for (std::size_t i = 0; i < pass.optima.size(); ++i) {
     const FlatStream::Instance& instance = stream.instances[i];
     if (pass.optima[i] && !same_optimum(optima[i], instance.sign * *pass.optima[i] + instance.offset))
-      ++peer.differing;
+      ++differing;
   }
+  peer.differing = std::max(peer.differing, differing);
   if (peer.answered > 0) peer.microseconds.push_back(1e6 * pass.seconds / static_cast<double>(peer.answered));
   std::ranges::sort(peer.microseconds);
 }
@@ -74,7 +76,7 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
   std::vector<double> optima;
   const auto run_amortix = [&] {
     Solver solver;
-    optima = workload.solve(solver);
+    optima = workload.solve(solver, workload.problems);
     Pass pass{{}, solver.statistics().solve_seconds, solver.statistics().solver_calls};
     for (std::size_t i = 0; i < optima.size(); ++i)
       pass.optima.emplace_back(stream.instances[i].sign * (optima[i] - stream.instances[i].offset));
@@ -104,6 +106,18 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
       const Pass pass = runners[p].second();
       record(pass, stream, optima, peer);
     }
+  }
+  for (Peer& peer : race.peers) {
+    const std::size_t given = peer.answered + peer.refused;
+    if (given == 0) continue;
+    std::vector<double> times = race.peers[0].microseconds;
+    for (double& time : times) {
+      if (given == workload.problems) break;
+      Solver solver;
+      workload.solve(solver, given);
+      time = 1e6 * solver.statistics().solve_seconds / static_cast<double>(given);
+    }
+    peer.amortix_microseconds = median(times);
   }
   return race;
 }

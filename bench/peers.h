@@ -13,12 +13,13 @@ namespace amortix::bench {
 struct Peer {
   std::string name;
   std::vector<double> microseconds;  ///< For one problem, in each round, ascending; none if it answered none.
-  std::int64_t answered = 0;         ///< In the last round, as are the other counts.
+  std::int64_t answered = 0;         ///< In the last round, as are the refusals and the calls.
   std::int64_t refused = 0;
-  std::int64_t differing = 0;  ///< Answers whose score is not amortix's.
+  std::int64_t differing = 0;  ///< Answers whose score is not amortix's, in the round with the most.
   std::int64_t solver_calls = 0;
-  bool capped = false;
-  std::string note;  ///< Why it is absent, or refuses.
+  bool capped = false;              ///< In some round.
+  double amortix_microseconds = 0;  ///< From cold, on as many of the first problems as this peer was given.
+  std::string note;                 ///< Why it is absent, or refuses.
 };
 
 struct Race {

@@ -103,6 +103,8 @@ def cp_sat(cp_model: Any, count: int, rows: list[Row]) -> Solve:
         model.add_assumptions([~v for v, upper in zip(x, objective.upper, strict=True) if not upper])
         solver.parameters.max_time_in_seconds = limit
         status = solver.solve(model)
+        if status == cp_model.MODEL_INVALID:
+            raise ValueError(model.validate().partition("\n")[0] or "it calls the model invalid")
         if status == cp_model.OPTIMAL:
             return math.fsum(c for c, v in zip(objective.costs, x, strict=True) if solver.value(v)), solver.wall_time
         return "infeasible" if status == cp_model.INFEASIBLE else None, solver.wall_time
@@ -123,7 +125,7 @@ def run(peer: str, path: str, budget: float) -> dict[str, Any]:
     models: dict[int, Solve] = {}
     optima: list[Optimum | None] = []
     seconds, note = 0.0, ""
-    end = time.monotonic() + 2 * budget  # building models is not timed, but it is not free either
+    end = time.monotonic() + 3 * budget  # building models is not timed, but it is not free either
     with open(path) as lines:
         for problem in map(json.loads, lines):
             if seconds >= budget or time.monotonic() >= end:
@@ -136,7 +138,7 @@ def run(peer: str, path: str, budget: float) -> dict[str, Any]:
                 ]
             try:
                 if not objective.costs:
-                    raise ValueError("a problem without variables")
+                    raise ValueError("this script passes on no problem without variables")
                 if key not in models:
                     models[key] = build(module, len(objective.costs), classes[key])
                 optimum, taken = models[key](objective, budget)

@@ -5,14 +5,14 @@
 namespace amortix::bench {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rate, queries, hits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phase, problems, solver_calls, subgradient_steps, differing, cache_bytes,
-                                   seconds, lookup_seconds, solver_seconds, all, argmax_infeasible, kinds,
-                                   conditions, f1, argmax_f1)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phase, problems, solver_calls, subgradient_steps, without_call, differing,
+                                   cache_bytes, seconds, lookup_seconds, solver_seconds, all,
+                                   argmax_infeasible, kinds, conditions, f1, argmax_f1)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, split, reuse, capped, cold, warm, hit_rates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Closing, problem, bound, best)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Study, stream, problems, argmax_infeasible, cells, redundancy, closing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Peer, name, microseconds, answered, refused, differing, solver_calls,
-                                   capped, note)
+                                   capped, amortix_microseconds, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, stream, problems, peers)
 
 namespace {

@@ -13,6 +13,8 @@ double median_of(const Peer& peer) {
   return peer.microseconds.empty() ? std::nan("") : median(peer.microseconds);
 }
 
+bool is_partial(const Peer& peer) { return peer.capped || peer.refused > 0; }
+
 std::string race_plot(const Race& race) {
   std::vector<std::string> names;
   Bars bars;
@@ -20,7 +22,7 @@ std::string race_plot(const Race& race) {
     if (peer.microseconds.empty()) continue;
     names.push_back(peer.name);
     bars.values.push_back(median_of(peer));
-    bars.capped.push_back(peer.capped);
+    bars.capped.push_back(is_partial(peer));
   }
   return bar_plot("Speed against the peers", {"microseconds for one problem", Scale::logarithmic}, names,
                   {bars});
@@ -29,24 +31,30 @@ std::string race_plot(const Race& race) {
 }  // namespace
 
 void introduce_races(Report& report) {
-  report.add_paragraph(
-      "The contenders run in turn, on one thread and from cold. Times are the median of the rounds, without "
-      "parsing.");
-  report.add_paragraph(
-      "A star marks a peer that was capped by time, and so answered only the first problems.");
+  for (const char* line : {
+           "The contenders run in turn, on one thread and from cold. Times are the median of the rounds.",
+           "A star marks a peer that refused some problems, or was capped by time and got only the first "
+           "ones.",
+           "The ratios are to amortix on the whole stream, and to amortix from cold on the same problems.",
+           "The last column counts the answers whose score is not amortix's.",
+       }) {
+    report.add_paragraph(line);
+  }
 }
 
 void present(const Race& race, Report& report) {
   report.add_heading(race.stream);
-  Table table{{"", "us/problem", "range", "x amortix", "answered", "refused", "solver calls", "other score"},
+  Table table{{"", "us/problem", "range", "x amortix", "x on the same", "answered", "refused", "solver calls",
+               "differing"},
               1};
   for (const Peer& peer : race.peers) {
-    auto& row =
-        table.rows.emplace_back(std::vector{peer.name + (peer.capped ? " *" : ""), figure(median_of(peer))});
+    auto& row = table.rows.emplace_back(
+        std::vector{peer.name + (is_partial(peer) ? " *" : ""), figure(median_of(peer))});
     row.push_back(peer.microseconds.empty()
                       ? "-"
                       : figure(peer.microseconds.front()) + " to " + figure(peer.microseconds.back()));
     row.push_back(figure(median_of(peer) / median_of(race.peers[0])));
+    row.push_back(figure(median_of(peer) / peer.amortix_microseconds));
     for (const std::int64_t count : {peer.answered, peer.refused, peer.solver_calls, peer.differing})
       row.push_back(figure(static_cast<double>(count)));
   }
@@ -65,14 +73,14 @@ std::string speed_plot(const std::vector<Race>& races) {
     Bars bars{races[0].peers[p].name, {}, {}};
     for (const Race& race : races) {
       bars.values.push_back(median_of(race.peers[p]));
-      bars.capped.push_back(race.peers[p].capped);
+      bars.capped.push_back(is_partial(race.peers[p]));
     }
     // Cold GLPK only repeats warm GLPK's story, and the floor is no answer.
     const bool telling = bars.name != "cold GLPK" && !bars.name.ends_with("(inexact)");
     if (telling && !std::ranges::all_of(bars.values, [](double value) { return std::isnan(value); }))
       series.push_back(std::move(bars));
   }
-  return bar_plot("Time to a proven optimum (* on the first problems only)",
+  return bar_plot("Time to a proven optimum (* on part of the stream)",
                   {"microseconds for one problem", Scale::logarithmic}, streams, series);
 }
 

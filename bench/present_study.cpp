@@ -27,18 +27,19 @@ std::vector<std::string> row_start(const Cell& cell) {
 }
 
 Table work_table(const Study& study, Phase Cell::*which) {
-  Table table{{"split", "reuse", "problems", "calls", "calls/problem", "steps", "us/problem", "lookup",
-               "solver", "rest", "MiB", "not optimum"},
+  Table table{{"split", "reuse", "problems", "calls", "calls/problem", "no call %", "steps", "us/problem",
+               "lookup", "solver", "rest", "MiB", "not optimum"},
               2};
   for (const Cell& cell : study.cells) {
     const Phase& phase = cell.*which;
     const auto microseconds = [&](double seconds) { return figure(each(phase, 1e6 * seconds)); };
     auto& row = table.rows.emplace_back(row_start(cell));
     row.insert(row.end(), {count(phase.problems), count(phase.solver_calls), figure(calls_each(phase)),
-                           count(phase.subgradient_steps), microseconds(phase.seconds),
-                           microseconds(phase.lookup_seconds), microseconds(phase.solver_seconds),
+                           percent(phase.without_call, phase.problems), count(phase.subgradient_steps),
+                           microseconds(phase.seconds), microseconds(phase.lookup_seconds),
+                           microseconds(phase.solver_seconds),
                            microseconds(phase.seconds - phase.lookup_seconds - phase.solver_seconds),
-                           fmt::format("{:.1f}", static_cast<double>(phase.cache_bytes) / (1U << 20U)),
+                           fmt::format("{:.2f}", static_cast<double>(phase.cache_bytes) / (1U << 20U)),
                            count(phase.differing)});
   }
   return table;
@@ -95,7 +96,8 @@ std::string cell_plot(const Study& study, const std::string& title, const Axis& 
 std::vector<std::string> plots(const Study& study) {
   std::vector<Line> hit_rates;
   for (const Cell& cell : study.cells) {
-    if (cell.reuse == "dominated-cone") hit_rates.push_back({cell.split, cell.hit_rates});
+    if (cell.reuse == "dominated-cone")
+      hit_rates.push_back({cell.split + (cell.capped ? " *" : ""), cell.hit_rates});
   }
   std::vector<Line> distinct;
   for (const auto& [kind, points] : study.redundancy)
@@ -120,16 +122,18 @@ std::vector<std::string> plots(const Study& study) {
 }  // namespace
 
 void introduce_studies(Report& report) {
-  report.add_paragraph(
-      "Each split runs under each condition with GLPK as every component's base solver, and then the "
-      "defaults run.");
-  report.add_paragraph(
-      "An epsilon is approximate reuse on top of dominance. A star marks a run that was capped by time.");
-  report.add_paragraph(
-      "Cold is a whole run. Warm is its second half, after the first half has filled the caches.");
-  report.add_paragraph(
-      "Lookup, solver and rest are the parts of a problem's microseconds; the rest is mostly writing its "
-      "rows.");
+  for (const char* line : {
+           "Each split runs under each condition with GLPK as every component's solver. Then the defaults "
+           "run.",
+           "Cold is a whole run. Warm is its second half, after the first half has filled the caches.",
+           "An epsilon is approximate reuse on top of dominance. A margin costs a second call on each miss.",
+           "Where a split leaves a gap, the whole problem is one more query.",
+           "Lookup, solver and rest (rows, classes and the engine) are the parts of a problem's "
+           "microseconds.",
+           "A star marks a run capped by time, which saw fewer problems. To compare it, lower --limit.",
+       }) {
+    report.add_paragraph(line);
+  }
 }
 
 void present(const Study& study, Report& report) {

@@ -15,7 +15,7 @@ double seconds_of(const Action& action) {
 
 inline double median(std::vector<double> values) {
   std::ranges::sort(values);
-  return values[values.size() / 2];
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 }  // namespace amortix::bench

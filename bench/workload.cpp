@@ -18,9 +18,9 @@ Workload make_workload(const std::string& name, const Task& task, std::vector<ty
                      slot = detail::ViewSlot{}](std::size_t i) mutable -> const detail::View& {
     return detail::Access::view(task, (*problems)[i], slot);
   };
-  const auto solve = [task, problems](Solver& solver) {
+  const auto solve = [task, problems](Solver& solver, std::size_t count) {
     std::vector<typename Task::Answer> answers;
-    solver.solve(task, *problems, answers);
+    solver.solve(task, std::span{*problems}.first(count), answers);
     std::vector<double> scores(answers.size());
     std::ranges::transform(answers, scores.begin(), &Result::score);
     return scores;

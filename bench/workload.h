@@ -19,8 +19,8 @@ struct Workload {
   /// One problem, until the next call.
   std::function<const detail::View&(std::size_t)> view;
 
-  /// Solves every problem as one batch, and gives the scores; NaN where it is infeasible.
-  std::function<std::vector<double>(Solver&)> solve;
+  /// Solves the first problems as one batch, and gives the scores; NaN where it is infeasible.
+  std::function<std::vector<double>(Solver&, std::size_t count)> solve;
 
   Gold gold;
 };

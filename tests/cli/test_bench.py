@@ -35,6 +35,7 @@ def test_compare_counts_add_up(bench):
             assert sum(rate["hits"] for rate in phase["conditions"].values()) == phase["all"]["hits"]
             assert phase["argmax_infeasible"]["queries"] <= phase["all"]["queries"]
         if split == "whole":
+            assert cold["without_call"] == cold["all"]["hits"]
             assert cold["argmax_infeasible"]["queries"] == stream["argmax_infeasible"] > 0
     assert cells["whole", "none"]["cold"]["solver_calls"] == 60
     assert set(cells["coarse", "dominance"]["cold"]["kinds"]) >= {"entities", "relations"}
