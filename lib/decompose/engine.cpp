@@ -7,6 +7,8 @@ namespace {
 
 // After this many steps in a row without a better bound, the multipliers are cycling.
 constexpr int kPatience = 2;
+
+// A node that may not branch has only steps, and is left open after this many.
 constexpr int kMostSteps = 200;
 
 }  // namespace
@@ -35,8 +37,8 @@ Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
     }
   }
 
-  if (best_value_ != -kInfinity) show(-kInfinity);
   const bool found = best_value_ != -kInfinity;
+  if (found) show(-kInfinity);
   if (found) summary_.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
   if (!found && open_bound_ == -kInfinity) summary_.status = Status::infeasible;
   summary_.by = summary_.branches > 0 ? By::branching : By::dual;

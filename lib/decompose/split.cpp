@@ -1,6 +1,7 @@
 #include "decompose/split.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace amortix::detail {
 
@@ -10,6 +11,12 @@ Structure whole_structure(const View& view) {
   view.list_rows(keys);
   for (const RowKey key : keys) view.write_row(key, structure.rows);
   return structure;
+}
+
+Part consecutive_part(std::string_view kind, int first, int count) {
+  Part part{kind, std::vector<int>(count)};
+  std::iota(part.groups.begin(), part.groups.end(), first);
+  return part;
 }
 
 std::vector<Part> fine_parts(const View& view) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "model/structure.h"
@@ -12,6 +13,9 @@ namespace amortix::detail {
 
 /// All groups under all rows.
 [[nodiscard]] Structure whole_structure(const View& view);
+
+/// The part of `count` groups in a row.
+[[nodiscard]] Part consecutive_part(std::string_view kind, int first, int count);
 
 /// One part for each group.
 [[nodiscard]] std::vector<Part> fine_parts(const View& view);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <unordered_map>
 
 #include "decompose/split.h"
@@ -44,8 +43,7 @@ std::string inspect(const View& view, const Options& options) {
   std::vector<Part> parts;
   Division division;
   if (split == Split::whole) {
-    parts.push_back({"whole", std::vector<int>(view.layout().groups())});
-    std::iota(parts[0].groups.begin(), parts[0].groups.end(), 0);
+    parts.push_back(consecutive_part("whole", 0, view.layout().groups()));
     division.structures.push_back(whole_structure(view));
   } else {
     parts = parts_for(view, split, options);

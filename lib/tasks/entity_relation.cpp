@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <utility>
 
 #include "amortix/error.h"
+#include "decompose/split.h"
 #include "model/view.h"
 #include "tasks/entity_relation_rules.h"
 #include "tasks/pair_index.h"
@@ -73,13 +73,8 @@ class EntityRelationView final : public View {
 
   [[nodiscard]] std::vector<Part> coarse_parts() const override {
     std::vector<Part> parts;
-    const auto add = [&](std::string_view kind, int first, int count) {
-      if (count == 0) return;
-      parts.push_back({kind, std::vector<int>(count)});
-      std::iota(parts.back().groups.begin(), parts.back().groups.end(), first);
-    };
-    add("entities", 0, entities_);
-    add("relations", entities_, pairs());
+    if (entities_ > 0) parts.push_back(consecutive_part("entities", 0, entities_));
+    if (pairs() > 0) parts.push_back(consecutive_part("relations", entities_, pairs()));
     return parts;
   }
 

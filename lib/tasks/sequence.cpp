@@ -12,10 +12,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "amortix/error.h"
+#include "decompose/split.h"
 #include "model/view.h"
 #include "tasks/sequence_rules.h"
 
@@ -54,9 +54,9 @@ class SequenceView final : public View {
   [[nodiscard]] std::vector<Part> coarse_parts() const override {
     if (tokens_ == 0) return {};
     chain_.bind(rules_->chain, tokens_);
-    std::vector<Part> parts(1, {"chain", {}, &chain_});
-    parts[0].groups.resize(layout().groups());
-    std::iota(parts[0].groups.begin(), parts[0].groups.end(), 0);
+    std::vector<Part> parts;
+    parts.push_back(consecutive_part("chain", 0, layout().groups()));
+    parts[0].oracle = &chain_;
     return parts;
   }
 
