@@ -29,7 +29,7 @@ struct FlatStream {
 };
 
 /// One peer's pass over the first problems of a stream.
-struct Pass {
+struct Round {
   std::vector<std::optional<double>> optima;  ///< NaN if infeasible; none if refused.
   double seconds = 0;                         ///< Of the problems that it answered.
   std::int64_t solver_calls = 0;

@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "apps/cli/program.h"
+#include "apps/cli/options.h"
+#include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
 #include "bench/caches.h"
+#include "bench/learn.h"
 #include "bench/present.h"
 #include "io/output.h"
 
@@ -24,6 +26,25 @@ struct Request {
   RaceSettings settings{.rounds = 5, .seconds = 3, .python = "python3"};
 };
 
+/// The files of a report. They are opened before the work, so that a bad path costs no time.
+class ReportFiles {
+ public:
+  explicit ReportFiles(const Request& request) {
+    cli::refuse_clashes({}, {request.json, request.html, request.svg});
+    if (!request.json.empty()) json_.emplace(request.json);
+    if (!request.html.empty()) html_.emplace(request.html);
+  }
+
+  void write(const std::string& json, const Report& report) {
+    if (json_) json_->write(json);
+    if (html_) html_->write(report.html());
+  }
+
+ private:
+  std::optional<detail::Output> json_;
+  std::optional<detail::Output> html_;
+};
+
 /// Measures each stream, prints its part of the report at once, and writes the files at the end.
 template <class Measure>
 auto run(const Request& request, Report& report, const Measure& measure) {
@@ -31,10 +52,7 @@ auto run(const Request& request, Report& report, const Measure& measure) {
   for (const std::string& stem : request.streams)
     workloads.push_back(read_workload(stem, request.limit.value_or(std::numeric_limits<int>::max())));
   if (workloads.empty()) workloads.push_back(generated_workload(request.limit.value_or(kGeneratedProblems)));
-  std::optional<detail::Output> json;
-  std::optional<detail::Output> html;
-  if (!request.json.empty()) json.emplace(request.json);
-  if (!request.html.empty()) html.emplace(request.html);
+  ReportFiles files{request};
 
   cli::Progress progress;
   const ShowProgress show = [&](std::string_view text) { progress.show(text); };
@@ -44,8 +62,7 @@ auto run(const Request& request, Report& report, const Measure& measure) {
     progress.erase();
     detail::Output{"-"}.write(report.take_text());
   }
-  if (json) json->write(to_json(results));
-  if (html) html->write(report.html());
+  files.write(to_json(results), report);
   return results;
 }
 
@@ -66,6 +83,46 @@ void run_peers(const Request& request) {
   if (!request.svg.empty()) detail::Output{request.svg}.write(speed_plot(races));
 }
 
+void add_report_files(CLI::App& command, Request& request) {
+  command.add_option("--json", request.json, "Write the figures as JSON")->type_name("FILE");
+  command.add_option("--html", request.html, "Write a report with plots")->type_name("FILE");
+}
+
+void add_learn(CLI::App& app) {
+  struct LearnRequest : Request {
+    std::string schema;
+    detail::CorpusSettings corpora;
+    TrainOptions options;
+    double seconds = 120;
+  };
+  const auto request = std::make_shared<LearnRequest>();
+  CLI::App& command =
+      *app.add_subcommand("learn", "Train an SVM without reuse, with it, and under the defaults");
+  cli::add_corpora(command, request->schema, request->corpora);
+  cli::add_training_options(command, request->options);
+  command.add_option("--seconds", request->seconds, "Stop each run after this time (default: 120)")
+      ->type_name("S")
+      ->check(CLI::Range{1e-3, 1e6, ""});
+  add_report_files(command, *request);
+  command.footer(
+      "Example:\n  amortix-bench learn --schema relations.schema.json train.json --html report.html");
+  command.callback([request] {
+    std::vector<std::string> inputs = request->corpora.paths;
+    inputs.push_back(request->schema);
+    cli::refuse_clashes(inputs, {request->json, request->html});
+    const detail::CorpusExamples corpus{detail::read_task(request->schema), request->corpora};
+    ReportFiles files{*request};
+    cli::Progress progress;
+    const auto courses = learn(corpus, request->options, request->seconds,
+                               [&](std::string_view text) { progress.show(text); });
+    progress.erase();
+    Report report{"Learning with amortized inference"};
+    present(courses, report);
+    detail::Output{"-"}.write(report.take_text());
+    files.write(to_json(courses), report);
+  });
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpose, Request& request) {
   CLI::App& command = *app.add_subcommand(name, purpose);
   command
@@ -81,8 +138,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpos
                   "Cap each run at this time, except amortix's under its default options (default: 3)")
       ->type_name("S")
       ->check(CLI::Range{1e-3, 1e6, ""});
-  command.add_option("--json", request.json, "Write the figures as JSON")->type_name("FILE");
-  command.add_option("--html", request.html, "Write a report with plots")->type_name("FILE");
+  add_report_files(command, request);
   command.footer(
       fmt::format("Examples:\n  amortix-bench {0} --html report.html\n  amortix-bench {0} data/roles --limit "
                   "1000 --json figures.json",
@@ -109,6 +165,8 @@ void define(CLI::App& app) {
       ->type_name("PROGRAM");
   peers.add_option("--svg", request->svg, "Write one plot of all streams")->type_name("FILE");
   peers.callback([request] { run_peers(*request); });
+
+  add_learn(app);
 
   CLI::App& caches =
       *app.add_subcommand("caches", "Time lookups as a cache grows, and reuse where it cannot pay");

@@ -19,8 +19,8 @@ namespace {
 enum class Glpk { never, cold, warm };
 
 template <bool kArgmaxFirst, Glpk kGlpk>
-Pass run_baseline(const FlatStream& stream, double seconds) {
-  Pass pass;
+Round run_baseline(const FlatStream& stream, double seconds) {
+  Round pass;
   pass.optima.reserve(stream.instances.size());
   std::vector<std::optional<PlainGlpk>> solvers(stream.programs.size());
   std::vector<int> labels;
@@ -52,7 +52,7 @@ Pass run_baseline(const FlatStream& stream, double seconds) {
 }
 
 /// Adds a round. `optima` are amortix's.
-void record(const Pass& pass, const FlatStream& stream, const std::vector<double>& optima, Peer& peer) {
+void record(const Round& pass, const FlatStream& stream, const std::vector<double>& optima, Peer& peer) {
   peer.answered = std::ranges::count_if(pass.optima, [](const auto& optimum) { return optimum.has_value(); });
   peer.refused = std::ssize(pass.optima) - peer.answered;
   peer.capped |= pass.optima.size() < optima.size() && (pass.note.empty() || !pass.optima.empty());
@@ -77,13 +77,13 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
   const auto run_amortix = [&] {
     Solver solver;
     optima = workload.solve(solver, workload.problems);
-    Pass pass{{}, solver.statistics().solve_seconds, solver.statistics().solver_calls};
+    Round pass{{}, solver.statistics().solve_seconds, solver.statistics().solver_calls};
     for (std::size_t i = 0; i < optima.size(); ++i)
       pass.optima.emplace_back(stream.instances[i].sign * (optima[i] - stream.instances[i].offset));
     return pass;
   };
   const double seconds = settings.seconds;
-  std::vector<std::pair<std::string, std::function<Pass()>>> runners{
+  std::vector<std::pair<std::string, std::function<Round()>>> runners{
       {"amortix", run_amortix},
       {"argmax alone (inexact)", [&] { return run_baseline<true, Glpk::never>(stream, seconds); }},
       {"argmax, then warm GLPK", [&] { return run_baseline<true, Glpk::warm>(stream, seconds); }},
@@ -103,7 +103,7 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
       if (round > 1 && peer.microseconds.empty()) continue;
       peer.name = runners[p].first;
       progress(fmt::format("{}: round {} of {}, {}", workload.name, round, settings.rounds, peer.name));
-      const Pass pass = runners[p].second();
+      const Round pass = runners[p].second();
       record(pass, stream, optima, peer);
     }
   }

@@ -1,6 +1,14 @@
 #include <nlohmann/json.hpp>
 
+#include "bench/learn.h"
 #include "bench/present.h"
+
+namespace amortix {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pass, number, estimated, primal, dual, gap, mistakes, solver_calls,
+                                   seconds)
+
+}  // namespace amortix
 
 namespace amortix::bench {
 
@@ -14,17 +22,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Study, stream, problems, argmax_infeasible, c
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Peer, name, microseconds, answered, refused, differing, solver_calls,
                                    capped, amortix_microseconds, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, stream, problems, peers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Course, inference, converged, passes)
 
 namespace {
 
-std::string document(const nlohmann::json& streams) {
-  return nlohmann::json{{"streams", streams}}.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) +
-         "\n";
+std::string document(const char* key, const nlohmann::json& list) {
+  return nlohmann::json{{key, list}}.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
 
-std::string to_json(const std::vector<Study>& studies) { return document(studies); }
-std::string to_json(const std::vector<Race>& races) { return document(races); }
+std::string to_json(const std::vector<Study>& studies) { return document("streams", studies); }
+std::string to_json(const std::vector<Race>& races) { return document("streams", races); }
+std::string to_json(const std::vector<Course>& courses) { return document("runs", courses); }
 
 }  // namespace amortix::bench

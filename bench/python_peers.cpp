@@ -64,14 +64,14 @@ PythonPeers::~PythonPeers() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
-Pass PythonPeers::run(const std::string& peer, double seconds) const {
+Round PythonPeers::run(const std::string& peer, double seconds) const {
   const std::filesystem::path result = folder_ / "result.json";
   if (!succeeds({python_, folder_ / "peers.py", peer, folder_ / "problems.jsonl", std::to_string(seconds),
                  result})) {
     return {.optima = {}, .note = "could not be run with " + python_};
   }
   const json answer = json::parse(std::ifstream{result});
-  Pass pass{{}, answer.at("seconds"), 0, answer.at("note")};
+  Round pass{{}, answer.at("seconds"), 0, answer.at("note")};
   for (const json& optimum : answer.at("optima")) {
     pass.optima.push_back(optimum.is_null()
                               ? std::nullopt

@@ -16,7 +16,7 @@ class PythonPeers {
   ~PythonPeers();
 
   /// A peer that cannot run gives no optima, and a note.
-  [[nodiscard]] Pass run(const std::string& peer, double seconds) const;
+  [[nodiscard]] Round run(const std::string& peer, double seconds) const;
 
  private:
   std::string python_;

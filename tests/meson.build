@@ -7,6 +7,7 @@ library_tests = executable(
     'decompose/blocks_test.cpp',
     'decompose/engine_test.cpp',
     'io/read_test.cpp',
+    'learn/train_test.cpp',
     'main.cpp',
     'model/canonical_test.cpp',
     'oracle/oracle_test.cpp',

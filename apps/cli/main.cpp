@@ -3,10 +3,11 @@
 #include <vector>
 
 #include "apps/cli/cache.h"
+#include "apps/cli/learning.h"
 #include "apps/cli/one_problem.h"
+#include "apps/cli/options.h"
 #include "apps/cli/program.h"
 #include "apps/cli/solve.h"
-#include "model/names.h"
 
 namespace amortix::cli {
 namespace {
@@ -22,39 +23,6 @@ A problem:  {"id":"s1","candidates":[{"start":0,"end":2,"scores":[0,2]},{"start"
 Its answer: {"id":"s1","status":"optimal","score":2,"bound":2,"by":"dual","roles":["ARG0","O"]}
 
 Exit status: 0 if every problem got an answer, 2 for bad usage or input, 1 for any other failure.)";
-
-/// An option that takes one of a few words.
-template <class Value>
-void add_choice(CLI::App& command, const std::string& name, Value& target,
-                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
-  std::string words;
-  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
-  const auto choose = [=, &target](const std::string& word) {
-    const auto choice =
-        std::ranges::find(choices, CLI::detail::to_lower(word), &std::pair<std::string, Value>::first);
-    if (choice == choices.end())
-      throw CLI::ValidationError{name, fmt::format("expected {}, but found '{}'", words, word)};
-    target = choice->second;
-  };
-  command.add_option_function<std::string>(name, choose, help)->type_name(words);
-}
-
-std::optional<std::vector<Condition>> parse_reuse(const std::string& text) {
-  const std::string list = CLI::detail::to_lower(text);
-  if (list == "auto") return std::nullopt;
-  std::vector<Condition> conditions;
-  if (list == "none") return conditions;
-  for (const std::string& word : CLI::detail::split(list, ',')) {
-    const auto* found = std::ranges::find(detail::kConditionNames, CLI::detail::trim_copy(word));
-    if (found == detail::kConditionNames.end()) {
-      throw CLI::ValidationError{
-          "--reuse", fmt::format("expected auto, none, or a list of conditions ({}), but found '{}'",
-                                 CLI::detail::join(detail::kConditionNames, ", "), word)};
-    }
-    conditions.push_back(static_cast<Condition>(found - detail::kConditionNames.begin()));
-  }
-  return conditions;
-}
 
 void add_source(CLI::App& command, Source& source) {
   command
@@ -79,14 +47,7 @@ void add_names(const std::string& list, std::vector<std::string>& names) {
   }
 }
 
-void add_decomposition_options(CLI::App& command, Source& source, Options& options) {
-  add_choice(
-      command, "--split", options.split,
-      {{"auto", Split::automatic}, {"whole", Split::whole}, {"coarse", Split::coarse}, {"fine", Split::fine}},
-      "How a problem is cut into components (default: auto, the fastest)");
-  add_choice(command, "--oracle", options.oracle,
-             {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}},
-             "Every component's base solver (default: auto)");
+void add_link(CLI::App& command, Source& source) {
   command
       .add_option_function<std::string>(
           "--link", [&source](const std::string& list) { add_names(list, source.linking_rows); },
@@ -94,40 +55,11 @@ void add_decomposition_options(CLI::App& command, Source& source, Options& optio
       ->type_name("ROW,...");
 }
 
-void add_cache_memory(CLI::App& command, Options& options) {
-  constexpr double kMostMebibytes = 1e9;
-  const auto set = [&options](double mebibytes) {
-    if (!(mebibytes >= 0 && mebibytes <= kMostMebibytes))
-      throw CLI::ValidationError{"--cache-memory", "expected a number of MiB, 0 or more"};
-    options.cache_memory = static_cast<std::size_t>(mebibytes * (1U << 20U));
-  };
-  command
-      .add_option_function<double>("--cache-memory", set,
-                                   "For all caches (default: 64, or what loaded files need)")
-      ->type_name("MIB");
-}
-
-void add_inference_options(CLI::App& command, Options& options) {
-  command
-      .add_option_function<std::string>(
-          "--reuse", [&options](const std::string& text) { options.reuse = parse_reuse(text); },
-          "The conditions under which a cached solution is reused (default: auto, those that pay): " +
-              CLI::detail::join(detail::kConditionNames, ", "))
-      ->type_name("auto|none|CONDITION,...");
-  command
-      .add_option("--epsilon", options.epsilon,
-                  "Also reuse where scores moved by at most this share; then an answer is bounded")
-      ->type_name("E");
-  add_cache_memory(command, options);
-  command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
-      ->type_name("SECONDS");
-}
-
 void add_solve(CLI::App& app) {
   const auto request = std::make_shared<SolveRequest>();
   CLI::App& command = *app.add_subcommand("solve", "Answer a stream of problems, one line for each");
   add_source(command, request->source);
-  add_decomposition_options(command, request->source, request->options);
+  add_link(command, request->source);
   add_inference_options(command, request->options);
   command.add_option("--best", request->best, "Add the K best distinct answers")
       ->type_name("K")
@@ -168,7 +100,8 @@ void add_inspect(CLI::App& app) {
   const auto request = std::make_shared<OneProblemRequest>();
   CLI::App& command = add_one_problem(
       app, "inspect", "Show the components, classes and coupling rows of one problem", *request);
-  add_decomposition_options(command, request->source, request->options);
+  add_split_options(command, request->options);
+  add_link(command, request->source);
   command.footer(
       "Examples:\n  amortix inspect --model plan.lp\n  amortix inspect --schema roles.schema.json "
       "scores.jsonl --split coarse");
@@ -196,11 +129,66 @@ void add_cache(CLI::App& app) {
   merge.callback([request] { merge_caches(*request); });
 }
 
+void add_train(CLI::App& app) {
+  const auto request = std::make_shared<TrainRequest>();
+  CLI::App& command = *app.add_subcommand("train", "Learn weights from labelled corpora");
+  add_corpora(command, request->schema, request->corpora);
+  command.add_option("-o,--output", request->output, "The weights")->type_name("FILE")->required();
+  TrainOptions& options = request->options;
+  add_choice(command, "--learner", options.learner,
+             {{"svm", Learner::svm}, {"perceptron", Learner::perceptron}}, "(default: svm)");
+  add_training_options(command, options);
+  add_inference_options(command, options.inference);
+  command
+      .add_option("--epsilon-decay", options.epsilon_decay,
+                  "Multiply epsilon by F after each exact pass (default: 1)")
+      ->type_name("F");
+  command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
+  command.add_flag("-q,--quiet", request->quiet, "Print no line for each pass");
+  command.footer(
+      "Example:\n  amortix train --schema relations.schema.json train.json dev.json -o relations.weights");
+  command.callback([request] { train(*request); });
+}
+
+void add_predict(CLI::App& app) {
+  const auto request = std::make_shared<PredictRequest>();
+  CLI::App& command = *app.add_subcommand("predict", "Write a corpus back with predicted labels");
+  command.add_option("corpus", request->corpus, "It needs no labels; - is standard input")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--weights", request->weights, "From amortix train")->type_name("FILE")->required();
+  command.add_option("-o,--output", request->output, "Write here (default: standard output)")
+      ->type_name("FILE");
+  command
+      .add_option("--stream", request->stream,
+                  "Also write STEM.schema.json and STEM.jsonl, the scores for amortix solve")
+      ->type_name("STEM");
+  add_inference_options(command, request->options);
+  command.footer("Example:\n  amortix predict --weights relations.weights test.json -o predicted.json");
+  command.callback([request] { predict(*request); });
+}
+
+void add_evaluate(CLI::App& app) {
+  const auto request = std::make_shared<EvaluateRequest>();
+  CLI::App& command =
+      *app.add_subcommand("evaluate", "Give precision, recall and F1, by label and micro-averaged");
+  command.add_option("gold", request->gold)->type_name("FILE")->required();
+  command.add_option("predicted", request->predicted)->type_name("FILE")->required();
+  command.add_option("--schema", request->schema, "The task")->type_name("FILE")->required();
+  add_tag_column(command, request->column);
+  command.add_flag("--json", request->json, "Print JSON instead of tables");
+  command.footer("Example:\n  amortix evaluate --schema relations.schema.json test.json predicted.json");
+  command.callback([request] { evaluate(*request); });
+}
+
 void define(CLI::App& app) {
   add_solve(app);
   add_inspect(app);
   add_export(app);
   add_cache(app);
+  add_train(app);
+  add_predict(app);
+  add_evaluate(app);
   app.footer(
       "Examples:\n"
       "  amortix solve --schema roles.schema.json scores.jsonl.gz -o answers.jsonl\n"

@@ -1,6 +1,6 @@
 amortix_program = executable(
   'amortix',
-  ['cache.cpp', 'main.cpp', 'one_problem.cpp', 'paths.cpp', 'solve.cpp'],
+  ['cache.cpp', 'learning.cpp', 'main.cpp', 'one_problem.cpp', 'paths.cpp', 'solve.cpp'],
   dependencies: [program_dep],
   install: true,
 )

@@ -1,6 +1,7 @@
 #include "apps/cli/paths.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -35,6 +36,12 @@ void refuse_clashes(const std::vector<std::string>& inputs, const std::vector<st
     }
     taken.push_back(path);
   }
+}
+
+void expect_replaceable(const std::string& path) {
+  const bool special = path.empty() || path == "-" || (fs::exists(path) && !fs::is_regular_file(path));
+  if (special || ::access(fs::absolute(path).parent_path().c_str(), W_OK) != 0)
+    throw Error{path + ": this must be a file in a folder that can be written"};
 }
 
 }  // namespace amortix::cli

@@ -1,7 +1,6 @@
 #include "apps/cli/solve.h"
 
 #include <fmt/ostream.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <optional>
@@ -22,10 +21,7 @@ constexpr std::chrono::milliseconds kLongestHeld{100};
 Solver warmed_solver(const SolveRequest& request) {
   Solver solver{request.options};
   if (request.cache.empty()) return solver;
-  const auto folder = std::filesystem::absolute(request.cache).parent_path();
-  if (request.cache == "-" || ::access(folder.c_str(), W_OK) != 0) {
-    throw Error{request.cache + ": a cache must be a file in a folder that can be written"};
-  }
+  expect_replaceable(request.cache);
   if (std::filesystem::exists(request.cache)) solver.load_cache(request.cache);
   return solver;
 }

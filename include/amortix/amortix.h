@@ -17,3 +17,5 @@
 #include "amortix/sequence.h"
 #include "amortix/solver.h"
 #include "amortix/statistics.h"
+#include "amortix/train.h"
+#include "amortix/weights.h"

@@ -90,4 +90,7 @@ class EntityRelation {
   std::shared_ptr<const detail::EntityRelationRules> rules_;
 };
 
+/// The text of a schema file.
+[[nodiscard]] std::string to_json(const EntityRelation::Schema& schema);
+
 }  // namespace amortix

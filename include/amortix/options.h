@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string_view>
@@ -45,6 +46,10 @@ struct Options {
 
   /// Seconds for each problem.
   double time_limit = std::numeric_limits<double>::infinity();
+
+  /// Asked now and then during long work, for example whether Ctrl-C was pressed. Once it says true,
+  /// every search ends as at the time limit, and training ends with the weights that it has.
+  std::function<bool()> stop = nullptr;
 };
 
 }  // namespace amortix

@@ -74,4 +74,7 @@ class SemanticRoles {
   std::shared_ptr<const detail::SemanticRolesRules> rules_;
 };
 
+/// The text of a schema file.
+[[nodiscard]] std::string to_json(const SemanticRoles::Schema& schema);
+
 }  // namespace amortix

@@ -72,4 +72,7 @@ class Sequence {
   std::shared_ptr<const detail::SequenceRules> rules_;
 };
 
+/// The text of a schema file.
+[[nodiscard]] std::string to_json(const Sequence::Schema& schema);
+
 }  // namespace amortix

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/argmax.h"
+
 namespace amortix::detail {
 namespace {
 
@@ -13,15 +15,16 @@ constexpr int kMostSteps = 200;
 
 }  // namespace
 
-Engine::Summary Engine::solve(const View& view, Objective scores, Labels argmax,
+Engine::Summary Engine::solve(const View& view, const Query& query, Labels argmax,
                               std::span<const Subproblem> components, const Effort& effort,
-                              const Deadline& deadline, std::span<int> labels) {
-  relaxation_.reset(view, scores, argmax, components, deadline);
+                              std::span<int> labels) {
+  relaxation_.reset(view, query, argmax, components);
   forks_.clear();
   effort_ = effort;
-  deadline_ = deadline;
+  deadline_ = query.deadline;
   best_ = labels;
-  best_value_ = -kInfinity;
+  std::ranges::copy(query.incumbent, labels.begin());
+  best_value_ = query.incumbent.empty() ? -kInfinity : -loss_of(view.layout(), query.scores, argmax, labels);
   floor_ = -kInfinity;
   open_bound_ = -kInfinity;
   summary_ = {

@@ -35,9 +35,9 @@ class Engine {
   };
 
   /// `argmax` is each group's best label, none of them forbidden. `labels` gets the best feasible
-  /// labelling that was found, if any.
-  Summary solve(const View& view, Objective scores, Labels argmax, std::span<const Subproblem> components,
-                const Effort& effort, const Deadline& deadline, std::span<int> labels);
+  /// labelling, if there is one: the incumbent, or a better.
+  Summary solve(const View& view, const Query& query, Labels argmax, std::span<const Subproblem> components,
+                const Effort& effort, std::span<int> labels);
 
  private:
   /// A branch whose first side is being searched, or its second.

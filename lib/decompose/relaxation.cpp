@@ -21,18 +21,19 @@ constexpr double kLongestStep = 1e220;
 
 }  // namespace
 
-void Relaxation::reset(const View& view, Objective scores, Labels argmax,
-                       std::span<const Subproblem> components, const Deadline& deadline) {
+void Relaxation::reset(const View& view, const Query& query, Labels argmax,
+                       std::span<const Subproblem> components) {
   view_ = &view;
   layout_ = &view.layout();
-  scores_ = scores;
+  scores_ = query.scores;
   argmax_ = argmax;
   components_ = components;
-  deadline_ = deadline;
+  deadline_ = query.deadline;
+  epsilon_ = query.epsilon;
 
-  adjusted_.resize(scores.size());
+  adjusted_.resize(scores_.size());
   for (int g = 0; g < layout_->groups(); ++g) {
-    const auto group = layout_->of(scores, g);
+    const auto group = layout_->of(scores_, g);
     const double top = group[argmax[g]];
     std::ranges::transform(group, adjusted(g).begin(), [top](double score) { return score - top; });
   }
@@ -70,7 +71,8 @@ Status Relaxation::maximise(int component) {
     query_scores_.insert(query_scores_.end(), adjusted(g).begin(), adjusted(g).end());
   queried_ += std::ssize(query_scores_);
   query_labels_.resize(groups.size());
-  const Outcome outcome = oracle->maximise({.scores = query_scores_, .deadline = deadline_}, query_labels_);
+  const Outcome outcome =
+      oracle->maximise({.scores = query_scores_, .deadline = deadline_, .epsilon = epsilon_}, query_labels_);
   last_by_ = outcome.by;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];

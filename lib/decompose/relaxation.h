@@ -48,8 +48,7 @@ class Relaxation {
   };
 
   /// Starts at λ = 0. `argmax` is each group's best label. A group in no component stands alone.
-  void reset(const View& view, Objective scores, Labels argmax, std::span<const Subproblem> components,
-             const Deadline& deadline);
+  void reset(const View& view, const Query& query, Labels argmax, std::span<const Subproblem> components);
 
   /// Brings `labels()` up to date with λ. The status is `optimal` if that succeeded.
   Status maximise();
@@ -122,6 +121,7 @@ class Relaxation {
   Labels argmax_;
   std::span<const Subproblem> components_;
   Deadline deadline_;
+  double epsilon_ = 0;
 
   std::vector<double> adjusted_;  // c − Aᵀλ, with the bans of the current branch
   std::vector<int> labels_;

@@ -48,6 +48,16 @@ std::size_t Input::read(std::span<char> bytes) {
   return count;
 }
 
+void Input::read_beyond(std::size_t most, std::string& bytes) {
+  std::vector<char> chunk(kBufferBytes);
+  try {
+    for (std::size_t count = 1; count > 0 && bytes.size() <= most; bytes.append(chunk.data(), count))
+      count = read(chunk);
+  } catch (const Error& error) {
+    throw Error{fmt::format("{}: {}", name_, error.what())};
+  }
+}
+
 void Input::begin() {
   buffer_.resize(kBufferBytes);
   std::size_t count = read_raw(buffer_);

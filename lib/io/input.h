@@ -26,6 +26,9 @@ class Input {
   /// Returns 0 only at the end. An error gives its cause alone.
   std::size_t read(std::span<char> bytes);
 
+  /// Appends to `bytes` until it holds more than `most`, or the input ends. An error names the file.
+  void read_beyond(std::size_t most, std::string& bytes);
+
   /// What messages call the file.
   [[nodiscard]] const std::string& name() const { return name_; }
 

@@ -84,6 +84,13 @@ void Json::skip(int depth) {
   expect(value_.get_double().get(number), "a JSON value");
 }
 
+const char* Json::end() {
+  const char* next = nullptr;
+  expect(value_.current_location().get(next));
+  if (next == position_) return position_ + token().size();  // a word such as null is only looked at
+  return position_ + std::string_view{position_, next}.find_last_not_of(kSpace) + 1;
+}
+
 std::string Json::path() const {
   if (parent_ == nullptr) return {};
   const std::string above = parent_->path();
@@ -113,15 +120,21 @@ void Json::refuse(simdjson::error_code code, std::string_view wanted) const {
 
 std::string_view Json::token() const { return token_.substr(0, token_.find_last_not_of(kSpace) + 1); }
 
-Json JsonParser::begin(std::string_view text) {
+Json JsonParser::begin(std::string_view text, bool list) {
   text_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
   const std::size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos || text[first] != '{') {
-    throw JsonError{"expected one JSON object, which begins with {; not a list, a comment or other text",
-                    first < text.size() ? &text_[first] : nullptr};
+  if (first == std::string_view::npos || text[first] != (list ? '[' : '{')) {
+    throw JsonError{
+        list ? "expected one JSON list, which begins with ["
+             : "expected one JSON object, which begins with {; not a list, a comment or other text",
+        first < text.size() ? &text_[first] : nullptr};
   }
   const std::size_t last = text.find_last_not_of(kSpace);
-  if (text[last] != '}') throw JsonError{"broken JSON: the object does not end with }", &text_[last]};
+  if (text[last] != (list ? ']' : '}')) {
+    throw JsonError{
+        list ? "broken JSON: the list does not end with ]" : "broken JSON: the object does not end with }",
+        &text_[last]};
+  }
   simdjson::ondemand::value root;
   auto code = parser_.iterate(text_.data(), text.size(), text_.size()).get(document_);
   if (code == simdjson::SUCCESS) code = document_.get_value().get(root);

@@ -71,6 +71,9 @@ class Json {
   [[nodiscard]] std::string path() const;
   [[nodiscard]] const char* position() const { return position_; }
 
+  /// Where the value ends. It must just have been read, and may not be the root.
+  [[nodiscard]] const char* end();
+
   [[noreturn]] void fail(std::string_view cause) const { fail(cause, position_); }
 
  private:
@@ -103,19 +106,22 @@ class Json {
 
 class JsonParser {
  public:
-  /// Calls `read(root)`, and then checks that nothing follows the root, which must be an object.
+  /// Calls `read(root)`, and then checks that nothing follows the root, which must be an object
+  /// or, if `list`, a list.
   template <class Read>
-  void parse(std::string_view text, const Read& read) {
-    Json root = begin(text);
+  void parse(std::string_view text, const Read& read, bool list = false) {
+    Json root = begin(text, list);
     read(root);
     end();
   }
+
+  [[nodiscard]] std::size_t offset_of(const char* position) const { return position - text_.data(); }
 
   /// The line of a position in the last text, from 1.
   [[nodiscard]] int line_of(const char* position) const;
 
  private:
-  Json begin(std::string_view text);
+  Json begin(std::string_view text, bool list);
   void end();
 
   std::string text_;  // padded, as simdjson needs

@@ -1,58 +1,21 @@
 // Streams of JSON Lines.
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
-#include <utility>
 
-#include "io/json.h"
+#include "io/json_fields.h"
 #include "io/problem_reader.h"
-#include "io/text.h"
 
 namespace amortix {
 namespace {
 
 using detail::Json;
 
-/// Whether `key` is `name` in another letter case, or in the singular.
-bool is_like(std::string_view key, std::string_view name) {
-  if (name.ends_with('s') && key.size() + 1 == name.size()) name.remove_suffix(1);
-  return detail::same_word(key, name);
-}
-
-/// Calls `read(index, value)` for each field that `names` lists, and skips the others. The first
-/// `required` names must be there. Another is missed only if a key is like it.
-template <std::size_t Count, class Read>
-void read_fields(Json& object, const std::array<std::string_view, Count>& names, std::size_t required,
-                 const Read& read) {
-  std::array<bool, Count> seen{};
-  std::array<std::string_view, Count> lookalikes{};
-  object.each_field([&](std::string_view key, Json& value) {
-    for (std::size_t i = 0; i < Count; ++i) {
-      if (key == names[i]) {
-        if (std::exchange(seen[i], true)) value.fail("the field stands twice");
-        if (i < required || !value.is_null()) read(i, value);
-        return;
-      }
-      if (is_like(key, names[i])) lookalikes[i] = key;
-    }
-    value.skip();
-  });
-  for (std::size_t i = 0; i < Count; ++i) {
-    if (seen[i]) continue;
-    if (!lookalikes[i].empty() && names[i] != "id") {
-      object.fail(fmt::format(R"(the field "{}" must be written "{}")", lookalikes[i], names[i]));
-    }
-    if (i < required) object.fail(fmt::format(R"(the field "{}" is missing)", names[i]));
-  }
-}
-
 /// Reads the fields of one line.
 class LineParser {
  public:
   void read(Json& root, EntityRelation::Problem& problem) {
-    read_fields<3>(root, {"entities", "relations", "id"}, 1, [&](std::size_t field, Json& value) {
+    detail::read_fields<3>(root, {"entities", "relations", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 2) return read_id(value);
+      if (field == 1 && value.is_null()) return;
       value.each_element([&](Json& item) {
         if (field == 0) {
           read_item<1>(item, {"scores"});
@@ -66,7 +29,7 @@ class LineParser {
   }
 
   void read(Json& root, SemanticRoles::Problem& problem) {
-    read_fields<2>(root, {"candidates", "id"}, 1, [&](std::size_t field, Json& value) {
+    detail::read_fields<2>(root, {"candidates", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 1) return read_id(value);
       value.each_element([&](Json& item) {
         read_item<3>(item, {"scores", "start", "end"});
@@ -76,7 +39,7 @@ class LineParser {
   }
 
   void read(Json& root, Sequence::Problem& problem) {
-    read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
+    detail::read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 1) return read_id(value);
       value.each_element([&](Json& item) {
         read_item<1>(item, {"scores"});
@@ -88,7 +51,7 @@ class LineParser {
   std::string_view id;
 
  private:
-  void read_id(Json& value) { id = value.scalar_text(); }
+  void read_id(Json& value) { id = value.is_null() ? "" : value.scalar_text(); }
 
   /// Reads the scores, whose name comes first, and whole numbers.
   template <std::size_t Count>

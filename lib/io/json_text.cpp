@@ -3,7 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "amortix/statistics.h"
+#include "amortix/entity_relation.h"
+#include "amortix/semantic_roles.h"
+#include "amortix/sequence.h"
+#include "amortix/train.h"
+#include "io/evaluation.h"
 
 namespace amortix {
 namespace {
@@ -41,6 +45,30 @@ ordered_json cache_json(const CacheStatistics& cache) {
           {"approximate", condition(cache.approximate)}};
 }
 
+ordered_json statistics_json(const Statistics& statistics) {
+  ordered_json caches = ordered_json::array();
+  for (const CacheStatistics& cache : statistics.caches) caches.push_back(cache_json(cache));
+  return {{"problems", statistics.problems},
+          {"changed", statistics.changed},
+          {"solver_calls", statistics.solver_calls},
+          {"subgradient_steps", statistics.subgradient_steps},
+          {"branches", statistics.branches},
+          {"solve_seconds", statistics.solve_seconds},
+          {"status", by_name(statistics.status, std::identity{})},
+          {"by", by_name(statistics.by, std::identity{})},
+          {"caches", caches}};
+}
+
+/// One key a line, without those that say nothing.
+std::string schema_text(const ordered_json& keys) {
+  std::string text;
+  for (const auto& [key, value] : keys.items()) {
+    if (value.empty() || value == false || value == "") continue;
+    text.append(text.empty() ? "{\n  " : ",\n  ").append(dump(key, -1)).append(": ").append(dump(value, -1));
+  }
+  return text + "\n}\n";
+}
+
 }  // namespace
 
 std::string detail::json_string(std::string_view text) { return dump(text, -1); }
@@ -49,19 +77,63 @@ std::string detail::plain_text(std::string_view json) {
   return json.starts_with('"') ? ordered_json::parse(json).get<std::string>() : std::string{json};
 }
 
-std::string to_json(const Statistics& statistics) {
-  ordered_json caches = ordered_json::array();
-  for (const CacheStatistics& cache : statistics.caches) caches.push_back(cache_json(cache));
-  return dump({{"problems", statistics.problems},
-               {"changed", statistics.changed},
-               {"solver_calls", statistics.solver_calls},
-               {"subgradient_steps", statistics.subgradient_steps},
-               {"branches", statistics.branches},
-               {"solve_seconds", statistics.solve_seconds},
-               {"status", by_name(statistics.status, std::identity{})},
-               {"by", by_name(statistics.by, std::identity{})},
-               {"caches", caches}},
-              2);
+std::string detail::to_json(const Evaluation& evaluation) {
+  const auto figures = [](const Tally& tally) {
+    return ordered_json{
+        {"precision", tally.precision()}, {"recall", tally.recall()},     {"f1", tally.f1()},
+        {"right", tally.right},           {"predicted", tally.predicted}, {"gold", tally.gold}};
+  };
+  ordered_json json = ordered_json::object();
+  for (const auto& [kind, tallies] : evaluation) {
+    json[kind]["micro"] = figures(tallies.micro);
+    for (const auto& [label, tally] : tallies.labels) json[kind]["labels"][label] = figures(tally);
+  }
+  return dump(json, 2);
+}
+
+std::string to_json(const Statistics& statistics) { return dump(statistics_json(statistics), 2); }
+
+std::string to_json(const Training& training) {
+  ordered_json json{{"converged", training.converged},
+                    {"passes", training.last.number},
+                    {"primal", training.last.primal},
+                    {"dual", training.last.dual},
+                    {"gap", training.last.gap},
+                    {"mistakes", training.last.mistakes},
+                    {"train_seconds", training.last.seconds}};
+  json.update(statistics_json(training.statistics));
+  return dump(json, 2);
+}
+
+std::string to_json(const EntityRelation::Schema& schema) {
+  ordered_json signatures = ordered_json::object();
+  for (const auto& [relation, head, tail] : schema.signatures)
+    signatures[relation] = {{"head", head}, {"tail", tail}};
+  return schema_text({{"task", "entity-relation"},
+                      {"entity_labels", schema.entity_labels},
+                      {"relation_labels", schema.relation_labels},
+                      {"no_relation", schema.no_relation},
+                      {"signatures", signatures},
+                      {"one_direction", schema.one_direction}});
+}
+
+std::string to_json(const SemanticRoles::Schema& schema) {
+  return schema_text({{"task", "semantic-roles"},
+                      {"labels", schema.labels},
+                      {"no_role", schema.no_role},
+                      {"unique", schema.unique},
+                      {"references", schema.references},
+                      {"continuations", schema.continuations}});
+}
+
+std::string to_json(const Sequence::Schema& schema) {
+  constexpr std::array kSchemes{"", "BIO", "IOB1", "BIOES", "BILOU"};
+  return schema_text({{"task", "sequence"},
+                      {"tags", schema.tags},
+                      {"scheme", kSchemes.at(static_cast<int>(schema.scheme))},
+                      {"transitions", schema.transitions},
+                      {"at_most", schema.at_most},
+                      {"at_least", schema.at_least}});
 }
 
 }  // namespace amortix

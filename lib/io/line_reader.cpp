@@ -11,7 +11,6 @@ namespace amortix::detail {
 namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{1} << 17U;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlank = " \t\n";
 
 }  // namespace
@@ -19,8 +18,7 @@ constexpr std::string_view kBlank = " \t\n";
 bool LineReader::next(std::string_view& line) {
   while (next_raw(line)) {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    if (line.find('\0') != std::string_view::npos)
-      fail("this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+    if (line.find('\0') != std::string_view::npos) fail(kNotUtf8);
     if (line.find_first_not_of(kBlank) != std::string_view::npos) return true;
   }
   return false;

@@ -10,8 +10,11 @@
 
 namespace amortix::detail {
 
-/// The longest line, and the largest file that is read whole.
+/// The longest line, and the largest schema.
 inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kNotUtf8 = "this is not UTF-8 text; if it is UTF-16, save it as UTF-8";
 
 /// The lines of UTF-8 text that are not blank. LF, CRLF and CR end a line, and a byte-order mark at
 /// the start of one is dropped.

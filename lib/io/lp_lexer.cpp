@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "io/text.h"
+#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

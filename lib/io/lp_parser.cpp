@@ -6,7 +6,7 @@
 
 #include "io/lp_lexer.h"
 #include "io/model_draft.h"
-#include "io/text.h"
+#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

@@ -9,8 +9,8 @@
 #include "amortix/error.h"
 #include "amortix/export.h"
 #include "io/json_text.h"
-#include "io/text.h"
 #include "model/linear_program.h"
+#include "model/text.h"
 #include "model/view.h"
 
 namespace amortix::detail {

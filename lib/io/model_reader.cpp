@@ -3,7 +3,7 @@
 #include "amortix/read.h"
 #include "io/line_reader.h"
 #include "io/model_draft.h"
-#include "io/text.h"
+#include "model/text.h"
 
 namespace amortix {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "io/model_draft.h"
-#include "io/text.h"
+#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

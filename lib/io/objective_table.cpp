@@ -8,7 +8,7 @@
 #include "io/cells.h"
 #include "io/json_text.h"
 #include "io/problem_reader.h"
-#include "io/text.h"
+#include "model/text.h"
 
 namespace amortix {
 namespace detail {

@@ -13,7 +13,7 @@
 #include "amortix/read.h"
 #include "io/json.h"
 #include "io/line_reader.h"
-#include "io/text.h"
+#include "model/text.h"
 
 namespace amortix {
 namespace detail {
@@ -25,13 +25,17 @@ constexpr std::string_view kSequence = "sequence";
 
 class SchemaFile {
  public:
-  explicit SchemaFile(const std::filesystem::path& path) : lines_{path} {
+  explicit SchemaFile(const std::filesystem::path& path) {
+    LineReader lines{path};
+    name_ = lines.name();
     std::int64_t last = 1;
-    for (std::string_view line; lines_.next(line); last = lines_.number()) {
-      text_.append(lines_.number() - last, '\n').append(line);
-      if (text_.size() > kMostTextBytes) lines_.fail("this is far too large for a schema");
+    for (std::string_view line; lines.next(line); last = lines.number()) {
+      text_.append(lines.number() - last, '\n').append(line);
+      if (text_.size() > kMostTextBytes) lines.fail("this is far too large for a schema");
     }
   }
+
+  SchemaFile(std::string_view name, std::string_view text) : name_{name}, text_{text} {}
 
   /// `wanted` is the task that the caller needs; empty for any.
   AnyTask read(std::string_view wanted) {
@@ -41,9 +45,9 @@ class SchemaFile {
       if (task == kSequence) return Sequence{sequence()};
       return SemanticRoles{semantic_roles()};
     } catch (const JsonError& error) {
-      lines_.fail(parser_.line_of(error.position), error.what());
+      throw Error{fmt::format("{}:{}: {}", name_, parser_.line_of(error.position), error.what())};
     } catch (const Error& error) {
-      lines_.fail(line_at_fault(error.what()), error.what());
+      throw Error{fmt::format("{}:{}: {}", name_, line_at_fault(error.what()), error.what())};
     }
   }
 
@@ -172,7 +176,7 @@ class SchemaFile {
     return parser_.line_of(position);
   }
 
-  LineReader lines_;
+  std::string name_;
   std::string text_;
   JsonParser parser_;
   std::map<std::string, const char*> positions_;
@@ -181,6 +185,8 @@ class SchemaFile {
 }  // namespace
 
 AnyTask read_task(const std::filesystem::path& path) { return SchemaFile{path}.read({}); }
+
+AnyTask parse_task(std::string_view name, std::string_view text) { return SchemaFile{name, text}.read({}); }
 
 }  // namespace detail
 

@@ -10,6 +10,15 @@
 
 namespace amortix::detail {
 
+std::vector<ScoreRow> View::score_rows() const {
+  std::vector<ScoreRow> rows;
+  for (int g = 0, list = 0; g < layout_.groups(); ++g) {
+    while (g == list_starts_[list + 1]) ++list;
+    rows.push_back({list, layout_.variable(g, 0), layout_.size(g), 1, g < decisions()});
+  }
+  return rows;
+}
+
 void View::list_rows(std::vector<RowKey>& keys) const {
   list_task_rows(keys);
   for (int r = 0; r < own_rows_.size(); ++r) keys.push_back({kOwnRow, r});

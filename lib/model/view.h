@@ -48,6 +48,18 @@ struct Plan {
   bool opaque = false;        ///< The rows do not say everything: there are users' components.
 };
 
+/// Where the scores of one entity, pair, candidate, token, step or variable went.
+/// The rows of one list have one width, or none if their scores went nowhere.
+struct ScoreRow {
+  int list;
+  int first;
+  int width;
+  int stride = 1;
+  bool given = true;  ///< By the problem, and not by the schema. Such rows come first.
+
+  [[nodiscard]] int variable(int label) const { return first + label * stride; }
+};
+
 /// In a labelling to be checked: the group has none of its labels, or several.
 inline constexpr int kNoLabel = std::numeric_limits<int>::min();
 
@@ -64,6 +76,9 @@ class View {
 
   /// The number of groups, from the first, that make up an answer. Their labels decide the others'.
   [[nodiscard]] virtual int decisions() const { return layout_.groups(); }
+
+  /// The scores as the user gave them, in the problem's order.
+  [[nodiscard]] virtual std::vector<ScoreRow> score_rows() const;
 
   // The rows: the task's, and then the user's own.
 

@@ -1,19 +1,26 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include "model/layout.h"
 
 namespace amortix::detail {
 
-/// A time limit. Without one the clock is never read, so the same input gives the same answer.
+/// A time limit, and the user's wish to stop. Without a limit the clock is never read, so the same
+/// input gives the same answer.
 class Deadline {
  public:
   Deadline() = default;
-  explicit Deadline(double seconds) : end_{seconds == kInfinity ? kInfinity : now() + seconds} {}
+
+  /// `stop` must outlive it.
+  explicit Deadline(double seconds, const std::function<bool()>* stop = nullptr)
+      : end_{seconds == kInfinity ? kInfinity : now() + seconds}, stop_{stop} {}
 
   [[nodiscard]] double seconds_left() const { return end_ == kInfinity ? kInfinity : end_ - now(); }
-  [[nodiscard]] bool passed() const { return seconds_left() <= 0; }
+  [[nodiscard]] bool passed() const {
+    return seconds_left() <= 0 || (stop_ != nullptr && *stop_ && (*stop_)());
+  }
 
  private:
   static double now() {
@@ -21,6 +28,7 @@ class Deadline {
   }
 
   double end_ = kInfinity;
+  const std::function<bool()>* stop_ = nullptr;
 };
 
 }  // namespace amortix::detail

@@ -145,6 +145,7 @@ class Program {
   struct Progress {
     std::vector<double> incumbent;  // by column, from 1; emptied once handed over
     double bound;
+    const Deadline& deadline;
     std::int64_t nodes = 1;
   };
 
@@ -204,7 +205,7 @@ class Program {
     if (glp_get_status(lp()) == GLP_NOFEAS) return {Status::infeasible};
     if (read_labels(glp_get_col_prim, labels)) return {Status::optimal};
 
-    Progress progress{columns_of(incumbent), glp_get_obj_val(lp())};
+    Progress progress{columns_of(incumbent), glp_get_obj_val(lp()), deadline};
     glp_iocp settings;
     glp_init_iocp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
@@ -252,6 +253,7 @@ class Program {
       progress.incumbent.clear();
     }
     if (glp_ios_reason(tree) == GLP_ISELECT) {
+      if (progress.deadline.passed()) glp_ios_terminate(tree);
       ++progress.nodes;
       progress.bound = std::max(progress.bound, glp_ios_node_bound(tree, glp_ios_best_node(tree)));
     }

@@ -12,10 +12,12 @@
 namespace amortix::detail {
 
 struct Query {
-  Objective scores;       ///< Masks and branching fix variables through `kForbidden`.
-  Labels incumbent = {};  ///< A feasible labelling with no forbidden label, or empty.
+  Objective scores;  ///< Masks and branching fix variables through `kForbidden`.
+  Labels incumbent =
+      {};  ///< A feasible labelling with no forbidden label, or empty. Caches look there first.
   Deadline deadline = {};
   Labels excluded = {};  ///< A labelling to leave out, which asks for the runner-up; or empty.
+  double epsilon = 0;    ///< If positive, a cache may answer approximately.
 };
 
 struct Outcome {

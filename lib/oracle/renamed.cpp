@@ -15,8 +15,8 @@ RenamedOracle::RenamedOracle(Oracle& oracle, const Layout& inner, const Layout& 
 
 Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
   for (std::size_t j = 0; j < scores_.size(); ++j) scores_[j] = query.scores[renaming_.variables[j]];
-  const Outcome outcome =
-      oracle_.maximise({scores_, inward(query.incumbent), query.deadline, inward(query.excluded)}, labels_);
+  const Outcome outcome = oracle_.maximise(
+      {scores_, inward(query.incumbent), query.deadline, inward(query.excluded), query.epsilon}, labels_);
   for (int g = 0; outcome.feasible() && g < inner_.groups(); ++g) {
     const int group = renaming_.groups[g];
     labels[group] = renaming_.variables[inner_.variable(g, labels_[g])] - outer_.variable(group, 0);

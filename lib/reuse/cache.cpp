@@ -32,7 +32,7 @@ std::size_t bytes_of(std::span<const int> dead_end) { return kDeadEndOverhead + 
 }  // namespace
 
 std::int64_t Cache::find_best(const Layout& layout, std::span<const double> losses, const Hints& hints,
-                              bool scan, std::vector<Handle>& best) {
+                              Labels likely, bool scan, std::vector<Handle>& best) {
   best.clear();
   double least = kInfinity;
   std::int64_t work = 0;
@@ -47,6 +47,7 @@ std::int64_t Cache::find_best(const Layout& layout, std::span<const double> loss
   for (const std::uint64_t hint : hints) {
     if (const auto found = by_hint_.find(hint); found != by_hint_.end()) consider(found->second);
   }
+  if (const auto found = find(likely); found != solutions_.end()) consider(found);
   auto next = solutions_.begin();
   for (int scanned = 0; scan && scanned < kMostScanned && next != solutions_.end(); ++scanned)
     consider(next++);
@@ -122,13 +123,17 @@ void Cache::shrink_to(std::size_t bytes) {
   while (bytes_ > bytes) drop_oldest_dead_end();
 }
 
-Cache::Handle Cache::find_or_insert(Labels labels) {
-  const std::uint64_t hash = hash_of(labels);
-  for (auto [next, end] = by_labels_.equal_range(hash); next != end; ++next) {
+Cache::Handle Cache::find(Labels labels) {
+  for (auto [next, end] = by_labels_.equal_range(hash_of(labels)); next != end; ++next) {
     if (std::ranges::equal(next->second->labels, labels)) return next->second;
   }
+  return solutions_.end();
+}
+
+Cache::Handle Cache::find_or_insert(Labels labels) {
+  if (const auto found = find(labels); found != solutions_.end()) return found;
   solutions_.push_front({{labels.begin(), labels.end()}, {}});
-  by_labels_.emplace(hash, solutions_.begin());
+  by_labels_.emplace(hash_of(labels), solutions_.begin());
   bytes_ += bytes_of(solutions_.front());
   return solutions_.begin();
 }

@@ -28,9 +28,9 @@ class Cache {
   Cache& operator=(Cache&&) = default;
 
   /// Gives the cached solutions of least loss, which alone can be optimal. It looks at a bounded
-  /// number: those that `hints` name and, with `scan`, the most recently useful. Returns the work.
-  std::int64_t find_best(const Layout& layout, std::span<const double> losses, const Hints& hints, bool scan,
-                         std::vector<Handle>& best);
+  /// number: those that `hints` name, `likely` and, with `scan`, the most recently useful. Returns the work.
+  std::int64_t find_best(const Layout& layout, std::span<const double> losses, const Hints& hints,
+                         Labels likely, bool scan, std::vector<Handle>& best);
 
   /// Records that `labels` is optimal for `entry`. With `prune`, drops the entries that follow from
   /// it by dominance. Returns the work.
@@ -55,6 +55,7 @@ class Cache {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
+  Handle find(Labels labels);
   Handle find_or_insert(Labels labels);
   void erase(Handle solution, std::size_t entry);
   void drop_oldest_dead_end();

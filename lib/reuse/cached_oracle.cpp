@@ -39,7 +39,8 @@ void add(ConditionStatistics& total, const ConditionStatistics& counts) {
 
 }  // namespace
 
-ReusePolicy::ReusePolicy(const Options& options) : thrifty{!options.reuse}, epsilon{options.epsilon} {
+ReusePolicy::ReusePolicy(const Options& options)
+    : thrifty{!options.reuse}, approximates{options.epsilon > 0} {
   enabled.fill(thrifty);
   if (thrifty) return;
   for (const Condition condition : *options.reuse) enabled.at(static_cast<int>(condition)) = true;
@@ -47,7 +48,7 @@ ReusePolicy::ReusePolicy(const Options& options) : thrifty{!options.reuse}, epsi
 }
 
 bool ReusePolicy::uses_any() const {
-  return epsilon > 0 || std::ranges::find(enabled, true) != enabled.end();
+  return approximates || std::ranges::find(enabled, true) != enabled.end();
 }
 
 bool ReusePolicy::prunes() const {
@@ -85,7 +86,7 @@ Outcome CachedOracle::consult(const Query& query, std::span<int> labels) {
   if (!write_losses(layout_, query.scores, losses_) || cache_.forbids_dead_end(query.scores, work_)) {
     return {Status::infeasible, By::cache};
   }
-  if (const auto gap = look_up(query.scores, labels)) {
+  if (const auto gap = look_up(query, labels)) {
     return {*gap > 0 ? Status::bounded : Status::optimal, By::cache, *gap};
   }
   const Outcome outcome = ask_base({query.scores, better_incumbent(query.incumbent), query.deadline}, labels);
@@ -94,10 +95,11 @@ Outcome CachedOracle::consult(const Query& query, std::span<int> labels) {
 }
 
 /// On a hit, writes the labels and returns the gap.
-std::optional<double> CachedOracle::look_up(Objective scores, std::span<int> labels) {
+std::optional<double> CachedOracle::look_up(const Query& query, std::span<int> labels) {
+  const Objective scores = query.scores;
   argmax(layout_, scores, labels);
   hints_ = {hash_of(losses_), hash_of(labels)};
-  work_ += cache_.find_best(layout_, losses_, hints_, !paused_, best_);
+  work_ += cache_.find_best(layout_, losses_, hints_, query.incumbent, !paused_, best_);
   if (best_.empty()) return std::nullopt;
 
   const Solution* led = nullptr;  // whose leads are in `leads_`
@@ -128,9 +130,9 @@ std::optional<double> CachedOracle::look_up(Objective scores, std::span<int> lab
     };
     if (attempt(conditions_.at(static_cast<int>(condition)), test)) return 0;
   }
-  if (policy_.epsilon == 0) return std::nullopt;
+  if (query.epsilon == 0) return std::nullopt;
   return attempt(approximate_, [&](Cache::Handle solution, std::int64_t& work) {
-    return least_gap(scores, *solution, work);
+    return least_gap(query, *solution, work);
   });
 }
 
@@ -169,12 +171,12 @@ bool CachedOracle::holds(Condition condition, Cache::Handle solution, std::int64
   return false;
 }
 
-std::optional<double> CachedOracle::least_gap(Objective scores, const Solution& solution,
+std::optional<double> CachedOracle::least_gap(const Query& query, const Solution& solution,
                                               std::int64_t& work) const {
   std::optional<double> least;
   for (const Entry& entry : solution.entries) {
     const auto gap =
-        approximate_gap(layout_, scores, solution.labels, leads_, entry.leads, policy_.epsilon, work);
+        approximate_gap(layout_, query.scores, solution.labels, leads_, entry.leads, query.epsilon, work);
     if (gap && (!least || *gap < *least)) least = *gap <= 2 * kTolerance * leads_.loss ? 0 : *gap;
   }
   return least;

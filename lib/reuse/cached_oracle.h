@@ -30,7 +30,7 @@ struct ReusePolicy {
   std::array<bool, kConditionNames.size()> enabled{};
   bool thrifty;               ///< Whether to pause what does not pay.
   bool buys_margins = false;  ///< A margin doubles the cost of a miss, so it takes an explicit request.
-  double epsilon;
+  bool approximates;          ///< Whether queries may come with an epsilon.
 };
 
 /// A cache in front of any oracle. It answers from the cache where a condition holds, and otherwise
@@ -52,10 +52,10 @@ class CachedOracle final : public Oracle {
  private:
   Outcome answer(const Query& query, std::span<int> labels);
   Outcome consult(const Query& query, std::span<int> labels);
-  std::optional<double> look_up(Objective scores, std::span<int> labels);
+  std::optional<double> look_up(const Query& query, std::span<int> labels);
   [[nodiscard]] bool worth_testing(Condition condition) const;
   bool holds(Condition condition, Cache::Handle solution, std::int64_t& work);
-  std::optional<double> least_gap(Objective scores, const Solution& solution, std::int64_t& work) const;
+  std::optional<double> least_gap(const Query& query, const Solution& solution, std::int64_t& work) const;
   Outcome ask_base(const Query& query, std::span<int> labels);
   void remember(const Query& query, Status status, Labels labels);
   double solve_margin(const Query& query, Labels labels);

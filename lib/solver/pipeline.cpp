@@ -40,8 +40,10 @@ const Options& validated(const Options& options) {
 Pipeline::Pipeline(const Options& options, Probe* probe)
     : options_{validated(options)}, classes_{options, probe}, engine_{probe} {}
 
-Labels Pipeline::solve(const View& view, Result& result) {
-  const Job job = begin(view);
+Labels Pipeline::solve(const View& view, Objective scores, Labels incumbent, double epsilon, Result& result) {
+  Job job = begin(view, scores);
+  job.incumbent = incumbent;
+  job.epsilon = epsilon;
   const Verdict verdict = solve_first(job);
   result = result_of(job, verdict, labels_);
   return result.feasible() ? Labels{labels_} : Labels{};
@@ -55,7 +57,7 @@ void Pipeline::solve_best(const View& view, int count,
     throw Error{"the best answers are exact, so they cannot be combined with epsilon"};
   if (count > 1 && !can_fix(view))
     throw Error{"the best answers need to fix variables, which Fixing::never rules out"};
-  const Job job = begin(view);
+  const Job job = begin(view, view.scores());
   Verdict verdict = solve_first(job);
   Result result = result_of(job, verdict, labels_);
   if (result.status != Status::optimal || count == 1)
@@ -78,8 +80,8 @@ void Pipeline::solve_best(const View& view, int count,
   }
 }
 
-Pipeline::Job Pipeline::begin(const View& view) {
-  Job job{view, view.scores(), Deadline{options_.time_limit}};
+Pipeline::Job Pipeline::begin(const View& view, Objective scores) {
+  Job job{view, scores, Deadline{options_.time_limit, &options_.stop}};
   if (view.magnitude() <= kLargestScore) return job;
   scaled_.resize(job.scores.size());
   std::ranges::transform(job.scores, scaled_.begin(), [](double score) { return kDownscale * score; });
@@ -166,6 +168,10 @@ Pipeline::Verdict Pipeline::search(const Job& job) {
     decompose(job, subproblems(job.view, split), effort_for(job.view, split), verdict);
   };
   found_.resize(labels_.size());
+  if (!job.incumbent.empty()) {
+    std::ranges::copy(job.incumbent, labels_.begin());
+    verdict.status = Status::bounded;
+  }
 
   const Split split = split_for(plan, options_);
   if (split != Split::whole) attempt(split);
@@ -179,13 +185,21 @@ Pipeline::Verdict Pipeline::search(const Job& job) {
   return verdict;
 }
 
+Query Pipeline::query_for(const Job& job, const Verdict& verdict) const {
+  return {job.scores,
+          verdict.status == Status::bounded ? Labels{labels_} : Labels{},
+          job.deadline,
+          {},
+          job.epsilon};
+}
+
 void Pipeline::decompose(const Job& job, std::span<const Subproblem> components, const Effort& effort,
                          Verdict& verdict) {
   const Engine::Summary summary =
-      engine_.solve(job.view, job.scores, argmax_, components, effort, job.deadline, found_);
+      engine_.solve(job.view, query_for(job, verdict), argmax_, components, effort, found_);
   totals_.subgradient_steps += summary.steps;
   totals_.branches += summary.branches;
-  const bool approximate = options_.epsilon > 0 && !components.empty() && summary.finished;
+  const bool approximate = job.epsilon > 0 && !components.empty() && summary.finished;
   improve(job, {summary.status, summary.by, summary.bound, approximate}, verdict);
 }
 
@@ -206,8 +220,7 @@ std::vector<Subproblem> Pipeline::subproblems(const View& view, Split split) {
 
 void Pipeline::solve_whole(const Job& job, Verdict& verdict) {
   Oracle& oracle = classes_.oracle(whole_structure(job.view), "whole");
-  const Labels incumbent = verdict.status == Status::bounded ? Labels{labels_} : Labels{};
-  const Outcome outcome = oracle.maximise({job.scores, incumbent, job.deadline}, found_);
+  const Outcome outcome = oracle.maximise(query_for(job, verdict), found_);
   const double bound =
       outcome.feasible() ? outcome.gap - loss_of(job.view.layout(), job.scores, argmax_, found_) : 0;
   improve(job, {outcome.status, outcome.by, bound, outcome.by == By::cache}, verdict);

@@ -24,7 +24,13 @@ class Pipeline {
   explicit Pipeline(const Options& options, Probe* probe = nullptr);
 
   /// Returns the labels, which stay valid until the next call; none unless the result is feasible.
-  Labels solve(const View& view, Result& result);
+  Labels solve(const View& view, Result& result) {
+    return solve(view, view.scores(), {}, options_.epsilon, result);
+  }
+
+  /// The same under other scores, which may exceed the view's by 1e100 at most. `incumbent` is feasible or
+  /// empty, and `epsilon` is positive only if that of the options is.
+  Labels solve(const View& view, Objective scores, Labels incumbent, double epsilon, Result& result);
 
   /// Calls `give(result, labels)` for up to `count` answers, best first. The first is that of `solve`.
   /// One that is not `optimal` is the last, and `infeasible` can only be the first.
@@ -46,9 +52,12 @@ class Pipeline {
     Objective scores;
     Deadline deadline;
     double scale = 1;  // of `scores`, against the view's
+    Labels incumbent = {};
+    double epsilon = 0;
   };
 
-  Job begin(const View& view);
+  Job begin(const View& view, Objective scores);
+  [[nodiscard]] Query query_for(const Job& job, const Verdict& verdict) const;
   Verdict solve_first(const Job& job);
   [[nodiscard]] Result result_of(const Job& job, const Verdict& verdict, Labels labels) const;
 

@@ -59,6 +59,13 @@ class ModelView final : public View {
   [[nodiscard]] int decisions() const override { return rules_->decisions; }
   [[nodiscard]] std::vector<Part> coarse_parts() const override { return rules_->parts; }
 
+  [[nodiscard]] std::vector<ScoreRow> score_rows() const override {
+    std::vector<ScoreRow> rows;
+    for (const auto [group, label] : rules_->places)
+      rows.push_back(group < 0 ? ScoreRow{0, 0, 0} : ScoreRow{0, layout().variable(group, label), 1});
+    return rows;
+  }
+
   /// Gives each copy the value of its original.
   [[nodiscard]] bool reconcile(Objective /*scores*/, std::span<int> labels) const override {
     for (int g = decisions(); g < layout().groups(); ++g) labels[g] = is_one(column(g, 1), labels) ? 1 : 0;

@@ -28,25 +28,23 @@ constexpr std::array<Prefixes, 5> kPrefixes{{{"", "", "", false},
                                              {"BILU", "BI", "IL", true}}};
 constexpr std::string_view kAnyPrefix = "BIESLUM";
 
-/// A tag is a letter, alone or with "-" or "_" and a type. Any other tag, such as O, is outside.
 ChainRules chain_rules(const std::vector<std::string>& tags, Sequence::Scheme scheme) {
   const Prefixes& prefixes = kPrefixes.at(static_cast<int>(scheme));
   ChainRules rules{std::vector<int>(tags.size()), std::vector<int>(tags.size()), 1, prefixes.strict};
   if (scheme == Sequence::Scheme::none) return rules;
-  std::map<std::string, int> types;
+  std::map<std::string_view, int> types;
   for (std::size_t i = 0; i < tags.size(); ++i) {
     const std::string& tag = tags[i];
-    const char prefix = static_cast<char>(std::toupper(static_cast<unsigned char>(tag[0])));
-    const auto among = [prefix](std::string_view letters) {
+    const auto [prefix, name] = chunk_tag(tag);
+    const auto among = [prefix = prefix](std::string_view letters) {
       return letters.find(prefix) != std::string_view::npos;
     };
-    if (!among(kAnyPrefix) || (tag.size() > 1 && tag[1] != '-' && tag[1] != '_')) continue;
+    if (prefix == 0) continue;
     if (!among(prefixes.all)) {
       throw Error{fmt::format("scheme: the tag {:?} does not belong to it; its prefixes are {}", tag,
                               fmt::join(prefixes.all, ", "))};
     }
-    const int type =
-        types.try_emplace(tag.substr(std::min<std::size_t>(2, tag.size())), types.size() + 1).first->second;
+    const int type = types.try_emplace(name, types.size() + 1).first->second;
     rules.opens[i] = among(prefixes.opening) ? type : 0;
     rules.needs[i] = among(prefixes.continuing) ? type : 0;
   }
@@ -76,6 +74,13 @@ std::vector<double> flat_transitions(const std::vector<std::vector<double>>& row
 }
 
 }  // namespace
+
+ChunkTag chunk_tag(std::string_view tag) {
+  const char prefix = static_cast<char>(std::toupper(static_cast<unsigned char>(tag.at(0))));
+  if (kAnyPrefix.find(prefix) == std::string_view::npos || (tag.size() > 1 && tag[1] != '-' && tag[1] != '_'))
+    return {};
+  return {prefix, tag.substr(std::min<std::size_t>(2, tag.size()))};
+}
 
 SequenceRules::SequenceRules(Sequence::Schema given) : schema{std::move(given)} {
   const LabelList list{"tags", schema.tags};

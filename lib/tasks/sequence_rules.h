@@ -9,6 +9,14 @@
 
 namespace amortix::detail {
 
+/// A chunk's tag is a letter, alone or with "-" or "_" and a type. Any other tag, such as O, is outside.
+struct ChunkTag {
+  char prefix = 0;  ///< In upper case; 0 outside.
+  std::string_view type;
+};
+
+[[nodiscard]] ChunkTag chunk_tag(std::string_view tag);
+
 /// A sequence schema, checked and turned into indices.
 struct SequenceRules {
   struct Count {

@@ -1,7 +1,7 @@
 import pytest
 
 
-@pytest.mark.parametrize("name", ["agreement", "entities_and_relations", "own_oracle", "semantic_roles"])
+@pytest.mark.parametrize("name", ["agreement", "entities_and_relations", "learning", "own_oracle", "semantic_roles"])
 def test_an_example_prints_what_its_comment_says(program, examples, name):
     lines = (examples / f"{name}.cpp").read_text().splitlines(keepends=True)
     promised = "".join(line.removeprefix("//> ") for line in lines if line.startswith("//> "))

@@ -15,9 +15,12 @@ struct CachedTable {
       : structure{std::make_shared<detail::Structure>(std::move(given))},
         table{structure},
         oracle{structure->layout, table, cache, detail::ReusePolicy{options}},
-        labels(structure->layout.groups()) {}
+        labels(structure->layout.groups()),
+        epsilon{options.epsilon} {}
 
-  detail::Outcome ask(const std::vector<double>& scores) { return oracle.maximise({scores}, labels); }
+  detail::Outcome ask(const std::vector<double>& scores) {
+    return oracle.maximise({.scores = scores, .epsilon = epsilon}, labels);
+  }
   bool hits(const std::vector<double>& scores) { return ask(scores).by == By::cache; }
 
   std::shared_ptr<const detail::Structure> structure;
@@ -25,6 +28,7 @@ struct CachedTable {
   detail::Cache cache;
   detail::CachedOracle oracle;
   std::vector<int> labels;
+  double epsilon;
 };
 
 /// Two groups of three labels, which may not both take their first.

@@ -1,4 +1,4 @@
-// Words and numbers, as the readers of models and tables need them.
+// Words and numbers, as readers and feature templates need them.
 #pragma once
 
 #include <strings.h>

@@ -1,0 +1,123 @@
+// The options that several commands take.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "amortix/train.h"
+#include "apps/cli/program.h"
+#include "io/labeller.h"
+#include "model/names.h"
+
+namespace amortix::cli {
+
+/// An option that takes one of a few words.
+template <class Value>
+void add_choice(CLI::App& command, const std::string& name, Value& target,
+                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  const auto choose = [=, &target](const std::string& word) {
+    const auto choice =
+        std::ranges::find(choices, CLI::detail::to_lower(word), &std::pair<std::string, Value>::first);
+    if (choice == choices.end())
+      throw CLI::ValidationError{name, fmt::format("expected {}, but found '{}'", words, word)};
+    target = choice->second;
+  };
+  command.add_option_function<std::string>(name, choose, help)->type_name(words);
+}
+
+inline std::optional<std::vector<Condition>> parse_reuse(const std::string& text) {
+  const std::string list = CLI::detail::to_lower(text);
+  if (list == "auto") return std::nullopt;
+  std::vector<Condition> conditions;
+  if (list == "none") return conditions;
+  for (const std::string& word : CLI::detail::split(list, ',')) {
+    const auto* found = std::ranges::find(detail::kConditionNames, CLI::detail::trim_copy(word));
+    if (found == detail::kConditionNames.end()) {
+      throw CLI::ValidationError{
+          "--reuse", fmt::format("expected auto, none, or a list of conditions ({}), but found '{}'",
+                                 CLI::detail::join(detail::kConditionNames, ", "), word)};
+    }
+    conditions.push_back(static_cast<Condition>(found - detail::kConditionNames.begin()));
+  }
+  return conditions;
+}
+
+inline void add_split_options(CLI::App& command, Options& options) {
+  add_choice(
+      command, "--split", options.split,
+      {{"auto", Split::automatic}, {"whole", Split::whole}, {"coarse", Split::coarse}, {"fine", Split::fine}},
+      "How a problem is cut into components (default: auto, the fastest)");
+  add_choice(command, "--oracle", options.oracle,
+             {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}},
+             "Every component's base solver (default: auto)");
+}
+
+inline void add_cache_memory(CLI::App& command, Options& options) {
+  constexpr double kMostMebibytes = 1e9;
+  const auto set = [&options](double mebibytes) {
+    if (!(mebibytes >= 0 && mebibytes <= kMostMebibytes))
+      throw CLI::ValidationError{"--cache-memory", "expected a number of MiB, 0 or more"};
+    options.cache_memory = static_cast<std::size_t>(mebibytes * (1U << 20U));
+  };
+  command
+      .add_option_function<double>("--cache-memory", set,
+                                   "For all caches (default: 64, or what loaded files need)")
+      ->type_name("MIB");
+}
+
+inline void add_inference_options(CLI::App& command, Options& options) {
+  add_split_options(command, options);
+  command
+      .add_option_function<std::string>(
+          "--reuse", [&options](const std::string& text) { options.reuse = parse_reuse(text); },
+          "The conditions under which a cached solution is reused (default: auto, those that pay): " +
+              CLI::detail::join(detail::kConditionNames, ", "))
+      ->type_name("auto|none|CONDITION,...");
+  command
+      .add_option("--epsilon", options.epsilon,
+                  "Also reuse where scores moved by at most this share; then an answer is bounded")
+      ->type_name("E");
+  add_cache_memory(command, options);
+  command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
+      ->type_name("SECONDS");
+}
+
+inline void add_tag_column(CLI::App& command, detail::TagColumn& column) {
+  add_choice(command, "--column", column,
+             {{"upos", detail::TagColumn::upos}, {"xpos", detail::TagColumn::xpos}},
+             "The column of CoNLL-U with a sequence's tags (default: upos)");
+}
+
+inline void add_corpora(CLI::App& command, std::string& schema, detail::CorpusSettings& corpora) {
+  command
+      .add_option("corpora", corpora.paths, "SpERT's JSON for entities and relations, and otherwise CoNLL-U")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--schema", schema, "The task, its labels and its constraints")
+      ->type_name("FILE")
+      ->required();
+  add_tag_column(command, corpora.column);
+  command
+      .add_option("--recall-bias", corpora.recall_bias,
+                  "More finds more relations or roles, and more wrong ones (default: 0.3)")
+      ->type_name("B")
+      ->check(CLI::Range{-100.0, 100.0, ""});
+}
+
+inline void add_training_options(CLI::App& command, TrainOptions& options) {
+  command.add_option("-C", options.c, "The SVM's weight of mistakes against the norm (default: 0.1)")
+      ->type_name("C");
+  command.add_option("--gap", options.gap, "Stop the SVM at this relative duality gap (default: 0.001)")
+      ->type_name("G");
+  command.add_option("--passes", options.passes, "At most (default: 1000; 10 for the perceptron)")
+      ->type_name("N")
+      ->check(CLI::Range{1, 1'000'000'000, ""});
+  command.add_option("--tau", options.tau, "Under an epsilon, make every Nth pass exact (default: 20)")
+      ->type_name("N");
+  command.add_option("--seed", options.seed, "For the order of the examples (default: 0)")->type_name("N");
+}
+
+}  // namespace amortix::cli

@@ -1,0 +1,108 @@
+#include "io/evaluation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "amortix/error.h"
+#include "tasks/sequence_rules.h"
+
+namespace amortix::detail {
+namespace {
+
+/// A label at a place. It is right if gold has the same.
+struct Finding {
+  std::string_view kind;
+  std::string label;
+  std::array<int, 4> spans;
+  std::array<Names, 2> types = {};
+
+  auto operator<=>(const Finding&) const = default;
+};
+
+std::set<Finding> findings(const EntityRelation::Schema& schema, const Instance& instance) {
+  std::set<Finding> found;
+  for (const auto& [list, first, second, labels] : instance.items) {
+    for (const std::string& label : labels) {
+      if (list == 0) found.insert({"entities", label, {first, second}});
+      if (list == 0 || label == schema.no_relation) continue;
+      const Instance::Item& head = instance.items[first];
+      const Instance::Item& tail = instance.items[second];
+      const std::array spans{head.first, head.second, tail.first, tail.second};
+      found.insert(
+          {{"relations", label, spans}, {"strict_relations", label, spans, {head.labels, tail.labels}}});
+    }
+  }
+  return found;
+}
+
+std::set<Finding> findings(const SemanticRoles::Schema& schema, const Instance& instance) {
+  std::set<Finding> found;
+  for (const auto& [list, first, second, labels] : instance.items) {
+    if (!labels.empty() && labels[0] != schema.no_role) found.insert({"roles", labels[0], {first}});
+  }
+  return found;
+}
+
+/// As in conlleval, a chunk also begins where a tag continues nothing.
+std::set<Finding> findings(const Sequence::Schema& schema, const Instance& instance) {
+  std::set<Finding> found;
+  std::vector<Finding> chunks;
+  bool open = false;
+  for (const auto& [list, t, end, labels] : instance.items) {
+    found.insert({"tags", labels[0], {t}});
+    const auto [prefix, type] = schema.scheme == Sequence::Scheme::none ? ChunkTag{} : chunk_tag(labels[0]);
+    const bool continues =
+        open && chunks.back().label == type && (prefix == 'I' || prefix == 'E' || prefix == 'L');
+    if (prefix != 0 && !continues) chunks.push_back({"chunks", std::string{type}, {t}});
+    if (prefix != 0) chunks.back().spans[1] = end;
+    open = prefix == 'B' || prefix == 'I';
+  }
+  found.insert(chunks.begin(), chunks.end());
+  return found;
+}
+
+void count(const std::set<Finding>& found, std::int64_t Tally::*counter, Evaluation& evaluation) {
+  for (const Finding& finding : found) {
+    Tallies& tallies = evaluation[std::string{finding.kind}];
+    ++(tallies.micro.*counter);
+    ++(tallies.labels[finding.label].*counter);
+  }
+}
+
+}  // namespace
+
+Evaluation evaluate(const AnyTask& task, const std::filesystem::path& gold,
+                    const std::filesystem::path& predicted, TagColumn column) {
+  const auto wanted = read_corpus(task, gold, Gold::needed, column);
+  const auto given = read_corpus(task, predicted, Gold::needed, column);
+  const bool by_predicate = std::holds_alternative<SemanticRoles>(task);
+  Evaluation evaluation;
+  for (std::size_t i = 0; i < std::min(wanted->size(), given->size()); ++i) {
+    const Instance a = wanted->instance(i);
+    const Instance b = given->instance(i);
+    if (a.words != b.words ||
+        (by_predicate &&
+         !std::ranges::equal(a.items, b.items, {}, &Instance::Item::first, &Instance::Item::first)))
+      throw Error{fmt::format("{}: the {} not that of {}", b.place,
+                              a.words != b.words ? "text is" : "predicate is", a.place)};
+    const auto [truth, guesses] = std::visit(
+        [&](const auto& own) {
+          return std::pair{findings(own.schema(), a), findings(own.schema(), b)};
+        },
+        task);
+    std::set<Finding> right;
+    std::ranges::set_intersection(truth, guesses, std::inserter(right, right.end()));
+    count(truth, &Tally::gold, evaluation);
+    count(guesses, &Tally::predicted, evaluation);
+    count(right, &Tally::right, evaluation);
+  }
+  if (wanted->size() != given->size()) {
+    throw Error{fmt::format("{} has {} {}, but {} has {}", gold.string(), wanted->size(),
+                            by_predicate ? "predicates" : "sentences", predicted.string(), given->size())};
+  }
+  return evaluation;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/corpus.h"
+
+namespace amortix::detail {
+
+/// A JSON list of sentences with `tokens`, `entities` and `relations`. Without `pairs`, relations are
+/// neither read nor written.
+[[nodiscard]] std::unique_ptr<Corpus> read_spert(const std::filesystem::path& path, Gold gold, bool pairs);
+
+}  // namespace amortix::detail

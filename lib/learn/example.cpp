@@ -1,0 +1,126 @@
+#include "learn/example.h"
+
+#include <fmt/core.h>
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "amortix/check.h"
+#include "amortix/error.h"
+#include "amortix/train.h"
+
+namespace amortix {
+namespace detail {
+
+namespace {
+
+/// Calls `visit(label, block)` for a row's labels, a few at a time: a block of that size stays in registers.
+template <class Visit>
+void in_blocks(int width, const Visit& visit) {
+  int label = 0;
+  for (; label + 6 <= width; label += 6) visit(label, Eigen::Array<double, 6, 1>{});
+  for (; label + 4 <= width; label += 4) visit(label, Eigen::Array<double, 4, 1>{});
+  for (; label < width; ++label) visit(label, Eigen::Array<double, 1, 1>{});
+}
+
+void validate(const std::vector<ScoreRow>& rows, std::span<const Features> features,
+              const WeightTable& table) {
+  if (const auto given = std::ranges::count_if(rows, &ScoreRow::given); given != std::ssize(features)) {
+    throw Error{fmt::format("expected {} lists of features, one for each part, but found {}", given,
+                            features.size())};
+  }
+  for (const ScoreRow& row : rows) {
+    const int width = table.lists.at(row.list).width;
+    const bool other_kind = row.list == 1 && row.given == table.has_steps;
+    if (row.width != 0 && width != 0 && (row.width != width || other_kind))
+      throw Error{"the example has other labels than the earlier ones"};
+  }
+  for (std::size_t r = 0; r < features.size(); ++r) {
+    for (const auto [id, value] : features[r]) {
+      if (!std::isfinite(value)) throw Error{fmt::format("features[{}]: {} is not a finite value", r, value)};
+    }
+  }
+}
+
+}  // namespace
+
+void Example::score(std::span<const double> weights, std::vector<double>& scores) const {
+  scores.assign(variables, 0);
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    in_blocks(rows[r].width, [&]<class Block>(int label, Block sum) {
+      sum.setZero();
+      for (const auto [offset, value] : features(r))
+        sum += double{value} * Block::Map(&weights[offset + label]);
+      for (int i = 0; i < sum.size(); ++i) scores[rows[r].variable(label + i)] = sum[i];
+    });
+  }
+}
+
+void Example::add(std::span<const double> amounts, std::span<double> weights) const {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    in_blocks(rows[r].width, [&]<class Block>(int label, Block amount) {
+      for (int i = 0; i < amount.size(); ++i) amount[i] = amounts[rows[r].variable(label + i)];
+      if ((amount == 0).all()) return;
+      for (const auto [offset, value] : features(r))
+        Block::Map(&weights[offset + label]) += double{value} * amount;
+    });
+  }
+}
+
+void Example::clear(std::span<double> weights) const {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    in_blocks(rows[r].width, [&]<class Block>(int label, const Block&) {
+      for (const Entry& entry : features(r)) Block::Map(&weights[entry.offset + label]).setZero();
+    });
+  }
+}
+
+Difference::Difference(const View& view, Labels gold, Labels labels) {
+  for (int g = 0; g < std::ssize(gold); ++g) {
+    if (labels[g] == gold[g]) continue;
+    const auto [right, wrong] =
+        swaps.emplace_back(Swap{view.layout().variable(g, gold[g]), view.layout().variable(g, labels[g])});
+    const double own = view.scores()[right] == kForbidden ? 0 : view.scores()[right];
+    loss += (g < view.decisions() ? 1 : 0) + (view.scores()[wrong] - own);
+  }
+}
+
+}  // namespace detail
+
+Examples::Examples() : set_{std::make_unique<detail::ExampleSet>()} {}
+Examples::Examples(Examples&& other) noexcept = default;
+Examples& Examples::operator=(Examples&& other) noexcept = default;
+Examples::~Examples() = default;
+
+std::size_t Examples::size() const { return set_->examples.size(); }
+
+std::vector<std::string> Examples::add_view(Viewer viewer, std::span<const Features> features,
+                                            std::vector<int> gold, const std::string& schema) {
+  detail::Example example{std::move(viewer), std::move(gold)};
+  const detail::View& view = example.view(view_);
+  std::vector<std::string> broken = detail::check(view, example.gold);
+  if (std::ranges::count(example.gold, detail::kNoLabel) > 0)
+    throw Error{fmt::format("{}: the gold answer must have exactly one of its variables at 1", broken[0])};
+  example.variables = view.layout().variables();
+  example.rows = view.score_rows();
+  detail::WeightTable& table = set_->weights;
+  detail::validate(example.rows, features, table);
+
+  const Features constant{Feature{detail::kConstantFeature}};
+  for (std::size_t r = 0; r < example.rows.size(); ++r) {
+    const detail::ScoreRow& row = example.rows[r];
+    if (row.width > 0) {
+      table.lists.at(row.list).width = row.width;
+      table.has_steps |= !row.given;
+      for (const auto [id, value] : row.given ? features[r] : constant)
+        example.entries.push_back({table.place(row.list, id), value});
+    }
+    example.starts.push_back(example.entries.size());
+  }
+  if (size() == 0) table.schema = schema;
+  set_->examples.push_back(std::move(example));
+  return broken;
+}
+
+}  // namespace amortix

@@ -1,0 +1,73 @@
+// Each mistake adds its Ψ to w. The result is the mean of w over all T steps, which is
+// w − (1/T) Σ t Ψ_t, where t counts the steps before the mistake.
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "learn/learner.h"
+
+namespace amortix::detail {
+namespace {
+
+class Perceptron final : public Learner {
+ public:
+  Perceptron(const ExampleSet& set, const TrainOptions& options)
+      : examples_{set.examples},
+        weights_{set.weights.values},
+        delayed_(weights_.size()),
+        answers_(examples_.size()),
+        order_(examples_.size()),
+        random_{options.seed} {
+    std::iota(order_.begin(), order_.end(), 0);
+  }
+
+  bool run(Inference& inference, bool /*last*/, Pass& pass) override {
+    std::ranges::shuffle(order_, random_);
+    bool proven = true;
+    for (const std::size_t i : order_) {
+      const Example& example = examples_[i];
+      example.score(weights_, scores_);
+      const auto [view, labels, gap] = inference.answer(example, scores_, 0, answers_[i], false);
+      proven &= gap == 0;
+      answers_[i].assign(labels.begin(), labels.end());
+      if (!labels.empty() && answers_[i] != example.gold) {
+        const Difference psi{view, example.gold, labels};
+        add(example, 1, psi, weights_);
+        add(example, steps_, psi, delayed_);
+        ++pass.mistakes;
+      }
+      ++steps_;
+    }
+    return proven && pass.mistakes == 0;
+  }
+
+  [[nodiscard]] std::vector<double> weights() const override {
+    std::vector<double> mean = weights_;
+    for (std::size_t j = 0; steps_ > 0 && j < mean.size(); ++j) mean[j] -= delayed_[j] / steps_;
+    return mean;
+  }
+
+ private:
+  void add(const Example& example, double factor, const Difference& psi, std::span<double> weights) {
+    scores_.assign(example.variables, 0);
+    psi.add(factor, scores_);
+    example.add(scores_, weights);
+  }
+
+  std::span<const Example> examples_;
+  std::vector<double> weights_;
+  std::vector<double> delayed_;  // Σ t Ψ_t
+  double steps_ = 0;
+  std::vector<double> scores_;
+  std::vector<std::vector<int>> answers_;  // each example's last
+  std::vector<std::size_t> order_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_perceptron(const ExampleSet& set, const TrainOptions& options) {
+  return std::make_unique<Perceptron>(set, options);
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,178 @@
+// Dual coordinate descent. With a multiplier α ≥ 0 for each example i and labelling y, and A_i their
+// sum over one example, the weights are w = Σ α Ψ, and the dual of the SVM in amortix/train.h is
+//
+//     Σ α Δ − ½ ‖w‖² − Σ_i A_i² / 4C.
+//
+// Only the labellings in an example's working set have a multiplier. A pass first sweeps those, and then
+// extends each set by inference. It gives the primal, and so a true gap, if it holds w still meanwhile.
+#include <Eigen/Core>
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "learn/learner.h"
+
+namespace amortix::detail {
+namespace {
+
+// A sweep costs far less than inference, and lets the next labellings be better ones.
+constexpr int kSweeps = 2;
+constexpr int kRounds = 5;  // over one example, in each sweep
+
+// A labelling leaves its working set after this many passes without a multiplier.
+constexpr int kMostIdlePasses = 20;
+
+// Weights that are far off make the problems very hard, so until the gap is this narrow, w moves after every
+// example. For the same reason the first pass begins with the small examples.
+constexpr double kWideGap = 0.05;
+
+class Svm final : public Learner {
+ public:
+  Svm(const ExampleSet& set, const TrainOptions& options)
+      : examples_{set.examples},
+        c_{options.c},
+        gap_{options.gap},
+        weights_{set.weights.values},
+        scratch_(weights_.size()),
+        sets_(examples_.size()),
+        order_(examples_.size()),
+        random_{options.seed} {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::stable_sort(order_, {}, [this](std::size_t i) { return examples_[i].gold.size(); });
+  }
+
+  bool run(Inference& inference, bool last, Pass& pass) override {
+    for (int sweep = 0; pass.number > 1 && sweep < kSweeps; ++sweep) {
+      std::ranges::shuffle(order_, random_);
+      for (const std::size_t i : order_) descend(examples_[i], sets_[i]);
+    }
+    const bool still = narrow_ || last;
+    pass.primal = pass.dual = 0;
+    for (const std::size_t i : order_) {
+      const double slack = extend(examples_[i], sets_[i], inference);
+      if (!still) descend(examples_[i], sets_[i]);
+      pass.primal += c_ * slack * slack;
+      pass.mistakes += slack > 0 ? 1 : 0;
+      for (const Member& member : sets_[i].members) pass.dual += member.alpha * member.psi.loss;
+      pass.dual -= sets_[i].total * sets_[i].total / (4 * c_);
+    }
+    const double regulariser =
+        Eigen::Map<Eigen::VectorXd>{weights_.data(), std::ssize(weights_)}.squaredNorm() / 2;
+    pass.primal += regulariser;
+    pass.dual -= regulariser;
+    pass.gap = pass.primal > 0 ? 1 - pass.dual / pass.primal : 0;
+    pass.estimated |= !still;
+    narrow_ |= pass.gap <= std::max(kWideGap, gap_);
+    return pass.gap <= gap_;
+  }
+
+  [[nodiscard]] std::vector<double> weights() const override { return weights_; }
+
+ private:
+  struct Member {
+    std::vector<int> labels;
+    Difference psi;
+    double alpha = 0;
+    int idle = 0;
+  };
+  struct WorkingSet {
+    std::vector<Member> members;
+    Eigen::MatrixXd curvature;  // Ψ_a·Ψ_b + 1/2C
+    double total = 0;           // A
+    bool growing = true;        // If so, an old answer is unlikely to be the best, and inference is exact.
+  };
+
+  /// Exact steps along one example's multipliers. The curvature keeps their slopes up to date, so that w is
+  /// read once and written once.
+  void descend(const Example& example, WorkingSet& set) {
+    if (set.members.empty()) return;
+    example.score(weights_, scores_);
+    slopes_.resize(set.members.size());
+    auto slopes = Eigen::VectorXd::Map(slopes_.data(), std::ssize(slopes_));
+    for (int a = 0; a < slopes.size(); ++a) slopes[a] = violation(set.members[a]) - set.total / (2 * c_);
+    amounts_.assign(example.variables, 0);
+    for (int round = 0; round < kRounds; ++round) {
+      for (int a = static_cast<int>(slopes.size()); a-- > 0;) {
+        Member& member = set.members[a];
+        const double step = std::max(slopes[a] / set.curvature(a, a), -member.alpha);
+        if (step == 0) continue;
+        member.alpha += step;
+        set.total += step;
+        slopes -= step * set.curvature.col(a);
+        member.psi.add(step, amounts_);
+      }
+    }
+    example.add(amounts_, weights_);
+  }
+
+  /// Adds the most violated labelling, and returns ξ. Where a limit leaves ξ open, that is its upper bound.
+  double extend(const Example& example, WorkingSet& set, Inference& inference) {
+    drop_idle(set);
+    example.score(weights_, scores_);
+    Labels incumbent;
+    double most = -kInfinity;
+    for (const Member& member : set.members) {
+      const double value = violation(member);
+      if (value > most) incumbent = member.labels;
+      most = std::max(most, value);
+    }
+
+    const auto [view, labels, gap] = inference.answer(example, scores_, 1, incumbent, set.growing);
+    if (labels.empty()) return gap;
+    Member member{{labels.begin(), labels.end()}, {view, example.gold, labels}};
+    const double value = violation(member);
+    set.growing = value > most && value > set.total / (2 * c_);
+    if (set.growing) admit(example, std::move(member), set);
+    return std::max(0.0, std::max(most, value) + (inference.epsilon > 0 ? 0 : gap));
+  }
+
+  /// Δ − w·Ψ, where `scores_` is Φ w.
+  [[nodiscard]] double violation(const Member& member) const {
+    return member.psi.loss - member.psi.dot(scores_);
+  }
+
+  void admit(const Example& example, Member member, WorkingSet& set) {
+    amounts_.assign(example.variables, 0);
+    member.psi.add(1, amounts_);
+    example.add(amounts_, scratch_);
+    example.score(scratch_, amounts_);
+    example.clear(scratch_);
+    const Eigen::Index last = std::ssize(set.members);
+    set.members.push_back(std::move(member));
+    set.curvature.conservativeResize(last + 1, last + 1);
+    for (int a = 0; a <= last; ++a)
+      set.curvature(a, last) = set.curvature(last, a) = set.members[a].psi.dot(amounts_) + 1 / (2 * c_);
+  }
+
+  static void drop_idle(WorkingSet& set) {
+    std::vector<int> kept;
+    for (int a = 0; a < std::ssize(set.members); ++a) {
+      Member& member = set.members[a];
+      member.idle = member.alpha > 0 ? 0 : member.idle + 1;
+      if (member.idle <= kMostIdlePasses) kept.push_back(a);
+    }
+    if (std::erase_if(set.members, [](const Member& member) { return member.idle > kMostIdlePasses; }) > 0)
+      set.curvature = set.curvature(kept, kept).eval();
+  }
+
+  std::span<const Example> examples_;
+  double c_;
+  double gap_;
+  bool narrow_ = false;
+  std::vector<double> weights_;
+  std::vector<double> scratch_;  // all 0 between uses
+  std::vector<double> scores_;
+  std::vector<double> amounts_;
+  std::vector<double> slopes_;
+  std::vector<WorkingSet> sets_;
+  std::vector<std::size_t> order_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_svm(const ExampleSet& set, const TrainOptions& options) {
+  return std::make_unique<Svm>(set, options);
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,172 @@
+import gzip
+import json
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+TASKS = [("news", "news.corpus.json"), ("roles", "animals.conllu"), ("upos", "animals.conllu")]
+TOTALS = {
+    "news": 20.813423836,
+    "roles": 9.0978070837,
+    "upos": 11.3455627465,
+}  # as predicted when the fixtures were saved
+OVER_GLPK = ["--split", "whole", "--oracle", "glpk", "--reuse", "none"]
+
+
+def train(amortix, schema, *arguments):
+    done = amortix("train", "--schema", schema, *arguments, "-o", "model", "--stats", "stats.json")
+    assert done.returncode == 0, done.stderr
+    return json.loads((amortix.folder / "stats.json").read_text()), done.stderr
+
+
+def scores(amortix, schema, gold):
+    assert amortix("predict", "--weights", "model", gold, "-o", "predicted").returncode == 0
+    report = json.loads(amortix("evaluate", "--schema", schema, gold, "predicted", "--json").stdout)
+    return {kind: figures["micro"]["f1"] for kind, figures in report.items()}
+
+
+def without_labels(task, text):
+    if task == "news":
+        return re.sub(r'"type": "\w+", |, "relations": \[.*\](?=})', "", text)
+    rows = [line.split("\t") for line in text.split("\n")]
+    blank = (lambda row: row[:11]) if task == "roles" else (lambda row: [*row[:3], "_", *row[4:]])
+    return "\n".join("\t".join(blank(row) if len(row) > 1 else row) for row in rows)
+
+
+@pytest.mark.parametrize("learner", ["svm", "perceptron"])
+@pytest.mark.parametrize(("task", "corpus"), TASKS)
+def test_prediction_restores_the_labels_that_were_learnt(amortix, examples, task, corpus, learner):
+    train(
+        amortix, examples / f"{task}.schema.json", examples / corpus, "--learner", learner, "-C", 10, "--recall-bias", 0
+    )
+    text = (examples / corpus).read_text()
+    assert without_labels(task, text) != text
+    predicted = amortix("predict", "--weights", "model", "-", stdin=without_labels(task, text)).stdout
+    assert json.loads(predicted) == json.loads(text) if task == "news" else predicted == text
+
+
+@pytest.mark.parametrize(("task", "corpus"), TASKS)
+def test_prediction_keeps_every_other_byte(amortix, examples, task, corpus):
+    train(amortix, examples / f"{task}.schema.json", examples / corpus, "-C", 10)
+    text = (examples / corpus).read_text().replace('{"tokens"', '{"big": 1e2,  "é": [null], "tokens"')
+    text = "\ufeff" + text.replace("1\tDogs", "1-2\tx" + "\t_" * 8 + "\n1\tDogs").replace("\n", "\r\n")
+    assert amortix("predict", "--weights", "model", "-", stdin=gzip.compress(text.encode())).stdout == text
+
+
+def test_the_score_stream_solves_to_the_same_labels(amortix, examples):
+    train(amortix, examples / "upos.schema.json", examples / "animals.conllu", "--passes", 1, "-C", 1e-3)
+    text = amortix("predict", "--weights", "model", examples / "animals.conllu", "--stream", "s").stdout
+    answers = amortix.answers("solve", "--schema", "s.schema.json", "s.jsonl")
+    assert [tag for answer in answers for tag in answer["tags"]] == re.findall(r"^\d+\t\S+\t\S+\t(\S+)", text, re.M)
+
+
+def test_training_repeats_under_a_seed(amortix, examples, tmp_path):
+    def weights(seed):
+        train(amortix, examples / "news.schema.json", examples / "news.corpus.json", "--seed", seed)
+        return (tmp_path / "model").read_bytes()
+
+    assert weights(1) == weights(1) != weights(2)
+
+
+@pytest.mark.parametrize(("task", "corpus"), TASKS)
+def test_weights_of_format_1_give_the_scores_that_they_gave(amortix, examples, tmp_path, task, corpus):
+    done = amortix("predict", "--weights", FIXTURES / f"format-1-{task}.weights", examples / corpus, "--stream", "s")
+    assert done.stdout == (examples / corpus).read_text()
+    total = sum(answer["score"] for answer in amortix.answers("solve", "--schema", "s.schema.json", "s.jsonl"))
+    assert total == pytest.approx(TOTALS[task], rel=1e-9)
+
+
+def test_damaged_weights_are_refused(amortix, examples, tmp_path):
+    (tmp_path / "cut").write_bytes((FIXTURES / "format-1-news.weights").read_bytes()[:-9])
+    assert "cut: the weights file is damaged" in amortix.refusal("predict", "--weights", "cut", "-")
+    assert "not an amortix weights" in amortix.refusal("predict", "--weights", FIXTURES / "format-1.cache", "-")
+
+
+def test_evaluation_counts_as_worked_by_hand(amortix, examples, tmp_path):
+    sentences = json.loads((examples / "news.corpus.json").read_text())
+    sentences[0]["entities"][1]["type"] = "Place"
+    sentences[1]["relations"] = []
+    (tmp_path / "p.json").write_text(json.dumps(sentences))
+    arguments = ["evaluate", "--schema", examples / "news.schema.json", examples / "news.corpus.json", "p.json"]
+    report = json.loads(amortix(*arguments, "--json").stdout)
+    counts = {kind: [part["micro"][key] for key in ("right", "predicted", "gold")] for kind, part in report.items()}
+    assert counts == {"entities": [13, 14, 14], "relations": [5, 5, 6], "strict_relations": [3, 5, 6]}
+    assert re.search(r'"Org" +100.00 +66.67 +80.00 +3 +2', amortix(*arguments).stdout)
+    (tmp_path / "p.json").write_text(json.dumps(sentences[1:]))
+    assert "sentence 1: the text is not that of" in amortix.refusal(*arguments)
+
+
+def test_chunks_are_counted_whole(amortix, tmp_path):
+    (tmp_path / "s.json").write_text('{"task": "sequence", "tags": ["O", "B-X", "I-X"], "scheme": "BIO"}')
+    for name, tags in {"gold": "B-X I-X O B-X B-X", "given": "B-X O O I-X B-X"}.items():
+        rows = (f"{i + 1}\tw\t_\t_\t{tag}" + "\t_" * 5 for i, tag in enumerate(tags.split()))
+        (tmp_path / name).write_text("\n".join(rows))
+    report = json.loads(amortix("evaluate", "--schema", "s.json", "gold", "given", "--column", "xpos", "--json").stdout)
+    assert (report["tags"]["micro"]["right"], report["chunks"]["micro"]["right"]) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("task", "corpus", "old", "new", "message"),
+    [
+        (
+            *TASKS[0],
+            '"start": 9, "end": 10',
+            '"start": 9, "end": 99',
+            ":5: sentence 4: entities[2]: 9 to 99 is no span",
+        ),
+        (*TASKS[0], '"head": 1, "tail": 0', '"head": 1, "tail": 3', ":5: sentence 4: relations: head 1 or tail 3"),
+        (*TASKS[0], '"Rain", ', '"Rain" ', ":6: sentence 5: tokens: broken JSON"),
+        (*TASKS[0], '"Org", "start": 0', '"Firm", "start": 0', ':5: sentence 4: the schema has no label "Firm"'),
+        (*TASKS[1], "\tR-ARG0\t_", "\tR-ARG0", ':9: sentence 2 "birds": expected 2 columns of roles'),
+        (*TASKS[1], "\t3\tnsubj", "\t9\tnsubj", ':9: sentence 2 "birds": roles need the dependency tree'),
+        (*TASKS[2], "\n\n# sent_id = birds", "", ':6: sentence 1 "dogs": expected word 5'),
+        (*TASKS[2], "\t", " ", ':2: sentence 1 "dogs": expected the 10 columns'),
+    ],
+)
+def test_a_malformed_corpus_names_the_sentence(amortix, examples, tmp_path, task, corpus, old, new, message):
+    text = (examples / corpus).read_text().replace(old, new)
+    schema = examples / f"{task}.schema.json"
+    assert message in amortix.refusal("train", "--schema", schema, "-", "-o", "model", stdin=text)
+    assert not (tmp_path / "model").exists()
+
+
+def test_the_benchmark_trains_under_every_kind_of_inference(program, examples, tmp_path):
+    arguments = ["learn", "--schema", examples / "news.schema.json", examples / "news.corpus.json"]
+    assert program("bench/amortix-bench")(*arguments, "--json", "r.json", "--html", "r.html").returncode == 0
+    runs = json.loads((tmp_path / "r.json").read_text())["runs"]
+    assert [run["converged"] for run in runs] == [True] * 6
+    assert [run["passes"][-1]["primal"] for run in runs] == pytest.approx([runs[0]["passes"][-1]["primal"]] * 6, 1e-3)
+    assert (tmp_path / "r.html").read_text().count("<svg") == 2
+
+
+def test_conll04_is_learnt_with_few_solver_calls(amortix, shared):
+    schema = shared / "streams/er-conll04.schema.json"
+    corpora = [shared / f"corpora/conll04-{part}.json" for part in ("train", "dev")]
+    defaults, messages = train(amortix, schema, *corpora)
+    assert "1 of 1153 examples breaks the schema" in messages
+    assert "sentence 385: one_direction" in messages
+    found = scores(amortix, schema, shared / "corpora/conll04-test.json")
+    assert found["entities"] >= 92
+    assert found["relations"] >= 68
+
+    # Without reuse, GLPK is called for each problem that the defaults solved.
+    approximate, _ = train(amortix, schema, *corpora, *OVER_GLPK, "--epsilon", 1)
+    assert defaults["solver_calls"] <= 0.05 * defaults["problems"]
+    assert approximate["solver_calls"] <= 0.4 * defaults["problems"]
+    assert approximate["primal"] == pytest.approx(defaults["primal"], rel=1e-3)
+
+
+def test_ctrl_c_saves_the_weights_and_says_so(amortix, examples, tmp_path):
+    sentences = json.loads((examples / "news.corpus.json").read_text())
+    (tmp_path / "c.json").write_text(json.dumps(sentences * 200))
+    command = [amortix.path, "train", "--schema", examples / "news.schema.json", "c.json", "-o", "model"]
+    with subprocess.Popen([*command, "--gap", "0", "-C", "1e6"], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        assert process.stderr.readline().startswith(b"pass 1: gap")
+        process.send_signal(signal.SIGINT)
+        assert b"not converged" in process.stderr.read()
+    assert process.returncode == 1
+    assert amortix("predict", "--weights", "model", "c.json").returncode == 0
