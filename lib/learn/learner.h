@@ -17,7 +17,7 @@ class Learner {
 
   /// Answers every example once, and fills in what `pass` says about the result. Returns whether the
   /// weights need no further pass, unless it was only estimated.
-  virtual bool run(Inference& inference, bool last, Pass& pass) = 0;
+  virtual bool run(Inference& inference, int passes_left, Pass& pass) = 0;
 
   [[nodiscard]] virtual std::vector<double> weights() const = 0;
 };

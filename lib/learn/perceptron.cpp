@@ -21,7 +21,7 @@ class Perceptron final : public Learner {
     std::iota(order_.begin(), order_.end(), 0);
   }
 
-  bool run(Inference& inference, bool /*last*/, Pass& pass) override {
+  bool run(Inference& inference, int passes_left, Pass& pass) override {
     std::ranges::shuffle(order_, random_);
     bool proven = true;
     for (const std::size_t i : order_) {
@@ -38,7 +38,10 @@ class Perceptron final : public Learner {
       }
       ++steps_;
     }
-    return proven && pass.mistakes == 0;
+    if (!proven || pass.mistakes > 0) return false;
+    // The passes that are left would change nothing, but they count in the mean.
+    if (!pass.estimated) steps_ += passes_left * static_cast<double>(examples_.size());
+    return true;
   }
 
   [[nodiscard]] std::vector<double> weights() const override {

@@ -41,12 +41,12 @@ class Svm final : public Learner {
     std::ranges::stable_sort(order_, {}, [this](std::size_t i) { return examples_[i].gold.size(); });
   }
 
-  bool run(Inference& inference, bool last, Pass& pass) override {
+  bool run(Inference& inference, int passes_left, Pass& pass) override {
     for (int sweep = 0; pass.number > 1 && sweep < kSweeps; ++sweep) {
       std::ranges::shuffle(order_, random_);
       for (const std::size_t i : order_) descend(examples_[i], sets_[i]);
     }
-    const bool still = narrow_ || last;
+    const bool still = narrow_ || passes_left == 0;
     pass.primal = pass.dual = 0;
     for (const std::size_t i : order_) {
       const double slack = extend(examples_[i], sets_[i], inference);

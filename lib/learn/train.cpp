@@ -44,7 +44,7 @@ Training train(const Examples& examples, const TrainOptions& options) {
       inference.epsilon = exact ? 0 : epsilon;
       pass.estimated = inference.epsilon > 0;
       if (exact) epsilon *= options.epsilon_decay;
-      settled = learner->run(inference, pass.number == passes, pass);
+      settled = learner->run(inference, passes - pass.number, pass);
       converged = settled && !pass.estimated;
       pass.solver_calls = inference.statistics().solver_calls;
       pass.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
