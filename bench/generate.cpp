@@ -1,8 +1,9 @@
 #include "bench/generate.h"
 
 #include <algorithm>
-#include <random>
 #include <string>
+
+#include "bench/noise.h"
 
 namespace amortix::bench {
 namespace {
@@ -21,9 +22,9 @@ class Generator {
 
   EntityRelation::Problem sentence(std::vector<std::string>& hidden) {
     EntityRelation::Problem problem;
-    std::vector<std::string> types(std::uniform_int_distribution<>{2, kMostEntities}(random_));
+    std::vector<std::string> types(2 + noise_.below(kMostEntities - 1));
     for (std::string& type : types) {
-      type = schema_.entity_labels[random_() % schema_.entity_labels.size()];
+      type = schema_.entity_labels[noise_.below(static_cast<int>(schema_.entity_labels.size()))];
       problem.add_entity(scores(schema_.entity_labels, type, kEntityLead));
     }
     hidden = types;
@@ -44,21 +45,18 @@ class Generator {
     for (const auto& signature : schema_.signatures) {
       const bool fits =
           std::ranges::count(signature.head, head) > 0 && std::ranges::count(signature.tail, tail) > 0;
-      if (fits && std::bernoulli_distribution{kRelated}(random_)) return signature.relation;
+      if (fits && noise_.chance(kRelated)) return signature.relation;
     }
     return schema_.no_relation;
   }
 
   std::vector<double> scores(const std::vector<std::string>& labels, const std::string& hidden, double lead) {
-    std::vector<double> values(labels.size());
-    for (std::size_t i = 0; i < labels.size(); ++i)
-      values[i] = noise_(random_) + (labels[i] == hidden ? lead : 0);
-    return values;
+    return noise_.scores(static_cast<int>(labels.size()),
+                         static_cast<int>(std::ranges::find(labels, hidden) - labels.begin()), lead);
   }
 
   const EntityRelation::Schema& schema_;
-  std::mt19937 random_{1};
-  std::normal_distribution<> noise_;
+  Noise noise_;
 };
 
 }  // namespace

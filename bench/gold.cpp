@@ -20,12 +20,14 @@ Gold read_gold(const std::string& path, std::size_t problems, std::string blank)
           if (*item.position() != '{') return item.skip();
           std::string label;
           bool scored = false;
+          bool skipped = false;
           item.each_field([&](std::string_view field, Json& value) {
             scored |= field == "scores";
+            skipped |= field == "skip" && *value.position() == 't';
             if (field != "gold" || *value.position() != '"') return value.skip();
             label = value.string();
           });
-          if (scored) labels.push_back(label);
+          if (scored && !skipped) labels.push_back(label);
         });
       });
     });

@@ -26,7 +26,7 @@ std::vector<Course> learn(const detail::CorpusExamples& corpus, const TrainOptio
       course.passes.push_back(pass);
       progress(fmt::format("{}: pass {}, gap {:.3g}", name, pass.number, pass.gap));
     };
-    course.converged = corpus.train(own).converged;
+    course.converged = train(corpus.examples, own).converged;
   };
   const Options plain{.split = Split::whole, .oracle = BaseSolver::glpk, .reuse = std::vector<Condition>{}};
   add("no reuse", plain);

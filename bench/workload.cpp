@@ -7,26 +7,10 @@
 
 #include "apps/cli/problems.h"
 #include "bench/generate.h"
+#include "bench/scenarios.h"
 
 namespace amortix::bench {
 namespace {
-
-template <class Task>
-Workload make_workload(const std::string& name, const Task& task, std::vector<typename Task::Problem> list) {
-  const auto problems = std::make_shared<const std::vector<typename Task::Problem>>(std::move(list));
-  const auto view = [task, problems,
-                     slot = detail::ViewSlot{}](std::size_t i) mutable -> const detail::View& {
-    return detail::Access::view(task, (*problems)[i], slot);
-  };
-  const auto solve = [task, problems](Solver& solver, std::size_t count) {
-    std::vector<typename Task::Answer> answers;
-    solver.solve(task, std::span{*problems}.first(count), answers);
-    std::vector<double> scores(answers.size());
-    std::ranges::transform(answers, scores.begin(), &Result::score);
-    return scores;
-  };
-  return {name, problems->size(), view, solve, {}};
-}
 
 std::string stem_of(std::string path) {
   for (const std::string_view ending : {".gz", ".schema.json", ".jsonl", ".csv", ".lp", ".mps"}) {
@@ -48,6 +32,8 @@ std::string existing(const std::string& stem, std::initializer_list<const char*>
 }  // namespace
 
 Workload read_workload(const std::string& path, std::size_t limit) {
+  if (const std::string_view prefix = "generated:"; path.starts_with(prefix))
+    return scenario(path.substr(prefix.size()), limit);
   const std::string stem = stem_of(path);
   cli::Source source{existing(stem, {".schema.json"}), {}, existing(stem, {".jsonl"}), {}};
   if (source.schema.empty() || source.stream.empty())

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,8 +27,26 @@ struct Workload {
   Gold gold;
 };
 
+template <class Task>
+Workload make_workload(const std::string& name, const Task& task, std::vector<typename Task::Problem> list) {
+  const auto problems = std::make_shared<const std::vector<typename Task::Problem>>(std::move(list));
+  const auto view = [task, problems,
+                     slot = detail::ViewSlot{}](std::size_t i) mutable -> const detail::View& {
+    return detail::Access::view(task, (*problems)[i], slot);
+  };
+  const auto solve = [task, problems](Solver& solver, std::size_t count) {
+    std::vector<typename Task::Answer> answers;
+    solver.solve(task, std::span{*problems}.first(count), answers);
+    std::vector<double> scores(answers.size());
+    std::ranges::transform(answers, scores.begin(), &Result::score);
+    return scores;
+  };
+  return {name, problems->size(), view, solve, {}};
+}
+
 /// Reads up to `limit` problems of STEM.schema.json and STEM.jsonl, or of STEM.lp or STEM.mps and, if
 /// there is one, STEM.csv. Any of them may be gzipped, and the stem may be given with its ending.
+/// "generated:NAME" is a `scenario`.
 [[nodiscard]] Workload read_workload(const std::string& path, std::size_t limit);
 
 /// Seeded entity-relation problems.

@@ -23,7 +23,9 @@ int main() {
       problem.add_token({0, 0, 0});
       features.push_back(features_of(word));
     }
-    examples.add(task, problem, features, {{}, tags});
+    Sequence::Answer gold;
+    gold.tags = tags;
+    examples.add(task, problem, features, gold);
   };
   add({"we", "saw", "New", "York"}, {0, 0, 1, 2});
   add({"San", "Jose", "is", "warm"}, {1, 2, 0, 0});

@@ -71,6 +71,7 @@ sources = files(
   'solver/strategy.cpp',
   'tasks/entity_relation.cpp',
   'tasks/entity_relation_rules.cpp',
+  'tasks/entity_relation_view.cpp',
   'tasks/label_list.cpp',
   'tasks/model.cpp',
   'tasks/model_builder.cpp',

@@ -21,6 +21,7 @@ library_tests = executable(
     'tasks/component_test.cpp',
     'tasks/entity_relation_test.cpp',
     'tasks/model_test.cpp',
+    'tasks/probabilities_test.cpp',
     'tasks/property_test.cpp',
     'tasks/semantic_roles_test.cpp',
     'tasks/sequence_test.cpp',

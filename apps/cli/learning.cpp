@@ -64,15 +64,18 @@ void train(const TrainRequest& request) {
   TrainOptions options = request.options;
   options.inference.stop = Interrupt::happened;
   if (!request.quiet) options.on_pass = [](const Pass& pass) { fmt::print(stderr, "{}\n", describe(pass)); };
-  const Training training = corpus.train(options);
+  const Training training = amortix::train(corpus.examples, options);
   training.weights.save(request.output);
   if (statistics) statistics->write(to_json(training) + "\n");
 
   if (training.converged) return;
-  const std::string state = fmt::format("{} has the weights after {} passes, which have not converged",
+  const std::string state = fmt::format("{} has the weights after pass {}, which have not converged",
                                         request.output, training.last.number);
   if (Interrupt::happened()) throw std::runtime_error{"interrupted; " + state};
-  if (options.learner == Learner::svm) fmt::print(stderr, "amortix: warning: {}; raise --passes\n", state);
+  const bool timed_out = training.last.unproven > 0 ||
+                         (options.inference.time_limit < INFINITY && options.learner != Learner::svm);
+  if (timed_out || options.learner == Learner::svm)
+    fmt::print(stderr, "amortix: warning: {}; raise {}\n", state, timed_out ? "--time-limit" : "--passes");
 }
 
 void predict(const PredictRequest& request) {

@@ -17,6 +17,8 @@ namespace {
 // Slow answers are written as they come, so that an interrupted run keeps them.
 constexpr std::chrono::milliseconds kLongestHeld{100};
 
+constexpr std::int64_t kProblemsBeforeWarning = 100;
+
 /// A cache that is not there yet is begun. One that could not be saved is refused before any work.
 Solver warmed_solver(const SolveRequest& request) {
   Solver solver{request.options};
@@ -62,6 +64,7 @@ class Run {
       } catch (const Error& error) {
         throw Error{fmt::format("{}: {}", reader_.location(), error.what())};
       }
+      if (count == kProblemsBeforeWarning) warn();
       const auto now = std::chrono::steady_clock::now();
       if (reader_.ready() && now - flushed < kLongestHeld) continue;
       flush();
@@ -81,12 +84,22 @@ class Run {
     writer_.end(held_);
   }
 
+  void warn() {
+    if (std::exchange(checked_, true) || !solver_.statistics().looks_like_probabilities) return;
+    progress_.erase();
+    fmt::print(stderr,
+               "amortix: warning: the scores look like probabilities, whose sum picks other answers than "
+               "that of their "
+               "logarithms; if they are, add \"scores\": \"probabilities\" to the schema\n");
+  }
+
   void flush() {
     output_.write(held_);
     held_.clear();
   }
 
   void finish() {
+    warn();
     if (!request_.cache.empty()) solver_.save_cache(request_.cache);
     flush();
     if (statistics_) statistics_->write(to_json(solver_.statistics()) + "\n");
@@ -101,6 +114,7 @@ class Run {
   std::optional<detail::Output> statistics_;
   Progress progress_;
   std::string held_;
+  bool checked_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Entities and relations: a type for each entity and a label for each listed pair, such that every
-// relation's arguments have types that its signature allows.
+// relation's arguments have types that its signature allows. The entities may be candidate spans, of which
+// most are none, and a pair may have several labels.
 #pragma once
 
 #include <memory>
@@ -9,6 +10,7 @@
 
 #include "amortix/detail/access.h"
 #include "amortix/detail/score_table.h"
+#include "amortix/detail/span.h"
 #include "amortix/own_rows.h"
 #include "amortix/result.h"
 #include "amortix/scores.h"
@@ -23,12 +25,16 @@ class EntityRelationView;
 /// Immutable and cheap to copy.
 class EntityRelation {
  public:
-  /// The entity types that a relation allows on each side. An empty list allows any.
+  /// The entity types that a relation allows on each side. An empty list allows any. If a relation
+  /// has several signatures, one of them must hold.
   struct Signature {
     std::string relation;
     std::vector<std::string> head = {};
     std::vector<std::string> tail = {};
   };
+
+  /// Which entities may share tokens. `nested` forbids only that two spans cross.
+  enum class Overlap { any, nested, none };
 
   struct Schema {
     std::vector<std::string> entity_labels;
@@ -36,6 +42,12 @@ class EntityRelation {
     std::string no_relation = {};  ///< The label of an unrelated pair.
     std::vector<Signature> signatures = {};
     bool one_direction = false;  ///< A pair is related one way at most.
+    std::string no_entity = {};  ///< The label of a candidate that is no entity, and so in no relation.
+    Overlap overlap = Overlap::any;
+    std::vector<std::string> symmetric = {};  ///< Relations that hold in both directions, or in neither.
+    bool multi_label = false;  ///< Each relation is on or off, and gains its score minus `threshold` when on.
+    double threshold = 0;
+    ScoreKind scores = ScoreKind::additive;
   };
 
   /// One sentence. Scores follow the schema's label order.
@@ -43,6 +55,9 @@ class EntityRelation {
    public:
     /// Returns the entity's index.
     int add_entity(Scores scores) { return entities_.add(scores); }
+
+    /// The same for the tokens [start, end), as `Schema::overlap` needs it.
+    int add_entity(int start, int end, Scores scores);
 
     /// Lists the ordered pair of entities (head, tail), and returns the pair's index.
     int add_relation(int head, int tail, Scores scores);
@@ -67,6 +82,7 @@ class EntityRelation {
     };
     detail::ScoreTable entities_{"entities"};
     detail::ScoreTable relations_{"relations"};
+    std::vector<detail::Span> spans_;
     std::vector<Pair> pairs_;
   };
 
@@ -74,9 +90,10 @@ class EntityRelation {
   struct Answer : Result {
     std::vector<int> entities;
     std::vector<int> relations;
+    std::vector<std::vector<int>> relation_sets = {};  ///< Under `multi_label`, in place of `relations`.
   };
 
-  /// Throws if the schema repeats a label or names an unknown one.
+  /// Throws if the schema repeats a label, names an unknown one, or has keys that contradict each other.
   explicit EntityRelation(Schema schema);
 
   [[nodiscard]] const Schema& schema() const;

@@ -12,6 +12,10 @@ namespace amortix {
 /// The score of a label that must not be chosen.
 inline constexpr double kForbidden = -std::numeric_limits<double>::infinity();
 
+/// What a problem's numbers are. Probabilities become logarithms, or log-odds for a label that is on or
+/// off, and 0 forbids.
+enum class ScoreKind { additive, probabilities };
+
 /// A parameter that takes floats or doubles: a braced list, or any contiguous range such as a
 /// vector or a span. Like `std::string_view`, it does not own them.
 class Scores {

@@ -31,6 +31,7 @@ class SemanticRoles {
     std::vector<std::string> unique = {};                   ///< Labels used once at most.
     std::map<std::string, std::string> references = {};     ///< R-X needs an X.
     std::map<std::string, std::string> continuations = {};  ///< C-X needs an X that ends before it.
+    ScoreKind scores = ScoreKind::additive;
   };
 
   /// One predicate. Scores follow the schema's label order.

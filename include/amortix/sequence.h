@@ -26,12 +26,20 @@ class Sequence {
   /// Which tags may follow which, by their prefixes; see docs/formats.md.
   enum class Scheme { none, bio, iob1, bioes, bilou };
 
+  /// In an answer, the tag of a skipped token.
+  static constexpr int kSkipped = -1;
+
   struct Schema {
     std::vector<std::string> tags;
     Scheme scheme = Scheme::none;
     std::vector<std::vector<double>> transitions = {};  ///< Scores, from × to; `kForbidden` rules one out.
     std::map<std::string, int> at_most = {};
     std::map<std::string, int> at_least = {};
+    std::vector<double> start_transitions = {};             ///< A score for each tag on the first token,
+    std::vector<double> end_transitions = {};               ///< and on the last.
+    std::map<std::string, std::string> references = {};     ///< A tag needs the other on some other token,
+    std::map<std::string, std::string> continuations = {};  ///< or on an earlier one.
+    ScoreKind scores = ScoreKind::additive;  ///< Of the tokens. Transitions are always additive.
   };
 
   /// One sentence. Scores follow the schema's tag order.
@@ -40,10 +48,13 @@ class Sequence {
     /// Returns the token's index.
     int add_token(Scores scores) { return scores_.add(scores); }
 
+    /// A token that the chain passes over, such as a later word piece.
+    int skip_token() { return scores_.skip(); }
+
     /// Empties the problem and keeps its memory for the next.
     void clear();
 
-    [[nodiscard]] int tokens() const { return scores_.rows(); }
+    [[nodiscard]] int tokens() const { return scores_.items(); }
 
     /// For `add_row`.
     [[nodiscard]] static Choice tag_is(int token, int tag) { return {0, token, tag}; }

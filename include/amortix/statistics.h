@@ -48,6 +48,10 @@ struct Statistics {
   std::map<Status, std::int64_t> status;
   std::map<By, std::int64_t> by;
   std::vector<CacheStatistics> caches;
+
+  /// The scores are declared additive, but in the first hundred problems every part's look like a
+  /// distribution.
+  bool looks_like_probabilities = false;
 };
 
 /// Writes a summary of one line.

@@ -1,13 +1,16 @@
 // Learns weights w under which each example's gold answer beats every other feasible answer y.
 // With Ψ = φ(gold) − φ(y), and Δ the number of labels that differ, the SVM minimises
 //
-//     ½ ‖w‖² + C Σ_i ξ_i²,      ξ_i = max(0, max over y of Δ − w·Ψ).
+//     ½ ‖w‖² + C Σ_i ξ_i²,      ξ_i = max(0, max over y of Δ + s·(y − gold) − w·Ψ),
+//
+// where s are the problem's own scores, usually 0.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,7 +39,9 @@ struct Pass {
   double primal = std::numeric_limits<double>::quiet_NaN();
   double dual = std::numeric_limits<double>::quiet_NaN();
   double gap = std::numeric_limits<double>::quiet_NaN();  ///< (primal − dual) / primal.
-  std::int64_t mistakes = 0;      ///< Examples that were answered wrongly or, for the SVM, within the margin.
+  std::int64_t mistakes = 0;  ///< Examples that were answered wrongly or, for the SVM, within the margin.
+  std::int64_t unproven =
+      0;  ///< Examples that met the time limit. `primal` is then only a bound, perhaps infinite.
   std::int64_t solver_calls = 0;  ///< So far, as are the seconds.
   double seconds = 0;
 };
@@ -81,7 +86,7 @@ class Examples {
   ~Examples();
 
   /// `features` has a list for each part of the problem, entities before pairs, or for each variable of a
-  /// model. What is learnt is added to the problem's scores, which are usually 0 or `kForbidden`.
+  /// model. What is learnt is a gain on top of the problem's own scores, which are usually 0 or `kForbidden`.
   /// Returns the constraints that `gold` breaks; such an example is learnt from all the same.
   template <class Task>
   std::vector<std::string> add(const Task& task, typename Task::Problem problem,
@@ -90,22 +95,27 @@ class Examples {
       return detail::Access::view(task, problem, slot);
     };
     std::vector<int> labels = detail::Access::pack<Task>(viewer(view_), gold);
-    std::string schema;
-    if constexpr (requires { task.schema(); }) schema = size() == 0 ? to_json(task.schema()) : "";
-    return add_view(std::move(viewer), features, std::move(labels), schema);
+    std::optional<std::string> schema = "";  // none if it is the last example's
+    if constexpr (requires { task.schema(); }) {
+      schema = &task.schema() == last_schema_ ? std::nullopt : std::optional{to_json(task.schema())};
+    }
+    auto broken = add_view(std::move(viewer), features, std::move(labels), schema);
+    if constexpr (requires { task.schema(); }) last_schema_ = &task.schema();
+    return broken;
   }
 
   [[nodiscard]] std::size_t size() const;
 
  private:
-  friend Training train(const Examples& examples, const TrainOptions& options);
+  friend struct detail::ExampleSet;
   using Viewer = std::function<const detail::View&(detail::ViewSlot&)>;
 
   std::vector<std::string> add_view(Viewer viewer, std::span<const Features> features, std::vector<int> gold,
-                                    const std::string& schema);
+                                    const std::optional<std::string>& schema);
 
   std::unique_ptr<detail::ExampleSet> set_;
   detail::ViewSlot view_;
+  const void* last_schema_ = nullptr;
 };
 
 }  // namespace amortix

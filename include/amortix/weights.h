@@ -2,6 +2,7 @@
 // times the weight of that feature for that label.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -18,8 +19,10 @@ struct WeightTable;
 
 /// Known by any number, or by a name, which is hashed to one.
 struct Feature {
-  explicit Feature(std::uint64_t id, float value = 1) : id{id}, value{value} {}
-  explicit Feature(std::string_view name, float value = 1);
+  template <std::integral Id>
+  explicit Feature(Id id, double value = 1)
+      : id{static_cast<std::uint64_t>(id)}, value{static_cast<float>(value)} {}
+  explicit Feature(std::string_view name, double value = 1);
 
   std::uint64_t id;
   float value;
@@ -32,7 +35,7 @@ using Features = std::vector<Feature>;
 class Weights {
  public:
   /// A score for each label of a part; for a variable of a `Model`, its one gain. A feature that training
-  /// never saw adds nothing.
+  /// never saw adds nothing, and the list is empty if it saw no such part.
   [[nodiscard]] std::vector<double> scores(std::span<const Feature> features) const;
 
   /// The same for a pair of entities.
@@ -47,11 +50,10 @@ class Weights {
   /// The file is replaced at once, or not at all.
   void save(const std::filesystem::path& path) const;
 
-  /// Not public: `detail::WeightTable` is the library's own.
-  explicit Weights(detail::WeightTable table);
-  [[nodiscard]] const detail::WeightTable& table() const { return *table_; }
-
  private:
+  friend struct detail::WeightTable;
+  Weights() = default;
+
   std::shared_ptr<const detail::WeightTable> table_;
 };
 

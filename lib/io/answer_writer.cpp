@@ -29,13 +29,27 @@ AnswerWriter::AnswerWriter(const Sequence& task) : fields_{{"tags", task.schema(
 AnswerWriter::AnswerWriter(const Model& model) : fields_{{"ones", variable_names(model)}} {}
 
 AnswerWriter::Field::Field(std::string_view key, const std::vector<std::string>& labels)
-    : opening{fmt::format(",{}:[", json_string(key))} {
+    : opening{fmt::format(",{}:", json_string(key))} {
   for (const std::string& label : labels) names.push_back(json_string(label));
 }
 
 void AnswerWriter::Field::write(std::span<const int> labels, std::string& out) const {
   out += opening;
-  for (const int label : labels) out.append(names[label]).push_back(',');
+  write_list(labels, out);
+}
+
+void AnswerWriter::Field::write(const std::vector<std::vector<int>>& sets, std::string& out) const {
+  out += opening;
+  for (const std::vector<int>& labels : sets) {
+    out += &labels == sets.data() ? '[' : ',';
+    write_list(labels, out);
+  }
+  out += ']';
+}
+
+void AnswerWriter::Field::write_list(std::span<const int> labels, std::string& out) const {
+  out += '[';
+  for (const int label : labels) out.append(names[label - Sequence::kSkipped]).push_back(',');
   if (!labels.empty()) out.pop_back();
   out += ']';
 }
@@ -72,7 +86,8 @@ void AnswerWriter::write_result(std::string_view id, const Result& result, std::
 
 void AnswerWriter::write_labels(const EntityRelation::Answer& answer, std::string& out) const {
   fields_[0].write(answer.entities, out);
-  fields_[1].write(answer.relations, out);
+  answer.relation_sets.empty() ? fields_[1].write(answer.relations, out)
+                               : fields_[1].write(answer.relation_sets, out);
 }
 
 void AnswerWriter::write_labels(const SemanticRoles::Answer& answer, std::string& out) const {

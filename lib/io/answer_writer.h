@@ -54,9 +54,11 @@ class AnswerWriter {
   struct Field {
     Field(std::string_view key, const std::vector<std::string>& labels);
     void write(std::span<const int> labels, std::string& out) const;
+    void write(const std::vector<std::vector<int>>& sets, std::string& out) const;
+    void write_list(std::span<const int> labels, std::string& out) const;
 
     std::string opening;
-    std::vector<std::string> names;
+    std::vector<std::string> names{"null"};  // by label, from that of a skipped token
   };
 
   static void write_number(double number, std::string& out);

@@ -102,6 +102,12 @@ Evaluation evaluate(const AnyTask& task, const std::filesystem::path& gold,
     throw Error{fmt::format("{} has {} {}, but {} has {}", gold.string(), wanted->size(),
                             by_predicate ? "predicates" : "sentences", predicted.string(), given->size())};
   }
+  if (const auto tags = evaluation.find("tags"); tags != evaluation.end()) {
+    const auto is_found = [&](const std::string& tag) { return tags->second.labels.contains(tag); };
+    if (std::ranges::none_of(std::get<Sequence>(task).schema().tags, is_found))
+      throw Error{fmt::format("{}: none of the tags is the schema's; --column chooses between UPOS and XPOS",
+                              gold.string())};
+  }
   return evaluation;
 }
 

@@ -17,11 +17,12 @@ struct ItemList {
   std::string_view field;  ///< In a stream, as are the names of an item's two numbers.
   std::string_view first = "start";
   std::string_view second = "end";
+  bool several = false;  ///< An item may have any number of labels.
 };
 
 inline std::vector<ItemList> item_lists(const EntityRelation::Schema& schema) {
   return {{schema.entity_labels, "", "entities"},
-          {schema.relation_labels, schema.no_relation, "relations", "head", "tail"}};
+          {schema.relation_labels, schema.no_relation, "relations", "head", "tail", schema.multi_label}};
 }
 inline std::vector<ItemList> item_lists(const SemanticRoles::Schema& schema) {
   return {{schema.labels, schema.no_role, "candidates"}};
@@ -31,7 +32,8 @@ inline std::vector<ItemList> item_lists(const Sequence::Schema& schema) {
 }
 
 inline void add_item(const Instance::Item& item, Scores scores, EntityRelation::Problem& problem) {
-  item.list == 0 ? problem.add_entity(scores) : problem.add_relation(item.first, item.second, scores);
+  item.list == 0 ? problem.add_entity(item.first, item.second, scores)
+                 : problem.add_relation(item.first, item.second, scores);
 }
 inline void add_item(const Instance::Item& item, Scores scores, SemanticRoles::Problem& problem) {
   problem.add_candidate(item.first, item.second, scores);
@@ -45,5 +47,26 @@ inline std::vector<int>& labels_in(EntityRelation::Answer& answer, int list) {
 }
 inline std::vector<int>& labels_in(SemanticRoles::Answer& answer, int /*list*/) { return answer.roles; }
 inline std::vector<int>& labels_in(Sequence::Answer& answer, int /*list*/) { return answer.tags; }
+
+/// Appends the labels of the next item.
+template <class Answer>
+void add_labels(const ItemList& list, int index, std::vector<int> labels, Answer& answer) {
+  if constexpr (requires { answer.relation_sets; }) {
+    if (list.several) return answer.relation_sets.push_back(std::move(labels));
+  }
+  labels_in(answer, index).push_back(labels.at(0));
+}
+
+/// The labels of each item.
+template <class Answer>
+std::vector<std::vector<int>> item_labels(Answer answer, int lists) {
+  std::vector<std::vector<int>> items;
+  for (int list = 0; list < lists; ++list) {
+    for (const int label : labels_in(answer, list)) items.push_back({label});
+  }
+  if constexpr (requires { answer.relation_sets; })
+    items.insert(items.end(), answer.relation_sets.begin(), answer.relation_sets.end());
+  return items;
+}
 
 }  // namespace amortix::detail

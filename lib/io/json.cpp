@@ -42,6 +42,12 @@ int Json::integer() {
   return static_cast<int>(number);
 }
 
+double Json::number() {
+  double number = 0;
+  expect(value_.get_double().get(number), "a number");
+  return number;
+}
+
 void Json::scores(std::vector<double>& values) {
   each_element([&](Json& element) {
     double score = 0;

@@ -58,6 +58,7 @@ class Json {
   std::vector<std::string> strings();
   bool boolean();
   int integer();
+  double number();
 
   /// Appends a list of scores, in which `null` and `-Infinity` stand for `kForbidden`.
   void scores(std::vector<double>& values);

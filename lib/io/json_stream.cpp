@@ -12,12 +12,17 @@ using detail::Json;
 /// Reads the fields of one line.
 class LineParser {
  public:
-  void read(Json& root, EntityRelation::Problem& problem) {
+  void read(const EntityRelation& task, Json& root, EntityRelation::Problem& problem) {
+    const bool spans = task.schema().overlap != EntityRelation::Overlap::any;
     detail::read_fields<3>(root, {"entities", "relations", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 2) return read_id(value);
       if (field == 1 && value.is_null()) return;
       value.each_element([&](Json& item) {
-        if (field == 0) {
+        if (field == 0 && spans) {
+          if (!read_item<3>(item, {"scores", "start", "end"}, 1))
+            item.fail(R"(the schema's overlap needs "start" and "end")");
+          problem.add_entity(numbers_[0], numbers_[1], scores_);
+        } else if (field == 0) {
           read_item<1>(item, {"scores"});
           problem.add_entity(scores_);
         } else {
@@ -28,7 +33,7 @@ class LineParser {
     });
   }
 
-  void read(Json& root, SemanticRoles::Problem& problem) {
+  void read(const SemanticRoles& /*task*/, Json& root, SemanticRoles::Problem& problem) {
     detail::read_fields<2>(root, {"candidates", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 1) return read_id(value);
       value.each_element([&](Json& item) {
@@ -38,13 +43,10 @@ class LineParser {
     });
   }
 
-  void read(Json& root, Sequence::Problem& problem) {
+  void read(const Sequence& /*task*/, Json& root, Sequence::Problem& problem) {
     detail::read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 1) return read_id(value);
-      value.each_element([&](Json& item) {
-        read_item<1>(item, {"scores"});
-        problem.add_token(scores_);
-      });
+      value.each_element([&](Json& item) { read_token(item, problem); });
     });
   }
 
@@ -53,14 +55,31 @@ class LineParser {
  private:
   void read_id(Json& value) { id = value.is_null() ? "" : value.scalar_text(); }
 
-  /// Reads the scores, whose name comes first, and whole numbers.
+  /// Reads the scores, whose name comes first, and whole numbers. Returns whether all were there.
   template <std::size_t Count>
-  void read_item(Json& item, const std::array<std::string_view, Count>& names) {
+  bool read_item(Json& item, const std::array<std::string_view, Count>& names, std::size_t required = Count) {
     scores_.clear();
-    read_fields(item, names, Count, [&](std::size_t field, Json& value) {
+    std::size_t found = 0;
+    read_fields(item, names, required, [&](std::size_t field, Json& value) {
+      ++found;
       if (field == 0) return value.scores(scores_);
       numbers_.at(field - 1) = value.integer();
     });
+    return found == Count;
+  }
+
+  /// A skipped token needs no scores.
+  void read_token(Json& item, Sequence::Problem& problem) {
+    scores_.clear();
+    bool scored = false;
+    bool skipped = false;
+    detail::read_fields<2>(item, {"scores", "skip"}, 0, [&](std::size_t field, Json& value) {
+      if (value.is_null()) return;
+      scored |= field == 0;
+      field == 0 ? value.scores(scores_) : void(skipped = value.boolean());
+    });
+    if (!scored && !skipped) item.fail(R"(the field "scores" is missing)");
+    skipped ? problem.skip_token() : problem.add_token(scores_);
   }
 
   std::vector<double> scores_;
@@ -72,12 +91,12 @@ class LineParser {
 template <class Task>
 class detail::Parser : public LineParser {
  public:
-  bool read(const Task& /*task*/, LineReader& lines, typename Task::Problem& problem) {
+  bool read(const Task& task, LineReader& lines, typename Task::Problem& problem) {
     std::string_view line;
     if (!lines.next(line)) return false;
     id = {};
     try {
-      json_.parse(line, [&](Json& root) { LineParser::read(root, problem); });
+      json_.parse(line, [&](Json& root) { LineParser::read(task, root, problem); });
     } catch (const Error& error) {
       lines.fail(error.what());
     }

@@ -60,10 +60,11 @@ ordered_json statistics_json(const Statistics& statistics) {
 }
 
 /// One key a line, without those that say nothing.
-std::string schema_text(const ordered_json& keys) {
+std::string schema_text(ordered_json keys, ScoreKind kind) {
+  if (kind == ScoreKind::probabilities) keys["scores"] = "probabilities";
   std::string text;
   for (const auto& [key, value] : keys.items()) {
-    if (value.empty() || value == false || value == "") continue;
+    if (value.empty() || value == false || value == 0 || value == "") continue;
     text.append(text.empty() ? "{\n  " : ",\n  ").append(dump(key, -1)).append(": ").append(dump(value, -1));
   }
   return text + "\n}\n";
@@ -108,13 +109,20 @@ std::string to_json(const Training& training) {
 std::string to_json(const EntityRelation::Schema& schema) {
   ordered_json signatures = ordered_json::object();
   for (const auto& [relation, head, tail] : schema.signatures)
-    signatures[relation] = {{"head", head}, {"tail", tail}};
+    signatures[relation].push_back({{"head", head}, {"tail", tail}});
+  constexpr std::array kOverlaps{"", "nested", "none"};
   return schema_text({{"task", "entity-relation"},
                       {"entity_labels", schema.entity_labels},
                       {"relation_labels", schema.relation_labels},
                       {"no_relation", schema.no_relation},
                       {"signatures", signatures},
-                      {"one_direction", schema.one_direction}});
+                      {"one_direction", schema.one_direction},
+                      {"no_entity", schema.no_entity},
+                      {"overlap", kOverlaps.at(static_cast<int>(schema.overlap))},
+                      {"symmetric", schema.symmetric},
+                      {"multi_label", schema.multi_label},
+                      {"threshold", schema.threshold}},
+                     schema.scores);
 }
 
 std::string to_json(const SemanticRoles::Schema& schema) {
@@ -123,7 +131,8 @@ std::string to_json(const SemanticRoles::Schema& schema) {
                       {"no_role", schema.no_role},
                       {"unique", schema.unique},
                       {"references", schema.references},
-                      {"continuations", schema.continuations}});
+                      {"continuations", schema.continuations}},
+                     schema.scores);
 }
 
 std::string to_json(const Sequence::Schema& schema) {
@@ -133,7 +142,12 @@ std::string to_json(const Sequence::Schema& schema) {
                       {"scheme", kSchemes.at(static_cast<int>(schema.scheme))},
                       {"transitions", schema.transitions},
                       {"at_most", schema.at_most},
-                      {"at_least", schema.at_least}});
+                      {"at_least", schema.at_least},
+                      {"start_transitions", schema.start_transitions},
+                      {"end_transitions", schema.end_transitions},
+                      {"references", schema.references},
+                      {"continuations", schema.continuations}},
+                     schema.scores);
 }
 
 }  // namespace amortix

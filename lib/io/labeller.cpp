@@ -6,8 +6,8 @@
 
 #include "io/items.h"
 #include "io/json_text.h"
+#include "learn/example.h"
 #include "learn/features.h"
-#include "learn/weight_table.h"
 
 namespace amortix::detail {
 namespace {
@@ -38,22 +38,24 @@ auto at(const Instance& instance, const Action& action) {
 }
 
 /// A label that the schema lacks counts as blank, where there is such a label.
-int gold_label(const ItemList& list, const Names& names, Names& flaws) {
+std::vector<int> gold_labels(const ItemList& list, const Names& names, Names& flaws) {
   const auto index_of = [&](std::string_view name) {
     return static_cast<int>(std::ranges::find(list.labels, name) - list.labels.begin());
   };
-  const int absent = static_cast<int>(list.labels.size());
-  int label = absent;
+  std::vector<int> labels;
   for (const std::string& name : names) {
-    if (index_of(name) == absent) flaws.push_back(fmt::format("the schema has no label {:?}", name));
-    if (index_of(name) != absent && label != absent)
+    if (index_of(name) == std::ssize(list.labels)) {
+      flaws.push_back(fmt::format("the schema has no label {:?}", name));
+    } else if (!labels.empty() && !list.several) {
       flaws.push_back(fmt::format("a pair has {:?} as a second label", name));
-    if (label == absent) label = index_of(name);
+    } else {
+      labels.push_back(index_of(name));
+    }
   }
-  if (label != absent) return label;
+  if (!labels.empty() || list.several) return labels;
   if (list.blank.empty())
     throw Error{names.empty() ? "a pair has no relation, so the schema needs no_relation" : flaws.back()};
-  return index_of(list.blank);
+  return {index_of(list.blank)};
 }
 
 /// Returns how the instance breaks the schema.
@@ -67,9 +69,10 @@ Names add_example(const Task& task, const Instance& instance, std::span<const Fe
   for (const Instance::Item& item : instance.items) {
     const ItemList& list = lists[item.list];
     std::vector<double> prior;
-    for (const std::string& label : list.labels) prior.push_back(label == list.blank ? recall_bias : 0);
+    for (const std::string& label : list.labels)
+      prior.push_back(list.several ? -recall_bias : label == list.blank ? recall_bias : 0);
     add_item(item, prior, problem);
-    labels_in(gold, item.list).push_back(gold_label(list, item.labels, flaws));
+    add_labels(list, item.list, gold_labels(list, item.labels, flaws), gold);
   }
   for (std::string& broken : examples.add(task, std::move(problem), features, gold))
     flaws.push_back(std::move(broken));
@@ -104,10 +107,11 @@ std::vector<Names> best_labels(const Task& task, const Instance& instance,
     throw Error{answer.status == Status::infeasible ? "no labelling keeps the schema"
                                                     : "the time ran out before any labelling was found"};
   std::vector<Names> labels;
-  for (int l = 0; l < std::ssize(lists); ++l) {
-    for (const int label : labels_in(answer, l)) {
-      const std::string& name = lists[l].labels[label];
-      labels.push_back(name == lists[l].blank ? Names{} : Names{name});
+  for (const std::vector<int>& own : item_labels(std::move(answer), static_cast<int>(lists.size()))) {
+    const ItemList& list = lists[instance.items[labels.size()].list];
+    Names& names = labels.emplace_back();
+    for (const int label : own) {
+      if (list.labels[label] != list.blank) names.push_back(list.labels[label]);
     }
   }
   return labels;
@@ -115,38 +119,39 @@ std::vector<Names> best_labels(const Task& task, const Instance& instance,
 
 }  // namespace
 
-CorpusExamples::CorpusExamples(AnyTask task, const CorpusSettings& settings) : column{settings.column} {
-  task = plus_transitions(task, {});
+CorpusExamples::CorpusExamples(AnyTask task, const CorpusSettings& settings) {
+  if (!std::isfinite(settings.recall_bias)) throw Error{"the recall bias must be a finite number"};
+  ExampleSet::of(examples).weights.templates = templates_for(settings.column);
+  const auto additive = []<class Task>(const Task& given) -> AnyTask {
+    auto schema = given.schema();
+    schema.scores = ScoreKind::additive;
+    return Task{std::move(schema)};
+  };
+  task = plus_transitions(std::visit(additive, task), {});
   for (const std::string& path : settings.paths) {
-    const auto corpus = read_corpus(task, path, Gold::needed, column);
-    if (corpus->size() == 0) throw Error{fmt::format("{}: there is nothing to learn from", path)};
+    const auto corpus = read_corpus(task, path, Gold::needed, settings.column);
+    std::size_t items = 0;
     for (std::size_t i = 0; i < corpus->size(); ++i) {
       const Instance instance = corpus->instance(i);
+      items += instance.items.size();
       const auto add = [&](const auto& own) {
         return add_example(own, instance, corpus->features(i, instance), settings.recall_bias, examples);
       };
       const Names flaws = at(instance, [&] { return std::visit(add, task); });
       if (!flaws.empty()) warnings.push_back(fmt::format("{}: {}", instance.place, fmt::join(flaws, "; ")));
     }
+    if (items == 0) throw Error{fmt::format("{}: there is nothing to learn from", path)};
   }
-}
-
-Training CorpusExamples::train(const TrainOptions& options) const {
-  Training training = amortix::train(examples, options);
-  WeightTable table = training.weights.table();
-  table.templates = templates_for(column);
-  training.weights = Weights{std::move(table)};
-  return training;
 }
 
 Labeller::Labeller(const std::filesystem::path& weights)
     : weights_{read_weights(weights)},
-      column_{weights_.table().templates == templates_for(TagColumn::xpos) ? TagColumn::xpos
-                                                                           : TagColumn::upos},
+      column_{WeightTable::of(weights_).templates == templates_for(TagColumn::xpos) ? TagColumn::xpos
+                                                                                    : TagColumn::upos},
       task_{[&] {
-        if (weights_.table().templates != templates_for(column_))
+        if (WeightTable::of(weights_).templates != templates_for(column_))
           throw Error{weights.string() +
-                      ": these weights are not for the features of this amortix's train command"};
+                      ": these weights are for features of a program's own, or of a later amortix"};
         return plus_transitions(parse_task(weights.string(), weights_.schema()), weights_.transitions());
       }()} {}
 

@@ -26,11 +26,7 @@ struct CorpusExamples {
   /// A sequence also learns its transitions.
   CorpusExamples(AnyTask task, const CorpusSettings& settings);
 
-  /// The weights name the templates and the column.
-  [[nodiscard]] Training train(const TrainOptions& options) const;
-
   Examples examples;
-  TagColumn column;
   std::vector<std::string> warnings;  ///< The place and the causes, for each example that breaks the schema.
 };
 

@@ -77,6 +77,28 @@ class SchemaFile {
             }};
   }
 
+  static Key scores(std::string_view key, std::vector<double>& target) {
+    return {key, [&target](Json& value) { value.scores(target); }};
+  }
+
+  /// One of a few words, in any letter case. `expected` names them in an error.
+  template <class Value>
+  static Key word(std::string_view key, Value& target, std::string_view expected,
+                  std::map<std::string, Value> words) {
+    return {key, [&target, expected, words](Json& value) {
+              const std::string name = value.string();
+              const auto found = words.find(lower_case(name));
+              if (found == words.end())
+                value.fail(fmt::format("expected {}, but found {:?}", expected, name));
+              target = found->second;
+            }};
+  }
+
+  static Key kind(ScoreKind& target) {
+    return word("scores", target, "additive or probabilities",
+                {{"additive", ScoreKind::additive}, {"probabilities", ScoreKind::probabilities}});
+  }
+
   std::string task_name(std::string_view wanted) {
     std::string task;
     parser_.parse(text_, [&](Json& root) {
@@ -98,47 +120,64 @@ class SchemaFile {
   EntityRelation::Schema entity_relation() {
     EntityRelation::Schema schema;
     const auto signatures = [&](Json& value) {
-      each_key(value, [&](std::string_view relation, Json& sides) {
-        auto& signature = schema.signatures.emplace_back(EntityRelation::Signature{std::string{relation}});
-        read_keys(sides, {list("head", signature.head), list("tail", signature.tail)});
+      each_key(value, [&](std::string_view relation, Json& given) {
+        const auto add = [&](Json& sides) {
+          auto& signature = schema.signatures.emplace_back(EntityRelation::Signature{std::string{relation}});
+          read_keys(sides, {list("head", signature.head), list("tail", signature.tail)});
+        };
+        const std::size_t before = schema.signatures.size();
+        given.is_list() ? given.each_element(add) : add(given);
+        if (schema.signatures.size() == before)
+          given.fail("the list is empty; leave the relation out to allow any types");
       });
     };
+    using Overlap = EntityRelation::Overlap;
     read_root({list("entity_labels", schema.entity_labels),
                list("relation_labels", schema.relation_labels),
                text("no_relation", schema.no_relation),
                {"signatures", signatures},
-               flag("one_direction", schema.one_direction)});
+               flag("one_direction", schema.one_direction),
+               text("no_entity", schema.no_entity),
+               word("overlap", schema.overlap, "any, nested or none",
+                    {{"any", Overlap::any}, {"nested", Overlap::nested}, {"none", Overlap::none}}),
+               list("symmetric", schema.symmetric),
+               flag("multi_label", schema.multi_label),
+               {"threshold", [&](Json& value) { schema.threshold = value.number(); }},
+               kind(schema.scores)});
     return schema;
   }
 
   SemanticRoles::Schema semantic_roles() {
     SemanticRoles::Schema schema;
     read_root({list("labels", schema.labels), text("no_role", schema.no_role), list("unique", schema.unique),
-               mapping("references", schema.references), mapping("continuations", schema.continuations)});
+               mapping("references", schema.references), mapping("continuations", schema.continuations),
+               kind(schema.scores)});
     return schema;
   }
 
   Sequence::Schema sequence() {
     Sequence::Schema schema;
-    const auto scheme = [&](Json& value) {
-      using enum Sequence::Scheme;
-      const std::map<std::string, Sequence::Scheme> schemes{
-          {"bio", bio},     {"iob2", bio},    {"iob1", iob1},  {"bioes", bioes},
-          {"iobes", bioes}, {"bilou", bilou}, {"bioul", bilou}};
-      const std::string name = value.string();
-      const auto found = schemes.find(lower_case(name));
-      if (found == schemes.end())
-        value.fail(fmt::format("expected BIO, IOB1, BIOES or BILOU, but found {:?}", name));
-      schema.scheme = found->second;
-    };
+    using enum Sequence::Scheme;
     const auto transitions = [&](Json& value) {
       value.each_element([&](Json& row) { row.scores(schema.transitions.emplace_back()); });
     };
     read_root({list("tags", schema.tags),
-               {"scheme", scheme},
+               word("scheme", schema.scheme, "BIO, IOB1, BIOES or BILOU",
+                    {{"bio", bio},
+                     {"iob2", bio},
+                     {"iob1", iob1},
+                     {"bioes", bioes},
+                     {"iobes", bioes},
+                     {"bilou", bilou},
+                     {"bioul", bilou}}),
                {"transitions", transitions},
                counts("at_most", schema.at_most),
-               counts("at_least", schema.at_least)});
+               counts("at_least", schema.at_least),
+               scores("start_transitions", schema.start_transitions),
+               scores("end_transitions", schema.end_transitions),
+               mapping("references", schema.references),
+               mapping("continuations", schema.continuations),
+               kind(schema.scores)});
     return schema;
   }
 

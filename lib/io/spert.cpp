@@ -85,10 +85,14 @@ class Spert final : public Corpus {
   }
 
   [[nodiscard]] std::vector<Features> features(std::size_t index, const Instance& instance) const override {
+    std::vector<int> ends(instance.words.size());
+    for (const auto [start, end] : sentences_[index].spans)
+      ends[start] = ends[start] == 0 ? end : ends[start];
     std::vector<Features> features;
     for (const auto& [list, first, second, labels] : instance.items) {
-      features.push_back(list == 0 ? entity_features(instance.words, {first, second})
-                                   : pair_features(instance.words, sentences_[index].spans, first, second));
+      features.push_back(list == 0
+                             ? entity_features(instance.words, {first, second})
+                             : pair_features(instance.words, sentences_[index].spans, ends, first, second));
     }
     return features;
   }

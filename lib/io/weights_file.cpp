@@ -55,7 +55,7 @@ Weights read_weights(const std::filesystem::path& path) {
   }
   const std::int64_t tags = table.lists[0].width;
   in.require(in.done() && (!table.has_steps || table.lists[1].width == tags * tags));
-  return Weights{std::move(table)};
+  return std::move(table).finish();
 }
 
 }  // namespace amortix

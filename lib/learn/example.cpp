@@ -24,17 +24,10 @@ void in_blocks(int width, const Visit& visit) {
   for (; label < width; ++label) visit(label, Eigen::Array<double, 1, 1>{});
 }
 
-void validate(const std::vector<ScoreRow>& rows, std::span<const Features> features,
-              const WeightTable& table) {
+void validate(const std::vector<ScoreRow>& rows, std::span<const Features> features) {
   if (const auto given = std::ranges::count_if(rows, &ScoreRow::given); given != std::ssize(features)) {
     throw Error{fmt::format("expected {} lists of features, one for each part, but found {}", given,
                             features.size())};
-  }
-  for (const ScoreRow& row : rows) {
-    const int width = table.lists.at(row.list).width;
-    const bool other_kind = row.list == 1 && row.given == table.has_steps;
-    if (row.width != 0 && width != 0 && (row.width != width || other_kind))
-      throw Error{"the example has other labels than the earlier ones"};
   }
   for (std::size_t r = 0; r < features.size(); ++r) {
     for (const auto [id, value] : features[r]) {
@@ -96,7 +89,9 @@ Examples::~Examples() = default;
 std::size_t Examples::size() const { return set_->examples.size(); }
 
 std::vector<std::string> Examples::add_view(Viewer viewer, std::span<const Features> features,
-                                            std::vector<int> gold, const std::string& schema) {
+                                            std::vector<int> gold, const std::optional<std::string>& schema) {
+  if (size() > 0 && schema && schema != set_->weights.schema)
+    throw Error{"the example has another schema than the earlier ones"};
   detail::Example example{std::move(viewer), std::move(gold)};
   const detail::View& view = example.view(view_);
   std::vector<std::string> broken = detail::check(view, example.gold);
@@ -105,7 +100,7 @@ std::vector<std::string> Examples::add_view(Viewer viewer, std::span<const Featu
   example.variables = view.layout().variables();
   example.rows = view.score_rows();
   detail::WeightTable& table = set_->weights;
-  detail::validate(example.rows, features, table);
+  detail::validate(example.rows, features);
 
   const Features constant{Feature{detail::kConstantFeature}};
   for (std::size_t r = 0; r < example.rows.size(); ++r) {
@@ -118,7 +113,7 @@ std::vector<std::string> Examples::add_view(Viewer viewer, std::span<const Featu
     }
     example.starts.push_back(example.entries.size());
   }
-  if (size() == 0) table.schema = schema;
+  if (size() == 0) table.schema = schema.value_or("");
   set_->examples.push_back(std::move(example));
   return broken;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "amortix/train.h"
 #include "learn/weight_table.h"
 #include "model/view.h"
 
@@ -65,6 +66,9 @@ struct Difference {
 };
 
 struct ExampleSet {
+  static const ExampleSet& of(const Examples& given) { return *given.set_; }
+  static ExampleSet& of(Examples& given) { return *given.set_; }
+
   std::vector<Example> examples;
   WeightTable weights;  ///< All 0.
 };

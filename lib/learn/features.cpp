@@ -64,13 +64,12 @@ std::string joined(Words words, Span span, const Text& text_at) {
 int magnitude(int count) { return static_cast<int>(std::bit_width(static_cast<unsigned>(std::abs(count)))); }
 
 /// The words between two entities, with every other entity there as one mark.
-std::vector<std::string> words_between(Words words, std::span<const Span> entities, Span gap, int& others) {
+std::vector<std::string> words_between(Words words, std::span<const int> ends, Span gap, int& others) {
   std::vector<std::string> between;
   for (int t = gap.start; t < gap.end && std::ssize(between) < kMostWords;) {
-    const auto other = std::ranges::find(entities, t, &Span::start);
-    others += other == entities.end() ? 0 : 1;
-    between.push_back(other == entities.end() ? word_at(words, t) : "\n");
-    t = other == entities.end() ? t + 1 : other->end;
+    others += ends[t] == 0 ? 0 : 1;
+    between.push_back(ends[t] == 0 ? word_at(words, t) : "\n");
+    t = std::max(t + 1, ends[t]);
   }
   return between;
 }
@@ -148,7 +147,6 @@ Features entity_features(Words words, Span entity) {
   }
   add.value = 0.5;
   for (const int t : {start - 3, start - 2, end + 1, end + 2}) add("near", t < start, word_at(words, t));
-  add.value = 0.5;
   const std::string text = fmt::format(" {}", joined(words, entity, word_at).substr(0, kMostLetters));
   for (std::size_t size = 2; size <= 4; ++size) {
     for (std::size_t i = 0; i + size <= text.size(); ++i) add("letters", text.substr(i, size));
@@ -156,13 +154,14 @@ Features entity_features(Words words, Span entity) {
   return std::move(add.features);
 }
 
-Features pair_features(Words words, std::span<const Span> entities, int head, int tail) {
+Features pair_features(Words words, std::span<const Span> entities, std::span<const int> ends, int head,
+                       int tail) {
   Builder add;
   const bool forward = entities[head].start <= entities[tail].start;
   const Span left = entities[forward ? head : tail];
   const Span right = entities[forward ? tail : head];
   int others = 0;
-  const std::vector<std::string> between = words_between(words, entities, {left.end, right.start}, others);
+  const std::vector<std::string> between = words_between(words, ends, {left.end, right.start}, others);
   const int distance = magnitude(static_cast<int>(between.size()));
   add("bias");
   add("distance", forward, distance);

@@ -26,7 +26,10 @@ using Words = std::span<const std::string>;
 
 [[nodiscard]] Features tag_features(Words words, int token);
 [[nodiscard]] Features entity_features(Words words, Span entity);
-[[nodiscard]] Features pair_features(Words words, std::span<const Span> entities, int head, int tail);
+
+/// `ends` gives, for each token, the end of the first entity that starts there, or 0.
+[[nodiscard]] Features pair_features(Words words, std::span<const Span> entities, std::span<const int> ends,
+                                     int head, int tail);
 [[nodiscard]] Features role_features(std::span<const Node> tree, int predicate, std::string_view sense,
                                      int token);
 

@@ -17,6 +17,11 @@ class Inference {
   /// Thrown by `answer` once `Options::stop` says so.
   struct Stopped {};
 
+  struct Care {
+    bool no_epsilon = false;
+    bool hasty = false;  ///< A good answer will do where the best would take the last resort.
+  };
+
   struct Answer {
     const View& view;
     Labels labels;  ///< Empty if none was found.
@@ -28,11 +33,12 @@ class Inference {
   /// The best labelling under the problem's own scores plus `learnt`, and `cost` for each mistake.
   /// Valid until the next call.
   Answer answer(const Example& example, std::span<const double> learnt, double cost, Labels incumbent,
-                bool exact);
+                Care care);
 
   [[nodiscard]] Statistics statistics() const;
 
   double epsilon = 0;
+  std::int64_t unproven = 0;  ///< Answers that should have been exact, and met the time limit.
 
  private:
   std::function<bool()> stop_;

@@ -27,7 +27,7 @@ class Perceptron final : public Learner {
     for (const std::size_t i : order_) {
       const Example& example = examples_[i];
       example.score(weights_, scores_);
-      const auto [view, labels, gap] = inference.answer(example, scores_, 0, answers_[i], false);
+      const auto [view, labels, gap] = inference.answer(example, scores_, 0, answers_[i], {.hasty = true});
       proven &= gap == 0;
       answers_[i].assign(labels.begin(), labels.end());
       if (!labels.empty() && answers_[i] != example.gold) {

@@ -23,7 +23,7 @@ constexpr int kRounds = 5;  // over one example, in each sweep
 constexpr int kMostIdlePasses = 20;
 
 // Weights that are far off make the problems very hard, so until the gap is this narrow, w moves after every
-// example. For the same reason the first pass begins with the small examples.
+// example, and inference is hasty. For the same reason the first pass begins with the small examples.
 constexpr double kWideGap = 0.05;
 
 class Svm final : public Learner {
@@ -46,10 +46,10 @@ class Svm final : public Learner {
       std::ranges::shuffle(order_, random_);
       for (const std::size_t i : order_) descend(examples_[i], sets_[i]);
     }
-    const bool still = narrow_ || passes_left == 0;
+    const bool still = narrow_ || (passes_left == 0 && pass.number > 1);
     pass.primal = pass.dual = 0;
     for (const std::size_t i : order_) {
-      const double slack = extend(examples_[i], sets_[i], inference);
+      const double slack = extend(examples_[i], sets_[i], inference, !still);
       if (!still) descend(examples_[i], sets_[i]);
       pass.primal += c_ * slack * slack;
       pass.mistakes += slack > 0 ? 1 : 0;
@@ -106,7 +106,7 @@ class Svm final : public Learner {
   }
 
   /// Adds the most violated labelling, and returns ξ. Where a limit leaves ξ open, that is its upper bound.
-  double extend(const Example& example, WorkingSet& set, Inference& inference) {
+  double extend(const Example& example, WorkingSet& set, Inference& inference, bool hasty) {
     drop_idle(set);
     example.score(weights_, scores_);
     Labels incumbent;
@@ -117,13 +117,14 @@ class Svm final : public Learner {
       most = std::max(most, value);
     }
 
-    const auto [view, labels, gap] = inference.answer(example, scores_, 1, incumbent, set.growing);
-    if (labels.empty()) return gap;
+    const auto [view, labels, gap] = inference.answer(example, scores_, 1, incumbent, {set.growing, hasty});
+    const double doubt = hasty || inference.epsilon > 0 ? 0 : gap;
+    if (labels.empty()) return doubt;
     Member member{{labels.begin(), labels.end()}, {view, example.gold, labels}};
     const double value = violation(member);
     set.growing = value > most && value > set.total / (2 * c_);
     if (set.growing) admit(example, std::move(member), set);
-    return std::max(0.0, std::max(most, value) + (inference.epsilon > 0 ? 0 : gap));
+    return std::max(0.0, std::max(most, value) + doubt);
   }
 
   /// Δ − w·Ψ, where `scores_` is Φ w.

@@ -28,9 +28,10 @@ Training train(const Examples& examples, const TrainOptions& options) {
   validate(options);
   if (examples.size() == 0) throw Error{"there are no examples to learn from"};
   const auto start = std::chrono::steady_clock::now();
+  const detail::ExampleSet& set = detail::ExampleSet::of(examples);
   const bool svm = options.learner == Learner::svm;
   const int passes = options.passes > 0 ? options.passes : svm ? kSvmPasses : kPerceptronPasses;
-  const auto learner = (svm ? detail::make_svm : detail::make_perceptron)(*examples.set_, options);
+  const auto learner = (svm ? detail::make_svm : detail::make_perceptron)(set, options);
   detail::Inference inference{options.inference};
 
   Pass last;
@@ -46,6 +47,7 @@ Training train(const Examples& examples, const TrainOptions& options) {
       if (exact) epsilon *= options.epsilon_decay;
       settled = learner->run(inference, passes - pass.number, pass);
       converged = settled && !pass.estimated;
+      pass.unproven = std::exchange(inference.unproven, 0);
       pass.solver_calls = inference.statistics().solver_calls;
       pass.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       last = pass;
@@ -54,9 +56,9 @@ Training train(const Examples& examples, const TrainOptions& options) {
   } catch (const detail::Inference::Stopped&) {
     converged = false;
   }
-  detail::WeightTable table = examples.set_->weights;
+  detail::WeightTable table = set.weights;
   table.values = learner->weights();
-  return {Weights{std::move(table)}, converged, last, inference.statistics()};
+  return {std::move(table).finish(), converged, last, inference.statistics()};
 }
 
 }  // namespace amortix

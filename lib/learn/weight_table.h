@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "amortix/weights.h"
+
 namespace amortix::detail {
 
 /// The weights of all features in one array, each with those of its labels side by side.
@@ -15,6 +17,9 @@ struct WeightTable {
     int width = 0;
     std::unordered_map<std::uint64_t, std::uint32_t> offsets;  ///< By a feature's id.
   };
+
+  static const WeightTable& of(const Weights& weights) { return *weights.table_; }
+  [[nodiscard]] Weights finish() &&;
 
   /// The offset of a feature, which gets zeros if it is new.
   std::uint32_t place(int list, std::uint64_t id);

@@ -35,10 +35,13 @@ std::uint32_t detail::WeightTable::place(int list, std::uint64_t id) {
   return offsets.emplace(id, values.size() - width).first->second;
 }
 
-Feature::Feature(std::string_view name, float value) : id{detail::hash_of(name)}, value{value} {}
+Weights detail::WeightTable::finish() && {
+  Weights weights;
+  weights.table_ = std::make_shared<const WeightTable>(std::move(*this));
+  return weights;
+}
 
-Weights::Weights(detail::WeightTable table)
-    : table_{std::make_shared<const detail::WeightTable>(std::move(table))} {}
+Feature::Feature(std::string_view name, double value) : Feature{detail::hash_of(name), value} {}
 
 std::vector<double> Weights::scores(std::span<const Feature> features) const {
   return scores_in(*table_, 0, features);

@@ -2,6 +2,7 @@
 // for each group, and a variable is fixed at 0 by giving it the score `kForbidden`.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <span>
 #include <vector>
@@ -15,6 +16,9 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// A labelling's *loss* is how far its score trails the unconstrained argmax. `optimal` allows it
 /// to miss the optimum by this share of its loss, which no constant and no unused mask affects.
 inline constexpr double kTolerance = 1e-9;
+
+/// A label that trails by less is no mask, and costs the other scores under 1e-7.
+inline constexpr double kSmallestMask = 100;
 
 /// One label for each group.
 using Labels = std::span<const int>;
@@ -39,6 +43,9 @@ class Layout {
   [[nodiscard]] int variables() const { return starts_.back(); }
   [[nodiscard]] int size(int group) const { return starts_[group + 1] - starts_[group]; }
   [[nodiscard]] int variable(int group, int label) const { return starts_[group] + label; }
+  [[nodiscard]] int group_of(int variable) const {
+    return static_cast<int>(std::ranges::upper_bound(starts_, variable) - starts_.begin()) - 1;
+  }
   [[nodiscard]] std::span<const int> starts() const { return starts_; }
 
   /// The part of a flat array that belongs to `group`.

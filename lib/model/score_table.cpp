@@ -25,7 +25,7 @@ int ScoreTable::add(Scores scores) {
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (!(row[i] < kInfinity)) {
         throw Error{fmt::format("{}[{}].scores[{}]: {} is not a score; -Infinity forbids a label", field_,
-                                shape_.rows, i, std::isnan(row[i]) ? "NaN" : "Infinity")};
+                                items(), i, std::isnan(row[i]) ? "NaN" : "Infinity")};
       }
       if (row[i] != kForbidden) magnitude = std::max<double>(magnitude, std::abs(row[i]));
     }
@@ -38,18 +38,35 @@ int ScoreTable::add(Scores scores) {
     shape_.odd_row = shape_.rows;
     shape_.odd_width = width;
   }
-  return shape_.rows++;
+  ++shape_.rows;
+  return items() - 1;
 }
 
 void ScoreTable::clear() {
   values_.clear();
+  skips_.clear();
   shape_ = {};
+}
+
+int ScoreTable::item_of(int row) const {
+  return row + static_cast<int>(std::ranges::upper_bound(skips_, row) - skips_.begin());
+}
+
+void ScoreTable::expect_probabilities() const {
+  const auto bad =
+      std::ranges::find_if(values_, [](double p) { return p > 1 || (p < 0 && p != kForbidden); });
+  if (bad == values_.end()) return;
+  const int index = static_cast<int>(bad - values_.begin());
+  throw Error{fmt::format(
+      "{}[{}].scores[{}]: {} is not from 0 to 1, but the schema says that scores are probabilities", field_,
+      item_of(index / shape_.width), index % shape_.width, *bad)};
 }
 
 void ScoreTable::refuse_width(int width) const {
   const bool first = shape_.width != width;
   throw Error{fmt::format("{}[{}].scores: expected {} scores, one for each label, but found {}", field_,
-                          first ? 0 : shape_.odd_row, width, first ? shape_.width : shape_.odd_width)};
+                          item_of(first ? 0 : shape_.odd_row), width,
+                          first ? shape_.width : shape_.odd_width)};
 }
 
 }  // namespace amortix::detail

@@ -10,13 +10,52 @@
 
 namespace amortix::detail {
 
+namespace {
+
+// Far above any real problem, and low enough that a variable's index always fits an int.
+constexpr std::int64_t kMostRepeated = 1'000'000'000;
+
+/// A sigmoid that has rounded to 1 counts as the nearest double below, so that it cannot rule out every
+/// answer.
+double log_odds(double p) {
+  if (p <= 0) return kForbidden;
+  p = std::min(p, std::nextafter(1.0, 0.0));
+  return std::log(p / (1 - p));
+}
+
+}  // namespace
+
 std::vector<ScoreRow> View::score_rows() const {
   std::vector<ScoreRow> rows;
-  for (int g = 0, list = 0; g < layout_.groups(); ++g) {
-    while (g == list_starts_[list + 1]) ++list;
-    rows.push_back({list, layout_.variable(g, 0), layout_.size(g), 1, g < decisions()});
+  int first = 0;
+  for (int list = 0; list < std::ssize(lists_); ++list) {
+    const auto [table, width, stride] = lists_[list];
+    const std::size_t start = rows.size();
+    rows.resize(start + table->items(), {list, 0, 0});
+    for (int row = 0; row < table->rows(); ++row, first += width * stride)
+      rows[start + table->item_of(row)] = {list, first + stride - 1, width, stride};
   }
+  for (int g = decisions(); g < layout_.groups(); ++g)
+    rows.push_back({static_cast<int>(lists_.size()), layout_.variable(g, 0), layout_.size(g), 1, false});
   return rows;
+}
+
+std::optional<bool> View::looks_like_probabilities() const {
+  constexpr double kRounding = 0.02;  // of probabilities that were printed with two digits
+  if (kind_ == ScoreKind::probabilities || lists_.empty()) return false;
+  std::optional<bool> verdict;
+  for (const auto [table, width, stride] : lists_) {
+    for (int row = 0; row < table->rows() && width > 1; ++row) {
+      double sum = 0;
+      for (const double p : table->values().subspan(row * width, width)) {
+        if (p > 1 || (p < 0 && p != kForbidden)) return false;
+        sum += std::max(p, 0.0);
+        if (p > 0 && p < 1) verdict = true;  // zeros and ones alone may as well be votes
+      }
+      if (stride == 1 && std::abs(sum - 1) > kRounding) return false;
+    }
+  }
+  return verdict;
 }
 
 void View::list_rows(std::vector<RowKey>& keys) const {
@@ -33,30 +72,83 @@ std::string View::describe(RowKey key) const {
   return key.rule == kOwnRow ? own_names_[key.first] : describe_task_row(key);
 }
 
-void View::clear_groups() {
+void View::clear_groups(ScoreKind kind, const Plan& plan) {
+  plan_ = plan;
+  kind_ = kind;
   layout_.clear();
-  scores_ = {};
+  scores_ = repeated_ = {};
   magnitude_ = 0;
-  list_starts_.resize(1);
+  lists_.clear();
   own_rows_.clear();
+}
+
+std::span<double> View::extend(std::size_t count) const {
+  const std::size_t size = scores_.size();
+  const bool own = scores_.data() == copied_.data();
+  if (copied_.size() < size + count) copied_.resize(size + count);
+  if (!own) std::ranges::copy(scores_, copied_.begin());
+  scores_ = std::span{copied_}.first(size + count);
+  return std::span{copied_}.subspan(size, count);
 }
 
 void View::add_groups(const ScoreTable& table, int width) {
   table.expect_width(width);
   layout_.add(table.rows(), width);
-  if (scores_.empty()) {
-    scores_ = table.values();
-  } else {
-    if (scores_.data() != copied_.data()) copied_.assign(scores_.begin(), scores_.end());
-    copied_.insert(copied_.end(), table.values().begin(), table.values().end());
-    scores_ = copied_;
-  }
+  lists_.push_back({&table, width, 1});
   magnitude_ = std::max(magnitude_, table.magnitude());
-  list_starts_.push_back(layout_.groups());
+  if (kind_ == ScoreKind::probabilities) {
+    table.expect_probabilities();
+    std::ranges::transform(table.values(), extend(table.values().size()).begin(),
+                           [](double p) { return p > 0 ? std::log(p) : kForbidden; });
+  } else if (scores_.empty()) {
+    scores_ = table.values();
+  } else if (table.rows() > 0) {
+    std::ranges::copy(table.values(), extend(table.values().size()).begin());
+  }
+}
+
+void View::add_binaries(const ScoreTable& table, int width, double threshold) {
+  table.expect_width(width);
+  if (kind_ == ScoreKind::probabilities) table.expect_probabilities();
+  layout_.add(table.rows() * width, 2);
+  lists_.push_back({&table, width, 2});
+  magnitude_ = std::max({magnitude_, table.magnitude(), std::abs(threshold)});
+  auto next = extend(2 * table.values().size()).begin();
+  for (const double score : table.values()) {
+    *next++ = 0;
+    *next++ = (kind_ == ScoreKind::probabilities ? log_odds(score) : score) - threshold;
+  }
+}
+
+void View::add_to_group(int group, Objective gains) {
+  if (gains.empty()) return;
+  extend(0);
+  for (int label = 0; label < std::ssize(gains); ++label) {
+    double& score = copied_[layout_.variable(group, label)];
+    if ((score += gains[label]) == kInfinity)
+      throw Error{fmt::format("{}: its score overflows a double", group_name(group))};
+    if (score != kForbidden) magnitude_ = std::max(magnitude_, std::abs(score));
+  }
+}
+
+void View::add_repeated(int count, Objective scores, double magnitude) {
+  if (count * std::ssize(scores) > kMostRepeated)
+    throw Error{fmt::format("the transitions between all tokens are more than {} scores", kMostRepeated)};
+  layout_.add(count, static_cast<int>(scores.size()));
+  magnitude_ = std::max(magnitude_, magnitude);
+  repeated_ = scores;
+}
+
+void View::write_repeated() const {
+  const std::span<double> room = extend(layout_.variables() - scores_.size());
+  for (auto next = room.begin(); next != room.end();)
+    next = std::copy(repeated_.begin(), repeated_.end(), next);
+  repeated_ = {};
 }
 
 void View::write_own_rows(const OwnRows& rows) {
   own_names_.clear();
+  const std::vector<ScoreRow> parts = score_rows();
   for (const auto& [terms, limits, given_name] : rows.rows_) {
     const std::string& name = own_names_.emplace_back(
         given_name.empty() ? fmt::format("row {}", own_names_.size() + 1) : given_name);
@@ -64,15 +156,16 @@ void View::write_own_rows(const OwnRows& rows) {
     for (const auto& [coefficient, choice] : terms) {
       validate_coefficient(name, coefficient);
       const auto [list, item, label] = choice;
-      const bool known = list >= 0 && list + 1 < std::ssize(list_starts_) && item >= 0 &&
-                         item < list_starts_[list + 1] - list_starts_[list];
-      if (!known)
+      if (list < 0 || list >= std::ssize(lists_) || item < 0 || item >= lists_[list].table->items())
         throw Error{
             fmt::format("{}: the index {} is out of range, or the choice is another task's", name, item)};
-      const int group = list_starts_[list] + item;
-      if (label < 0 || label >= layout_.size(group))
-        throw Error{fmt::format("{}: {} has no label {}", name, group_name(group), label)};
-      own_rows_.add(group, label, coefficient);
+      const ScoreRow& part = std::ranges::lower_bound(parts, list, {}, &ScoreRow::list)[item];
+      if (part.width == 0) throw Error{fmt::format("{}: token {} is skipped", name, item)};
+      if (label < 0 || label >= part.width)
+        throw Error{
+            fmt::format("{}: {} has no label {}", name, group_name(layout_.group_of(part.first)), label)};
+      const int group = layout_.group_of(part.variable(label));
+      own_rows_.add(group, part.variable(label) - layout_.variable(group, 0), coefficient);
     }
     own_rows_.close_rounded(limits.lower, limits.upper);
   }
@@ -81,9 +174,10 @@ void View::write_own_rows(const OwnRows& rows) {
 std::span<double> View::start_over(const Layout& layout, const Plan& plan) {
   layout_ = layout;
   plan_ = plan;
-  copied_.assign(layout.variables(), 0);
-  scores_ = copied_;
-  return copied_;
+  scores_ = {};
+  const std::span<double> scores = extend(layout.variables());
+  std::ranges::fill(scores, 0);
+  return scores;
 }
 
 void View::measure_scores() {

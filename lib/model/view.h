@@ -6,6 +6,7 @@
 #include <compare>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -15,6 +16,7 @@
 #include "amortix/detail/score_table.h"
 #include "amortix/options.h"
 #include "amortix/own_rows.h"
+#include "amortix/result.h"
 #include "model/layout.h"
 #include "model/rows.h"
 
@@ -46,6 +48,7 @@ struct Plan {
   Split split = Split::fine;
   bool costly_parts = false;  ///< The coarse parts are hard, and the whole far harder.
   bool opaque = false;        ///< The rows do not say everything: there are users' components.
+  bool shortcut = false;
 };
 
 /// Where the scores of one entity, pair, candidate, token, step or variable went.
@@ -63,12 +66,21 @@ struct ScoreRow {
 /// In a labelling to be checked: the group has none of its labels, or several.
 inline constexpr int kNoLabel = std::numeric_limits<int>::min();
 
+/// An optimum that a task found by itself.
+struct Shortcut {
+  double score;
+  By by;
+};
+
 class View {
  public:
   virtual ~View() = default;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] Objective scores() const { return scores_; }
+  [[nodiscard]] Objective scores() const {
+    if (!repeated_.empty()) write_repeated();
+    return scores_;
+  }
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
   /// The largest finite magnitude of a score.
@@ -79,6 +91,10 @@ class View {
 
   /// The scores as the user gave them, in the problem's order.
   [[nodiscard]] virtual std::vector<ScoreRow> score_rows() const;
+
+  /// Whether every group's scores look like a distribution, though they are declared additive. None if
+  /// there is no group to tell by.
+  [[nodiscard]] std::optional<bool> looks_like_probabilities() const;
 
   // The rows: the task's, and then the user's own.
 
@@ -121,6 +137,12 @@ class View {
   /// two differ only where some groups follow from others. Returns false if all are forbidden.
   [[nodiscard]] virtual bool reconcile(Objective /*scores*/, std::span<int> /*labels*/) const { return true; }
 
+  /// Where `Plan::shortcut` says that writing `scores()` costs more than solving: the optimum, unless it
+  /// takes a search.
+  [[nodiscard]] virtual std::optional<Shortcut> shortcut(std::span<int> /*labels*/) const {
+    return std::nullopt;
+  }
+
   // The user's words. A group's kind is "entity", say.
 
   [[nodiscard]] std::string describe(RowKey key) const;
@@ -136,15 +158,23 @@ class View {
   [[nodiscard]] virtual double user_score(double score) const { return score; }
 
  protected:
-  explicit View(const Plan& plan = {}) : plan_{plan} {}
-
-  void clear_groups();
+  void clear_groups(ScoreKind kind, const Plan& plan = {});
 
   /// Appends a group for each row of `table`. Throws unless each has `width` scores. The table must
   /// outlive the view's use.
   void add_groups(const ScoreTable& table, int width);
 
-  /// Takes the user's rows. `Choice::list` counts the calls of `add_groups`.
+  /// Appends a group of "off" and "on" for each score, which gains that score minus `threshold` when on.
+  void add_binaries(const ScoreTable& table, int width, double threshold);
+
+  /// Adds to the scores of a group.
+  void add_to_group(int group, Objective gains);
+
+  /// Appends the last groups, which all have the same scores. They are copied only once `scores()` is called.
+  void add_repeated(int count, Objective scores, double magnitude);
+  [[nodiscard]] Objective unrepeated_scores() const { return scores_; }
+
+  /// Takes the user's rows. A `Choice` counts among the `score_rows`.
   void add_own_rows(const OwnRows& rows) {
     if (!rows.rows_.empty()) write_own_rows(rows);
   }
@@ -163,13 +193,26 @@ class View {
   [[nodiscard]] virtual bool is_coupling_task_row(RowKey /*key*/) const { return false; }
 
   void write_own_rows(const OwnRows& rows);
+  void write_repeated() const;
+
+  /// Makes the scores the view's own, with room for `count` more, which it returns.
+  std::span<double> extend(std::size_t count) const;
+
+  /// A table that became groups.
+  struct List {
+    const ScoreTable* table;
+    int width;
+    int stride;
+  };
 
   Plan plan_;
   Layout layout_;
-  Objective scores_;  // a lone table's own, or `copied_`
-  std::vector<double> copied_;
+  ScoreKind kind_ = ScoreKind::additive;
+  mutable Objective scores_;  // a lone table's own, or the start of `copied_`
+  mutable std::vector<double> copied_;
+  mutable Objective repeated_;
   double magnitude_ = 0;
-  std::vector<int> list_starts_{0};  // the first group of each table, and the end of the last
+  std::vector<List> lists_;
   Rows own_rows_;
   std::vector<std::string> own_names_;
 };

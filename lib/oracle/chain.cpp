@@ -2,34 +2,41 @@
 // costs less than recording it for every tag.
 #include "oracle/chain.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 
 namespace amortix::detail {
 
 Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
+  const int split = tokens_ * rules_->tags();
+  const bool found = best_path(query.scores.first(split), query.scores.subspan(split), labels);
+  return {.status = found ? Status::optimal : Status::infeasible,
+          .by = By::viterbi,
+          .work = 2 * std::ssize(query.scores)};
+}
+
+bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> labels) {
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
-  const Objective steps = query.scores.subspan(tokens_ * tags);
+  const int stride = std::ssize(steps) > tags * tags ? tags * tags : 0;
   best_.resize(tokens_ * tags);
-  steps.empty() ? forward(query.scores) : forward(query.scores, steps);
+  steps.empty() ? forward(tokens) : forward(tokens, steps, stride);
 
-  Outcome outcome{.status = Status::infeasible, .by = By::viterbi, .work = 2 * std::ssize(query.scores)};
   for (int t = tokens_ - 1, needed = 0; t >= 0; --t) {
     const bool stepped = !steps.empty() && t + 1 < tokens_;
     double top = kForbidden;
     for (int tag = 0; tag < tags; ++tag) {
       const double total =
-          best_[t * tags + tag] + (stepped ? steps[(t * tags + tag) * tags + labels[t + 1]] : 0);
+          best_[t * tags + tag] + (stepped ? steps[t * stride + tag * tags + labels[t + 1]] : 0);
       if (total <= top || !rules.joins(rules.opens[tag], needed)) continue;
       top = total;
       labels[t] = tag;
     }
-    if (top == kForbidden) return outcome;
+    if (top == kForbidden) return false;
     if (stepped) labels[tokens_ + t] = labels[t] * tags + labels[t + 1];
     needed = rules.needs[labels[t]];
   }
-  outcome.status = Status::optimal;
-  return outcome;
+  return true;
 }
 
 void ChainOracle::forward(Objective scores) {
@@ -51,21 +58,19 @@ void ChainOracle::forward(Objective scores) {
   }
 }
 
-void ChainOracle::forward(Objective scores, Objective steps) {
+void ChainOracle::forward(Objective scores, Objective steps, int stride) {
+  using Row = Eigen::ArrayXd;
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
   for (int tag = 0; tag < tags; ++tag) best_[tag] = rules.needs[tag] == 0 ? scores[tag] : kForbidden;
   for (int t = 1; t < tokens_; ++t) {
-    const auto best = std::span{best_}.subspan(t * tags, tags);
-    std::ranges::fill(best, kForbidden);
-    for (int before = 0; before < tags; ++before) {
-      const int from = (t - 1) * tags + before;
-      for (int tag = 0; tag < tags; ++tag) {
-        if (rules.joins(rules.opens[before], rules.needs[tag]))
-          best[tag] = std::max(best[tag], best_[from] + steps[from * tags + tag]);
-      }
+    auto best = Row::Map(&best_[t * tags], tags);
+    best = kForbidden;
+    for (int from = 0; from < tags; ++from) {
+      const auto step = Row::Map(&steps[(t - 1) * stride + from * tags], tags);
+      best = best.max(best_[(t - 1) * tags + from] + step + Row::Map(&rules.bans[from * tags], tags));
     }
-    for (int tag = 0; tag < tags; ++tag) best[tag] += scores[t * tags + tag];
+    best += Row::Map(&scores[t * tags], tags);
   }
 }
 

@@ -14,7 +14,8 @@ struct ChainRules {
   std::vector<int> opens;  ///< By tag.
   std::vector<int> needs;  ///< By tag.
   int types = 1;
-  bool strict = false;  ///< An open chunk must be continued, and so cannot end the chain.
+  bool strict = false;            ///< An open chunk must be continued, and so cannot end the chain.
+  std::vector<double> bans = {};  ///< For use with steps: by from × to, 0 or `kForbidden`.
 
   [[nodiscard]] int tags() const { return static_cast<int>(opens.size()); }
 
@@ -36,9 +37,13 @@ class ChainOracle final : public Oracle {
   /// It cannot exclude a labelling.
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
+  /// `steps` has a matrix for each step, or one for them all, or none. Returns false if every path is
+  /// forbidden.
+  bool best_path(Objective tokens, Objective steps, std::span<int> labels);
+
  private:
   void forward(Objective scores);
-  void forward(Objective scores, Objective steps);
+  void forward(Objective scores, Objective steps, int stride);
 
   const ChainRules* rules_ = nullptr;
   int tokens_ = 0;

@@ -27,6 +27,7 @@ constexpr double kIntegrality = 1e-9;  // the default of 1e-5 lets big-M rows le
 constexpr double kPruning = 1e-12;     // the default of 1e-7 loses near ties
 constexpr double kCoarsestScale = 16;  // largest coefficient over the loss; keeps to kTolerance
 constexpr int kMostRejections = 50;    // infeasible "solutions" cut off before giving up
+constexpr int kPivotsPerSlice = 1000;  // the simplex has no callback through which to stop it
 
 // Work, fitted to timings of small and mid-sized programs.
 constexpr std::int64_t kWorkPerCall = 2000;
@@ -233,12 +234,16 @@ class Program {
     glp_smcp settings;
     glp_init_smcp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
-    settings.it_lim = static_cast<int>(std::min<std::int64_t>(10'000 + 100 * entries_, INT_MAX));
+    settings.it_lim = kPivotsPerSlice;
     for (const int method : {GLP_PRIMAL, GLP_DUALP}) {
-      if (deadline.passed()) return false;
       settings.meth = method;
-      settings.tm_lim = milliseconds_left(deadline);
-      const int code = glp_simplex(lp(), &settings);
+      int code = GLP_EITLIM;
+      for (std::int64_t left = 10'000 + 100 * entries_; code == GLP_EITLIM && left > 0;
+           left -= kPivotsPerSlice) {
+        if (deadline.passed()) return false;
+        settings.tm_lim = milliseconds_left(deadline);
+        code = glp_simplex(lp(), &settings);
+      }
       const int status = glp_get_status(lp());
       if (code == 0 && (status == GLP_OPT || status == GLP_NOFEAS)) return true;
       glp_std_basis(lp());
@@ -248,12 +253,12 @@ class Program {
 
   static void on_branching(glp_tree* tree, void* info) {
     auto& progress = *static_cast<Progress*>(info);
+    if (progress.deadline.passed()) glp_ios_terminate(tree);
     if (glp_ios_reason(tree) == GLP_IHEUR && !progress.incumbent.empty()) {
       glp_ios_heur_sol(tree, progress.incumbent.data());
       progress.incumbent.clear();
     }
     if (glp_ios_reason(tree) == GLP_ISELECT) {
-      if (progress.deadline.passed()) glp_ios_terminate(tree);
       ++progress.nodes;
       progress.bound = std::max(progress.bound, glp_ios_node_bound(tree, glp_ios_best_node(tree)));
     }

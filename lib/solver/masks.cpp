@@ -6,9 +6,6 @@
 namespace amortix::detail {
 namespace {
 
-// A label that trails by less is no mask, and costs the other scores under 1e-7.
-constexpr double kSmallestMask = 100;
-
 /// A label's distance from its group's best, as a whole number of masks and an exact rest.
 struct Distance {
   Distance(double score, double top, double mask) {

@@ -40,10 +40,25 @@ const Options& validated(const Options& options) {
 Pipeline::Pipeline(const Options& options, Probe* probe)
     : options_{validated(options)}, classes_{options, probe}, engine_{probe} {}
 
-Labels Pipeline::solve(const View& view, Objective scores, Labels incumbent, double epsilon, Result& result) {
-  Job job = begin(view, scores);
-  job.incumbent = incumbent;
-  job.epsilon = epsilon;
+Labels Pipeline::solve(const View& view, Result& result) {
+  if (view.plan().shortcut && hurried() && options_.split == Split::automatic &&
+      view.magnitude() <= kLargestScore) {
+    labels_.resize(view.layout().groups());
+    if (const auto found = view.shortcut(labels_)) {
+      result = {Status::optimal, found->score, found->score, found->by};
+      changed_ = found->by != By::argmax;
+      count(view, result.status, result.by);
+      return labels_;
+    }
+  }
+  return solve(view, {.scores = view.scores(), .epsilon = options_.epsilon}, result);
+}
+
+Labels Pipeline::solve(const View& view, const Request& request, Result& result) {
+  Job job = begin(view, request.scores);
+  job.incumbent = request.incumbent;
+  job.epsilon = request.epsilon;
+  job.hasty = request.hasty;
   const Verdict verdict = solve_first(job);
   result = result_of(job, verdict, labels_);
   return result.feasible() ? Labels{labels_} : Labels{};
@@ -90,11 +105,26 @@ Pipeline::Job Pipeline::begin(const View& view, Objective scores) {
 
 Pipeline::Verdict Pipeline::solve_first(const Job& job) {
   const Verdict verdict = optimise_precisely(job);
-  ++totals_.problems;
-  totals_.changed += changed_ ? 1 : 0;
-  ++by_status_.at(static_cast<int>(verdict.status));
-  ++by_method_.at(static_cast<int>(verdict.by));
+  count(job.view, verdict.status, verdict.by);
   return verdict;
+}
+
+void Pipeline::count(const View& view, Status status, By by) {
+  if (totals_.problems++ < problems_to_examine_) {
+    if (const auto alike = view.looks_like_probabilities()) {
+      totals_.looks_like_probabilities = *alike;
+      if (!*alike) problems_to_examine_ = 0;
+    }
+  }
+  totals_.changed += changed_ ? 1 : 0;
+  ++by_status_.at(static_cast<int>(status));
+  ++by_method_.at(static_cast<int>(by));
+}
+
+/// Other options ask their oracles for every problem, since they are chosen to study or to feed them.
+bool Pipeline::hurried() const {
+  return options_.oracle == BaseSolver::automatic &&
+         (options_.split == Split::automatic || options_.split == Split::fine);
 }
 
 Result Pipeline::result_of(const Job& job, const Verdict& verdict, Labels labels) const {
@@ -150,10 +180,7 @@ Pipeline::Verdict Pipeline::optimise(const Job& job) {
   view.find_violated(labels_, violated_);
   changed_ = !violated_.empty();
   if (changed_) return search(job);
-  // Other options ask their oracles even so, since they are chosen to study or to feed them.
-  const bool hurried = options_.oracle == BaseSolver::automatic &&
-                       (options_.split == Split::automatic || options_.split == Split::fine);
-  if (hurried || argmax_.empty()) return {Status::optimal, By::argmax};
+  if (hurried() || argmax_.empty()) return {Status::optimal, By::argmax};
   const std::vector<int> known = labels_;
   if (const Verdict verdict = search(job); verdict.status == Status::optimal) return verdict;
   labels_ = known;
@@ -176,6 +203,7 @@ Pipeline::Verdict Pipeline::search(const Job& job) {
   const Split split = split_for(plan, options_);
   if (split != Split::whole) attempt(split);
   if (split == Split::fine && plan.costly_parts && open()) attempt(Split::coarse);
+  verdict.approximate |= job.hasty && split != Split::whole;
   if (!plan.opaque && open()) solve_whole(job, verdict);
   // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
   for (const Effort& effort : kEndlessEfforts) {

@@ -24,13 +24,16 @@ class Pipeline {
   explicit Pipeline(const Options& options, Probe* probe = nullptr);
 
   /// Returns the labels, which stay valid until the next call; none unless the result is feasible.
-  Labels solve(const View& view, Result& result) {
-    return solve(view, view.scores(), {}, options_.epsilon, result);
-  }
+  Labels solve(const View& view, Result& result);
 
-  /// The same under other scores, which may exceed the view's by 1e100 at most. `incumbent` is feasible or
-  /// empty, and `epsilon` is positive only if that of the options is.
-  Labels solve(const View& view, Objective scores, Labels incumbent, double epsilon, Result& result);
+  /// What learning asks beyond that.
+  struct Request {
+    Objective scores;       ///< They may exceed the view's by 1e100 at most.
+    Labels incumbent = {};  ///< Feasible, or empty.
+    double epsilon = 0;     ///< Positive only if that of the options is.
+    bool hasty = false;     ///< Where a split runs out of effort, its best answer will do.
+  };
+  Labels solve(const View& view, const Request& request, Result& result);
 
   /// Calls `give(result, labels)` for up to `count` answers, best first. The first is that of `solve`.
   /// One that is not `optimal` is the last, and `infeasible` can only be the first.
@@ -44,7 +47,7 @@ class Pipeline {
     Status status;
     By by;
     double bound = 0;          // measured from the score of the argmax
-    bool approximate = false;  // only `epsilon` leaves the gap
+    bool approximate = false;  // the gap that is left was allowed
   };
 
   struct Job {
@@ -54,11 +57,14 @@ class Pipeline {
     double scale = 1;  // of `scores`, against the view's
     Labels incumbent = {};
     double epsilon = 0;
+    bool hasty = false;
   };
 
   Job begin(const View& view, Objective scores);
   [[nodiscard]] Query query_for(const Job& job, const Verdict& verdict) const;
   Verdict solve_first(const Job& job);
+  void count(const View& view, Status status, By by);
+  [[nodiscard]] bool hurried() const;
   [[nodiscard]] Result result_of(const Job& job, const Verdict& verdict, Labels labels) const;
 
   Verdict optimise_precisely(const Job& job);
@@ -77,6 +83,7 @@ class Pipeline {
   Engine engine_;
 
   Statistics totals_;
+  std::int64_t problems_to_examine_ = 100;  // for `looks_like_probabilities`
   std::array<std::int64_t, kStatusNames.size()> by_status_{};
   std::array<std::int64_t, kByNames.size()> by_method_{};
 

@@ -9,13 +9,15 @@ namespace amortix::detail {
 
 /// An entity-relation schema, checked and turned into indices.
 struct EntityRelationRules {
-  /// On one side of a pair, each of `relations` needs the entity to have one of `types`. One row
-  /// for all of them is tighter than a row for each.
+  using Types = std::vector<char>;  ///< A set, as a flag for each type.
+
+  /// Each of `relations` needs the head to have one of the first types, or the tail one of the second. Any
+  /// union of signatures is a few such demands. One row for all the relations is tighter than a row for each.
   struct Demand {
-    int side;  ///< 0 for the head, 1 for the tail.
-    std::vector<int> types;
+    std::array<Types, 2> types;
     std::vector<int> relations;
-    std::vector<char> allows;  ///< By type.
+
+    [[nodiscard]] bool met(int head, int tail) const { return (types[0][head] | types[1][tail]) != 0; }
   };
 
   explicit EntityRelationRules(EntityRelation::Schema given);
@@ -23,9 +25,12 @@ struct EntityRelationRules {
   EntityRelation::Schema schema;
   int types;
   int relations;
+  int no_entity = -1;
   int no_relation = -1;
   std::vector<Demand> demands;
-  std::vector<std::array<int, 2>> demand_of;  ///< For each relation and side; −1 if any type will do.
+  std::vector<std::vector<int>>
+      demands_of;               ///< For each relation, those that together say all that it needs.
+  std::vector<char> symmetric;  ///< By relation.
 };
 
 }  // namespace amortix::detail

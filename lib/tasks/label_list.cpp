@@ -23,6 +23,16 @@ LabelList::LabelList(std::string_view key, const std::vector<std::string>& names
   }
 }
 
+std::vector<int> LabelList::targets(std::string_view where,
+                                    const std::map<std::string, std::string>& map) const {
+  std::vector<int> targets(size(), -1);
+  for (const auto& [name, target] : map) {
+    const std::string key = fmt::format("{}.{}", where, name);
+    targets[index(key, name)] = index(key, target);
+  }
+  return targets;
+}
+
 int LabelList::index(std::string_view where, std::string_view name) const {
   if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
   const auto shown = std::span{names_}.first(std::min(names_.size(), kMostLabelsShown));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -15,6 +16,10 @@ class LabelList {
 
   /// The index of `name`, which the schema uses under `where`.
   [[nodiscard]] int index(std::string_view where, std::string_view name) const;
+
+  /// For each label, the one that `map` gives it, or −1.
+  [[nodiscard]] std::vector<int> targets(std::string_view where,
+                                         const std::map<std::string, std::string>& map) const;
 
   [[nodiscard]] int size() const { return static_cast<int>(names_.size()); }
 

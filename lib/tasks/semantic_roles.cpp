@@ -12,7 +12,6 @@
 #include <limits>
 #include <utility>
 
-#include "amortix/error.h"
 #include "model/view.h"
 #include "tasks/semantic_roles_rules.h"
 #include "tasks/spans.h"
@@ -25,7 +24,7 @@ class SemanticRolesView final : public View {
   void bind(const SemanticRolesRules& rules, const SemanticRoles::Problem& problem) {
     rules_ = &rules;
     spans_ = problem.spans_;
-    clear_groups();
+    clear_groups(rules.schema.scores);
     add_groups(problem.scores_, static_cast<int>(rules.labels.size()));
     add_own_rows(problem);
     uses_.resize(rules.labels.size());
@@ -47,7 +46,7 @@ class SemanticRolesView final : public View {
       Uses& uses = uses_[labels[i]];
       ++uses.count;
       uses.first_end = std::min(uses.first_end, spans_[i].end);
-      if (labels[i] != rules_->no_role) roles_.push_back(spans_[i]);
+      if (labels[i] != rules_->no_role) roles_.push_back(i);
     }
     for (int i = 0; i < candidates(); ++i) {
       const int label = labels[i];
@@ -60,23 +59,14 @@ class SemanticRolesView final : public View {
     }
     for (const int label : labels) uses_[label] = {};
 
-    std::ranges::sort(roles_, {}, &Span::start);
-    int end = 0;
-    for (const Span& span : roles_) {
-      if (span.start < end) keys.push_back({kOverlap, crowded_token(spans_, span.start)});
-      end = std::max(end, span.end);
-    }
+    each_overlap(spans_, roles_, [&](int token) { keys.push_back({kOverlap, token}); });
   }
 
   void write_task_row(RowKey key, Rows& rows) const override {
     const auto [rule, subject, label] = key;
-    double limit = rule == kOverlap || rule == kUnique ? 1 : 0;
+    if (rule == kOverlap) return write_overlap_row(spans_, subject, rules_->no_role, rows);
     for (int j = 0; j < candidates(); ++j) {
-      if (rule == kOverlap) {
-        if (!covers(spans_[j], subject)) continue;
-        rows.add(j, rules_->no_role, -1);
-        limit -= 1;
-      } else if (rule == kUnique || j == subject) {
+      if (rule == kUnique || j == subject) {
         rows.add(j, label, 1);
       } else if (rule == kReference) {
         rows.add(j, rules_->labels[label].refers_to, -1);
@@ -84,7 +74,7 @@ class SemanticRolesView final : public View {
         rows.add(j, rules_->labels[label].continues, -1);
       }
     }
-    rows.close_at_most(limit);
+    rows.close_at_most(rule == kUnique ? 1 : 0);
   }
 
   [[nodiscard]] std::vector<Part> coarse_parts() const override {
@@ -137,19 +127,13 @@ class SemanticRolesView final : public View {
 
   // Scratch for `find_violated`, which leaves `uses_` blank again.
   mutable std::vector<Uses> uses_;
-  mutable std::vector<Span> roles_;
+  mutable std::vector<int> roles_;
 };
 
 }  // namespace detail
 
 int SemanticRoles::Problem::add_candidate(int start, int end, Scores scores) {
-  if (start < 0) throw Error{fmt::format("candidates[{}].start: {} is negative", candidates(), start)};
-  if (end <= start) {
-    throw Error{
-        fmt::format("candidates[{}].end: the span from {} to {} is {}; end is exclusive, so one token has "
-                    "end = start + 1",
-                    candidates(), start, end, end == start ? "empty" : "reversed")};
-  }
+  detail::validate_span("candidates", candidates(), {start, end});
   const int index = scores_.add(scores);
   spans_.push_back({start, end});
   return index;

@@ -14,13 +14,11 @@ SemanticRolesRules::SemanticRolesRules(SemanticRoles::Schema given)
   if (schema.no_role.empty()) throw Error{"no_role: missing; it names the label of a span without a role"};
   no_role = list.index("no_role", schema.no_role);
   for (const std::string& name : schema.unique) labels[list.index("unique", name)].unique = true;
-  for (const auto& [name, base] : schema.references) {
-    const std::string key = "references." + name;
-    labels[list.index(key, name)].refers_to = list.index(key, base);
-  }
-  for (const auto& [name, base] : schema.continuations) {
-    const std::string key = "continuations." + name;
-    labels[list.index(key, name)].continues = list.index(key, base);
+  const std::vector<int> referents = list.targets("references", schema.references);
+  const std::vector<int> beginnings = list.targets("continuations", schema.continuations);
+  for (std::size_t label = 0; label < labels.size(); ++label) {
+    labels[label].refers_to = referents[label];
+    labels[label].continues = beginnings[label];
   }
 }
 

@@ -5,8 +5,9 @@
 //              with equality where an open chunk must be continued
 //     step     Σ_b s_tab = y_(t−1)a   and   Σ_a s_tab = y_tb
 //     count    Σ_t y_ta within its limits
+//     need     y_ta  ≤  Σ y_sb over the other tokens s, or over the earlier ones
 //
-// The chain's oracle keeps the first two, and the counts are coupling rows.
+// The chain's oracle keeps the first two, and the others are coupling rows. A skipped token is no group.
 #include "amortix/sequence.h"
 
 #include <fmt/core.h>
@@ -16,6 +17,7 @@
 
 #include "amortix/error.h"
 #include "decompose/split.h"
+#include "model/argmax.h"
 #include "model/view.h"
 #include "tasks/sequence_rules.h"
 
@@ -24,29 +26,43 @@ namespace detail {
 
 class SequenceView final : public View {
  public:
-  SequenceView() : View{{.split = Split::coarse}} {}
-
   void bind(const SequenceRules& rules, const Sequence::Problem& problem) {
     rules_ = &rules;
-    tokens_ = problem.tokens();
-    clear_groups();
-    add_groups(problem.scores_, tags());
+    table_ = &problem.scores_;
+    tokens_ = table_->rows();
+    clear_groups(rules.schema.scores, {.split = Split::coarse, .shortcut = steps() > 0});
+    add_groups(*table_, tags());
+    if (tokens_ > 0) {
+      add_to_group(0, rules.schema.start_transitions);
+      add_to_group(tokens_ - 1, rules.schema.end_transitions);
+    }
+    if (steps() > 0) add_repeated(steps(), rules.transitions, rules.magnitude);
     add_own_rows(problem);
-    if (steps() == 0) return;
-    steps_.clear();
-    for (int step = 0; step < steps(); ++step) steps_.add(rules.transitions);
-    add_groups(steps_, tags() * tags());
   }
 
   [[nodiscard]] int decisions() const override { return tokens_; }
 
-  /// Appends the steps that the tags imply.
-  [[nodiscard]] std::vector<int> with_steps(std::vector<int> labels) const {
-    if (std::ssize(labels) != tokens_)
-      throw Error{fmt::format("the answer has {} tags, and the problem {} tokens", labels.size(), tokens_)};
-    const auto tag = [&](int t) {
-      return std::clamp(labels[t], 0, tags() - 1);
-    };  // the checker names a bad tag
+  void unpack(Labels labels, Sequence::Answer& answer) const {
+    answer.tags.clear();
+    if (!answer.feasible()) return;
+    int done = 0;
+    for (const int before : table_->skips()) {
+      answer.tags.insert(answer.tags.end(), labels.begin() + std::exchange(done, before),
+                         labels.begin() + before);
+      answer.tags.push_back(Sequence::kSkipped);
+    }
+    answer.tags.insert(answer.tags.end(), labels.begin() + done, labels.begin() + tokens_);
+  }
+
+  /// Drops the skipped tokens, and appends the steps that the tags imply.
+  [[nodiscard]] std::vector<int> pack(const std::vector<int>& given) const {
+    if (std::ssize(given) != table_->items())
+      throw Error{
+          fmt::format("the answer has {} tags, and the problem {} tokens", given.size(), table_->items())};
+    std::vector<int> labels(tokens_);
+    for (int t = 0; t < tokens_; ++t) labels[t] = given[item(t)];
+    // The checker names a bad tag.
+    const auto tag = [&](int t) { return std::clamp(labels[t], 0, tags() - 1); };
     for (int t = 1; t <= steps(); ++t) labels.push_back(tag(t - 1) * tags() + tag(t));
     return labels;
   }
@@ -62,15 +78,32 @@ class SequenceView final : public View {
 
   [[nodiscard]] bool reconcile(Objective scores, std::span<int> labels) const override {
     if (steps() == 0) return true;
-    // Measured from each group's best, so that a large constant costs the path no digits.
-    shifted_.resize(scores.size());
-    for (int g = 0; g < layout().groups(); ++g) {
-      const auto group = layout().of(scores, g);
-      std::ranges::transform(group, layout().of(shifted_, g).begin(),
-                             [top = group[labels[g]]](double score) { return score - top; });
-    }
+    losses_.resize(scores.size());
+    measure_from_best(scores, layout().groups());
     chain_.bind(rules_->unconstrained, tokens_);
-    return chain_.maximise({shifted_}, labels).feasible();
+    return chain_.maximise({losses_}, labels).feasible();
+  }
+
+  /// The best path, or else the best under the scheme, with one matrix of transitions for all steps.
+  [[nodiscard]] std::optional<Shortcut> shortcut(std::span<int> labels) const override {
+    const Objective scores = unrepeated_scores();
+    losses_.resize(tokens_ * tags());
+    if (!measure_from_best(scores, tokens_)) return std::nullopt;
+    for (const By by : {By::argmax, By::viterbi}) {
+      chain_.bind(by == By::argmax ? rules_->unconstrained : rules_->chain, tokens_);
+      if (!chain_.best_path(losses_, rules_->transition_losses, labels)) break;
+      violated_.clear();
+      find_violated(labels, violated_);
+      if (!violated_.empty()) continue;
+      double score = 0;
+      for (int g = 0; g < layout().groups(); ++g) {
+        const int index = g < tokens_ ? g * tags() + labels[g] : labels[g];
+        if ((g < tokens_ ? losses_ : rules_->transition_losses)[index] <= -kSmallestMask) return std::nullopt;
+        score += g < tokens_ ? scores[index] : rules_->transitions[index];
+      }
+      return Shortcut{score, by};
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] std::string_view group_kind(int group) const override {
@@ -78,8 +111,8 @@ class SequenceView final : public View {
   }
 
   [[nodiscard]] std::string group_name(int group) const override {
-    return group < tokens_ ? fmt::format("token {}", group)
-                           : fmt::format("step into token {}", group - tokens_ + 1);
+    return group < tokens_ ? fmt::format("token {}", item(group))
+                           : fmt::format("step into token {}", item(group - tokens_ + 1));
   }
 
   [[nodiscard]] std::string label_name(int group, int label) const override {
@@ -93,10 +126,26 @@ class SequenceView final : public View {
   static constexpr int kStepFrom = 1;  // the token after the step, and a tag
   static constexpr int kStepTo = 2;    // the same
   static constexpr int kCount = 3;     // an index into the counts
+  static constexpr int kNeed = 4;      // a token, and an index into the needs
 
   [[nodiscard]] int tags() const { return rules_->chain.tags(); }
   [[nodiscard]] int steps() const { return rules_->transitions.empty() ? 0 : std::max(tokens_ - 1, 0); }
   [[nodiscard]] int step_into(int token) const { return tokens_ + token - 1; }
+
+  [[nodiscard]] int item(int token) const { return table_->item_of(token); }
+
+  /// Writes the first groups to `losses_`, so that a large constant costs a path no digits. Returns false
+  /// if one has only forbidden labels.
+  bool measure_from_best(Objective scores, int groups) const {
+    for (int g = 0; g < groups; ++g) {
+      const auto group = layout().of(scores, g);
+      const double top = group[argmax(group)];
+      if (top == kForbidden) return false;
+      std::ranges::transform(group, layout().of(losses_, g).begin(),
+                             [top](double score) { return score - top; });
+    }
+    return true;
+  }
 
   void list_task_rows(std::vector<RowKey>& keys) const override {
     const int boundaries = tokens_ > 0 && rules_->chain.strict ? tokens_ + 1 : tokens_;
@@ -108,6 +157,9 @@ class SequenceView final : public View {
         keys.insert(keys.end(), {{kStepFrom, t, tag}, {kStepTo, t, tag}});
     }
     for (int c = 0; c < std::ssize(rules_->counts); ++c) keys.push_back({kCount, c});
+    for (int n = 0; n < std::ssize(rules_->needs); ++n) {
+      for (int t = 0; t < tokens_; ++t) keys.push_back({kNeed, t, n});
+    }
   }
 
   void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
@@ -126,6 +178,15 @@ class SequenceView final : public View {
       const auto count = static_cast<double>(std::ranges::count(labels.first(tokens_), tag));
       if (count < limits.lower || count > limits.upper) keys.push_back({kCount, c});
     }
+    for (int n = 0; n < std::ssize(rules_->needs); ++n) {
+      const auto [tag, other, earlier] = rules_->needs[n];
+      const Labels tokens = labels.first(tokens_);
+      const auto first = std::ranges::find(tokens, other) - tokens.begin();
+      const bool referred = !earlier && std::ranges::count(tokens, other) > (tag == other ? 1 : 0);
+      for (int t = 0; !referred && t < tokens_ && t <= first; ++t) {
+        if (labels[t] == tag) keys.push_back({kNeed, t, n});
+      }
+    }
   }
 
   void write_task_row(RowKey key, Rows& rows) const override {
@@ -134,6 +195,11 @@ class SequenceView final : public View {
       const auto& [tag, limits] = rules_->counts[key.first];
       for (int token = 0; token < tokens_; ++token) rows.add(token, tag, 1);
       rows.close(limits.lower, limits.upper);
+    } else if (rule == kNeed) {
+      const auto [tag, other, earlier] = rules_->needs[subject];
+      for (int token = 0; token < (earlier ? t + 1 : tokens_); ++token)
+        rows.add(token, token == t ? tag : other, token == t ? 1 : -1);
+      rows.close_at_most(0);
     } else if (rule == kScheme) {
       for (int tag = 0; tag < tags(); ++tag) {
         if (t > 0 && rules_->chain.opens[tag] == subject) rows.add(t - 1, tag, -1);
@@ -149,7 +215,9 @@ class SequenceView final : public View {
     }
   }
 
-  [[nodiscard]] bool is_coupling_task_row(RowKey key) const override { return key.rule == kCount; }
+  [[nodiscard]] bool is_coupling_task_row(RowKey key) const override {
+    return key.rule == kCount || key.rule == kNeed;
+  }
 
   [[nodiscard]] std::string describe_task_row(RowKey key) const override {
     const auto [rule, t, subject] = key;
@@ -160,14 +228,20 @@ class SequenceView final : public View {
         return fmt::format("at_most: no more than {} of the tokens may be {}", limits.upper, names[tag]);
       return fmt::format("at_least: {} or more of the tokens must be {}", limits.lower, names[tag]);
     }
+    if (rule == kNeed) {
+      const auto [tag, other, earlier] = rules_->needs[subject];
+      return fmt::format("{}: {} on token {} needs {} token to be {}", earlier ? "continuation" : "reference",
+                         names[tag], item(t), earlier ? "an earlier" : "another", names[other]);
+    }
     if (rule != kScheme)
-      return fmt::format("step: into token {}, {} {}", t, rule == kStepFrom ? "from" : "to", names[subject]);
+      return fmt::format("step: into token {}, {} {}", item(t), rule == kStepFrom ? "from" : "to",
+                         names[subject]);
     const std::string continuing = tags_with(rules_->chain.needs, subject);
     const std::string opening = tags_with(rules_->chain.opens, subject);
-    if (t == 0) return fmt::format("scheme: token 0 may not be {}", continuing);
+    if (t == 0) return fmt::format("scheme: token {} may not be {}", item(0), continuing);
     if (t == tokens_) return fmt::format("scheme: the last token may not be {}", opening);
-    return fmt::format("scheme: token {} is {} {} token {} is {}", t, continuing,
-                       rules_->chain.strict ? "exactly if" : "only if", t - 1, opening);
+    return fmt::format("scheme: token {} is {} {} token {} is {}", item(t), continuing,
+                       rules_->chain.strict ? "exactly if" : "only if", item(t - 1), opening);
   }
 
   [[nodiscard]] std::string tags_with(const std::vector<int>& types, int type) const {
@@ -179,10 +253,11 @@ class SequenceView final : public View {
   }
 
   const SequenceRules* rules_ = nullptr;
-  int tokens_ = 0;
-  ScoreTable steps_{"transitions between all tokens"};
+  const ScoreTable* table_ = nullptr;
+  int tokens_ = 0;  // without the skipped
   mutable ChainOracle chain_;
-  mutable std::vector<double> shifted_;
+  mutable std::vector<double> losses_;
+  mutable std::vector<RowKey> violated_;
 };
 
 }  // namespace detail
@@ -204,11 +279,11 @@ const detail::View& Sequence::view(const Problem& problem, detail::ViewSlot& slo
 }
 
 void Sequence::unpack(const detail::View& view, std::span<const int> labels, Answer& answer) {
-  answer.tags.assign(labels.begin(), labels.begin() + (labels.empty() ? 0 : view.decisions()));
+  static_cast<const detail::SequenceView&>(view).unpack(labels, answer);
 }
 
 std::vector<int> Sequence::pack(const detail::View& view, const Answer& answer) {
-  return static_cast<const detail::SequenceView&>(view).with_steps(answer.tags);
+  return static_cast<const detail::SequenceView&>(view).pack(answer.tags);
 }
 
 }  // namespace amortix

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <string_view>
 #include <utility>
 
@@ -54,21 +55,24 @@ ChainRules chain_rules(const std::vector<std::string>& tags, Sequence::Scheme sc
   return rules;
 }
 
+void validate_scores(std::string_view key, const std::vector<double>& scores, std::size_t tags) {
+  if (scores.size() != tags)
+    throw Error{
+        fmt::format("{}: expected {} scores, one for each tag, but found {}", key, tags, scores.size())};
+  for (const double score : scores) {
+    if (!(score < kInfinity))
+      throw Error{fmt::format("{}: {} is not a score; -Infinity forbids a step", key, score)};
+  }
+}
+
 std::vector<double> flat_transitions(const std::vector<std::vector<double>>& rows, std::size_t tags) {
   if (!rows.empty() && rows.size() != tags)
     throw Error{
         fmt::format("transitions: expected {} rows, one for each tag, but found {}", tags, rows.size())};
   std::vector<double> flat;
   for (std::size_t from = 0; from < rows.size(); ++from) {
-    if (rows[from].size() != tags) {
-      throw Error{fmt::format("transitions[{}]: expected {} scores, one for each tag, but found {}", from,
-                              tags, rows[from].size())};
-    }
-    for (const double score : rows[from]) {
-      if (!(score < kInfinity))
-        throw Error{fmt::format("transitions[{}]: {} is not a score; -Infinity forbids a step", from, score)};
-      flat.push_back(score);
-    }
+    validate_scores(fmt::format("transitions[{}]", from), rows[from], tags);
+    flat.insert(flat.end(), rows[from].begin(), rows[from].end());
   }
   return flat;
 }
@@ -88,6 +92,27 @@ SequenceRules::SequenceRules(Sequence::Schema given) : schema{std::move(given)} 
   chain = chain_rules(schema.tags, schema.scheme);
   unconstrained = chain_rules(schema.tags, Sequence::Scheme::none);
   transitions = flat_transitions(schema.transitions, schema.tags.size());
+  for (ChainRules* rules : {&chain, &unconstrained}) {
+    for (int step = 0; step < std::ssize(transitions); ++step)
+      rules->bans.push_back(
+          rules->joins(rules->opens[step / list.size()], rules->needs[step % list.size()]) ? 0 : kForbidden);
+  }
+  const double best = transitions.empty() ? 0 : std::ranges::max(transitions);
+  for (const double score : transitions) {
+    transition_losses.push_back(score == kForbidden ? score : score - best);
+    if (score != kForbidden) magnitude = std::max(magnitude, std::abs(score));
+  }
+  if (!schema.start_transitions.empty())
+    validate_scores("start_transitions", schema.start_transitions, schema.tags.size());
+  if (!schema.end_transitions.empty())
+    validate_scores("end_transitions", schema.end_transitions, schema.tags.size());
+  for (const bool earlier : {false, true}) {
+    const auto others = earlier ? list.targets("continuations", schema.continuations)
+                                : list.targets("references", schema.references);
+    for (int tag = 0; tag < list.size(); ++tag) {
+      if (others[tag] >= 0) needs.push_back({tag, others[tag], earlier});
+    }
+  }
   const auto add_counts = [&](std::string_view key, const std::map<std::string, int>& limits,
                               double Limits::*side) {
     for (const auto& [tag, limit] : limits) {

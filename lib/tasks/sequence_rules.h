@@ -24,13 +24,23 @@ struct SequenceRules {
     Limits limits;
   };
 
+  /// `tag` needs `other` on another token or, with `earlier`, on one before it.
+  struct Need {
+    int tag;
+    int other;
+    bool earlier;
+  };
+
   explicit SequenceRules(Sequence::Schema given);
 
   Sequence::Schema schema;
   ChainRules chain;
   ChainRules unconstrained;
-  std::vector<double> transitions;  ///< From × to, flat; or empty.
-  std::vector<Count> counts;        ///< One for each entry of `at_most` and of `at_least`.
+  std::vector<double> transitions;        ///< From × to, flat; or empty.
+  std::vector<double> transition_losses;  ///< The same, measured from the best.
+  std::vector<Count> counts;              ///< One for each entry of `at_most` and of `at_least`.
+  std::vector<Need> needs;
+  double magnitude = 0;  ///< Of the finite transitions.
 };
 
 }  // namespace amortix::detail

@@ -1,11 +1,34 @@
 #include "tasks/spans.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 #include <numeric>
 #include <utility>
 
+#include "amortix/error.h"
+
 namespace amortix::detail {
+
+void validate_span(std::string_view field, int index, Span span) {
+  const auto [start, end] = span;
+  if (start < 0) throw Error{fmt::format("{}[{}].start: {} is negative", field, index, start)};
+  if (start < end) return;
+  throw Error{fmt::format(
+      "{}[{}].end: the span from {} to {} is {}; end is exclusive, so one token has end = start + 1", field,
+      index, start, end, end == start ? "empty" : "reversed")};
+}
+
+void write_overlap_row(std::span<const Span> spans, int token, int blank, Rows& rows) {
+  double limit = 1;
+  for (int i = 0; i < std::ssize(spans); ++i) {
+    if (token < spans[i].start || token >= spans[i].end) continue;
+    if (blank >= 0) rows.add(i, blank, -1);
+    limit -= 1;
+  }
+  rows.close_at_most(limit);
+}
 
 int crowded_token(std::span<const Span> spans, int token) {
   // Moving right only gathers spans, until the first one ends.

@@ -13,10 +13,19 @@ class Program:
     def __init__(self, path, folder):
         self.path = str(path)
         self.folder = folder
+        self.prefix = []
+
+    def within(self, mebibytes):
+        """The same program under a cap on its memory."""
+        if os.environ.get("AMORTIX_SANITIZED"):
+            pytest.skip("a sanitizer reserves more memory than the cap")
+        capped = Program(self.path, self.folder)
+        capped.prefix = ["bash", "-c", f'ulimit -v {1024 * mebibytes} && exec "$@"', "-"]
+        return capped
 
     def __call__(self, *arguments, stdin=b""):
         stdin = stdin.encode() if isinstance(stdin, str) else stdin
-        command = [self.path, *map(str, arguments)]
+        command = [*self.prefix, self.path, *map(str, arguments)]
         done = subprocess.run(command, input=stdin, capture_output=True, cwd=self.folder, check=False)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
         return done

@@ -37,12 +37,9 @@ def without_labels(task, text):
     return "\n".join("\t".join(blank(row) if len(row) > 1 else row) for row in rows)
 
 
-@pytest.mark.parametrize("learner", ["svm", "perceptron"])
 @pytest.mark.parametrize(("task", "corpus"), TASKS)
-def test_prediction_restores_the_labels_that_were_learnt(amortix, examples, task, corpus, learner):
-    train(
-        amortix, examples / f"{task}.schema.json", examples / corpus, "--learner", learner, "-C", 10, "--recall-bias", 0
-    )
+def test_prediction_restores_the_labels_that_were_learnt(amortix, examples, task, corpus):
+    train(amortix, examples / f"{task}.schema.json", examples / corpus, "-C", 10)
     text = (examples / corpus).read_text()
     assert without_labels(task, text) != text
     predicted = amortix("predict", "--weights", "model", "-", stdin=without_labels(task, text)).stdout
@@ -55,6 +52,13 @@ def test_prediction_keeps_every_other_byte(amortix, examples, task, corpus):
     text = (examples / corpus).read_text().replace('{"tokens"', '{"big": 1e2,  "é": [null], "tokens"')
     text = "\ufeff" + text.replace("1\tDogs", "1-2\tx" + "\t_" * 8 + "\n1\tDogs").replace("\n", "\r\n")
     assert amortix("predict", "--weights", "model", "-", stdin=gzip.compress(text.encode())).stdout == text
+
+
+@pytest.mark.parametrize(("task", "corpus"), TASKS)
+def test_the_perceptron_learns_each_task(amortix, examples, task, corpus):
+    schema = examples / f"{task}.schema.json"
+    assert train(amortix, schema, examples / corpus, "--learner", "perceptron")[0]["converged"]
+    assert min(scores(amortix, schema, examples / corpus).values()) > 90  # its mean keeps no margin
 
 
 def test_the_score_stream_solves_to_the_same_labels(amortix, examples):
@@ -78,6 +82,14 @@ def test_weights_of_format_1_give_the_scores_that_they_gave(amortix, examples, t
     assert done.stdout == (examples / corpus).read_text()
     total = sum(answer["score"] for answer in amortix.answers("solve", "--schema", "s.schema.json", "s.jsonl"))
     assert total == pytest.approx(TOTALS[task], rel=1e-9)
+
+
+def test_training_that_is_cut_short_names_the_cause(amortix, examples):
+    arguments = [examples / "news.schema.json", examples / "news.corpus.json"]
+    assert "raise --time-limit" in train(amortix, *arguments, "--time-limit", 0, "--passes", 3)[1]
+    figures, messages = train(amortix, *arguments, "--passes", 1)
+    assert "raise --passes" in messages
+    assert figures["dual"] > 0
 
 
 def test_damaged_weights_are_refused(amortix, examples, tmp_path):

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import subprocess
 from itertools import islice
 
 import pytest
@@ -38,7 +37,6 @@ def test_every_split_over_glpk_proves_the_same_optima(amortix, shared, faults, s
 def test_a_stream_ten_times_as_long_stays_under_100_mib(amortix, shared, tmp_path):
     schema, problems = files(shared, "srl-ewt-recall")
     (tmp_path / "long.jsonl.gz").write_bytes(problems.read_bytes() * 10)
-    limited = ["bash", "-c", 'ulimit -v 102400 && exec "$@"', "-", amortix.path]
     arguments = ["solve", "--schema", schema, "long.jsonl.gz", "-o", "/dev/null", "--stats", "stats.json"]
-    subprocess.run([*limited, *arguments], cwd=tmp_path, check=True)
+    amortix.within(100).answers(*arguments)
     assert json.loads((tmp_path / "stats.json").read_text())["problems"] == 97140

@@ -78,8 +78,7 @@ constexpr int kFeatures = 3;
 
 Features random_features(Random& random) {
   return {Feature{static_cast<std::uint64_t>(random.between(0, kFeatures - 1))},
-          Feature{static_cast<std::uint64_t>(random.between(0, kFeatures - 1)),
-                  static_cast<float>(random.uniform() - 0.5)}};
+          Feature{static_cast<std::uint64_t>(random.between(0, kFeatures - 1)), random.uniform() - 0.5}};
 }
 
 /// Adds an example with random features and any gold labels, feasible or not, to both.
@@ -245,7 +244,7 @@ TEST_CASE("a malformed example is refused, and leaves the others") {
   CHECK(mentions(error_of([&] {
                    examples.add(Sequence{{{"a", "b"}}}, token, std::vector<Features>(1), {{}, {0}});
                  }),
-                 "other labels"));
+                 "another schema"));
   CHECK(examples.size() == 2);
   CHECK(mentions(error_of([] { return train(Examples{}); }), "no examples"));
 }

@@ -25,7 +25,9 @@ const std::string& one_of(const Names& all, Random& random) {
   return all[random.between(0, static_cast<int>(all.size()) - 1)];
 }
 
-bool has(const Names& list, const std::string& name) { return std::ranges::find(list, name) != list.end(); }
+bool contains(const Names& list, const std::string& name) {
+  return std::ranges::find(list, name) != list.end();
+}
 
 EntityRelation::Schema entity_relation_schema(Random& random) {
   EntityRelation::Schema schema{names('T', random.between(1, 3)), names('R', random.between(1, 4))};
@@ -35,6 +37,26 @@ EntityRelation::Schema entity_relation_schema(Random& random) {
     if (!random.chance(relation == schema.no_relation ? 0.1 : 0.85)) continue;
     schema.signatures.push_back(
         {relation, some_of(schema.entity_labels, random), some_of(schema.entity_labels, random)});
+  }
+  return schema;
+}
+
+EntityRelation::Schema neural_schema(Random& random) {
+  EntityRelation::Schema schema{names('T', random.between(2, 3)), {}};
+  const Names types = schema.entity_labels;
+  if (random.chance(0.6))
+    schema.no_entity =
+        *schema.entity_labels.insert(schema.entity_labels.begin() + random.between(0, 2), "none");
+  schema.overlap = static_cast<EntityRelation::Overlap>(random.between(0, 2));
+  schema.multi_label = random.chance(0.5);
+  schema.one_direction = random.chance(0.5);
+  schema.relation_labels = names('R', schema.multi_label ? 2 : 4);
+  if (!schema.multi_label) schema.no_relation = one_of(schema.relation_labels, random);
+  for (const std::string& relation : schema.relation_labels) {
+    if (relation == schema.no_relation) continue;
+    if (random.chance(0.35)) schema.symmetric.push_back(relation);
+    for (int count = random.between(0, 3); count > 0; --count)
+      schema.signatures.push_back({relation, some_of(types, random), some_of(types, random)});
   }
   return schema;
 }
@@ -51,7 +73,7 @@ SemanticRoles::Schema semantic_roles_schema(Random& random) {
   return schema;
 }
 
-Sequence::Schema sequence_schema(Random& random) {
+Sequence::Schema sequence_schema(Random& random, bool neural) {
   const std::array<Names, 5> tags{{{"N", "V", "I-X"},
                                    {"O", "B-X", "I-X", "B-Y", "I-Y"},
                                    {"I-X", "B-X", "O", "I-Y", "B-Y"},
@@ -62,6 +84,8 @@ Sequence::Schema sequence_schema(Random& random) {
   for (const std::string& tag : schema.tags) {
     if (random.chance(0.3)) schema.at_most[tag] = random.between(0, 2);
     if (random.chance(0.12)) schema.at_least[tag] = random.between(0, 2);
+    if (neural && random.chance(0.25)) schema.references[tag] = one_of(schema.tags, random);
+    if (neural && random.chance(0.25)) schema.continuations[tag] = one_of(schema.tags, random);
   }
   return schema;
 }
@@ -80,8 +104,13 @@ bool may_follow(Sequence::Scheme scheme, const std::string& before, const std::s
 
 }  // namespace
 
-EntityRelationCase::EntityRelationCase(Random& random, int most_entities, int most_pairs)
-    : task{entity_relation_schema(random)}, entities{random.between(0, most_entities)} {
+EntityRelationCase::EntityRelationCase(Random& random, int most_entities, int most_pairs, bool neural)
+    : task{neural ? neural_schema(random) : entity_relation_schema(random)},
+      entities{random.between(0, most_entities)} {
+  for (int e = 0; e < entities; ++e) {
+    const int start = neural ? random.between(0, most_entities) : 0;
+    spans.emplace_back(start, start + (neural ? random.between(1, 3) : 1));
+  }
   for (const int code : random.permutation(entities * entities)) {
     const int head = code / entities;
     const int tail = code % entities;
@@ -89,47 +118,101 @@ EntityRelationCase::EntityRelationCase(Random& random, int most_entities, int mo
       pairs.emplace_back(head, tail);
   }
   scores.assign(entities, std::vector<double>(task.schema().entity_labels.size()));
-  scores.resize(entities + pairs.size(), std::vector<double>(task.schema().relation_labels.size()));
+  const std::size_t relations = task.schema().relation_labels.size();
+  const bool multi = task.schema().multi_label;
+  scores.resize(entities + pairs.size() * (multi ? relations : 1),
+                std::vector<double>(multi ? 2 : relations));
 }
 
-bool EntityRelationCase::feasible(std::span<const int> labels) const {
+bool EntityRelationCase::has(std::span<const int> labels, std::size_t pair, int relation) const {
   const auto& schema = task.schema();
-  const auto relation = [&](std::size_t pair) -> const std::string& {
-    return schema.relation_labels[labels[entities + pair]];
+  if (schema.multi_label) return labels[entities + pair * schema.relation_labels.size() + relation] == 1;
+  return labels[entities + pair] == relation;
+}
+
+bool EntityRelationCase::allows(std::span<const int> labels, std::size_t pair, int relation) const {
+  const auto& schema = task.schema();
+  const std::string& name = schema.relation_labels[relation];
+  const std::string& head = schema.entity_labels[labels[pairs[pair].first]];
+  const std::string& tail = schema.entity_labels[labels[pairs[pair].second]];
+  const auto own = [&](const auto& signature) { return signature.relation == name; };
+  const auto holds = [&](const auto& signature) {
+    return own(signature) && (signature.head.empty() || contains(signature.head, head)) &&
+           (signature.tail.empty() || contains(signature.tail, tail));
   };
-  const auto fits = [&](const Names& types, int entity) {
-    return types.empty() || has(types, schema.entity_labels[labels[entity]]);
-  };
-  for (std::size_t p = 0; p < pairs.size(); ++p) {
-    const auto [head, tail] = pairs[p];
-    for (const auto& signature : schema.signatures) {
-      if (signature.relation == relation(p) && !(fits(signature.head, head) && fits(signature.tail, tail)))
-        return false;
-    }
-    for (std::size_t q = 0; q < p && schema.one_direction; ++q) {
-      if (pairs[q] == std::pair{tail, head} && relation(p) != schema.no_relation &&
-          relation(q) != schema.no_relation)
+  if (std::ranges::any_of(schema.signatures, own) && std::ranges::none_of(schema.signatures, holds))
+    return false;
+  if (name == schema.no_relation) return true;
+  if (head == schema.no_entity || tail == schema.no_entity) return false;
+
+  const std::size_t back =
+      std::ranges::find(pairs, std::pair{pairs[pair].second, pairs[pair].first}) - pairs.begin();
+  if (back == pairs.size() || back == pair) return true;
+  if (contains(schema.symmetric, name)) return has(labels, back, relation);
+  if (!schema.one_direction) return true;
+  if (schema.multi_label) return !has(labels, back, relation);
+  const std::string& other = schema.relation_labels[labels[entities + back]];
+  return other == schema.no_relation || contains(schema.symmetric, other);
+}
+
+bool EntityRelationCase::spans_fit(std::span<const int> labels) const {
+  const auto& schema = task.schema();
+  for (int a = 0; a < entities; ++a) {
+    for (int b = 0; b < entities; ++b) {
+      if (a == b || schema.entity_labels[labels[a]] == schema.no_entity ||
+          schema.entity_labels[labels[b]] == schema.no_entity)
+        continue;
+      const bool share = spans[a].first < spans[b].second && spans[b].first < spans[a].second;
+      const bool cross = share && spans[a].first < spans[b].first && spans[a].second < spans[b].second;
+      if (schema.overlap == EntityRelation::Overlap::none
+              ? share
+              : schema.overlap == EntityRelation::Overlap::nested && cross)
         return false;
     }
   }
   return true;
 }
 
+bool EntityRelationCase::feasible(std::span<const int> labels) const {
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    for (int r = 0; r < std::ssize(task.schema().relation_labels); ++r) {
+      if (has(labels, p, r) && !allows(labels, p, r)) return false;
+    }
+  }
+  return spans_fit(labels);
+}
+
 EntityRelation::Problem EntityRelationCase::problem() const {
   EntityRelation::Problem problem;
-  for (int e = 0; e < entities; ++e) problem.add_entity(scores[e]);
-  for (std::size_t p = 0; p < pairs.size(); ++p)
-    problem.add_relation(pairs[p].first, pairs[p].second, scores[entities + p]);
+  for (int e = 0; e < entities; ++e) problem.add_entity(spans[e].first, spans[e].second, scores[e]);
+  auto next = scores.begin() + entities;
+  for (const auto& [head, tail] : pairs) {
+    std::vector<double> own = task.schema().multi_label ? std::vector<double>{} : *next++;
+    while (own.size() < task.schema().relation_labels.size()) own.push_back(next++->at(1));
+    problem.add_relation(head, tail, own);
+  }
   return problem;
 }
 
 EntityRelation::Answer EntityRelationCase::answer(std::span<const int> labels) const {
-  return {{}, {labels.begin(), labels.begin() + entities}, {labels.begin() + entities, labels.end()}};
+  EntityRelation::Answer answer{{}, {labels.begin(), labels.begin() + entities}, {}};
+  if (!task.schema().multi_label) answer.relations.assign(labels.begin() + entities, labels.end());
+  for (std::size_t p = 0; task.schema().multi_label && p < pairs.size(); ++p) {
+    auto& set = answer.relation_sets.emplace_back();
+    for (int r = 0; r < std::ssize(task.schema().relation_labels); ++r) {
+      if (has(labels, p, r)) set.push_back(r);
+    }
+  }
+  return answer;
 }
 
-std::vector<int> EntityRelationCase::labels(const EntityRelation::Answer& answer) {
+std::vector<int> EntityRelationCase::labels(const EntityRelation::Answer& answer) const {
   std::vector<int> labels = answer.entities;
   std::ranges::copy(answer.relations, std::back_inserter(labels));
+  for (const std::vector<int>& set : answer.relation_sets) {
+    for (int r = 0; r < std::ssize(task.schema().relation_labels); ++r)
+      labels.push_back(static_cast<int>(std::ranges::count(set, r)));
+  }
   return labels;
 }
 
@@ -153,7 +236,7 @@ bool SemanticRolesCase::feasible(std::span<const int> labels) const {
       const std::string& other = schema.labels[labels[j]];
       const bool overlap = spans[i].first < spans[j].second && spans[j].first < spans[i].second;
       if (overlap && own != schema.no_role && other != schema.no_role) return false;
-      if (own == other && has(schema.unique, own)) return false;
+      if (own == other && contains(schema.unique, own)) return false;
       if (lacks_referent && schema.references.at(own) == other) lacks_referent = false;
       if (lacks_beginning && schema.continuations.at(own) == other && spans[j].second <= spans[i].first)
         lacks_beginning = false;
@@ -170,9 +253,13 @@ SemanticRoles::Problem SemanticRolesCase::problem() const {
   return problem;
 }
 
-SequenceCase::SequenceCase(Random& random, int most_tokens)
-    : task{sequence_schema(random)},
-      scores(random.between(0, most_tokens), std::vector<double>(task.schema().tags.size())) {}
+SequenceCase::SequenceCase(Random& random, int most_tokens, bool neural)
+    : task{sequence_schema(random, neural)},
+      scores(random.between(0, most_tokens), std::vector<double>(task.schema().tags.size())),
+      skipped(scores.size()) {
+  while (neural && random.chance(0.5))
+    skipped.insert(skipped.begin() + random.between(0, static_cast<int>(skipped.size())), true);
+}
 
 bool SequenceCase::feasible(std::span<const int> labels) const {
   const auto& schema = task.schema();
@@ -181,6 +268,15 @@ bool SequenceCase::feasible(std::span<const int> labels) const {
   tags.emplace_back();
   for (std::size_t t = 1; t < tags.size(); ++t) {
     if (!may_follow(schema.scheme, tags[t - 1], tags[t])) return false;
+    const auto own = tags.begin() + static_cast<std::ptrdiff_t>(t);
+    const auto before = [&](const std::string& tag) { return std::find(tags.begin(), own, tag) != own; };
+    const auto after = [&](const std::string& tag) {
+      return std::find(own + 1, tags.end(), tag) != tags.end();
+    };
+    if (schema.continuations.contains(*own) && !before(schema.continuations.at(*own))) return false;
+    if (schema.references.contains(*own) && !before(schema.references.at(*own)) &&
+        !after(schema.references.at(*own)))
+      return false;
   }
   const auto too_many = [&](const auto& limit) {
     return std::ranges::count(tags, limit.first) > limit.second;
@@ -193,8 +289,24 @@ bool SequenceCase::feasible(std::span<const int> labels) const {
 
 Sequence::Problem SequenceCase::problem() const {
   Sequence::Problem problem;
-  for (const auto& token : scores) problem.add_token(token);
+  auto next = scores.begin();
+  for (const bool skip : skipped) skip ? problem.skip_token() : problem.add_token(*next++);
   return problem;
+}
+
+Sequence::Answer SequenceCase::answer(std::span<const int> labels) const {
+  Sequence::Answer answer;
+  auto next = labels.begin();
+  for (const bool skip : skipped) answer.tags.push_back(skip ? Sequence::kSkipped : *next++);
+  return answer;
+}
+
+std::vector<int> SequenceCase::labels(const Sequence::Answer& answer) const {
+  std::vector<int> labels;
+  for (std::size_t t = 0; t < answer.tags.size(); ++t) {
+    if (!skipped.at(t) || answer.tags[t] != Sequence::kSkipped) labels.push_back(answer.tags[t]);
+  }
+  return labels;
 }
 
 void rescore(std::vector<std::vector<double>>& scores, Random& random, Style style) {

@@ -11,17 +11,25 @@
 namespace amortix::test {
 
 struct EntityRelationCase {
-  EntityRelationCase(Random& random, int most_entities, int most_pairs);
+  /// With `neural`, it also draws the keys for spans, unions, symmetry and several labels.
+  EntityRelationCase(Random& random, int most_entities, int most_pairs, bool neural = false);
 
   [[nodiscard]] bool feasible(std::span<const int> labels) const;
   [[nodiscard]] EntityRelation::Problem problem() const;
   [[nodiscard]] EntityRelation::Answer answer(std::span<const int> labels) const;
-  static std::vector<int> labels(const EntityRelation::Answer& answer);
+  [[nodiscard]] std::vector<int> labels(const EntityRelation::Answer& answer) const;
 
   EntityRelation task;
   int entities;
+  std::vector<std::pair<int, int>> spans;
   std::vector<std::pair<int, int>> pairs;
-  std::vector<std::vector<double>> scores;
+  std::vector<std::vector<double>>
+      scores;  ///< By group. Under `multi_label` that is one relation, off and on.
+
+ private:
+  [[nodiscard]] bool has(std::span<const int> labels, std::size_t pair, int relation) const;
+  [[nodiscard]] bool allows(std::span<const int> labels, std::size_t pair, int relation) const;
+  [[nodiscard]] bool spans_fit(std::span<const int> labels) const;
 };
 
 struct SemanticRolesCase {
@@ -40,19 +48,40 @@ struct SemanticRolesCase {
 };
 
 struct SequenceCase {
-  SequenceCase(Random& random, int most_tokens);
+  /// With `neural`, it also draws references, continuations and skipped tokens.
+  SequenceCase(Random& random, int most_tokens, bool neural = false);
 
   [[nodiscard]] bool feasible(std::span<const int> labels) const;
   [[nodiscard]] Sequence::Problem problem() const;
-  static Sequence::Answer answer(std::span<const int> labels) { return {{}, {labels.begin(), labels.end()}}; }
-  static std::vector<int> labels(const Sequence::Answer& answer) { return answer.tags; }
+  [[nodiscard]] Sequence::Answer answer(std::span<const int> labels) const;
+  [[nodiscard]] std::vector<int> labels(const Sequence::Answer& answer) const;
 
   Sequence task;
   std::vector<std::vector<double>> scores;
+  std::vector<bool> skipped;  ///< By token; the others have `scores`.
+};
+
+struct NeuralEntityRelationCase : EntityRelationCase {
+  NeuralEntityRelationCase(Random& random, int most_entities, int most_pairs)
+      : EntityRelationCase{random, most_entities, most_pairs, true} {}
+};
+
+struct NeuralSequenceCase : SequenceCase {
+  NeuralSequenceCase(Random& random, int most_tokens) : SequenceCase{random, most_tokens, true} {}
 };
 
 /// Draws new scores of the same sizes.
 void rescore(std::vector<std::vector<double>>& scores, Random& random, Style style);
+
+/// The same for a case. A relation that is off scores 0.
+template <class Case>
+void rescore_case(Case& example, Random& random, Style style) {
+  rescore(example.scores, random, style);
+  if constexpr (std::derived_from<Case, EntityRelationCase>) {
+    for (int g = example.entities; example.task.schema().multi_label && g < std::ssize(example.scores); ++g)
+      example.scores[g][0] = 0;
+  }
+}
 
 /// A solver for every split and oracle, with the caches always on.
 std::vector<Solver> every_solver(Options options = {});

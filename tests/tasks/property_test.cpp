@@ -12,16 +12,16 @@ namespace {
 
 template <class Case>
 Case small_case(Random& random) {
-  if constexpr (std::is_same_v<Case, EntityRelationCase>) return {random, 3, 4};
-  if constexpr (std::is_same_v<Case, SemanticRolesCase>) return {random, 6};
-  if constexpr (std::is_same_v<Case, SequenceCase>) return {random, 4};
+  if constexpr (std::derived_from<Case, EntityRelationCase>) return {random, 3, 4};
+  if constexpr (std::derived_from<Case, SemanticRolesCase>) return {random, 6};
+  if constexpr (std::derived_from<Case, SequenceCase>) return {random, 4};
 }
 
 template <class Case>
 Case large_case(Random& random) {
-  if constexpr (std::is_same_v<Case, EntityRelationCase>) return {random, 8, 50};
-  if constexpr (std::is_same_v<Case, SemanticRolesCase>) return {random, 25};
-  if constexpr (std::is_same_v<Case, SequenceCase>) return {random, 15};
+  if constexpr (std::derived_from<Case, EntityRelationCase>) return {random, 8, 50};
+  if constexpr (std::derived_from<Case, SemanticRolesCase>) return {random, 25};
+  if constexpr (std::derived_from<Case, SequenceCase>) return {random, 15};
 }
 
 template <class Case>
@@ -29,14 +29,17 @@ BruteForce brute_force(const Case& problem) {
   return {problem.scores, [&problem](auto labels) { return problem.feasible(labels); }};
 }
 
-/// The number of entities, candidates or tokens.
+/// The number of entities, candidates, or tokens before a skipped one.
 template <class Case>
 int first_list(const Case& example) {
-  if constexpr (std::is_same_v<Case, EntityRelationCase>) return example.entities;
+  if constexpr (std::derived_from<Case, EntityRelationCase>) return example.entities;
+  if constexpr (std::derived_from<Case, SequenceCase>)
+    return static_cast<int>(std::ranges::find(example.skipped, true) - example.skipped.begin());
   return static_cast<int>(example.scores.size());
 }
 
-#define EVERY_TASK EntityRelationCase, SemanticRolesCase, SequenceCase
+#define EVERY_TASK \
+  EntityRelationCase, SemanticRolesCase, SequenceCase, NeuralEntityRelationCase, NeuralSequenceCase
 
 TEST_CASE_TEMPLATE("every split and oracle finds brute force's optimum", Case, EVERY_TASK) {
   std::vector<Solver> solvers = every_solver();
@@ -45,11 +48,11 @@ TEST_CASE_TEMPLATE("every split and oracle finds brute force's optimum", Case, E
     Random random{seed};
     auto example = small_case<Case>(random);
     for (int repeat = 0; repeat < 3; ++repeat) {
-      rescore(example.scores, random, random.style());
+      rescore_case(example, random, random.style());
       const BruteForce truth = brute_force(example);
       for (Solver& solver : solvers) {
         const auto answer = solver.solve(example.task, example.problem());
-        truth.require_exact(answer, Case::labels(answer));
+        truth.require_exact(answer, example.labels(answer));
       }
     }
   }
@@ -65,7 +68,7 @@ TEST_CASE_TEMPLATE("the k best are brute force's, also under a row of the user's
     CAPTURE(seed);
     Random random{seed};
     auto example = small_case<Case>(random);
-    rescore(example.scores, random, random.style());
+    rescore_case(example, random, random.style());
     auto problem = example.problem();
     // The first part may not have its first label unless the second has.
     const bool own_row = seed % 2 == 0 && first_list(example) > 1;
@@ -76,8 +79,8 @@ TEST_CASE_TEMPLATE("the k best are brute force's, also under a row of the user's
                            }};
     const int count = random.between(1, 12);
     for (Solver& solver : solvers) {
-      truth.require_best(solver.solve_best(example.task, problem, count), count, [](const auto& answer) {
-        return std::pair<Result, std::vector<int>>{answer, Case::labels(answer)};
+      truth.require_best(solver.solve_best(example.task, problem, count), count, [&](const auto& answer) {
+        return std::pair<Result, std::vector<int>>{answer, example.labels(answer)};
       });
     }
   }
@@ -89,7 +92,7 @@ TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Ca
     CAPTURE(seed);
     Random random{seed};
     auto example = large_case<Case>(random);
-    rescore(example.scores, random, seed % 2 == 0 ? Style::plain : Style::ties);
+    rescore_case(example, random, seed % 2 == 0 ? Style::plain : Style::ties);
     const auto problem = example.problem();
     detail::ViewSlot slot;
     const detail::View& view = detail::Access::view(example.task, problem, slot);
@@ -99,7 +102,7 @@ TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Ca
       const auto answer = solver.solve(example.task, problem);
       REQUIRE(answer.status == (std::isnan(optimum) ? Status::infeasible : Status::optimal));
       if (std::isnan(optimum)) continue;
-      REQUIRE(example.feasible(Case::labels(answer)));
+      REQUIRE(example.feasible(example.labels(answer)));
       REQUIRE(std::abs(answer.score - optimum) < 1e-7);
     }
   }
@@ -125,11 +128,11 @@ TEST_CASE_TEMPLATE("what is claimed under a time limit is true", Case, EVERY_TAS
       CAPTURE(seed);
       Random random{seed};
       auto example = small_case<Case>(random);
-      rescore(example.scores, random, random.style());
+      rescore_case(example, random, random.style());
       const BruteForce truth = brute_force(example);
       for (Solver& solver : solvers) {
         const auto answer = solver.solve(example.task, example.problem());
-        truth.require_honest(answer, Case::labels(answer));
+        truth.require_honest(answer, example.labels(answer));
       }
     }
     if (seconds == 0) CHECK(solvers.front().statistics().status.at(Status::unknown) > 0);

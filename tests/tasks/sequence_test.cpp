@@ -9,8 +9,7 @@ namespace amortix::test {
 namespace {
 
 /// The totals of all feasible paths, best first.
-std::vector<double> all_totals(const SequenceCase& example,
-                               const std::vector<std::vector<double>>& transitions) {
+std::vector<double> all_totals(const SequenceCase& example, const Sequence::Schema& schema) {
   std::vector<double> totals;
   std::vector<int> path;
   const auto extend = [&](const auto& self, double total) -> void {
@@ -18,9 +17,11 @@ std::vector<double> all_totals(const SequenceCase& example,
       if (total != kForbidden && example.feasible(path)) totals.push_back(total);
       return;
     }
-    for (int tag = 0; tag < std::ssize(transitions); ++tag) {
+    for (int tag = 0; tag < std::ssize(schema.tags); ++tag) {
       const double step =
-          example.scores[path.size()][tag] + (path.empty() ? 0 : transitions[path.back()][tag]);
+          example.scores[path.size()][tag] +
+          (path.empty() ? schema.start_transitions[tag] : schema.transitions[path.back()][tag]) +
+          (path.size() + 1 == example.scores.size() ? schema.end_transitions[tag] : 0);
       path.push_back(tag);
       self(self, total + step);
       path.pop_back();
@@ -33,23 +34,31 @@ std::vector<double> all_totals(const SequenceCase& example,
 
 TEST_CASE("with transition scores, every split and oracle finds brute force's best paths") {
   std::vector<Solver> solvers = every_solver();
-  for (unsigned seed = 0; seed < 150; ++seed) {
+  for (unsigned seed = 0; seed < 300; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    SequenceCase example{random, 4};
+    SequenceCase example{random, 4, seed % 3 == 0};
     const Style style = std::array{Style::plain, Style::ties, Style::forbidden, Style::masked}.at(seed % 4);
     Sequence::Schema schema = example.task.schema();
     schema.transitions.assign(schema.tags.size(), std::vector<double>(schema.tags.size()));
     rescore(schema.transitions, random, style);
     rescore(example.scores, random, style);
+    schema.start_transitions = random.scores(static_cast<int>(schema.tags.size()), style);
+    schema.end_transitions = random.scores(static_cast<int>(schema.tags.size()), style);
     const Sequence task{schema};
-    const std::vector<double> totals = all_totals(example, schema.transitions);
+    const std::vector<double> totals = all_totals(example, schema);
+    const auto single = solvers[0].solve(task, example.problem());
+    REQUIRE(single.status == (totals.empty() ? Status::infeasible : Status::optimal));
+    if (!totals.empty()) {
+      REQUIRE(example.feasible(example.labels(single)));
+      REQUIRE(std::abs(single.score - totals[0]) <= 2e-9 * (1 + std::abs(totals[0])));
+    }
     for (Solver& solver : solvers) {
       const auto best = solver.solve_best(task, example.problem(), 3);
       REQUIRE(best.size() == std::clamp<std::size_t>(totals.size(), 1, 3));
       REQUIRE(best[0].status == (totals.empty() ? Status::infeasible : Status::optimal));
       for (std::size_t rank = 0; rank < std::min(best.size(), totals.size()); ++rank) {
-        REQUIRE(example.feasible(best[rank].tags));
+        REQUIRE(example.feasible(example.labels(best[rank])));
         REQUIRE(check(task, example.problem(), best[rank]).empty());
         REQUIRE(std::abs(best[rank].score - totals[rank]) <= 2e-9 * (1 + std::abs(totals[rank])));
       }

@@ -21,12 +21,20 @@ class ScoreTable {
   ScoreTable& operator=(const ScoreTable&) = default;
   ScoreTable& operator=(ScoreTable&& other) noexcept {
     values_ = std::exchange(other.values_, {});
+    skips_ = std::exchange(other.skips_, {});
     shape_ = std::exchange(other.shape_, {});
     return *this;
   }
 
-  /// Returns the new row's index. Throws on NaN and +Infinity, and is then unchanged.
+  /// Returns the new item's index. Throws on NaN and +Infinity, and is then unchanged.
   int add(Scores scores);
+
+  /// Adds an item without a row.
+  int skip() {
+    skips_.push_back(shape_.rows);
+    return items() - 1;
+  }
+
   void clear();
 
   /// Throws unless every row has `width` scores.
@@ -34,7 +42,16 @@ class ScoreTable {
     if (shape_.rows > 0 && (shape_.width != width || shape_.odd_row >= 0)) refuse_width(width);
   }
 
+  /// Throws unless every score is from 0 to 1, or forbidden.
+  void expect_probabilities() const;
+
   [[nodiscard]] int rows() const { return shape_.rows; }
+  [[nodiscard]] int items() const { return shape_.rows + static_cast<int>(skips_.size()); }
+  [[nodiscard]] int item_of(int row) const;
+
+  /// For each skipped item, the number of rows before it.
+  [[nodiscard]] std::span<const int> skips() const { return skips_; }
+
   [[nodiscard]] std::span<const double> values() const { return values_; }
 
   /// The largest finite magnitude.
@@ -53,6 +70,7 @@ class ScoreTable {
 
   std::string_view field_;
   std::vector<double> values_;
+  std::vector<int> skips_;
   Shape shape_;
 };
 
