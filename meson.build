@@ -21,16 +21,27 @@ glpk_dep = cpp.find_library('glpk', has_headers: 'glpk.h')
 json_dep = dependency('nlohmann_json')
 
 subdir('lib')
-install_subdir('include/amortix', install_dir: get_option('includedir'))
 
 # The programs and the tests also see the library's own headers.
 internal_dep = declare_dependency(
   include_directories: include_directories('.', 'lib'),
   dependencies: [amortix_dep, fmt_dep],
 )
-program_dep = declare_dependency(dependencies: [internal_dep, dependency('CLI11')])
 
+if meson.is_subproject()
+  subdir_done()
+endif
+
+install_subdir('include/amortix', install_dir: get_option('includedir'), install_tag: 'devel')
+
+program_dep = declare_dependency(dependencies: [internal_dep, dependency('CLI11')])
 subdir('apps/cli')
+subdir('apps/python')
+
+if not get_option('extras')
+  subdir_done()
+endif
+
 subdir('bench')
 subdir('examples')
 subdir('tests')

@@ -7,8 +7,7 @@
 namespace amortix::bench {
 
 FlatStream::FlatStream(const Workload& workload) {
-  const auto hash = [](const detail::Structure& structure) { return structure.hash(); };
-  std::unordered_map<detail::Structure, std::size_t, decltype(hash)> classes;
+  std::unordered_map<detail::Structure, std::size_t, detail::Structure::Hash> classes;
   for (std::size_t i = 0; i < workload.problems; ++i) {
     const detail::View& view = workload.view(i);
     const auto [item, is_new] = classes.try_emplace(detail::whole_structure(view), classes.size());

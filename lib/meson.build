@@ -28,8 +28,10 @@ sources = files(
   'io/mps_parser.cpp',
   'io/objective_table.cpp',
   'io/output.cpp',
+  'io/problem_reader.cpp',
   'io/schema_reader.cpp',
   'io/spert.cpp',
+  'io/stream.cpp',
   'io/weights_file.cpp',
   'learn/example.cpp',
   'learn/features.cpp',
@@ -53,6 +55,7 @@ sources = files(
   'oracle/one_of.cpp',
   'oracle/renamed.cpp',
   'oracle/row_conditioning.cpp',
+  'oracle/spans.cpp',
   'oracle/table.cpp',
   'oracle/user.cpp',
   'reuse/cache.cpp',
@@ -63,11 +66,12 @@ sources = files(
   'reuse/nnls.cpp',
   'solver/class.cpp',
   'solver/classes.cpp',
+  'solver/crew.cpp',
   'solver/inspect.cpp',
   'solver/masks.cpp',
   'solver/pipeline.cpp',
   'solver/ranking.cpp',
-  'solver/solver.cpp',
+  'solver/statistics.cpp',
   'solver/strategy.cpp',
   'tasks/entity_relation.cpp',
   'tasks/entity_relation_rules.cpp',
@@ -97,13 +101,19 @@ amortix_library = library(
     dependency('libxxhash'),
     cpp.find_library('csv', has_headers: 'csv.h'),
     cpp.find_library('simdjson', has_headers: 'simdjson.h'),
+    dependency('threads'),
     dependency('zlib'),
   ],
-  install: true,
+  override_options: 'cpp_std=c++20',
+  install: not meson.is_subproject(),
 )
 
 amortix_dep = declare_dependency(include_directories: public_headers, link_with: amortix_library)
 meson.override_dependency('amortix', amortix_dep)
+
+if meson.is_subproject()
+  subdir_done()
+endif
 
 import('pkgconfig').generate(
   amortix_library,

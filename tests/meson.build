@@ -41,11 +41,17 @@ test(
   timeout: 600,
 )
 
+python_env = environment({'AMORTIX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'})
+python_env.prepend('PYTHONPATH', meson.project_build_root() / 'apps/python')
+
+# The Python package's tests need it to be built.
+folders = get_option('python').disabled() ? 'cli' : '.'
+
 test(
   'programs',
   pytest,
-  args: ['-q', '-p', 'no:cacheprovider', '--junitxml=' + reports / 'programs.xml', meson.current_source_dir() / 'cli'],
-  env: {'AMORTIX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
-  depends: [amortix_program, bench_program, example_programs],
+  args: ['-q', '-p', 'no:cacheprovider', '--junitxml=' + reports / 'programs.xml', meson.current_source_dir() / folders],
+  env: python_env,
+  depends: [python_package, amortix_program, bench_program, example_programs],
   timeout: 1200,
 )

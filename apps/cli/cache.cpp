@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "amortix/solver.h"
+#include "apps/cli/paths.h"
 #include "io/json_text.h"
 #include "io/output.h"
 
@@ -35,6 +36,8 @@ void merge_caches(const MergeRequest& request) {
   Options options = request.options;
   options.oracle = BaseSolver::glpk;
   Solver solver{options};
+  expect_replaceable(request.output);
+  const FolderLock lock{request.output};
   if (std::filesystem::exists(request.output)) solver.load_cache(request.output);
   for (const std::string& input : request.inputs) solver.load_cache(input);
   solver.save_cache(request.output);

@@ -8,6 +8,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/program.h"
 #include "apps/cli/solve.h"
+#include "solver/ranking.h"
 
 namespace amortix::cli {
 namespace {
@@ -61,11 +62,13 @@ void add_solve(CLI::App& app) {
   add_source(command, request->source);
   add_link(command, request->source);
   add_inference_options(command, request->options);
-  command.add_option("--best", request->best, "Add the K best distinct answers")
+  command.add_option("--best", request->stream.best, "Add the K best distinct answers")
       ->type_name("K")
-      ->check(CLI::Range{1, 100'000, ""});
-  command.add_flag("--explain", request->explain,
+      ->check(CLI::Range{1, detail::kMostRanked, ""});
+  command.add_flag("--explain", request->stream.explain,
                    "Add the constraints that the argmax broke, and their cost");
+  command.add_flag("--keep-going", request->stream.keep_going,
+                   "Answer a bad line with an error, go on, and exit with 2");
   command
       .add_option("--cache", request->cache,
                   "Load the caches from this file, if it exists, and save them to it")

@@ -81,6 +81,8 @@ inline void add_inference_options(CLI::App& command, Options& options) {
                   "Also reuse where scores moved by at most this share; then an answer is bounded")
       ->type_name("E");
   add_cache_memory(command, options);
+  command.add_option("--threads", options.threads, "For solve; answers stay in order (default: 1)")
+      ->type_name("N");
   command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
       ->type_name("SECONDS");
 }

@@ -1,6 +1,8 @@
 #include "apps/cli/paths.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,5 +45,13 @@ void expect_replaceable(const std::string& path) {
   if (special || ::access(fs::absolute(path).parent_path().c_str(), W_OK) != 0)
     throw Error{path + ": this must be a file in a folder that can be written"};
 }
+
+FolderLock::FolderLock(const std::string& file)
+    : descriptor_{
+          ::open(fs::weakly_canonical(fs::absolute(file)).parent_path().c_str(), O_RDONLY | O_CLOEXEC)} {
+  ::flock(descriptor_, LOCK_EX);
+}
+
+FolderLock::~FolderLock() { ::close(descriptor_); }
 
 }  // namespace amortix::cli

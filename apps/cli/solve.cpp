@@ -5,127 +5,130 @@
 #include <filesystem>
 #include <optional>
 
-#include "amortix/amortix.h"
+#include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
-#include "io/answer_writer.h"
 #include "io/output.h"
 
 namespace amortix::cli {
 namespace {
 
-// Slow answers are written as they come, so that an interrupted run keeps them.
-constexpr std::chrono::milliseconds kLongestHeld{100};
+namespace fs = std::filesystem;
 
-constexpr std::int64_t kProblemsBeforeWarning = 100;
+/// The solver of one run, with its cache file.
+class SavedSolver {
+ public:
+  /// A cache that is not there yet is begun. One that could not be saved is refused before any work.
+  explicit SavedSolver(const SolveRequest& request) : path_{request.cache} {
+    Options options = request.options;
+    options.stop = Interrupt::happened;
+    solver = Solver{options};
+    if (path_.empty()) return;
+    expect_replaceable(path_);
+    load();
+  }
 
-/// A cache that is not there yet is begun. One that could not be saved is refused before any work.
-Solver warmed_solver(const SolveRequest& request) {
-  Solver solver{request.options};
-  if (request.cache.empty()) return solver;
-  expect_replaceable(request.cache);
-  if (std::filesystem::exists(request.cache)) solver.load_cache(request.cache);
-  return solver;
-}
+  /// Keeps what another run has saved in the meantime.
+  void save() {
+    if (path_.empty()) return;
+    const FolderLock lock{path_};
+    load();
+    solver.save_cache(path_);
+  }
 
-template <class Task, class Reader>
+  Solver solver;
+
+ private:
+  void load() {
+    std::error_code absent;
+    const fs::file_time_type written = fs::last_write_time(path_, absent);
+    if (!absent && written != std::exchange(loaded_, written)) solver.load_cache(path_);
+  }
+
+  std::string path_;
+  std::optional<fs::file_time_type> loaded_;
+};
+
 class Run {
  public:
-  Run(const Task& task, Reader& reader, const SolveRequest& request)
-      : task_{task},
-        request_{request},
-        solver_{warmed_solver(request)},
-        reader_{reader},
-        writer_{task},
+  explicit Run(const SolveRequest& request)
+      : request_{request},
+        saved_{request},
         output_{request.output},
         // Answers on a terminal are progress enough, and a status line would garble them.
         progress_{!output_.is_terminal()} {
     if (!request.statistics.empty()) statistics_.emplace(request.statistics);
   }
 
-  void run() {
+  /// `lines` is null for a model's own objective.
+  template <class Task>
+  void run(const Task& task, detail::LineReader* lines) {
+    const Interrupt interrupt;
+    detail::StreamState state;
     try {
-      answer_all();
+      const auto write = [this](std::string_view text, const detail::StreamState& now) {
+        this->write(text, now);
+      };
+      if (lines != nullptr)
+        state = detail::answer_stream(task, *lines, saved_.solver, request_.stream, write);
+      if constexpr (std::is_same_v<Task, Model>) {
+        if (lines == nullptr)
+          write(detail::answer_model(task, saved_.solver, request_.stream), state = {1, 0, {}});
+      }
     } catch (...) {
       finish();
       throw;
     }
     finish();
-    progress_.conclude(fmt::format("amortix: {}", fmt::streamed(solver_.statistics())));
+    if (Interrupt::happened())
+      throw std::runtime_error{fmt::format("interrupted; answers written: {}", state.answers)};
+    progress_.conclude(fmt::format("amortix: {}", fmt::streamed(saved_.solver.statistics())));
+    if (state.errors > 0)
+      throw Error{fmt::format("{} of {} lines got an error; the first: {}", state.errors, state.answers,
+                              state.first_error)};
   }
 
  private:
-  void answer_all() {
-    typename Task::Problem problem;
-    auto flushed = std::chrono::steady_clock::now();
-    for (std::int64_t count = 1; reader_.next(problem); ++count) {
-      try {
-        answer(problem);
-      } catch (const Error& error) {
-        throw Error{fmt::format("{}: {}", reader_.location(), error.what())};
-      }
-      if (count == kProblemsBeforeWarning) warn();
-      const auto now = std::chrono::steady_clock::now();
-      if (reader_.ready() && now - flushed < kLongestHeld) continue;
-      flush();
-      flushed = now;
-      progress_.show(fmt::format("amortix: {} problems", count));
-    }
-  }
-
-  void answer(const typename Task::Problem& problem) {
-    std::vector<typename Task::Answer> best;
-    if (request_.best) best = solver_.solve_best(task_, problem, *request_.best);
-    const auto answer = request_.best ? best[0] : solver_.solve(task_, problem);
-    const Explanation explanation = request_.explain ? explain(task_, problem, answer) : Explanation{};
-    writer_.begin(reader_.id(), answer, held_);
-    if (request_.best) writer_.add_best(best, held_);
-    writer_.add_explanation(explanation, held_);
-    writer_.end(held_);
+  void write(std::string_view text, const detail::StreamState& state) {
+    output_.write(text);
+    if (state.looks_like_probabilities) warn();
+    progress_.show(fmt::format("amortix: {} problems", state.answers));
   }
 
   void warn() {
-    if (std::exchange(checked_, true) || !solver_.statistics().looks_like_probabilities) return;
+    if (std::exchange(warned_, true)) return;
     progress_.erase();
-    fmt::print(stderr,
-               "amortix: warning: the scores look like probabilities, whose sum picks other answers than "
-               "that of their "
-               "logarithms; if they are, add \"scores\": \"probabilities\" to the schema\n");
-  }
-
-  void flush() {
-    output_.write(held_);
-    held_.clear();
+    fmt::print(stderr, "amortix: warning: {}\n", detail::kProbabilitiesWarning);
   }
 
   void finish() {
-    warn();
-    if (!request_.cache.empty()) solver_.save_cache(request_.cache);
-    flush();
-    if (statistics_) statistics_->write(to_json(solver_.statistics()) + "\n");
+    const Statistics statistics = saved_.solver.statistics();
+    if (statistics.looks_like_probabilities) warn();
+    saved_.save();
+    if (statistics_) statistics_->write(to_json(statistics) + "\n");
   }
 
-  Task task_;
   const SolveRequest& request_;
-  Solver solver_;
-  Reader& reader_;
-  detail::AnswerWriter writer_;
+  SavedSolver saved_;
   detail::Output output_;
   std::optional<detail::Output> statistics_;
   Progress progress_;
-  std::string held_;
-  bool checked_ = false;
+  bool warned_ = false;
 };
 
 }  // namespace
 
 void solve(const SolveRequest& request) {
-  if (request.best && request.options.epsilon > 0)
+  if (request.stream.best && request.options.epsilon > 0)
     throw Error{"--best is exact, so it cannot be combined with --epsilon"};
   const Source& source = request.source;
   refuse_clashes({source.schema, source.model, source.stream},
                  {request.cache, request.output, request.statistics});
-  open_problems(source, [&](const auto& task, auto& reader) { Run{task, reader, request}.run(); });
+  open_task(source, [&](const auto& task) {
+    std::optional<detail::LineReader> lines;
+    if (!source.stream.empty()) lines.emplace(source.stream);
+    Run{request}.run(task, lines ? &*lines : nullptr);
+  });
 }
 
 }  // namespace amortix::cli

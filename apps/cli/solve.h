@@ -1,10 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "amortix/options.h"
 #include "apps/cli/problems.h"
+#include "io/stream.h"
 
 namespace amortix::cli {
 
@@ -13,12 +13,12 @@ struct SolveRequest {
   std::string output = "-";
   std::string statistics;
   std::string cache;
-  std::optional<int> best;
-  bool explain = false;
+  detail::StreamOptions stream;
   Options options;
 };
 
-/// `amortix solve`. If a line is bad, the answers before it, the statistics and the cache are written first.
+/// `amortix solve`. After a bad line or Ctrl-C, the answers so far, the statistics and the cache are written
+/// first.
 void solve(const SolveRequest& request);
 
 }  // namespace amortix::cli

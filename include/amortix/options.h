@@ -50,6 +50,10 @@ struct Options {
   /// Asked now and then during long work, for example whether Ctrl-C was pressed. Once it says true,
   /// every search ends as at the time limit, and training ends with the weights that it has.
   std::function<bool()> stop = nullptr;
+
+  /// For batches. Each thread has caches of its own, within its share of a `cache_memory` that is set. `stop`
+  /// and the oracles of components are then called from several threads at once.
+  int threads = 1;
 };
 
 }  // namespace amortix

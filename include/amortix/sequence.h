@@ -48,6 +48,9 @@ class Sequence {
     /// Returns the token's index.
     int add_token(Scores scores) { return scores_.add(scores); }
 
+    /// Adds `count` tokens, whose scores follow each other.
+    void add_tokens(int count, Scores scores) { scores_.add(scores, count); }
+
     /// A token that the chain passes over, such as a later word piece.
     int skip_token() { return scores_.skip(); }
 

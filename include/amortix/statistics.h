@@ -44,7 +44,7 @@ struct Statistics {
       0;  ///< Problems and components that GLPK or a user's oracle was asked to solve.
   std::int64_t subgradient_steps = 0;
   std::int64_t branches = 0;
-  double solve_seconds = 0;  ///< From problems to answers, building structures included.
+  double solve_seconds = 0;  ///< From problems to answers, building structures included; summed over threads.
   std::map<Status, std::int64_t> status;
   std::map<By, std::int64_t> by;
   std::vector<CacheStatistics> caches;

@@ -39,6 +39,9 @@ class Engine {
   Summary solve(const View& view, const Query& query, Labels argmax, std::span<const Subproblem> components,
                 const Effort& effort, std::span<int> labels);
 
+  /// After `solve`, the relaxation is back where the first branch was made.
+  [[nodiscard]] const Relaxation& root() const { return relaxation_; }
+
  private:
   /// A branch whose first side is being searched, or its second.
   struct Fork {

@@ -78,6 +78,8 @@ class Relaxation {
 
   [[nodiscard]] Labels labels() const { return labels_; }
 
+  [[nodiscard]] Objective adjusted_scores() const { return adjusted_; }
+
   /// The score of `labels()`, and L(λ) with an allowance for rounding.
   [[nodiscard]] double value() const;
   [[nodiscard]] double bound() const;

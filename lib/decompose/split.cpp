@@ -5,11 +5,15 @@
 
 namespace amortix::detail {
 
-Structure whole_structure(const View& view) {
+Structure whole_structure(const View& view, const Deadline& deadline) {
+  constexpr int kRowsBetweenLooks = 256;
   Structure structure{view.layout(), {}};
   std::vector<RowKey> keys;
   view.list_rows(keys);
-  for (const RowKey key : keys) view.write_row(key, structure.rows);
+  for (const RowKey key : keys) {
+    if (structure.rows.size() % kRowsBetweenLooks == 0 && deadline.passed()) break;
+    view.write_row(key, structure.rows);
+  }
   return structure;
 }
 

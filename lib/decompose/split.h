@@ -8,11 +8,12 @@
 
 #include "model/structure.h"
 #include "model/view.h"
+#include "oracle/deadline.h"
 
 namespace amortix::detail {
 
-/// All groups under all rows.
-[[nodiscard]] Structure whole_structure(const View& view);
+/// All groups under all rows; under only some if the deadline has passed by the end.
+[[nodiscard]] Structure whole_structure(const View& view, const Deadline& deadline = {});
 
 /// The part of `count` groups in a row.
 [[nodiscard]] Part consecutive_part(std::string_view kind, int first, int count);

@@ -17,6 +17,11 @@ std::vector<std::string> variable_names(const Model& model) {
   return names;
 }
 
+void write_id(std::string_view id, std::string& out) {
+  out += '{';
+  if (!id.empty()) out.append(R"("id":)").append(id).push_back(',');
+}
+
 }  // namespace
 
 AnswerWriter::AnswerWriter(const EntityRelation& task)
@@ -74,9 +79,14 @@ void AnswerWriter::add_explanation(const Explanation& explanation, std::string& 
   out += '}';
 }
 
+void AnswerWriter::write_error(std::string_view id, std::string_view message, std::string& out) {
+  write_id(id, out);
+  out.append(R"("status":"error","score":null,"bound":null,"error":)").append(json_string(message));
+  end(out);
+}
+
 void AnswerWriter::write_result(std::string_view id, const Result& result, std::string& out) {
-  out += '{';
-  if (!id.empty()) out.append(R"("id":)").append(id).push_back(',');
+  write_id(id, out);
   out.append(R"("status":")").append(to_string(result.status)).append(R"(","score":)");
   write_number(result.score, out);
   out += R"(,"bound":)";

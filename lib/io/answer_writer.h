@@ -47,6 +47,9 @@ class AnswerWriter {
   /// Adds nothing if the argmax broke nothing.
   static void add_explanation(const Explanation& explanation, std::string& out);
 
+  /// A whole line, for one that gave no problem.
+  static void write_error(std::string_view id, std::string_view message, std::string& out);
+
   static void end(std::string& out) { out += "}\n"; }
 
  private:

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include "amortix/error.h"
-#include "io/input.h"
-#include "io/output.h"
 #include "model/hash.h"
 
 namespace amortix::detail {
@@ -16,14 +14,12 @@ std::string magic_of(const BinaryFormat& format) { return fmt::format("amortix {
 
 Encoder::Encoder(const BinaryFormat& format) : bytes_{magic_of(format)} { put(format.version); }
 
-void Encoder::save(const std::filesystem::path& path) && {
+std::string Encoder::finish() && {
   put(hash_of(bytes_));
-  replace_file(path, bytes_);
+  return std::move(bytes_);
 }
 
-Decoder::Decoder(const BinaryFormat& format, const std::filesystem::path& path) : format_{format} {
-  Input input{path};
-  name_ = input.name();
+Decoder::Decoder(const BinaryFormat& format, Input& input) : format_{format}, name_{input.name()} {
   const std::string magic = magic_of(format);
   input.read_beyond(magic.size(), bytes_);
   if (!bytes_.starts_with(magic))

@@ -5,11 +5,12 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "io/input.h"
 
 namespace amortix::detail {
 
@@ -41,8 +42,8 @@ class Encoder {
     put_all(values);
   }
 
-  /// Replaces the file at once, or not at all.
-  void save(const std::filesystem::path& path) &&;
+  /// The whole file.
+  [[nodiscard]] std::string finish() &&;
 
  private:
   std::string bytes_;
@@ -52,7 +53,7 @@ class Encoder {
 class Decoder {
  public:
   /// Reads the file, and checks its frame.
-  Decoder(const BinaryFormat& format, const std::filesystem::path& path);
+  Decoder(const BinaryFormat& format, Input& input);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 

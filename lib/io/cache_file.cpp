@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "amortix/solver.h"
 #include "io/binary.h"
+#include "io/output.h"
+#include "io/stored.h"
 #include "solver/pipeline.h"
 
 namespace amortix {
@@ -101,23 +102,48 @@ std::vector<SavedClass> read_classes(Decoder& in) {
   return classes;
 }
 
+/// Nothing would tell whether a user's function is the same in a later run.
+bool is_saved(const Class* item) { return item->cache().bytes() > 0 && item->user() == nullptr; }
+
+std::string encode(const Classes& classes) {
+  Encoder out{kFormat};
+  for (const Class* item : classes.list()) {
+    if (is_saved(item)) put_class(*item, out);
+  }
+  return std::move(out).finish();
+}
+
 }  // namespace
+
+std::string encode_cache(const Crew& crew) {
+  if (crew.workers().size() == 1) return encode(crew.workers()[0].pipeline().classes());
+  Classes merged{{.oracle = BaseSolver::glpk}, nullptr};  // which builds no tables
+  for (const Worker& worker : crew.workers()) {
+    for (const Class* item : worker.pipeline().classes().list()) {
+      if (is_saved(item)) merged.merge(item->structure(), item->kind(), item->cache());
+    }
+  }
+  return encode(merged);
+}
+
+void decode_cache(Input& input, Crew& crew) {
+  Decoder in{kFormat, input};
+  for (auto& [kind, structure, cache] : read_classes(in)) {
+    for (const Worker& worker : crew.workers()) worker.pipeline().classes().merge(structure, kind, cache);
+    cache = {};
+  }
+  for (const Worker& worker : crew.workers()) worker.pipeline().classes().trim();
+}
+
 }  // namespace detail
 
 void Solver::load_cache(const std::filesystem::path& path) {
-  detail::Decoder in{detail::kFormat, path};
-  for (auto& [kind, structure, cache] : detail::read_classes(in))
-    pipeline_->classes().merge(std::move(structure), kind, std::exchange(cache, {}));
-  pipeline_->classes().trim();
+  detail::Input input{path};
+  detail::decode_cache(input, crew_);
 }
 
 void Solver::save_cache(const std::filesystem::path& path) const {
-  detail::Encoder out{detail::kFormat};
-  for (const detail::Class* saved : pipeline_->classes().list()) {
-    // Nothing would tell whether a user's function is the same in a later run.
-    if (saved->cache().bytes() > 0 && saved->user() == nullptr) detail::put_class(*saved, out);
-  }
-  std::move(out).save(path);
+  detail::replace_file(path, detail::encode_cache(crew_));
 }
 
 }  // namespace amortix

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -18,6 +19,7 @@ namespace {
 
 constexpr std::size_t kBufferBytes = std::size_t{1} << 16U;
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
+constexpr int kMillisecondsBetweenPolls = 50;
 constexpr int kGzipWindow = MAX_WBITS + 16;
 
 std::string last_error() { return std::generic_category().message(errno); }
@@ -32,6 +34,8 @@ Input::Input(const std::filesystem::path& path)
   descriptor_ = owned_ ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
   if (descriptor_ < 0) throw Error{fmt::format("{}: cannot open: {}", name_, last_error())};
 }
+
+Input::Input(std::string name, std::string_view bytes) : name_{std::move(name)}, memory_{bytes} {}
 
 Input::~Input() {
   if (gzip_) inflateEnd(gzip_.get());
@@ -68,8 +72,17 @@ void Input::begin() {
   if (inflateInit2(gzip_.get(), kGzipWindow) != Z_OK) throw std::bad_alloc{};
 }
 
-std::size_t Input::read_raw(std::span<char> bytes) const {
+std::size_t Input::read_raw(std::span<char> bytes) {
+  if (descriptor_ < 0) {
+    const std::size_t count = memory_.copy(bytes.data(), bytes.size());
+    memory_.remove_prefix(count);
+    return count;
+  }
   for (;;) {
+    for (pollfd request{descriptor_, POLLIN, 0};
+         stop_ && ::poll(&request, 1, kMillisecondsBetweenPolls) <= 0;) {
+      if (stop_()) throw Error{"interrupted"};
+    }
     const ssize_t count = ::read(descriptor_, bytes.data(), bytes.size());
     if (count >= 0) return count;
     if (errno != EINTR) throw Error{"cannot read: " + last_error()};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -19,6 +20,10 @@ class Input {
  public:
   /// Throws if the file cannot be opened.
   explicit Input(const std::filesystem::path& path);
+
+  /// Bytes in memory, which must outlive it.
+  Input(std::string name, std::string_view bytes);
+
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
   ~Input();
@@ -29,16 +34,21 @@ class Input {
   /// Appends to `bytes` until it holds more than `most`, or the input ends. An error names the file.
   void read_beyond(std::size_t most, std::string& bytes);
 
+  /// While it waits for a pipe, `read` then asks `stop` now and then, and throws once that says true.
+  void stop_when(std::function<bool()> stop) { stop_ = std::move(stop); }
+
   /// What messages call the file.
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
   void begin();
-  std::size_t read_raw(std::span<char> bytes) const;
+  std::size_t read_raw(std::span<char> bytes);
   std::size_t inflate_into(std::span<char> bytes);
 
   std::string name_;
-  int descriptor_ = 0;
+  int descriptor_ = -1;
+  std::string_view memory_;  // what is left, if there is no descriptor
+  std::function<bool()> stop_;
   bool owned_ = false;
   std::vector<char> buffer_;
   std::span<char> pending_;  // read into `buffer_`, and not yet used

@@ -30,8 +30,9 @@ std::vector<std::string> Json::strings() {
 }
 
 bool Json::boolean() {
-  if (token() != "true" && token() != "false") refuse(simdjson::INCORRECT_TYPE, "true or false");
-  return token() == "true";
+  if (token() == "true" || token() == "1") return true;
+  if (token() != "false" && token() != "0") refuse(simdjson::INCORRECT_TYPE, "true or false");
+  return false;
 }
 
 int Json::integer() {

@@ -3,6 +3,11 @@
 // is read, so values that are ignored must go through `skip`.
 #pragma once
 
+// The layout of simdjson's types depends on this, which it would otherwise derive from each file's compiler
+// flags.
+#ifndef SIMDJSON_THREADS_ENABLED
+#define SIMDJSON_THREADS_ENABLED 1
+#endif
 #include <simdjson.h>
 
 #include <cstddef>

@@ -1,20 +1,18 @@
 // Streams of JSON Lines.
 #include <array>
 
+#include "io/format.h"
 #include "io/json_fields.h"
-#include "io/problem_reader.h"
 
-namespace amortix {
+namespace amortix::detail {
 namespace {
-
-using detail::Json;
 
 /// Reads the fields of one line.
 class LineParser {
  public:
   void read(const EntityRelation& task, Json& root, EntityRelation::Problem& problem) {
     const bool spans = task.schema().overlap != EntityRelation::Overlap::any;
-    detail::read_fields<3>(root, {"entities", "relations", "id"}, 1, [&](std::size_t field, Json& value) {
+    read_fields<3>(root, {"entities", "relations", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 2) return read_id(value);
       if (field == 1 && value.is_null()) return;
       value.each_element([&](Json& item) {
@@ -34,7 +32,7 @@ class LineParser {
   }
 
   void read(const SemanticRoles& /*task*/, Json& root, SemanticRoles::Problem& problem) {
-    detail::read_fields<2>(root, {"candidates", "id"}, 1, [&](std::size_t field, Json& value) {
+    read_fields<2>(root, {"candidates", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 1) return read_id(value);
       value.each_element([&](Json& item) {
         read_item<3>(item, {"scores", "start", "end"});
@@ -44,7 +42,7 @@ class LineParser {
   }
 
   void read(const Sequence& /*task*/, Json& root, Sequence::Problem& problem) {
-    detail::read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
+    read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
       if (field == 1) return read_id(value);
       value.each_element([&](Json& item) { read_token(item, problem); });
     });
@@ -73,7 +71,7 @@ class LineParser {
     scores_.clear();
     bool scored = false;
     bool skipped = false;
-    detail::read_fields<2>(item, {"scores", "skip"}, 0, [&](std::size_t field, Json& value) {
+    read_fields<2>(item, {"scores", "skip"}, 0, [&](std::size_t field, Json& value) {
       if (value.is_null()) return;
       scored |= field == 0;
       field == 0 ? value.scores(scores_) : void(skipped = value.boolean());
@@ -86,29 +84,45 @@ class LineParser {
   std::array<int, 2> numbers_{};
 };
 
-}  // namespace
-
 template <class Task>
-class detail::Parser : public LineParser {
+class JsonLines final : public Format<Task> {
  public:
-  bool read(const Task& task, LineReader& lines, typename Task::Problem& problem) {
+  explicit JsonLines(Task task) : task_{std::move(task)} {}
+
+  bool take(LineReader& lines, Record<Task>& record) override {
     std::string_view line;
     if (!lines.next(line)) return false;
-    id = {};
-    try {
-      json_.parse(line, [&](Json& root) { LineParser::read(task, root, problem); });
-    } catch (const Error& error) {
-      lines.fail(error.what());
-    }
+    record.reset(lines.number());
+    record.text = line;
     return true;
   }
 
+  void parse(Record<Task>& record) override {
+    fields_.id = {};
+    try {
+      json_.parse(record.text, [&](Json& root) { fields_.read(task_, root, record.problem); });
+    } catch (const Error& error) {
+      record.fault = error.what();
+    }
+    record.id = fields_.id;
+  }
+
  private:
+  Task task_;
   JsonParser json_;
+  LineParser fields_;
 };
 
-template class ProblemReader<EntityRelation>;
-template class ProblemReader<SemanticRoles>;
-template class ProblemReader<Sequence>;
+}  // namespace
 
-}  // namespace amortix
+std::unique_ptr<Format<EntityRelation>> format_for(const EntityRelation& task) {
+  return std::make_unique<JsonLines<EntityRelation>>(task);
+}
+std::unique_ptr<Format<SemanticRoles>> format_for(const SemanticRoles& task) {
+  return std::make_unique<JsonLines<SemanticRoles>>(task);
+}
+std::unique_ptr<Format<Sequence>> format_for(const Sequence& task) {
+  return std::make_unique<JsonLines<Sequence>>(task);
+}
+
+}  // namespace amortix::detail

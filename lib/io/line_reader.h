@@ -21,6 +21,9 @@ inline constexpr std::string_view kNotUtf8 = "this is not UTF-8 text; if it is U
 class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& path) : input_{path} {}
+  LineReader(std::string name, std::string_view text) : input_{std::move(name), text} {}
+
+  void stop_when(std::function<bool()> stop) { input_.stop_when(std::move(stop)); }
 
   /// `line` is valid until the next call. Returns false at the end.
   bool next(std::string_view& line);

@@ -5,13 +5,13 @@
 #include <optional>
 #include <unordered_map>
 
+#include "amortix/error.h"
 #include "io/cells.h"
+#include "io/format.h"
 #include "io/json_text.h"
-#include "io/problem_reader.h"
 #include "model/text.h"
 
-namespace amortix {
-namespace detail {
+namespace amortix::detail {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t|";
@@ -39,23 +39,28 @@ bool looks_grouped(std::string_view cell, std::size_t mark) {
          cell.find_first_not_of("0123456789", mark + 1) == std::string_view::npos;
 }
 
-}  // namespace
-
-template <>
-class Parser<Model> {
+class ObjectiveTable final : public Format<Model> {
  public:
-  bool read(const Model& model, LineReader& lines, Model::Problem& problem) {
-    if (columns_.empty() && !read_header(model, lines)) return false;
+  explicit ObjectiveTable(Model model) : model_{std::move(model)} {}
+
+  /// It parses too, since the first number sets the decimal mark for all later ones.
+  bool take(LineReader& lines, Record<Model>& record) override {
+    if (columns_.empty() && !read_header(model_, lines)) return false;
     for (std::string_view line; lines.next(line);) {
-      if (!split_row(line, separator_, cells_)) lines.fail("a quote is not closed on its line");
-      if (std::ranges::all_of(cells_, &std::string::empty)) continue;
-      read_cells(lines, problem);
+      record.reset(lines.number());
+      try {
+        if (!split_row(line, separator_, cells_)) throw Error{"a quote is not closed on its line"};
+        if (std::ranges::all_of(cells_, &std::string::empty)) continue;
+        read_cells(record);
+      } catch (const Error& error) {
+        record.fault = error.what();
+      }
       return true;
     }
     return false;
   }
 
-  std::string id;
+  void parse(Record<Model>& /*record*/) override {}
 
  private:
   struct Column {
@@ -112,28 +117,28 @@ class Parser<Model> {
     columns_.push_back(std::move(column));
   }
 
-  void read_cells(const LineReader& lines, Model::Problem& problem) {
+  void read_cells(Record<Model>& record) {
     while (cells_.size() > columns_.size() && cells_.back().empty()) cells_.pop_back();
     while (cells_.size() < columns_.size() && columns_[cells_.size()].name.empty()) cells_.emplace_back();
-    if (cells_.size() != columns_.size()) {
-      lines.fail(
-          fmt::format("expected {} cells as in the header, but found {}", columns_.size(), cells_.size()));
+    if (cells_.size() != columns_.size())
+      throw Error{
+          fmt::format("expected {} cells as in the header, but found {}", columns_.size(), cells_.size())};
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      if (columns_[i].is_id && !cells_[i].empty()) record.id = json_string(cells_[i]);
     }
-    id.clear();
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const auto& [name, variable, is_id] = columns_[i];
-      if (is_id && !cells_[i].empty()) id = json_string(cells_[i]);
-      if (variable) problem.set(*variable, number(lines, name, cells_[i]));
+      if (variable) record.problem.set(*variable, number(name, cells_[i]));
       if (i > 0 && name.empty() && !cells_[i].empty())
-        lines.fail(fmt::format("column {} has a value but no name", i + 1));
+        throw Error{fmt::format("column {} has a value but no name", i + 1)};
     }
   }
 
   /// A comma is the decimal mark where it cannot be the separator, and a table has one mark only.
-  double number(const LineReader& lines, std::string_view column, const std::string& cell) {
+  double number(std::string_view column, const std::string& cell) {
     std::string text{trimmed(cell)};
     const auto fail = [&](std::string_view cause) {
-      lines.fail(fmt::format("column {:?}: {:?} {}", column, cell, cause));
+      throw Error{fmt::format("column {:?}: {:?} {}", column, cell, cause)};
     };
     if (const std::size_t mark = text.find_first_of(",."); mark != std::string::npos) {
       if (decimal_mark_ != 0 && decimal_mark_ != text[mark])
@@ -150,6 +155,7 @@ class Parser<Model> {
     return *value;
   }
 
+  Model model_;
   char separator_ = ',';
   char decimal_mark_ = 0;
   std::unordered_multimap<std::string, Variable> folded_;  // by name in lower case
@@ -158,8 +164,10 @@ class Parser<Model> {
   std::vector<std::string> cells_;
 };
 
-}  // namespace detail
+}  // namespace
 
-template class ProblemReader<Model>;
+std::unique_ptr<Format<Model>> format_for(const Model& model) {
+  return std::make_unique<ObjectiveTable>(model);
+}
 
-}  // namespace amortix
+}  // namespace amortix::detail

@@ -11,6 +11,19 @@
 #include "amortix/error.h"
 
 namespace amortix::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Follows links, so that a link stays a link.
+fs::path target_of(const fs::path& path) {
+  fs::path target = fs::weakly_canonical(fs::absolute(path));
+  if (fs::exists(target) && !fs::is_regular_file(target))
+    throw Error{path.string() + ": is not a regular file"};
+  return target;
+}
+
+}  // namespace
 
 Output::Output(const std::filesystem::path& path)
     : name_{path == "-" ? "standard output" : path.string()},
@@ -41,23 +54,29 @@ void Output::sync() {
 
 bool Output::is_terminal() const { return ::isatty(descriptor_) == 1; }
 
-void replace_file(const std::filesystem::path& path, std::string_view bytes) {
-  namespace fs = std::filesystem;
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));  // so that a link stays a link
-  const fs::file_status old = fs::status(target);
-  if (fs::exists(old) && !fs::is_regular_file(old)) throw Error{path.string() + ": is not a regular file"};
-  const fs::path draft = fmt::format("{}.{:08x}.tmp", target.string(), std::random_device{}());
-  try {
-    Output output{draft};
-    if (fs::exists(old)) fs::permissions(draft, old.permissions());
-    output.write(bytes);
-    output.sync();
-    fs::rename(draft, target);
-  } catch (...) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    throw;
-  }
+Replacement::Replacement(const fs::path& path)
+    : target_{target_of(path)},
+      draft_{fmt::format("{}.{:08x}.tmp", target_.string(), std::random_device{}())},
+      output_{draft_} {
+  std::error_code ignored;
+  if (fs::exists(target_, ignored))
+    fs::permissions(draft_, fs::status(target_, ignored).permissions(), ignored);
+}
+
+Replacement::~Replacement() {
+  std::error_code ignored;
+  fs::remove(draft_, ignored);
+}
+
+void Replacement::commit() {
+  output_.sync();
+  fs::rename(draft_, target_);
+}
+
+void replace_file(const fs::path& path, std::string_view bytes) {
+  Replacement file{path};
+  file.write(bytes);
+  file.commit();
 }
 
 }  // namespace amortix::detail

@@ -29,7 +29,24 @@ class Output {
   bool owned_;
 };
 
-/// Replaces a file's content at once: a crash or a full disk leaves the old content.
+/// A file's next content, which takes the old one's place at once on `commit`. Until then a crash or a full
+/// disk leaves the old content.
+class Replacement {
+ public:
+  explicit Replacement(const std::filesystem::path& path);
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement();
+
+  void write(std::string_view bytes) { output_.write(bytes); }
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path draft_;
+  Output output_;
+};
+
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace amortix::detail

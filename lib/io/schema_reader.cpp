@@ -45,13 +45,17 @@ class SchemaFile {
       if (task == kSequence) return Sequence{sequence()};
       return SemanticRoles{semantic_roles()};
     } catch (const JsonError& error) {
-      throw Error{fmt::format("{}:{}: {}", name_, parser_.line_of(error.position), error.what())};
+      fail(parser_.line_of(error.position), error.what());
     } catch (const Error& error) {
-      throw Error{fmt::format("{}:{}: {}", name_, line_at_fault(error.what()), error.what())};
+      fail(line_at_fault(error.what()), error.what());
     }
   }
 
  private:
+  [[noreturn]] void fail(int line, std::string_view cause) const {
+    throw Error{name_.empty() ? std::string{cause} : fmt::format("{}:{}: {}", name_, line, cause)};
+  }
+
   using Key = std::pair<std::string_view, std::function<void(Json&)>>;
 
   static Key text(std::string_view key, std::string& target) {

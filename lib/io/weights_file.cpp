@@ -3,8 +3,9 @@
 #include <cmath>
 #include <map>
 
-#include "amortix/weights.h"
 #include "io/binary.h"
+#include "io/output.h"
+#include "io/stored.h"
 #include "learn/weight_table.h"
 
 namespace amortix {
@@ -15,15 +16,16 @@ constexpr int kMostLabels = 100'000'000;
 
 }  // namespace
 
-void Weights::save(const std::filesystem::path& path) const {
-  detail::Encoder out{kFormat};
-  out.put_list(table_->schema);
-  out.put_list(table_->templates);
-  out.put<std::uint8_t>(table_->has_steps ? 1 : 0);
-  for (const auto& [width, offsets] : table_->lists) {
+std::string detail::encode_weights(const Weights& weights) {
+  const WeightTable& table = WeightTable::of(weights);
+  Encoder out{kFormat};
+  out.put_list(table.schema);
+  out.put_list(table.templates);
+  out.put<std::uint8_t>(table.has_steps ? 1 : 0);
+  for (const auto& [width, offsets] : table.lists) {
     std::map<std::uint64_t, std::span<const double>> used;
     for (const auto& [id, offset] : offsets) {
-      const auto values = std::span{table_->values}.subspan(offset, width);
+      const auto values = std::span{table.values}.subspan(offset, width);
       if (std::ranges::any_of(values, [](double value) { return value != 0; })) used.emplace(id, values);
     }
     out.put<std::int32_t>(width);
@@ -33,12 +35,12 @@ void Weights::save(const std::filesystem::path& path) const {
       out.put_all(values);
     }
   }
-  std::move(out).save(path);
+  return std::move(out).finish();
 }
 
-Weights read_weights(const std::filesystem::path& path) {
-  detail::Decoder in{kFormat, path};
-  detail::WeightTable table;
+Weights detail::decode_weights(Input& input) {
+  Decoder in{kFormat, input};
+  WeightTable table;
   table.schema = in.get_text();
   table.templates = in.get_text();
   table.has_steps = in.get<std::uint8_t>() != 0;
@@ -56,6 +58,15 @@ Weights read_weights(const std::filesystem::path& path) {
   const std::int64_t tags = table.lists[0].width;
   in.require(in.done() && (!table.has_steps || table.lists[1].width == tags * tags));
   return std::move(table).finish();
+}
+
+void Weights::save(const std::filesystem::path& path) const {
+  detail::replace_file(path, detail::encode_weights(*this));
+}
+
+Weights read_weights(const std::filesystem::path& path) {
+  detail::Input input{path};
+  return detail::decode_weights(input);
 }
 
 }  // namespace amortix

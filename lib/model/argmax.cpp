@@ -19,6 +19,14 @@ bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {
   return allowed;
 }
 
+double magnitude_of(std::span<const double> scores) {
+  double magnitude = 0;
+  for (const double score : scores) {
+    if (score != kForbidden) magnitude = std::isnan(score) ? kInfinity : std::max(magnitude, std::abs(score));
+  }
+  return magnitude;
+}
+
 double total_score(const Layout& layout, Objective scores, Labels labels) {
   double total = 0;
   for (int g = 0; g < layout.groups(); ++g) total += scores[layout.variable(g, labels[g])];

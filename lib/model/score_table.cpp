@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
-#include "model/layout.h"
+#include "model/argmax.h"
 
 namespace amortix::detail {
 namespace {
@@ -16,30 +16,36 @@ constexpr std::size_t kMostScores = 100'000'000;
 
 }  // namespace
 
-int ScoreTable::add(Scores scores) {
-  const int width = scores.visit([this](auto row) {
-    if (values_.size() + row.size() > kMostScores) {
-      throw Error{fmt::format("{}: more than {} scores", field_, kMostScores)};
-    }
-    double magnitude = shape_.magnitude;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (!(row[i] < kInfinity)) {
-        throw Error{fmt::format("{}[{}].scores[{}]: {} is not a score; -Infinity forbids a label", field_,
-                                items(), i, std::isnan(row[i]) ? "NaN" : "Infinity")};
-      }
-      if (row[i] != kForbidden) magnitude = std::max<double>(magnitude, std::abs(row[i]));
-    }
-    values_.insert(values_.end(), row.begin(), row.end());
-    shape_.magnitude = magnitude;
-    return static_cast<int>(row.size());
-  });
+int ScoreTable::add(Scores scores, int count) {
+  const std::size_t first = values_.size();
+  const std::size_t size = scores.visit([](auto values) { return values.size(); });
+  if (count == 0 && size == 0) return items() - 1;
+  if (count < 1 || (count > 1 && size % count != 0))
+    throw Error{fmt::format("{}: {} scores do not make {} rows", field_, size, count)};
+  if (first + size > kMostScores) throw Error{fmt::format("{}: more than {} scores", field_, kMostScores)};
+  const int width = static_cast<int>(count == 1 ? size : size / count);
+
+  scores.visit([this](auto values) { values_.insert(values_.end(), values.begin(), values.end()); });
+  const double magnitude = magnitude_of(std::span{values_}.subspan(first));
+  if (magnitude == kInfinity) refuse_score(first, width);
+  shape_.magnitude = std::max(shape_.magnitude, magnitude);
   if (shape_.rows == 0) shape_.width = width;
   if (width != shape_.width && shape_.odd_row < 0) {
     shape_.odd_row = shape_.rows;
     shape_.odd_width = width;
   }
-  ++shape_.rows;
+  shape_.rows += count;
   return items() - 1;
+}
+
+/// Takes back the scores from `first` on, among which is one that is none.
+void ScoreTable::refuse_score(std::size_t first, std::size_t width) {
+  std::size_t bad = 0;
+  while (values_[first + bad] < kInfinity) ++bad;
+  const bool nan = std::isnan(values_[first + bad]);
+  values_.resize(first);
+  throw Error{fmt::format("{}[{}].scores[{}]: {} is not a score; -Infinity forbids a label", field_,
+                          items() + bad / width, bad % width, nan ? "NaN" : "Infinity")};
 }
 
 void ScoreTable::clear() {

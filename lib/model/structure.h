@@ -11,6 +11,10 @@ namespace amortix::detail {
 /// A feasible set: the labellings of some groups that keep some rows. Problems with equal
 /// structures form a class, which shares its structure as `std::shared_ptr<const Structure>`.
 struct Structure {
+  struct Hash {
+    std::size_t operator()(const Structure& structure) const { return structure.hash(); }
+  };
+
   Layout layout;
   Rows rows;
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
+#include "model/argmax.h"
 #include "model/linear_program.h"
 
 namespace amortix::detail {
@@ -52,7 +53,7 @@ std::optional<bool> View::looks_like_probabilities() const {
         sum += std::max(p, 0.0);
         if (p > 0 && p < 1) verdict = true;  // zeros and ones alone may as well be votes
       }
-      if (stride == 1 && std::abs(sum - 1) > kRounding) return false;
+      if (stride == 1 && sum > 0 && std::abs(sum - 1) > kRounding) return false;
     }
   }
   return verdict;
@@ -125,7 +126,8 @@ void View::add_to_group(int group, Objective gains) {
   extend(0);
   for (int label = 0; label < std::ssize(gains); ++label) {
     double& score = copied_[layout_.variable(group, label)];
-    if ((score += gains[label]) == kInfinity)
+    const bool allowed = score != kForbidden && gains[label] != kForbidden;
+    if (std::isinf(score += gains[label]) && allowed)
       throw Error{fmt::format("{}: its score overflows a double", group_name(group))};
     if (score != kForbidden) magnitude_ = std::max(magnitude_, std::abs(score));
   }
@@ -180,10 +182,6 @@ std::span<double> View::start_over(const Layout& layout, const Plan& plan) {
   return scores;
 }
 
-void View::measure_scores() {
-  magnitude_ = 0;
-  for (const double score : scores_)
-    magnitude_ = std::max(magnitude_, score == kForbidden ? 0 : std::abs(score));
-}
+void View::measure_scores() { magnitude_ = magnitude_of(scores_); }
 
 }  // namespace amortix::detail

@@ -18,7 +18,7 @@ Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
 bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> labels) {
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
-  const int stride = std::ssize(steps) > tags * tags ? tags * tags : 0;
+  const int stride = std::ssize(steps) / tags > tags ? tags * tags : 0;
   best_.resize(tokens_ * tags);
   steps.empty() ? forward(tokens) : forward(tokens, steps, stride);
 

@@ -23,7 +23,7 @@ struct Query {
 struct Outcome {
   Status status;
   By by;
-  double gap = 0;         ///< If `bounded`: the bound minus the score.
+  double gap = 0;         ///< The bound minus the score.
   std::int64_t work = 0;  ///< Counted operations, each of the order of a nanosecond.
 
   [[nodiscard]] bool feasible() const { return status == Status::optimal || status == Status::bounded; }

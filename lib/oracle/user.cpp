@@ -56,7 +56,8 @@ std::optional<std::vector<int>> UserOracle::call() const {
   try {
     return component_->oracle(gains_);
   } catch (const std::exception& error) {
-    fail(fmt::format("threw: {}", error.what()));
+    std::throw_with_nested(
+        Error{fmt::format("the oracle of {:?} threw: {}", component_->name, error.what())});
   } catch (...) {
     fail("threw something that is no std::exception");
   }

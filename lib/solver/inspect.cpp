@@ -54,18 +54,18 @@ std::string inspect(const View& view, const Options& options) {
     }
   }
 
-  const auto hash = [](const Structure& structure) { return structure.hash(); };
-  std::unordered_map<Structure, std::size_t, decltype(hash)> classes;
+  std::unordered_map<Structure, std::size_t, Structure::Hash> classes;
   std::string table = fmt::format("{:>6}{:>8}{:>8}{:>6}  {:9}{:11}members\n", "class", "groups", "labels",
                                   "rows", "oracle", "kind");
   for (std::size_t k = 0; k < parts.size(); ++k) {
     const Structure& structure = division.structures[k];
     const std::size_t number =
         classes.try_emplace(canonical(structure).structure, classes.size() + 1).first->second;
-    const By base = parts[k].oracle != nullptr ? By::viterbi : Class::base_for(structure, options.oracle);
+    std::string_view oracle = Class::oracle_name(Class::base_for(structure, options.oracle));
+    if (parts[k].oracle != nullptr) oracle = parts[k].kind == "chain" ? "viterbi" : "spans";
     table += fmt::format("{:6}{:8}{:8}{:6}  {:9}{:11}{}\n", number, structure.layout.groups(),
-                         structure.layout.variables(), structure.rows.size(), Class::oracle_name(base),
-                         parts[k].kind, members(view, parts[k].groups));
+                         structure.layout.variables(), structure.rows.size(), oracle, parts[k].kind,
+                         members(view, parts[k].groups));
   }
   std::string report = fmt::format("split: {}\ncomponents: {}\nclasses: {}\ncoupling rows: {}\n\n{}",
                                    kSplitNames.at(static_cast<int>(split)), parts.size(), classes.size(),

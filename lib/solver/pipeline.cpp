@@ -23,9 +23,6 @@ constexpr double kDownscale = 0x1p-400;
 // Softer masks are worth another solve if they are this many times smaller than the loss.
 constexpr double kLeastSoftening = 64;
 
-// Each subset of a ranking keeps a labelling, and a few numbers for each group.
-constexpr int kMostRanked = 100'000;
-
 bool proven(Status status) { return status == Status::optimal || status == Status::infeasible; }
 
 const Options& validated(const Options& options) {
@@ -64,12 +61,16 @@ Labels Pipeline::solve(const View& view, const Request& request, Result& result)
   return result.feasible() ? Labels{labels_} : Labels{};
 }
 
-void Pipeline::solve_best(const View& view, int count,
-                          const std::function<void(const Result&, Labels)>& give) {
+void Pipeline::expect_rankable(int count) const {
   if (count < 1 || count > kMostRanked)
     throw Error{fmt::format("the number of best answers must be from 1 to {}", kMostRanked)};
   if (options_.epsilon > 0)
     throw Error{"the best answers are exact, so they cannot be combined with epsilon"};
+}
+
+void Pipeline::solve_best(const View& view, int count,
+                          const std::function<void(const Result&, Labels)>& give) {
+  expect_rankable(count);
   if (count > 1 && !can_fix(view))
     throw Error{"the best answers need to fix variables, which Fixing::never rules out"};
   const Job job = begin(view, view.scores());
@@ -81,6 +82,11 @@ void Pipeline::solve_best(const View& view, int count,
   Ranking ranking{view.layout(), job.scores, view.decisions()};
   ranking.next_open();
   ranking.record(labels_);
+  if (changed_ && !view.plan().opaque) {
+    engine_.solve(view, {job.scores, labels_, job.deadline}, argmax_, {}, effort_for(view, Split::fine),
+                  found_);
+    ranking.tighten(engine_.root().adjusted_scores(), -engine_.root().bound());
+  }
   for (int given = 0; given < count; ++given) {
     while (const auto scores = ranking.next_open()) {
       if (!job.deadline.passed()) verdict = optimise_precisely({view, *scores, job.deadline});
@@ -202,7 +208,7 @@ Pipeline::Verdict Pipeline::search(const Job& job) {
 
   const Split split = split_for(plan, options_);
   if (split != Split::whole) attempt(split);
-  if (split == Split::fine && plan.costly_parts && open()) attempt(Split::coarse);
+  if (split == Split::fine && (plan.costly_parts || plan.then_coarse) && open()) attempt(Split::coarse);
   verdict.approximate |= job.hasty && split != Split::whole;
   if (!plan.opaque && open()) solve_whole(job, verdict);
   // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
@@ -247,7 +253,9 @@ std::vector<Subproblem> Pipeline::subproblems(const View& view, Split split) {
 }
 
 void Pipeline::solve_whole(const Job& job, Verdict& verdict) {
-  Oracle& oracle = classes_.oracle(whole_structure(job.view), "whole");
+  Structure structure = whole_structure(job.view, job.deadline);
+  if (job.deadline.passed()) return;
+  Oracle& oracle = classes_.oracle(std::move(structure), "whole");
   const Outcome outcome = oracle.maximise(query_for(job, verdict), found_);
   const double bound =
       outcome.feasible() ? outcome.gap - loss_of(job.view.layout(), job.scores, argmax_, found_) : 0;

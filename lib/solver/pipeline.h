@@ -39,6 +39,16 @@ class Pipeline {
   /// One that is not `optimal` is the last, and `infeasible` can only be the first.
   void solve_best(const View& view, int count, const std::function<void(const Result&, Labels)>& give);
 
+  /// Throws unless the options allow that many best answers.
+  void expect_rankable(int count) const;
+
+  [[nodiscard]] bool looks_like_probabilities() const { return totals_.looks_like_probabilities; }
+
+  /// Whether that is true, and will stay so.
+  [[nodiscard]] bool sure_of_probabilities() const {
+    return totals_.looks_like_probabilities && totals_.problems >= problems_to_examine_;
+  }
+
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] Classes& classes() { return classes_; }
 

@@ -15,7 +15,13 @@ bool Ranking::Subset::operator<(const Subset& other) const {
 Ranking::Ranking(const Layout& layout, Objective scores, int decisions)
     : layout_{layout}, scores_{scores}, decisions_{decisions}, losses_(scores.size()) {
   write_losses(layout, scores, losses_);
+  reduced_ = losses_;
   queue_.push({0, -1, 0});
+}
+
+void Ranking::tighten(Objective adjusted, double least) {
+  write_losses(layout_, adjusted, reduced_);
+  least_ = least;
 }
 
 std::optional<Objective> Ranking::next_open() {
@@ -39,15 +45,18 @@ std::optional<Labels> Ranking::next_best() {
   queue_.pop();
   const std::vector<int>& labels = found_[best.solved].labels;
   write_bans(best);
-  double agreed = 0;  // the loss of the groups so far
+  // Each pair holds a plain bound and a reduced one.
+  std::pair agreed{0.0, least_};  // over the groups so far
   for (int g = 0; g < decisions_; ++g) {
-    double other = kInfinity;
+    double bound = kInfinity;
     for (int label = 0; label < layout_.size(g); ++label) {
       const int j = layout_.variable(g, label);
-      if (label != labels[g] && banned_[j] != kForbidden) other = std::min(other, losses_[j]);
+      if (label != labels[g] && banned_[j] != kForbidden)
+        bound = std::min(bound, std::max(agreed.first + losses_[j], agreed.second + reduced_[j]));
     }
-    if (other < kInfinity) queue_.push({std::max(best.loss, agreed + other), best.solved, g});
-    agreed += losses_[layout_.variable(g, labels[g])];
+    if (bound < kInfinity) queue_.push({std::max(best.loss, bound), best.solved, g});
+    agreed.first += losses_[layout_.variable(g, labels[g])];
+    agreed.second += reduced_[layout_.variable(g, labels[g])];
   }
   return labels;
 }

@@ -12,10 +12,17 @@
 
 namespace amortix::detail {
 
+/// Each subset keeps a labelling, and a few numbers for each group.
+inline constexpr int kMostRanked = 100'000;
+
 class Ranking {
  public:
   /// Only the first `decisions` groups tell labellings apart. The arguments must outlive it.
   Ranking(const Layout& layout, Objective scores, int decisions);
+
+  /// Gives a second bound, from multipliers: a feasible labelling loses `least`, and on top of that what it
+  /// trails each group's best by under `adjusted`.
+  void tighten(Objective adjusted, double least);
 
   /// The next subset that has to be solved before `next_best` can be trusted, as scores with bans.
   /// Give its optimum to `record`, unless it is infeasible.
@@ -46,6 +53,8 @@ class Ranking {
   Objective scores_;
   int decisions_;
   std::vector<double> losses_;
+  std::vector<double> reduced_;
+  double least_ = 0;
   std::vector<double> banned_;
   std::priority_queue<Subset> queue_;
   std::vector<Found> found_;

@@ -34,6 +34,9 @@ void refuse_contradictions(const EntityRelation::Schema& schema) {
     throw Error{"one_direction: needs no_relation, the label of an unrelated pair"};
   if (!schema.no_entity.empty() && !schema.relation_labels.empty() && !can_be_unrelated)
     throw Error{"no_entity: needs no_relation or multi_label, since what is no entity is in no relation"};
+  if (schema.overlap != EntityRelation::Overlap::any && schema.no_entity.empty())
+    throw Error{
+        "overlap: needs no_entity, the label of a span that gives way, and the start and end of each entity"};
   if (std::ranges::count(schema.symmetric, schema.no_relation) > 0)
     throw Error{fmt::format("symmetric: {:?} is no_relation, and so no relation", schema.no_relation)};
 }

@@ -28,7 +28,9 @@ void EntityRelationView::bind(const EntityRelationRules& rules, const EntityRela
   if (rules.relations == 0 && !pairs_.empty()) throw Error{"relations: the schema has no relation_labels"};
   if (schema.overlap != Overlap::any && std::ssize(spans_) != entities_)
     throw Error{"entities: the schema's overlap needs the start and end of each"};
-  clear_groups(schema.scores);
+  const bool spans = schema.overlap != Overlap::any;
+  clear_groups(schema.scores,
+               {.split = spans && pairs_.empty() ? Split::coarse : Split::fine, .then_coarse = spans});
   add_groups(problem.entities_, rules.types);
   multi() ? add_binaries(problem.relations_, rules.relations, schema.threshold)
           : add_groups(problem.relations_, rules.relations);
@@ -180,9 +182,7 @@ void EntityRelationView::write_task_row(RowKey key, Rows& rows) const {
     case kOverlap:
       return write_overlap_row(spans_, first, rules_->no_entity, rows);
     default:
-      for (const int entity : {first, second}) {
-        if (rules_->no_entity >= 0) rows.add(entity, rules_->no_entity, -1);
-      }
+      for (const int entity : {first, second}) rows.add(entity, rules_->no_entity, -1);
       return rows.close_at_most(-1);
   }
 }
@@ -204,6 +204,11 @@ void EntityRelationView::write_signature(int slot, const EntityRelationRules::De
 std::vector<Part> EntityRelationView::coarse_parts() const {
   std::vector<Part> parts;
   if (entities_ > 0) parts.push_back(consecutive_part("entities", 0, entities_));
+  if (entities_ > 0 && rules_->schema.overlap != Overlap::any) {
+    span_oracle_.bind(spans_, rules_->types, rules_->no_entity, rules_->schema.overlap == Overlap::nested);
+    parts[0].oracle = &span_oracle_;
+    return parts;
+  }
   if (pairs() > 0) parts.push_back(consecutive_part("relations", entities_, layout().groups() - entities_));
   return parts;
 }

@@ -12,6 +12,7 @@
 
 #include "amortix/entity_relation.h"
 #include "model/view.h"
+#include "oracle/spans.h"
 #include "tasks/entity_relation_rules.h"
 #include "tasks/pair_index.h"
 
@@ -72,6 +73,7 @@ class EntityRelationView final : public View {
   std::span<const EntityRelation::Problem::Pair> pairs_;
   int entities_ = 0;
   PairIndex index_;
+  mutable SpanOracle span_oracle_;
   mutable std::vector<int> chosen_;  // scratch
 };
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "amortix/error.h"
+#include "model/argmax.h"
 #include "tasks/label_list.h"
 
 namespace amortix::detail {
@@ -98,10 +99,9 @@ SequenceRules::SequenceRules(Sequence::Schema given) : schema{std::move(given)} 
           rules->joins(rules->opens[step / list.size()], rules->needs[step % list.size()]) ? 0 : kForbidden);
   }
   const double best = transitions.empty() ? 0 : std::ranges::max(transitions);
-  for (const double score : transitions) {
+  for (const double score : transitions)
     transition_losses.push_back(score == kForbidden ? score : score - best);
-    if (score != kForbidden) magnitude = std::max(magnitude, std::abs(score));
-  }
+  magnitude = magnitude_of(transitions);
   if (!schema.start_transitions.empty())
     validate_scores("start_transitions", schema.start_transitions, schema.tags.size());
   if (!schema.end_transitions.empty())

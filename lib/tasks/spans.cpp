@@ -24,7 +24,7 @@ void write_overlap_row(std::span<const Span> spans, int token, int blank, Rows& 
   double limit = 1;
   for (int i = 0; i < std::ssize(spans); ++i) {
     if (token < spans[i].start || token >= spans[i].end) continue;
-    if (blank >= 0) rows.add(i, blank, -1);
+    rows.add(i, blank, -1);
     limit -= 1;
   }
   rows.close_at_most(limit);

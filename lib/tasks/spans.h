@@ -47,7 +47,7 @@ void each_crossing(std::span<const Span> spans, std::span<int> chosen, std::size
   }
 }
 
-/// Of the spans that cover `token`, all but one have the label `blank`, which is −1 if there is none. Span i
+/// Of the spans that cover `token`, all but one have the label `blank`. Span i
 /// is group i.
 void write_overlap_row(std::span<const Span> spans, int token, int blank, Rows& rows);
 

@@ -1,5 +1,7 @@
 import json
+import random
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -35,7 +37,8 @@ def test_a_recipe_holds_through_every_command(amortix, tmp_path, schema, problem
             {"no_relation": "none", "no_entity": "none", "signatures": {"R": {"head": ["none"]}}},
             ["R.head", "no_entity"],
         ),
-        ({"overlap": "none"}, ["entities[0]", "overlap", "start"]),
+        ({"overlap": "none"}, ["overlap", "no_entity"]),
+        ({"overlap": "none", "no_entity": "none", "no_relation": "none"}, ["entities[0]", "overlap", "start"]),
         ({"overlap": "some"}, ["overlap", "nested"]),
         ({"signatures": {"R": []}}, ["signatures.R", "empty"]),
         ({"scores": "probabilities"}, ["entities[0].scores[1]", "probabilities"]),
@@ -53,6 +56,23 @@ def test_undeclared_probabilities_get_one_warning(amortix, tmp_path, last, count
     line = json.dumps({"entities": [{"scores": [0.5, 0.5]}, {"scores": [0.25, last]}]}) + "\n"
     done = amortix("solve", "--schema", "s.json", "-", stdin=line * count)
     assert (done.returncode, done.stderr.count("look like probabilities")) == (0, warnings)
+
+
+@pytest.mark.parametrize("overlap", ["none", "nested"])
+def test_all_spans_of_a_noisy_sentence_need_no_solver(amortix, tmp_path, overlap):
+    noise = random.Random(1)
+    gains = {(start, end): noise.gauss(0, 1) for end in range(61) for start in range(end)}
+
+    @cache
+    def best(start, end):
+        halves = max((best(start, middle) + best(middle, end) for middle in range(start + 1, end)), default=0)
+        return halves + max(gains[start, end], 0) if overlap == "nested" else max(halves, gains[start, end])
+
+    schema = {"task": "entity-relation", "entity_labels": ["none", "A"], "no_entity": "none", "overlap": overlap}
+    (tmp_path / "s.json").write_text(json.dumps(schema))
+    problem = json.dumps({"entities": [{"start": s, "end": e, "scores": [0, gain]} for (s, e), gain in gains.items()]})
+    assert amortix.statistics("solve", "--schema", "s.json", "-", stdin=problem)["solver_calls"] == 0
+    assert json.loads((tmp_path / "answers.jsonl").read_text())["score"] == pytest.approx(best(0, 60))
 
 
 def test_a_long_crf_needs_little_memory(amortix, tmp_path):

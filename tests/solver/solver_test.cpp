@@ -131,5 +131,25 @@ TEST_CASE("a time limit that is no duration is refused") {
   CHECK_THROWS_AS(Solver{{.time_limit = std::nan("")}}, Error);
 }
 
+TEST_CASE("a batch on several threads gives one thread's scores, and names its first bad problem") {
+  Random random{1};
+  SemanticRolesCase example{random, 12};
+  std::vector<SemanticRoles::Problem> problems(500);
+  for (auto& problem : problems) {
+    rescore(example.scores, random, Style::plain);
+    problem = example.problem();
+  }
+  Solver solver{{.oracle = BaseSolver::glpk, .threads = 3}};
+  std::vector<SemanticRoles::Answer> answers;
+  solver.solve(example.task, problems, answers);
+  for (std::size_t i = 0; i < problems.size(); ++i)
+    REQUIRE(answers[i].score == doctest::Approx(Solver{}.solve(example.task, problems[i]).score));
+  CHECK(solver.statistics().problems == 500);
+
+  for (const int bad : {444, 123}) problems[bad].add_candidate(0, 1, {0});
+  CHECK(mentions(error_of([&] { solver.solve(example.task, problems, answers); }), "problem 123: "));
+  CHECK(answers.size() == 123);
+}
+
 }  // namespace
 }  // namespace amortix::test

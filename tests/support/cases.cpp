@@ -44,10 +44,10 @@ EntityRelation::Schema entity_relation_schema(Random& random) {
 EntityRelation::Schema neural_schema(Random& random) {
   EntityRelation::Schema schema{names('T', random.between(2, 3)), {}};
   const Names types = schema.entity_labels;
-  if (random.chance(0.6))
+  if (random.chance(0.7))
     schema.no_entity =
         *schema.entity_labels.insert(schema.entity_labels.begin() + random.between(0, 2), "none");
-  schema.overlap = static_cast<EntityRelation::Overlap>(random.between(0, 2));
+  if (!schema.no_entity.empty()) schema.overlap = static_cast<EntityRelation::Overlap>(random.between(0, 2));
   schema.multi_label = random.chance(0.5);
   schema.one_direction = random.chance(0.5);
   schema.relation_labels = names('R', schema.multi_label ? 2 : 4);

@@ -13,6 +13,11 @@ class View;
 using ViewSlot = std::shared_ptr<View>;
 
 struct Access {
+  template <class Solver>
+  static auto& crew(Solver& solver) {
+    return solver.crew_;
+  }
+
   /// Validates `problem` and presents it as groups and rows, until `slot` is used again.
   template <class Task>
   static const View& view(const Task& task, const typename Task::Problem& problem, ViewSlot& slot) {

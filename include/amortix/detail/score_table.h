@@ -26,8 +26,8 @@ class ScoreTable {
     return *this;
   }
 
-  /// Returns the new item's index. Throws on NaN and +Infinity, and is then unchanged.
-  int add(Scores scores);
+  /// Adds `count` rows, and returns the last one's index. Throws on NaN and +Infinity, and is then unchanged.
+  int add(Scores scores, int count = 1);
 
   /// Adds an item without a row.
   int skip() {
@@ -58,6 +58,7 @@ class ScoreTable {
   [[nodiscard]] double magnitude() const { return shape_.magnitude; }
 
  private:
+  [[noreturn]] void refuse_score(std::size_t first, std::size_t width);
   [[noreturn]] void refuse_width(int width) const;
 
   struct Shape {

@@ -1,32 +1,22 @@
-// `ProblemReader` over any format. A format defines `Parser` for its tasks, and instantiates the
-// reader in its own file.
-#pragma once
-
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "amortix/error.h"
 #include "amortix/read.h"
-#include "io/line_reader.h"
+#include "io/format.h"
 
 namespace amortix {
-namespace detail {
-
-/// Has `id`, and `bool read(const Task&, LineReader&, Problem&)`, which fills an empty problem from the
-/// next line and throws errors that name it.
-template <class Task>
-class Parser;
-
-}  // namespace detail
 
 template <class Task>
 struct ProblemReader<Task>::State {
-  State(Task task, const std::filesystem::path& path) : task{std::move(task)}, lines{path} {}
+  State(Task given, const std::filesystem::path& path)
+      : task{std::move(given)}, lines{path}, format{detail::format_for(task)} {}
 
   Task task;
   detail::LineReader lines;
-  detail::Parser<Task> parser;
+  std::unique_ptr<detail::Format<Task>> format;
+  detail::Record<Task> record;
   detail::ViewSlot view;
 };
 
@@ -45,19 +35,23 @@ ProblemReader<Task>::~ProblemReader() = default;
 
 template <class Task>
 bool ProblemReader<Task>::next(typename Task::Problem& problem) {
+  auto& [task, lines, format, record, view] = *state_;
   problem.clear();
-  if (!state_->parser.read(state_->task, state_->lines, problem)) return false;
+  if (!format->take(lines, record)) return false;
+  format->parse(record);
+  if (!record.fault.empty()) lines.fail(record.fault);
+  problem = record.problem;
   try {
-    detail::Access::view(state_->task, problem, state_->view);  // finds faults while the line is known
+    detail::Access::view(task, problem, view);  // finds faults while the line is known
   } catch (const Error& error) {
-    state_->lines.fail(error.what());
+    lines.fail(error.what());
   }
   return true;
 }
 
 template <class Task>
 std::string_view ProblemReader<Task>::id() const {
-  return state_->parser.id;
+  return state_->record.id;
 }
 
 template <class Task>
@@ -69,5 +63,10 @@ template <class Task>
 bool ProblemReader<Task>::ready() const {
   return state_->lines.ready();
 }
+
+template class ProblemReader<EntityRelation>;
+template class ProblemReader<SemanticRoles>;
+template class ProblemReader<Sequence>;
+template class ProblemReader<Model>;
 
 }  // namespace amortix

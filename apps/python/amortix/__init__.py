@@ -1,0 +1,34 @@
+"""Proven optima for streams of small constrained 0-1 programs.
+
+>>> task = amortix.Sequence(tags=["O", "B-PER", "I-PER"], scheme="BIO")
+>>> amortix.Solver().solve(task, [[[0, 1, 2], [0, 0, 1]]]).tags
+array([[1, 2]], dtype=int32)
+"""
+
+from amortix._core import VERSION as __version__
+from amortix._learning import Examples, Pass, Training, Weights, read_weights, train
+from amortix._models import Component, Model, ModelBuilder, read_model
+from amortix._solver import Answers, Cache, Solver
+from amortix._tasks import EntityRelation, SemanticRoles, Sequence, Task, read_schema
+
+__all__ = [
+    "Answers",
+    "Cache",
+    "Component",
+    "EntityRelation",
+    "Examples",
+    "Model",
+    "ModelBuilder",
+    "Pass",
+    "SemanticRoles",
+    "Sequence",
+    "Solver",
+    "Task",
+    "Training",
+    "Weights",
+    "__version__",
+    "read_model",
+    "read_schema",
+    "read_weights",
+    "train",
+]

@@ -1,0 +1,51 @@
+"""Checks users' arrays, and gives them the layout that the extension reads. One that has it is not copied."""
+
+import os
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Path: TypeAlias = str | os.PathLike[str]
+
+#: Each axis has its size, or a name if any size will do.
+Shape: TypeAlias = tuple[int | str, ...]
+
+
+def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
+    detach = getattr(given, "detach", None)  # a tensor may be tracking its gradient
+    try:
+        array = np.asarray(detach() if detach else given)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise TypeError(f"{name}: expected a rectangular array or a CPU tensor: {error}") from error
+    if array.ndim != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(shape, array.shape, strict=True)):
+        raise ValueError(f"{name}: expected the shape ({', '.join(map(str, shape))}), but found {array.shape}")
+    if max(array.shape) >= 2**30:
+        raise ValueError(f"{name}: an axis of {array.shape} is too long")
+    return array
+
+
+def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
+    array = _shaped(name, given, shape)
+    if isinstance(given, list | tuple) and array.dtype.kind in "iu":
+        array = array.astype(np.float64)
+    if array.dtype not in (np.float32, np.float64):
+        raise TypeError(f"{name}: expected float32 or float64, but found {array.dtype}")
+    return np.require(array, requirements=["C", "A"])
+
+
+def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), most: int = 2**31 - 1) -> Array:
+    array = _shaped(name, given, shape)
+    if array.size and array.dtype.kind not in "iub":
+        raise TypeError(f"{name}: expected whole numbers, but found {array.dtype}")
+    if array.size and not least <= array.min() <= array.max() <= most:
+        raise ValueError(f"{name}: expected {least} to {most}, but found {array.min()} to {array.max()}")
+    return np.require(array, np.int32, ["C", "A"])
+
+
+def flags(name: str, given: ArrayLike, shape: Shape) -> Array:
+    array = _shaped(name, given, shape)
+    if array.dtype != bool and not ((array == 0) | (array == 1)).all():
+        raise ValueError(f"{name}: expected only 0 and 1, or booleans")
+    return np.require(array, bool, ["C", "A"])

@@ -1,0 +1,178 @@
+"""Structured learning on features of your own."""
+
+import json
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amortix import _core
+from amortix._arrays import Array, Path, flags, integers
+from amortix._models import Model
+from amortix._solver import Options, core_options
+from amortix._tasks import Layout, Task
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+#: Of one part: names, each with the value 1, or a value for each name.
+Features: TypeAlias = Iterable[str] | Mapping[str, float]
+
+
+def _named(features: Features) -> list[tuple[str, float]]:
+    if isinstance(features, str):
+        raise TypeError(f"features: expected a list of names for each part, but found the string {features!r}")
+    return list(features.items()) if isinstance(features, Mapping) else [(name, 1) for name in features]
+
+
+class Weights:
+    """A linear model, from `train` or `read_weights`."""
+
+    def __init__(self, core: _core.Weights) -> None:
+        self._core = core
+
+    def scores(self, features: Iterable[Features]) -> Array:
+        """A row of scores for each part of one problem; for a model's variables, one gain each."""
+        return np.array([self._core.scores(_named(own), False) for own in features])
+
+    def relation_scores(self, features: Iterable[Features]) -> Array:
+        """The same for pairs of entities."""
+        return np.array([self._core.scores(_named(own), True) for own in features])
+
+    def transitions(self) -> Array:
+        """What to add to a sequence's transitions. It is empty unless the schema had some."""
+        return np.array(self._core.transitions())
+
+    @property
+    def schema(self) -> dict[str, Any] | None:
+        """The schema that was learnt under; None for a model."""
+        return dict(json.loads(text)) if (text := self._core.schema()) else None
+
+    def save(self, path: Path) -> None:
+        """The file is replaced at once, or not at all."""
+        self._core.save(os.fsencode(path))
+
+    def __getstate__(self) -> bytes:
+        return self._core.encode()
+
+    def __setstate__(self, data: bytes) -> None:
+        self._core = _core.Weights(data)
+
+
+def read_weights(path: Path) -> Weights:
+    """Raises ValueError if the file is damaged or foreign."""
+    return Weights(_core.read_weights(os.fsencode(path)))
+
+
+class Examples:
+    """The examples of one schema, or of any models."""
+
+    def __init__(self) -> None:
+        self._core = _core.Examples()
+        self._lock = threading.Lock()
+
+    def add(
+        self,
+        task: Task,
+        features: Sequence[Features],
+        labels: ArrayLike,
+        *,
+        spans: ArrayLike | None = None,
+        pairs: ArrayLike | None = None,
+        relation_features: Sequence[Features] = (),
+        relations: ArrayLike = (),
+    ) -> list[str]:
+        """Adds one problem with its gold labels, and returns the constraints that those break.
+
+        `features` and `labels` have an item for each token, candidate, entity or variable. Each of `pairs` has
+        `relation_features`, and in `relations` a label or, under `multi_label`, a row of booleans.
+        """
+        schema = getattr(task, "schema", {})
+        blank = 1.0 if schema.get("scores") == "probabilities" else 0.0
+        count = len(features)
+        gold = integers("labels", labels, (count,)).tolist()
+        layout = Layout(spans=None if spans is None else integers("spans", spans, (count, 2))[None])
+        related: list[list[int]] = []
+        if len(relation_features):
+            shape = (len(relation_features), len(schema.get("relation_labels", [])))
+            layout["pairs"] = integers("pairs", () if pairs is None else pairs, (shape[0], 2), 0)[None]
+            layout["relation_scores"] = np.full((1, *shape), blank / 2)
+            if schema.get("multi_label"):
+                related = [np.flatnonzero(row).tolist() for row in flags("relations", relations, shape)]
+            else:
+                related = integers("relations", relations, shape[:1])[:, None].tolist()
+        names = schema.get("tags") or schema.get("labels") or schema.get("entity_labels", [])
+        batch = task._batch(
+            np.zeros((1, count)) if isinstance(task, Model) else np.full((1, count, len(names)), blank), layout
+        )
+        named = [_named(own) for own in (*features, *relation_features)]
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError("examples cannot be added while they are being learnt from")
+        try:
+            return self._core.add(task._core, batch.arrays, named, gold, related)
+        finally:
+            self._lock.release()
+
+    def __len__(self) -> int:
+        return self._core.size()
+
+
+class Pass(NamedTuple):
+    """The state after a pass over the examples. For the perceptron, `primal`, `dual` and `gap` are NaN."""
+
+    number: int
+    estimated: bool
+    primal: float
+    dual: float
+    gap: float
+    mistakes: int
+    unproven: int
+    solver_calls: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Training:
+    """`statistics` are those of `amortix train --stats`."""
+
+    weights: Weights
+    converged: bool
+    statistics: dict[str, Any]
+
+
+def train(
+    examples: Examples,
+    *,
+    learner: Literal["svm", "perceptron"] = "svm",
+    c: float = 0.1,
+    gap: float = 1e-3,
+    passes: int = 0,
+    seed: int = 0,
+    tau: int = 20,
+    epsilon_decay: float = 1,
+    on_pass: Callable[[Pass], object] = lambda _: None,
+    **inference: "Unpack[Options]",
+) -> Training:
+    """Learns weights as `amortix train` does, without the GIL. It takes the options of `Solver` too."""
+    if learner not in ("svm", "perceptron"):
+        raise ValueError(f"learner: expected svm or perceptron, but found {learner!r}")
+    options = core_options(inference)
+    with examples._lock:
+        weights, text = _core.train(
+            examples._core,
+            learner == "perceptron",
+            c,
+            gap,
+            passes,
+            seed,
+            options,
+            tau,
+            epsilon_decay,
+            lambda *state: on_pass(Pass(*state)),
+        )
+    statistics = json.loads(text)
+    return Training(Weights(weights), statistics["converged"], statistics)

@@ -1,0 +1,146 @@
+"""Any 0-1 program, with Python functions as the oracles of its parts."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amortix import _core
+from amortix._arrays import Array, Path, flags, floats
+from amortix._tasks import Batch, Layout, Task
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Model(Task):
+    """A pure 0-1 program, from `ModelBuilder` or `read_model`. A problem is a coefficient for each variable."""
+
+    def __init__(self, core: _core.Task) -> None:
+        self._core = core
+        #: The names of the variables, in order.
+        self.variables = tuple(_core.variable_names(core))
+
+    def with_linking_rows(self, names: Iterable[str]) -> "Model":
+        """The same model, decomposed into the blocks that remain without these rows."""
+        return Model(_core.with_linking_rows(self._core, list(names)))
+
+    def __getstate__(self) -> object:
+        return _core.model_state(self._core)
+
+    def __setstate__(self, state: object) -> None:
+        Model.__init__(self, _core.model_from(state))
+
+    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+        count = len(self.variables)
+        table = np.empty((1, 0)) if scores is None else floats("scores", scores, ("problems", count))
+        return Batch({"scores": table}, [("ones", (count,), bool)])
+
+
+def read_model(path: Path) -> Model:
+    """Reads an LP or MPS file."""
+    return Model(_core.read_model(os.fsencode(path)))
+
+
+@dataclass
+class _Oracle:
+    name: str
+    variables: int
+    function: Callable[[Array], ArrayLike | None]
+
+    def __call__(self, scores: bytearray) -> object:
+        values = self.function(np.frombuffer(scores))
+        if values is None:
+            return None
+        return flags(f"the answer of the oracle of {self.name!r}", values, (self.variables,)).astype(int).tolist()
+
+
+class Component:
+    """A feasible set that only a function knows. All its uses share one cache in each solver.
+
+    `oracle` maps a score for each variable to the 0s and 1s with the largest total, or to None if the set is
+    empty. It must be exact. With `fixing="never"`, amortix forces no variable by a very large score.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        variables: int,
+        oracle: Callable[[Array], ArrayLike | None],
+        fixing: Literal["by_scores", "never"] = "by_scores",
+    ) -> None:
+        if not callable(oracle):
+            raise TypeError(f"oracle: expected a function, but found {type(oracle).__name__}")
+        if fixing not in ("by_scores", "never"):
+            raise ValueError(f"fixing: expected by_scores or never, but found {fixing!r}")
+        self._core = _core.Component(name, variables, _Oracle(name, variables, oracle), fixing == "by_scores")
+
+
+class ModelBuilder:
+    """States a 0-1 program. A variable is its index, and a row's name is optional."""
+
+    def __init__(self, sense: Literal["maximise", "minimise"] = "maximise") -> None:
+        if sense not in ("maximise", "minimise", "maximize", "minimize"):
+            raise ValueError(f"sense: expected maximise or minimise, but found {sense!r}")
+        self._core = _core.ModelBuilder(sense.startswith("min"))
+
+    def add_variable(self, name: str, coefficient: float = 0) -> int:
+        """A binary variable, with its coefficient in the model's own objective."""
+        return self._core.add_variable(name, coefficient)
+
+    def set_constant(self, constant: float) -> None:
+        """The objective's constant."""
+        self._core.set_constant(constant)
+
+    def add_row(
+        self, terms: Mapping[int, float], lower: float = -math.inf, upper: float = math.inf, name: str = ""
+    ) -> None:
+        """The sum of each variable times its coefficient lies within the limits."""
+        self._core.add_row(list(terms.items()), lower, upper, name)
+
+    def one_of(self, variables: Iterable[int], name: str = "") -> None:
+        """Exactly one of the variables is 1."""
+        self.exactly(1, variables, name)
+
+    def at_most(self, count: int, variables: Iterable[int], name: str = "") -> None:
+        """At most `count` of the variables are 1."""
+        self._core.add_row([(variable, 1) for variable in variables], -math.inf, count, name)
+
+    def at_least(self, count: int, variables: Iterable[int], name: str = "") -> None:
+        """At least `count` of the variables are 1."""
+        self._core.add_row([(variable, 1) for variable in variables], count, math.inf, name)
+
+    def exactly(self, count: int, variables: Iterable[int], name: str = "") -> None:
+        """Exactly `count` of the variables are 1."""
+        self._core.add_row([(variable, 1) for variable in variables], count, count, name)
+
+    def implies(self, premise: int, conclusion: int, name: str = "") -> None:
+        """If `premise` is 1, so is `conclusion`."""
+        self.implies_any(premise, [conclusion], name)
+
+    def implies_any(self, premise: int, conclusions: Iterable[int], name: str = "") -> None:
+        """If `premise` is 1, so is at least one of `conclusions`."""
+        self._core.add_row([(premise, 1), *((variable, -1) for variable in conclusions)], -math.inf, 0, name)
+
+    def agree(self, a: int, b: int, name: str = "") -> None:
+        """The two variables are equal."""
+        self._core.add_row([(a, 1), (b, -1)], 0, 0, name)
+
+    def add_component(self, component: Component, variables: Iterable[int]) -> None:
+        """The variables, in this order, must form an assignment of the component."""
+        self._core.add_component(component._core, list(variables))
+
+    def include(self, task: Task, scores: ArrayLike | None, prefix: str, **layout: "Unpack[Layout]") -> list[int]:
+        """Copies in a batch of one problem, and returns a variable for each label of each of its parts."""
+        batch = task._batch(scores, layout)
+        if len(batch) != 1:
+            raise ValueError(f"scores: expected a batch of one problem, but found {len(batch)}")
+        return self._core.include(task._core, batch.arrays, prefix)
+
+    def build(self) -> Model:
+        """Raises ValueError if a name stands twice, a variable is unknown, or a number is not finite."""
+        return Model(self._core.build())

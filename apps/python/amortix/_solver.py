@@ -1,0 +1,242 @@
+"""The solver, its answers and its caches."""
+
+import json
+import math
+import os
+import threading
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amortix import _core
+from amortix._arrays import Array, Path
+from amortix._tasks import Layout, Task
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_MOST_BEST = 100_000
+
+
+class Options(TypedDict, total=False):
+    """As on the command line. `cache_memory` is in bytes."""
+
+    split: Literal["auto", "whole", "coarse", "fine"]
+    oracle: Literal["auto", "glpk"]
+    reuse: str | Iterable[str]
+    epsilon: float
+    cache_memory: int | None
+    time_limit: float | None
+    threads: int
+
+
+def core_options(options: Options) -> _core.Options:
+    def index(key: str, word: str, words: list[str]) -> int:
+        if word not in words:
+            raise ValueError(f"{key}: expected one of {words}, but found {word!r}")
+        return words.index(word)
+
+    for key in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"{key}: unknown option; the options are {list(Options.__annotations__)}")
+    reuse = options.get("reuse", "auto")
+    conditions = [] if reuse in ("auto", "none") else reuse.split(",") if isinstance(reuse, str) else reuse
+    memory, limit = options.get("cache_memory"), options.get("time_limit")
+    if memory is not None and memory < 0:
+        raise ValueError(f"cache_memory: {memory} is negative")
+    return _core.Options(
+        index("split", options.get("split", "auto"), ["auto", "whole", "coarse", "fine"]),
+        index("oracle", options.get("oracle", "auto"), ["auto", "glpk"]),
+        None if reuse == "auto" else [index("reuse", word, _core.CONDITIONS) for word in conditions],
+        options.get("epsilon", 0),
+        None if memory is None else int(memory),
+        math.inf if limit is None else limit,
+        options.get("threads", 1),
+    )
+
+
+class Answers:
+    """The answers of a batch, as arrays with one row for each problem.
+
+    A task's labels are indices into its schema, and -1 for padding or where there is no answer: `tags`, `roles`,
+    or `entities` and `relations`. A model has `ones` instead, as booleans; so are `relations` under `multi_label`.
+    """
+
+    tags: Array
+    roles: Array
+    entities: Array
+    relations: Array
+    ones: Array
+
+    def __init__(self, status: Array, by: Array, score: Array, bound: Array, **labels: Array) -> None:
+        self._status, self._by = status, by
+        #: NaN where there is no answer.
+        self.score = score
+        #: No answer scores more.
+        self.bound = bound
+        vars(self).update(labels)
+
+    @property
+    def status(self) -> Array:
+        """Each "optimal", "bounded", "infeasible" or "unknown"."""
+        return np.take(_core.STATUSES, self._status)
+
+    @property
+    def by(self) -> Array:
+        """What settled each problem."""
+        return np.take(_core.METHODS, self._by)
+
+    @property
+    def feasible(self) -> Array:
+        """Whether each has labels and a score."""
+        return np.asarray(~np.isnan(self.score))
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+
+@dataclass(frozen=True, repr=False)
+class Cache:
+    """What a solver has learnt, apart from it. `data` are the bytes of a cache file."""
+
+    data: bytes
+
+    @staticmethod
+    def merge(caches: Iterable["Cache | Path"]) -> "Cache":
+        """All that these caches, or cache files, hold."""
+        solver = Solver(oracle="glpk")  # which builds no tables
+        for cache in caches:
+            solver.load_cache(cache)
+        return solver.cache()
+
+    def save(self, path: Path) -> None:
+        """The file is replaced at once, or not at all."""
+        solver = Solver(oracle="glpk")
+        solver.load_cache(self)
+        solver.save_cache(path)
+
+
+class Solver:
+    """Solves problems of any task exactly, and keeps what it learns for later ones.
+
+    The keywords are `split`, `oracle`, `reuse`, `epsilon`, `cache_memory`, `time_limit` and `threads`. Python
+    threads that share a solver take turns. A pickled solver keeps its options and caches, but not its statistics.
+    """
+
+    def __init__(self, **options: "Unpack[Options]") -> None:
+        if not isinstance(reuse := options.get("reuse", "auto"), str):
+            options["reuse"] = list(reuse)
+        self._options = options
+        self._core = _core.Solver(core_options(options))
+        self._lock = threading.RLock()
+        self._busy = False
+        self._warned = False
+
+    def solve(self, task: Task, scores: ArrayLike | None = None, **layout: "Unpack[Layout]") -> Answers:
+        """Solves a padded batch, without the GIL. `scores` has the shape (problems, items, labels).
+
+        `lengths` or `mask` say which items are real. Roles, and entities under `overlap`, need `spans`.
+        `relation_scores` is (problems, entities, entities, labels), or (problems, pairs, labels) with `pairs`.
+        For a model, `scores` is (problems, variables); without it the model's own objective is solved.
+        """
+        return self._solve(task, scores, layout, ())
+
+    def solve_best(self, task: Task, scores: ArrayLike | None, count: int, **layout: "Unpack[Layout]") -> Answers:
+        """The `count` best distinct answers, along a second axis. Those that do not exist are "infeasible"."""
+        if not 1 <= count <= _MOST_BEST:
+            raise ValueError(f"count: expected 1 to {_MOST_BEST}, but found {count}")
+        return self._solve(task, scores, layout, (count,))
+
+    def solve_file(
+        self,
+        task: Task,
+        stream: Path,
+        output: Path,
+        *,
+        best: int | None = None,
+        explain: bool = False,
+        keep_going: bool = False,
+    ) -> int:
+        """Does what `amortix solve` does, and returns the number of answers. `output` appears whole or not at all."""
+        if os.path.exists(output) and os.path.exists(stream) and os.path.samefile(stream, output):
+            raise ValueError(f"{output}: this output is also the input, which it would overwrite")
+        with self._turn() as core:
+            return core.solve_file(task._core, os.fsencode(stream), os.fsencode(output), best, explain, keep_going)
+
+    def solve_problems(
+        self,
+        task: Task,
+        problems: Iterable[Mapping[str, Any] | str],
+        *,
+        best: int | None = None,
+        explain: bool = False,
+        keep_going: bool = False,
+    ) -> list[dict[str, Any]]:
+        """The same for a stream in memory: each problem is a line of it, or that line's JSON object."""
+        lines = (line if isinstance(line, str) else json.dumps(line, default=lambda a: a.tolist()) for line in problems)
+        text = "\n".join(line.rstrip("\r\n") for line in lines)
+        with self._turn() as core:
+            return list(map(json.loads, core.solve_text(task._core, text, best, explain, keep_going).splitlines()))
+
+    def statistics(self) -> dict[str, Any]:
+        """The totals since the solver was made, as `amortix solve --stats` writes them."""
+        with self._turn() as core:
+            return dict(json.loads(core.statistics()))
+
+    def cache(self) -> Cache:
+        """A copy of the caches. Those of Python oracles are left out."""
+        with self._turn() as core:
+            return Cache(core.encode_cache())
+
+    def load_cache(self, cache: Cache | Path) -> None:
+        """Adds a cache, or a cache file, to this solver's."""
+        with self._turn() as core:
+            core.decode_cache(cache.data) if isinstance(cache, Cache) else core.load_cache(os.fsencode(cache))
+
+    def save_cache(self, path: Path) -> None:
+        """The file is replaced at once, or not at all."""
+        with self._turn() as core:
+            core.save_cache(os.fsencode(path))
+
+    def __getstate__(self) -> tuple[Options, Cache]:
+        return self._options, self.cache()
+
+    def __setstate__(self, state: tuple[Options, Cache]) -> None:
+        Solver.__init__(self, **state[0])
+        self.load_cache(state[1])
+
+    @contextmanager
+    def _turn(self) -> Iterator[_core.Solver]:
+        with self._lock:
+            if self._busy:
+                raise RuntimeError("an oracle may not use the solver that calls it")
+            self._busy = True
+            try:
+                yield self._core
+            finally:
+                self._busy = False
+            if not self._warned and self._core.looks_like_probabilities():
+                self._warned = True
+                warnings.warn(
+                    'the scores look like probabilities; if they are, give the task scores="probabilities"',
+                    stacklevel=3,
+                )
+
+    def _solve(self, task: Task, scores: ArrayLike | None, layout: Layout, ranks: tuple[int, ...]) -> Answers:
+        if not isinstance(task, Task):
+            raise TypeError(f"task: expected a task or a model, but found {type(task).__name__}")
+        batch = task._batch(scores, layout)
+        shape = (len(batch), *ranks)
+        arrays: dict[str, Array] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}
+        arrays |= {key: np.empty(shape) for key in ("score", "bound")}
+        rows: dict[str, Array] = {key: array.reshape(-1) for key, array in arrays.items()}
+        for key, (name, own, kind) in zip(("labels", "relations"), batch.outputs, strict=False):
+            arrays[name] = (np.zeros if kind is bool else np.empty)((*shape, *own), kind)
+            rows[key] = arrays[name].reshape(math.prod(shape), math.prod(own))
+        with self._turn() as core:
+            core.solve(task._core, batch.arrays, rows, math.prod(ranks) if ranks else 0)
+        return Answers(**arrays)

@@ -1,0 +1,160 @@
+"""The built-in tasks, and which arrays each takes and gives."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amortix import _core
+from amortix._arrays import Array, Path, flags, floats, integers
+
+
+class Layout(TypedDict, total=False):
+    """What may come with a batch's scores. docs/python.md has the shapes."""
+
+    lengths: ArrayLike | None
+    mask: ArrayLike | None
+    spans: ArrayLike | None
+    relation_scores: ArrayLike | None
+    pairs: ArrayLike | None
+    pair_mask: ArrayLike | None
+
+
+@dataclass
+class Batch:
+    """The extension's inputs, and the name, shape and type of each list of labels in one answer."""
+
+    arrays: dict[str, Array]
+    outputs: list[tuple[str, tuple[int, ...], type]] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.arrays["scores"])
+
+
+class Task:
+    """What all problems of a stream share: their labels and constraints. It is immutable."""
+
+    _core: _core.Task
+    _takes: ClassVar[frozenset[str]] = frozenset()
+
+    def _batch(self, scores: ArrayLike | None, layout: Layout) -> Batch:
+        given: dict[str, Any] = {key: value for key, value in layout.items() if value is not None}
+        for key in given.keys() - self._takes:
+            raise TypeError(f"{key}: {type(self).__name__} takes only scores and {sorted(self._takes)}")
+        return self._read(scores, given)
+
+    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+        raise NotImplementedError
+
+
+class _SchemaTask(Task):
+    _name: ClassVar[str]
+
+    def __init__(self, **schema: Any) -> None:
+        def plain(value: Any) -> Any:
+            if not hasattr(value, "tolist"):
+                raise TypeError(f"a schema cannot hold {type(value).__name__}")
+            return value.tolist()
+
+        if schema.setdefault("task", self._name) != self._name:
+            raise ValueError(f"task: expected {self._name}, but found {schema['task']}")
+        self._core = _core.parse_task(json.dumps(schema, default=plain))
+        self._schema: dict[str, Any] = self.schema
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """A copy of the schema, as a schema file has it."""
+        return dict(json.loads(self._core.schema()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._schema
+
+    def __setstate__(self, schema: dict[str, Any]) -> None:
+        _SchemaTask.__init__(self, **schema)
+
+    def _read_items(self, scores: ArrayLike | None, given: dict[str, Any], labels: str, output: str) -> Batch:
+        if scores is None:
+            raise TypeError("scores: missing")
+        arrays = {"scores": floats("scores", scores, ("problems", output, len(self._schema[labels])))}
+        problems, items, _ = arrays["scores"].shape
+        if "lengths" in given:
+            arrays["lengths"] = integers("lengths", given["lengths"], (problems,), 0, items)
+        if "mask" in given:
+            arrays["mask"] = flags("mask", given["mask"], (problems, items))
+        if "spans" in given:
+            arrays["spans"] = integers("spans", given["spans"], (problems, items, 2))
+        return Batch(arrays, [(output, (items,), np.int32)])
+
+
+class Sequence(_SchemaTask):
+    """A tag for each token. The keywords are the keys of a `sequence` schema, such as `tags` and `scheme`."""
+
+    _name = "sequence"
+    _takes = frozenset({"lengths", "mask"})
+
+    @classmethod
+    def from_id2label(
+        cls, id2label: Mapping[int, str] | Mapping[str, str], scheme: str | None, **schema: Any
+    ) -> "Sequence":
+        """The task of a Hugging Face token classifier. Name the scheme, since tags do not tell BIO from IOB1."""
+        tags = {int(index): tag for index, tag in id2label.items()}
+        if sorted(tags) != list(range(len(id2label))):
+            raise ValueError(f"id2label: expected the ids 0 to {len(id2label) - 1}, but found {sorted(tags)}")
+        return cls(tags=[tags[index] for index in sorted(tags)], scheme=scheme, **schema)
+
+    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+        return self._read_items(scores, given, "tags", "tags")
+
+
+class SemanticRoles(_SchemaTask):
+    """A role for each candidate span. The keywords are the keys of a `semantic-roles` schema."""
+
+    _name = "semantic-roles"
+    _takes = frozenset({"lengths", "mask", "spans"})
+
+    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+        if "spans" not in given:
+            raise TypeError("spans: missing; each candidate needs its start and end")
+        return self._read_items(scores, given, "labels", "roles")
+
+
+class EntityRelation(_SchemaTask):
+    """A type for each entity and labels for pairs. The keywords are the keys of an `entity-relation` schema."""
+
+    _name = "entity-relation"
+    _takes = frozenset(Layout.__annotations__)
+
+    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+        batch = self._read_items(scores, given, "entity_labels", "entities")
+        problems, entities, _ = batch.arrays["scores"].shape
+        width = len(self._schema.get("relation_labels", []))
+        pairs: tuple[int, ...] = (0,)
+        if "relation_scores" in given:
+            axes: tuple[int | str, ...] = ("pairs",) if "pairs" in given else (entities, entities)
+            table = floats("relation_scores", given["relation_scores"], (problems, *axes, width))
+            pairs = table.shape[1:-1]
+            count = int(np.prod(pairs))
+            batch.arrays["relation_scores"] = table.reshape(problems, count, width)
+            if "pairs" in given:
+                batch.arrays["pairs"] = integers("pairs", given["pairs"], (problems, count, 2))
+            else:
+                batch.arrays["pairs"] = np.ascontiguousarray(np.indices(pairs, np.int32).reshape(2, count).T[None])
+                batch.arrays["pair_mask"] = ~np.eye(entities, dtype=bool)[None]
+            if "pair_mask" in given:
+                batch.arrays["pair_mask"] = flags("pair_mask", given["pair_mask"], (problems, *pairs))
+        elif given.keys() & {"pairs", "pair_mask"}:
+            raise TypeError("relation_scores: missing, though pairs or pair_mask is given")
+        several = self._schema.get("multi_label")
+        batch.outputs.append(("relations", (*pairs, width), bool) if several else ("relations", pairs, np.int32))
+        return batch
+
+
+def read_schema(path: Path) -> EntityRelation | SemanticRoles | Sequence:
+    """The task that a schema file describes."""
+    schema = json.loads(_core.read_task(os.fsencode(path)).schema())
+    kinds: list[type[EntityRelation | SemanticRoles | Sequence]] = [EntityRelation, SemanticRoles, Sequence]
+    return next(kind(**schema) for kind in kinds if kind._name == schema["task"])

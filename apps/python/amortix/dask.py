@@ -1,0 +1,129 @@
+"""Solves on a Dask cluster, with one solver for each worker thread. It needs `pip install amortix[dask]`.
+
+Each partition returns its own counts with its answers, so work that Dask repeats after losing a worker is still
+counted once. Only that worker's cache is lost.
+"""
+
+import operator
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import dask
+import dask.bag
+from distributed import get_client
+
+from amortix._arrays import Path
+from amortix._solver import Cache, Options, Solver
+from amortix._tasks import Task
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["Report", "solve_bag", "solve_files"]
+
+_Counts = dict[str, Any]
+
+#: In a worker process: its solvers, by job and thread.
+_solvers: dict[tuple[str, int], Solver] = {}
+
+
+@dataclass(frozen=True)
+class Report:
+    """The statistics of a whole job, and the merged caches of its workers."""
+
+    statistics: dict[str, Any]
+    cache: Cache
+
+
+@dataclass(frozen=True)
+class _Job:
+    key: str
+    task: Task
+    cache: Cache
+    options: Options
+
+
+def _combined(a: _Counts, b: _Counts, combine: Callable[[Any, Any], Any]) -> _Counts:
+    return {
+        key: _combined(a[key], b[key], combine) if isinstance(a[key], dict) else combine(a[key], b[key])
+        for key in a.keys() - {"caches"}
+    }
+
+
+def _solve_part(job: _Job, work: Callable[..., Any], part: Any) -> tuple[Any, _Counts]:
+    key = (job.key, threading.get_ident())
+    if key not in _solvers:
+        _solvers[key] = Solver(**job.options)
+        _solvers[key].load_cache(job.cache)
+    solver = _solvers[key]
+    before = solver.statistics()
+    return work(solver, job.task, part), _combined(solver.statistics(), before, operator.sub)
+
+
+def _retire(job: str) -> list[tuple[Cache, list[_Counts]]]:
+    solvers = [_solvers.pop(key) for key in list(_solvers) if key[0] == job]
+    return [(solver.cache(), solver.statistics()["caches"]) for solver in solvers]
+
+
+def _run(
+    task: Task, work: Callable[..., Any], parts: list[Any], cache: Cache | Path | None, options: Options
+) -> tuple[list[Any], Report]:
+    client = get_client()
+    total = Solver(**options).statistics()  # which also checks the options, before any work
+    job = _Job(uuid.uuid4().hex, task, Cache.merge([] if cache is None else [cache]), options)
+    # As a task of its own, the job travels once to each worker, and can be made again after a loss.
+    shared = dask.delayed(job, traverse=False, name=f"amortix-job-{job.key}")
+    results = [dask.delayed(_solve_part, nout=2)(shared, work, part) for part in parts]
+    kept = client.persist([result[index] for index in (0, 1) for result in results])
+    try:
+        for counts in client.gather(client.compute(kept[len(parts) :])):
+            total = _combined(total, counts, operator.add)
+    finally:
+        replies = client.run(_retire, job.key, on_error="ignore")
+    solvers = [solver for reply in replies.values() for solver in reply]
+    total["caches"] = [item for _, items in solvers for item in items]
+    return kept[: len(parts)], Report(total, Cache.merge([job.cache, *(own for own, _ in solvers)]))
+
+
+def _solve_file(solver: Solver, task: Task, paths: tuple[str, str], **settings: Any) -> int:
+    return solver.solve_file(task, *paths, **settings)
+
+
+def solve_files(
+    task: Task,
+    streams: Iterable[Path],
+    outputs: Iterable[Path],
+    *,
+    cache: Cache | Path | None = None,
+    best: int | None = None,
+    explain: bool = False,
+    keep_going: bool = False,
+    **options: "Unpack[Options]",
+) -> Report:
+    """Answers each stream file into its output, on the current client. Every worker must see those paths."""
+    pairs = [(os.path.realpath(a), os.path.realpath(b)) for a, b in zip(streams, outputs, strict=True)]
+    written = {output for _, output in pairs}
+    if len(written) < len(pairs) or any(stream in written for stream, _ in pairs):
+        raise ValueError("outputs: each must be a file of its own, and none may be a stream")
+    return _run(task, partial(_solve_file, best=best, explain=explain, keep_going=keep_going), pairs, cache, options)[1]
+
+
+def solve_bag(
+    task: Task,
+    problems: "dask.bag.Bag",
+    *,
+    cache: Cache | Path | None = None,
+    best: int | None = None,
+    explain: bool = False,
+    keep_going: bool = False,
+    **options: "Unpack[Options]",
+) -> tuple["dask.bag.Bag", Report]:
+    """Answers a bag of problems, as `Solver.solve_problems` takes them. The answers stay on the cluster, in order."""
+    work = partial(Solver.solve_problems, best=best, explain=explain, keep_going=keep_going)
+    answers, report = _run(task, work, problems.to_delayed(), cache, options)
+    return dask.bag.from_delayed(answers), report

@@ -1,0 +1,15 @@
+python_package += python.extension_module(
+  '_core',
+  ['../batch.cpp', '../learning.cpp', '../models.cpp', '../module.cpp'],
+  dependencies: [internal_dep, python_dep],
+  install: true,
+  subdir: 'amortix',
+)
+
+modules = ['__init__.py', '_arrays.py', '_core.pyi', '_learning.py', '_models.py', '_solver.py', '_tasks.py', 'dask.py', 'py.typed']
+python.install_sources(modules, pure: false, subdir: 'amortix')
+
+# Beside the extension, these make the build folder's package one that can be imported.
+foreach module : modules
+  configure_file(input: module, output: module, copy: true)
+endforeach

@@ -1,0 +1,192 @@
+#include "apps/python/batch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace amortix::python {
+namespace {
+
+constexpr std::int32_t kPadding = -1;
+
+/// The arrays of the answers, with one row for each.
+class Results {
+ public:
+  explicit Results(const py::dict& arrays)
+      : status_{arrays, "status"},
+        by_{arrays, "by"},
+        score_{arrays, "score"},
+        bound_{arrays, "bound"},
+        labels_{arrays, "labels"},
+        relations_{arrays, "relations"} {}
+
+  template <class Task>
+  void write(const Task& task, std::size_t row, const Places& places,
+             const typename Task::Answer& answer) const {
+    *status_.of<std::uint8_t>(row) = static_cast<std::uint8_t>(answer.status);
+    *by_.of<std::uint8_t>(row) = static_cast<std::uint8_t>(answer.by);
+    *score_.of<double>(row) = answer.score;
+    *bound_.of<double>(row) = answer.bound;
+    write_labels(task, row, places, answer);
+  }
+
+ private:
+  static void scatter(std::span<const int> labels, std::span<const int> places, const Array& array,
+                      std::size_t row) {
+    auto* out = array.of<std::int32_t>(row);
+    std::fill_n(out, array.part(), kPadding);
+    for (std::size_t i = 0; i < labels.size(); ++i) out[places[i]] = labels[i];
+  }
+
+  void write_labels(const EntityRelation& task, std::size_t row, const Places& places,
+                    const EntityRelation::Answer& answer) const {
+    scatter(answer.entities, places.items, labels_, row);
+    if (!task.schema().multi_label) return scatter(answer.relations, places.pairs, relations_, row);
+    for (std::size_t p = 0; p < answer.relation_sets.size(); ++p) {
+      for (const int relation : answer.relation_sets[p])
+        relations_.of<bool>(row)[places.pairs[p] * task.schema().relation_labels.size() + relation] = true;
+    }
+  }
+
+  void write_labels(const SemanticRoles& /*task*/, std::size_t row, const Places& places,
+                    const SemanticRoles::Answer& answer) const {
+    scatter(answer.roles, places.items, labels_, row);
+  }
+
+  void write_labels(const Sequence& /*task*/, std::size_t row, const Places& /*places*/,
+                    const Sequence::Answer& answer) const {
+    static_assert(Sequence::kSkipped == kPadding);
+    auto* out = labels_.of<std::int32_t>(row);
+    std::fill(std::ranges::copy(answer.tags, out).out, out + labels_.part(), kPadding);
+  }
+
+  void write_labels(const Model& /*model*/, std::size_t row, const Places& /*places*/,
+                    const Model::Answer& answer) const {
+    for (const Variable variable : answer.ones) labels_.of<bool>(row)[variable.index] = true;
+  }
+
+  Array status_, by_, score_, bound_, labels_, relations_;
+};
+
+template <class Task>
+void solve_all(const Task& task, const Batch& batch, const Results& results, int best, detail::Crew& crew) {
+  std::size_t count = batch.size();
+  crew.share(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
+    if (crew.stopped()) throw Error{"interrupted"};
+    typename Task::Problem problem;
+    typename Task::Answer answer;
+    for (Places places; next < end; ++next) {
+      problem.clear();
+      batch.read(next, places, problem);
+      if (best == 0) {
+        worker.solve(task, problem, answer);
+        results.write(task, next, places, answer);
+        continue;
+      }
+      auto answers = worker.solve_best(task, problem, best);
+      // No further answer exists, unless a limit has cut the list short.
+      const bool whole =
+          answers.back().status == Status::optimal || answers.back().status == Status::infeasible;
+      answer.status = whole ? Status::infeasible : Status::unknown;
+      answers.resize(best, answer);
+      for (int rank = 0; rank < best; ++rank) results.write(task, next * best + rank, places, answers[rank]);
+    }
+  });
+}
+
+}  // namespace
+
+Array::Array(const py::dict& arrays, const char* key) {
+  if (!arrays.contains(key) || arrays[key].is_none()) return;
+  info_ = arrays[key].cast<py::buffer>().request();
+  part_ = info_.shape.at(0) == 0 ? 0 : info_.size / info_.shape[0];
+}
+
+Batch::Batch(const py::dict& arrays)
+    : scores_{arrays, "scores"},
+      lengths_{arrays, "lengths"},
+      mask_{arrays, "mask"},
+      spans_{arrays, "spans"},
+      pair_scores_{arrays, "relation_scores"},
+      pairs_{arrays, "pairs"},
+      pair_mask_{arrays, "pair_mask"} {}
+
+int Batch::length(std::size_t index) const {
+  return lengths_ ? std::clamp(*lengths_.of<const std::int32_t>(index), 0, scores_.size(1)) : scores_.size(1);
+}
+
+Scores Batch::row(std::size_t index, int item) const {
+  const std::size_t width = scores_.size(2);
+  return scores_.scores(index, item * width, width);
+}
+
+void Batch::find_items(std::size_t index, Places& places) const {
+  places.items.clear();
+  const auto* mask = mask_.of<const std::uint8_t>(index);
+  for (int i = 0, end = length(index); i < end; ++i) {
+    if (mask == nullptr || mask[i] != 0) places.items.push_back(i);
+  }
+}
+
+void Batch::read(std::size_t index, Places& places, EntityRelation::Problem& problem) const {
+  find_items(index, places);
+  const int entities = scores_.size(1);
+  places.index_of.assign(entities, -1);
+  const auto* spans = spans_.of<const std::int32_t>(index);
+  for (const int i : places.items) {
+    places.index_of[i] = spans == nullptr ? problem.add_entity(row(index, i))
+                                          : problem.add_entity(spans[2 * i], spans[2 * i + 1], row(index, i));
+  }
+  places.pairs.clear();
+  const auto* pairs = pairs_.of<const std::int32_t>(index);
+  const auto* mask = pair_mask_.of<const std::uint8_t>(index);
+  const std::size_t width = pair_scores_.size(2);
+  for (int p = 0, count = pair_scores_.size(1); p < count; ++p) {
+    const int head = pairs[2 * p];
+    const int tail = pairs[2 * p + 1];
+    if ((mask != nullptr && mask[p] == 0) || head < 0 || tail < 0) continue;
+    if (std::max(head, tail) >= entities)
+      throw Error{
+          fmt::format("pairs[{}]: ({}, {}) is out of range for {} entities", p, head, tail, entities)};
+    if (places.index_of[head] < 0 || places.index_of[tail] < 0) continue;
+    problem.add_relation(places.index_of[head], places.index_of[tail],
+                         pair_scores_.scores(index, p * width, width));
+    places.pairs.push_back(p);
+  }
+}
+
+void Batch::read(std::size_t index, Places& places, SemanticRoles::Problem& problem) const {
+  find_items(index, places);
+  const auto* spans = spans_.of<const std::int32_t>(index);
+  for (const int i : places.items) problem.add_candidate(spans[2 * i], spans[2 * i + 1], row(index, i));
+}
+
+void Batch::read(std::size_t index, Places& /*places*/, Sequence::Problem& problem) const {
+  const auto* mask = mask_.of<const std::uint8_t>(index);
+  int end = length(index);
+  while (mask != nullptr && end > 0 && mask[end - 1] == 0) --end;
+  const std::size_t width = scores_.size(2);
+  for (int first = 0; first < end;) {
+    const int last = mask == nullptr ? end : static_cast<int>(std::find(mask + first, mask + end, 0) - mask);
+    problem.add_tokens(last - first, scores_.scores(index, first * width, (last - first) * width));
+    if (last < end) problem.skip_token();
+    first = last + 1;
+  }
+}
+
+void Batch::read(std::size_t index, Places& /*places*/, Model::Problem& problem) const {
+  if (scores_.part() > 0) problem.set_all(scores_.scores(index, 0, scores_.part()));
+}
+
+void solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
+                 int best) {
+  const Batch batch{problems};
+  const Results results{answers};
+  session.signals.during([&] {
+    std::visit(
+        [&](const auto& own) { solve_all(own, batch, results, best, detail::Access::crew(session.solver)); },
+        task.value);
+  });
+}
+
+}  // namespace amortix::python

@@ -1,0 +1,65 @@
+// The extension amortix._core. It takes plain buffers, which the package has checked for shape and type, so
+// it needs nothing of NumPy.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <thread>
+#include <variant>
+
+#include "amortix/amortix.h"
+
+namespace amortix::python {
+
+namespace py = pybind11;
+
+/// Not a `std::variant` itself, which pybind11 would unwrap.
+struct Task {
+  std::variant<EntityRelation, SemanticRoles, Sequence, Model> value;
+};
+
+/// Lets Ctrl-C end work that runs without the GIL.
+class Signals {
+ public:
+  /// Runs `work` without the GIL. Throws what a signal's handler raised meanwhile.
+  template <class Work>
+  void during(const Work& work) {
+    caller_ = std::this_thread::get_id();
+    raised_ = false;
+    try {
+      const py::gil_scoped_release release;
+      work();
+    } catch (...) {
+      if (!raised_) throw;
+    }
+    if (raised_) std::rethrow_exception(std::exchange(exception_, nullptr));
+  }
+
+  /// From any thread. Only the caller's runs the handlers, and only now and then.
+  bool raised();
+
+ private:
+  std::thread::id caller_;
+  std::chrono::steady_clock::time_point next_poll_;
+  std::atomic<bool> raised_ = false;
+  std::exception_ptr exception_;
+};
+
+/// `options` with a `stop` that asks `signals`.
+[[nodiscard]] Options stoppable(Options options, Signals& signals);
+
+struct Session {
+  explicit Session(const Options& options) : solver{stoppable(options, signals)} {}
+
+  Signals signals;
+  Solver solver;
+};
+
+void bind_models(py::module_& module);
+void bind_learning(py::module_& module);
+
+}  // namespace amortix::python

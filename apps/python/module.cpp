@@ -1,0 +1,161 @@
+// The module, with its tasks and its solver.
+#include <system_error>
+
+#include "apps/python/batch.h"
+#include "io/output.h"
+#include "io/schema_reader.h"
+#include "io/stored.h"
+#include "io/stream.h"
+#include "solver/pipeline.h"
+
+namespace amortix::python {
+namespace {
+
+constexpr std::chrono::milliseconds kBetweenPolls{50};
+
+/// If an oracle's exception is the cause of `error`, raises that one again.
+bool restore_cause(const std::exception& error) {
+  try {
+    std::rethrow_if_nested(error);
+  } catch (py::error_already_set& cause) {
+    cause.restore();
+    return true;
+  } catch (const std::exception& cause) {
+    return restore_cause(cause);
+  }
+  return false;
+}
+
+void translate(std::exception_ptr thrown) {
+  try {
+    std::rethrow_exception(std::move(thrown));
+  } catch (const Error& error) {
+    if (!restore_cause(error))
+      PyErr_SetObject(PyExc_ValueError, py::bytes{error.what()}.attr("decode")("utf-8", "replace").ptr());
+  } catch (const std::system_error& error) {
+    PyErr_SetString(PyExc_OSError, error.what());
+  }
+}
+
+Task task_of(const detail::AnyTask& task) {
+  return std::visit([](const auto& own) { return Task{own}; }, task);
+}
+
+std::string schema_of(const Task& task) {
+  return std::visit(
+      []<class Own>(const Own& own) {
+        if constexpr (std::is_same_v<Own, Model>)
+          return std::string{};
+        else
+          return to_json(own.schema());
+      },
+      task.value);
+}
+
+/// Enumerations come as their numbers.
+Options options_of(int split, int oracle, const std::optional<std::vector<int>>& reuse, double epsilon,
+                   std::optional<std::size_t> memory, double time_limit, int threads) {
+  Options options{static_cast<Split>(split),
+                  static_cast<BaseSolver>(oracle),
+                  std::nullopt,
+                  epsilon,
+                  memory,
+                  time_limit,
+                  nullptr,
+                  threads};
+  if (reuse) options.reuse.emplace();
+  for (const int condition : reuse.value_or(std::vector<int>{}))
+    options.reuse->push_back(static_cast<Condition>(condition));
+  return options;
+}
+
+detail::StreamState answer(Session& session, const Task& task, detail::LineReader& lines,
+                           const detail::StreamOptions& options, const detail::AnswerSink& write) {
+  return std::visit(
+      [&](const auto& own) { return detail::answer_stream(own, lines, session.solver, options, write); },
+      task.value);
+}
+
+std::int64_t solve_file(Session& session, const Task& task, const std::string& input,
+                        const std::string& output, std::optional<int> best, bool explain, bool keep_going) {
+  std::int64_t answers = 0;
+  session.signals.during([&] {
+    detail::LineReader lines{input};
+    detail::Replacement file{output};
+    answers =
+        answer(session, task, lines, {best, explain, keep_going}, [&](std::string_view text, const auto&) {
+          file.write(text);
+        }).answers;
+    if (!session.signals.raised()) file.commit();
+  });
+  return answers;
+}
+
+py::bytes solve_text(Session& session, const Task& task, const std::string& text, std::optional<int> best,
+                     bool explain, bool keep_going) {
+  std::string answers;
+  session.signals.during([&] {
+    detail::LineReader lines{"problems", text};
+    answer(session, task, lines, {best, explain, keep_going},
+           [&](std::string_view more, const auto&) { answers += more; });
+  });
+  return answers;
+}
+
+void bind_solver(py::module_& module) {
+  py::class_<Options>(module, "Options").def(py::init(&options_of));
+  py::class_<Session>(module, "Solver")
+      .def(py::init<const Options&>())
+      .def("solve", solve_batch)
+      .def("solve_file", solve_file)
+      .def("solve_text", solve_text)
+      .def("statistics", [](const Session& self) { return to_json(self.solver.statistics()); })
+      .def("looks_like_probabilities",
+           [](Session& self) {
+             return std::ranges::any_of(
+                 detail::Access::crew(self.solver).workers(),
+                 [](const detail::Worker& worker) { return worker.pipeline().looks_like_probabilities(); });
+           })
+      .def("load_cache", [](Session& self, const std::string& path) { self.solver.load_cache(path); })
+      .def("save_cache", [](const Session& self, const std::string& path) { self.solver.save_cache(path); })
+      .def("encode_cache",
+           [](Session& self) { return py::bytes{detail::encode_cache(detail::Access::crew(self.solver))}; })
+      .def("decode_cache", [](Session& self, const py::bytes& bytes) {
+        detail::Input input{"cache", std::string_view{bytes}};
+        detail::decode_cache(input, detail::Access::crew(self.solver));
+      });
+}
+
+}  // namespace
+
+bool Signals::raised() {
+  if (raised_ || std::this_thread::get_id() != caller_) return raised_;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_poll_) return false;
+  next_poll_ = now + kBetweenPolls;
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() == 0) return false;
+  exception_ = std::make_exception_ptr(py::error_already_set{});
+  return raised_ = true;
+}
+
+Options stoppable(Options options, Signals& signals) {
+  options.stop = [&signals] { return signals.raised(); };
+  return options;
+}
+
+PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(translate);
+  module.attr("VERSION") = AMORTIX_VERSION;
+  module.attr("STATUSES") = detail::kStatusNames;
+  module.attr("METHODS") = detail::kByNames;
+  module.attr("CONDITIONS") = detail::kConditionNames;
+  py::class_<Task>(module, "Task").def("schema", schema_of);
+  module.def("parse_task", [](const std::string& text) { return task_of(detail::parse_task("", text)); });
+  module.def("read_task", [](const std::string& path) { return task_of(detail::read_task(path)); });
+  bind_solver(module);
+  bind_models(module);
+  bind_learning(module);
+}
+
+}  // namespace amortix::python

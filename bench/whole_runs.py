@@ -1,0 +1,134 @@
+"""Times the Python package and the command, each as a ratio to its yardstick in the same run.
+
+usage: whole_runs.py BUILD STREAMS
+"""
+
+import gzip
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import amortix
+
+ROUNDS = 15
+COPIES = 20
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def race(title: str, ours: Callable[[], float], theirs: Callable[[], float], rounds: int = ROUNDS) -> None:
+    """Runs the two in turn, and prints their median times and the median of the ratios."""
+    times = [(ours(), theirs()) for _ in range(rounds)]
+    first, second = (1e3 * statistics.median(column) for column in zip(*times, strict=True))
+    ratio = statistics.median(a / b for a, b in times)
+    print(f"{title}: {first:.2f} ms against {second:.2f} ms; ratio {ratio:.3g}, or 1 to {1 / ratio:.3g}", flush=True)
+
+
+def padded(lists: list[list[Any]], dtype: type) -> Any:
+    first = next(np.shape(own[0]) for own in lists if own)
+    array: Any = np.zeros((len(lists), max(map(len, lists)), *first), dtype)
+    for row, own in zip(array, lists, strict=True):
+        if own:
+            row[: len(own)] = own
+    return array
+
+
+def arrays_of(stream: Path, key: str) -> dict[str, Any]:
+    problems = [json.loads(line)[key] for line in gzip.decompress(stream.read_bytes()).splitlines()]
+    arrays = {"scores": padded([[item["scores"] for item in own] for own in problems], np.float32)}
+    arrays["lengths"] = np.array([len(own) for own in problems])
+    if key == "candidates":
+        arrays["spans"] = padded([[(item["start"], item["end"]) for item in own] for own in problems], np.int32)
+    return arrays
+
+
+def run(*command: object) -> float:
+    return seconds(lambda: subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=True))
+
+
+def race_batches(build: Path, stem: Path, key: str, scratch: Path) -> None:
+    task = amortix.read_schema(f"{stem}.schema.json")
+    arrays = arrays_of(Path(f"{stem}.jsonl.gz"), key)
+
+    def in_python() -> float:
+        return seconds(lambda: amortix.Solver().solve(task, **arrays))
+
+    def in_cpp() -> float:
+        run(
+            build / "bench/amortix-bench",
+            "peers",
+            stem,
+            "--python",
+            "",
+            "--seconds",
+            0.001,
+            "--json",
+            scratch / "peers",
+        )
+        (figures,) = json.loads((scratch / "peers").read_text())["streams"]
+        return float(statistics.median(figures["peers"][0]["microseconds"]) * figures["problems"] / 1e6)
+
+    race(
+        f"{stem.name}, Python batch against C++ batch",
+        lambda: statistics.median(in_python() for _ in range(5)),
+        in_cpp,
+        7,
+    )
+    if key != "tokens":
+        return
+    try:
+        import torch
+        from torchcrf import CRF
+    except ImportError:
+        print("pytorch-crf is not installed.")
+        return
+    torch.set_num_threads(1)
+    crf = CRF(arrays["scores"].shape[2], batch_first=True)
+    scores = torch.from_numpy(arrays["scores"])
+    mask = torch.arange(scores.shape[1]) < torch.from_numpy(arrays["lengths"])[:, None]
+    with torch.no_grad():
+        race(
+            f"{stem.name}, Python batch against pytorch-crf",
+            in_python,
+            partial(seconds, lambda: crf.decode(scores, mask)),
+            5,
+        )
+
+
+def race_commands(build: Path, stem: Path, scratch: Path) -> None:
+    packed = Path(f"{stem}.jsonl.gz")
+    text = gzip.decompress(packed.read_bytes())
+    (scratch / "once").write_bytes(text)
+    (scratch / "long").write_bytes(text * COPIES)
+    solve = partial(run, build / "apps/cli/amortix", "solve", "--schema", f"{stem}.schema.json")
+    race(
+        f"{stem.name}, the command against gzip -dc",
+        partial(solve, scratch / "once"),
+        partial(run, "gzip", "-dc", packed),
+    )
+    one, two = (partial(solve, scratch / "long", "--threads", threads) for threads in (1, 2))
+    race(f"{stem.name} {COPIES} times, the command on one thread against two", one, two, 7)
+
+
+def main(build: Path, streams: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        race_batches(build, streams / "bio-ewt", "tokens", Path(scratch))
+        race_batches(build, streams / "srl-ewt-recall", "candidates", Path(scratch))
+        race_commands(build, streams / "srl-ewt-recall", Path(scratch))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

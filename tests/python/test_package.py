@@ -1,0 +1,234 @@
+import itertools
+import json
+import os
+import pickle
+import re
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import amortix
+
+TAGS = ["O", "B-X", "I-X"]
+BIO = amortix.Sequence(tags=TAGS, scheme="BIO", at_most={"B-X": 1})
+NEWS = {"entity_labels": ["P", "O"], "signatures": {"R": {"head": ["P"], "tail": ["O"]}}, "one_direction": True}
+
+
+def ranked_paths(scores):
+    """Every feasible path with its total, best first."""
+    paths = (
+        p for p in itertools.product(range(3), repeat=len(scores)) if re.fullmatch("0*(12*)?0*", "".join(map(str, p)))
+    )
+    return sorted(
+        ((sum(float(row[tag]) for row, tag in zip(scores, path, strict=True)), path) for path in paths), reverse=True
+    )
+
+
+def best_pick(scores):
+    return np.arange(len(scores)) == np.argmax(scores)
+
+
+def picker(oracle=best_pick):
+    builder = amortix.ModelBuilder()
+    component = amortix.Component("pick", 3, oracle)
+    left, right = ([builder.add_variable(f"{side}{i}") for i in range(3)] for side in "ab")
+    builder.add_component(component, left)
+    builder.add_component(component, right)
+    for a, b in zip(left, right, strict=True):
+        builder.at_most(1, [a, b])
+    return builder.build()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_masked_sequences_get_brute_forces_paths(dtype, threads):
+    random = np.random.default_rng(0)
+    scores = random.normal(size=(200, 3, 5)).astype(dtype).transpose(0, 2, 1)
+    mask = random.random((200, 5)) < 0.7
+    scores[~mask] = np.nan
+    solver = amortix.Solver(threads=threads)
+    answers = solver.solve(BIO, scores, mask=mask.astype(np.int64))
+    ranks = solver.solve_best(BIO, scores, 3, mask=mask)
+    assert set(answers.status) == {"optimal"}
+    assert (answers.tags[~mask] == -1).all()
+    for i in range(200):
+        truth = ranked_paths(scores[i, mask[i]])
+        assert tuple(answers.tags[i, mask[i]]) == truth[0][1]
+        assert ranks.score[i, ranks.feasible[i]] == pytest.approx([total for total, _ in truth[:3]])
+        assert list(ranks.status[i, len(truth) :]) == ["infeasible"] * max(0, 3 - len(truth))
+    assert solver.statistics()["problems"] == 400
+
+
+@pytest.mark.parametrize(
+    "keys", [{"relation_labels": ["N", "R"], "no_relation": "N"}, {"relation_labels": ["S", "R"], "multi_label": True}]
+)
+def test_dense_and_listed_pairs_get_the_answers_of_a_stream(keys):
+    task = amortix.EntityRelation(**NEWS, **keys)
+    random = np.random.default_rng(1)
+    scores, dense, mask = (
+        random.normal(size=(30, 4, 2)),
+        random.normal(size=(30, 4, 4, 2)),
+        random.random((30, 4)) < 0.8,
+    )
+    grid = np.argwhere(~np.eye(4, dtype=bool))
+    solver = amortix.Solver()
+    answers = solver.solve(task, scores, mask=mask, relation_scores=dense)
+    listed = solver.solve(task, scores, mask=mask, relation_scores=dense[:, grid[:, 0], grid[:, 1]], pairs=[grid] * 30)
+    assert (listed.relations == answers.relations[:, grid[:, 0], grid[:, 1]]).all()
+    names = np.array(keys["relation_labels"])
+    for i in range(30):
+        kept = np.flatnonzero(mask[i])
+        pairs = list(itertools.permutations(range(len(kept)), 2))
+        relations = [{"head": h, "tail": t, "scores": dense[i, kept[h], kept[t]]} for h, t in pairs]
+        (line,) = solver.solve_problems(
+            task, [{"entities": [{"scores": row} for row in scores[i, kept]], "relations": relations}]
+        )
+        assert line["score"] == answers.score[i]
+        assert line["relations"] == [names[answers.relations[i, kept[h], kept[t]]].tolist() for h, t in pairs]
+
+
+def test_roles_take_spans_and_lengths(examples):
+    task = amortix.read_schema(examples / "roles.schema.json")
+    scores = [[[0, 2, 0, 0, 0], [0, 0, 3, 0, 0], [0, 9, 0, 0, 0]]]
+    answers = amortix.Solver().solve(task, scores, spans=[[[0, 2], [1, 3], [0, 0]]], lengths=[2])
+    assert answers.roles.tolist() == [[0, 2, -1]]
+
+
+def test_a_schema_comes_from_id2label():
+    task = amortix.Sequence.from_id2label({"2": "I-X", "0": "O", "1": "B-X"}, "IOB1", transitions=np.zeros((3, 3)))
+    assert (task.schema["tags"], task.schema["scheme"]) == (TAGS, "IOB1")
+    with pytest.raises(ValueError, match="id2label"):
+        amortix.Sequence.from_id2label({1: "O"}, "BIO")
+
+
+@pytest.mark.parametrize(
+    ("scores", "layout", "error", "message"),
+    [
+        (np.zeros((2, 3)), {}, ValueError, r"scores: expected the shape \(problems, tags, 3\)"),
+        (np.zeros((1, 2, 3), np.float16), {}, TypeError, "scores: .*float16"),
+        (np.zeros((1, 2, 3), ">f8"), {}, TypeError, "scores: .*>f8"),
+        ([[[0, 0, 0]], [[0, np.nan, 0]]], {}, ValueError, r"problem 1: tokens\[0\].scores\[1\]: NaN"),
+        (np.zeros((1, 2, 3)), {"lengths": [3]}, ValueError, "lengths: expected 0 to 2"),
+        (np.zeros((1, 2, 3)), {"lengths": [1.5]}, TypeError, "lengths: .*whole"),
+        (np.zeros((1, 2, 3)), {"mask": [[0, -1e4]]}, ValueError, "mask: "),
+        (np.zeros((1, 2, 3)), {"spans": [1]}, TypeError, "spans: Sequence takes"),
+        (None, {}, TypeError, "scores: missing"),
+    ],
+)
+def test_a_wrong_argument_is_named(scores, layout, error, message):
+    with pytest.raises(error, match=message):
+        amortix.Solver().solve(BIO, scores, **layout)
+
+
+@pytest.mark.parametrize("shape", [(0, 4, 3), (2, 0, 3)])
+def test_an_empty_batch_has_answers_of_its_shape(shape):
+    assert amortix.Solver().solve(BIO, np.zeros(shape)).tags.shape == shape[:2]
+
+
+def test_undeclared_probabilities_get_a_warning():
+    with pytest.warns(UserWarning, match="probabilities"):
+        amortix.Solver().solve(BIO, [[[0.2, 0.3, 0.5]]])
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_pickled_model_with_python_oracles_is_exact(threads):
+    scores = np.random.default_rng(2).normal(size=(60, 6))
+    answers = amortix.Solver(threads=threads).solve(pickle.loads(pickle.dumps(picker())), scores)
+    truth = [max(row[a] + row[3 + b] for a, b in itertools.permutations(range(3), 2)) for row in scores]
+    assert answers.score == pytest.approx(truth)
+    assert (scores * answers.ones).sum(axis=1) == pytest.approx(truth)
+
+
+def test_what_an_oracle_raises_reaches_the_caller(tmp_path):
+    solver = amortix.Solver()
+    with pytest.raises(ZeroDivisionError):
+        solver.solve(picker(lambda scores: 1 // 0))
+    with pytest.raises(ZeroDivisionError):
+        solver.solve_problems(picker(lambda scores: 1 // 0), ["a0", "1"])
+    with pytest.raises(ValueError, match="oracle of 'pick'"):
+        solver.solve(picker(lambda scores: [1, 0]))
+    with pytest.raises(RuntimeError, match="may not use the solver"):
+        solver.solve(picker(lambda scores: solver.statistics()))
+
+
+def test_a_task_can_be_included_in_a_model():
+    builder = amortix.ModelBuilder()
+    variables = builder.include(BIO, [[[0, 1, 5], [0, 0, 2]]], "tags ")
+    builder.add_row({variables[5]: 1}, upper=0)
+    assert amortix.Solver().solve(builder.build()).score == [1]
+
+
+def test_a_pickled_solver_keeps_its_options_and_its_cache(examples, tmp_path):
+    model = amortix.read_model(examples / "picnic.lp")
+    scores = np.random.default_rng(3).random((20, len(model.variables)))
+    solver = amortix.Solver(split="whole", oracle="glpk", reuse=["dominance"], threads=2)
+    first = solver.solve(model, scores)
+    assert solver.statistics()["solver_calls"] > 0
+    copy, model, task, cache = pickle.loads(pickle.dumps((solver, model, BIO, solver.cache())))
+    assert copy.solve(model, scores).score == pytest.approx(first.score)
+    assert copy.statistics()["solver_calls"] == 0
+    assert task.schema == BIO.schema
+    cache.save(tmp_path / "cache")
+    assert len(amortix.Cache.merge([tmp_path / "cache", cache]).data) == len(cache.data)
+
+
+def test_a_file_is_answered_whole_or_not_at_all(examples, tmp_path):
+    task = amortix.read_schema(examples / "roles.schema.json")
+    assert amortix.Solver().solve_file(task, examples / "roles.jsonl", tmp_path / "out") == 2
+    (tmp_path / "bad").write_text((examples / "roles.jsonl").read_text() + "{}\n")
+    with pytest.raises(ValueError, match="bad:3"):
+        amortix.Solver().solve_file(task, tmp_path / "bad", tmp_path / "out")
+    assert [json.loads(line)["id"] for line in (tmp_path / "out").read_text().splitlines()] == ["chased", "rained"]
+    assert sorted(os.listdir(tmp_path)) == ["bad", "out"]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_from_another_thread_ends_a_hopeless_batch(threads):
+    builder = amortix.ModelBuilder()
+    variables = [builder.add_variable(f"x{i}") for i in range(60)]
+    for weights in np.random.default_rng(4).integers(100, size=(7, 60)).tolist():
+        builder.add_row(dict(zip(variables, weights, strict=True)), sum(weights) // 2, sum(weights) // 2)
+    solver, model = amortix.Solver(threads=threads), builder.build()
+    threading.Thread(target=lambda: (time.sleep(0.3), os.kill(os.getpid(), signal.SIGINT))).start()
+    with pytest.raises(KeyboardInterrupt):
+        solver.solve(model, np.ones((4, 60)))
+    assert solver.solve(BIO, [[[0, 1, 0]]]).tags == [[1]]
+
+
+def test_relations_are_learnt_and_the_weights_pickle():
+    task = amortix.EntityRelation(**NEWS, relation_labels=["N", "R"], no_relation="N")
+    entities, between, pairs = [["ada"], {"acme": 2}], [["at"], ["reversed"]], [[0, 1], [1, 0]]
+    examples = amortix.Examples()
+    assert examples.add(task, entities, [0, 1], pairs=pairs, relation_features=between, relations=[1, 0]) == []
+    passes = []
+    training = amortix.train(examples, c=10, on_pass=passes.append)
+    assert training.converged
+    assert passes[-1].primal == training.statistics["primal"]
+    weights = pickle.loads(pickle.dumps(training.weights))
+    answers = amortix.Solver().solve(
+        task, [weights.scores(entities)], relation_scores=[weights.relation_scores(between)], pairs=[pairs]
+    )
+    assert (answers.entities.tolist(), answers.relations.tolist()) == ([[0, 1]], [[1, 0]])
+
+
+def test_the_manuals_examples_run(examples, monkeypatch):
+    monkeypatch.chdir(examples.parent)
+    pages = (examples.parent / "README.md").read_text() + (examples.parent / "docs/python.md").read_text()
+    blocks = re.findall(r"```python\n(.*?)```", pages, re.S)
+    assert len(blocks) > 3
+    names = {"np": np}
+    for block in blocks:
+        exec(
+            re.sub(r"^(\S.*?)  # == (.*)$", r"assert np.array_equal(\1, \2)", block, flags=re.M),
+            names,
+        )
+
+
+def test_the_highs_example_saves_calls(examples, capsys):
+    pytest.importorskip("highspy")
+    exec((examples / "highs_oracle.py").read_text(), {"__name__": "__main__"})
+    problems, calls = map(int, re.search(r"(\d+) problems, (\d+) calls", capsys.readouterr().out).groups())
+    assert 0 < calls < problems
