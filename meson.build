@@ -18,6 +18,7 @@ add_project_arguments('-DAMORTIX_VERSION="@0@"'.format(meson.project_version()),
 
 fmt_dep = dependency('fmt', version: '>=9')
 glpk_dep = cpp.find_library('glpk', has_headers: 'glpk.h')
+hwy_dep = dependency('libhwy', version: '>=1', include_type: 'system')
 json_dep = dependency('nlohmann_json')
 
 subdir('lib')

@@ -182,7 +182,8 @@ std::map<std::string, Points> redundancy(const Workload& workload, const std::ve
     const detail::View& view = workload.view(i);
     if (const std::vector<int>& labels = references[i].labels; !labels.empty()) {
       seen["whole"].insert(detail::hash_of(labels, detail::whole_structure(view).hash()));
-      std::vector<detail::Part> parts = view.coarse_parts();
+      std::vector<detail::Part> parts;
+      view.write_coarse_parts(parts);
       const std::vector<detail::Structure> structures = detail::divide(view, parts).structures;
       for (std::size_t k = 0; k < parts.size(); ++k) {
         for (int& group : parts[k].groups) group = labels[group];

@@ -34,6 +34,7 @@ struct Round {
   double seconds = 0;                         ///< Of the problems that it answered.
   std::int64_t solver_calls = 0;
   std::string note = {};
+  std::vector<double> call_seconds = {};  ///< GLPK's.
 };
 
 }  // namespace amortix::bench

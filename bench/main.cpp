@@ -10,6 +10,7 @@
 #include "bench/caches.h"
 #include "bench/learn.h"
 #include "bench/present.h"
+#include "bench/scaling.h"
 #include "io/output.h"
 
 namespace amortix::bench {
@@ -81,6 +82,17 @@ void run_peers(const Request& request) {
     return race(workload, request.settings, show);
   });
   if (!request.svg.empty()) detail::Output{request.svg}.write(speed_plot(races));
+}
+
+void run_scaling(const Request& request) {
+  ReportFiles files{request};
+  Report report{"Harder and larger problems"};
+  cli::Progress progress;
+  const auto races = measure_scaling(
+      {request.settings.rounds, 1, ""}, [&](std::string_view text) { progress.show(text); }, report);
+  progress.erase();
+  detail::Output{"-"}.write(report.take_text());
+  files.write(to_json(races), report);
 }
 
 void add_report_files(CLI::App& command, Request& request) {
@@ -167,6 +179,12 @@ void define(CLI::App& app) {
   peers.callback([request] { run_peers(*request); });
 
   add_learn(app);
+
+  CLI::App& scaling =
+      *app.add_subcommand("scaling", "Time generated problems that are harder, and ever larger");
+  add_rounds(scaling);
+  add_report_files(scaling, *request);
+  scaling.callback([request] { run_scaling(*request); });
 
   CLI::App& caches =
       *app.add_subcommand("caches", "Time lookups as a cache grows, and reuse where it cannot pay");

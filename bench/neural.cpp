@@ -85,13 +85,6 @@ EntityRelation::Problem document(const Schema& schema, Noise& noise) {
   return problem;
 }
 
-template <class Draw>
-Workload draw_workload(const Schema& schema, std::size_t count, Noise& noise, const Draw& draw) {
-  std::vector<EntityRelation::Problem> problems(count);
-  std::ranges::generate(problems, [&] { return draw(schema, noise); });
-  return make_workload({}, EntityRelation{schema}, std::move(problems));
-}
-
 }  // namespace
 
 Workload enumerated_spans(EntityRelation::Overlap overlap, std::size_t count) {
@@ -104,7 +97,7 @@ Workload enumerated_spans(EntityRelation::Overlap overlap, std::size_t count) {
                 .overlap = overlap,
                 .symmetric = {"R6"}};
   add_unions(1, 7, noise, schema);
-  return draw_workload(schema, count, noise, sentence);
+  return drawn_workload(EntityRelation{schema}, count, [&] { return sentence(schema, noise); });
 }
 
 Workload documents(std::size_t count) {
@@ -114,7 +107,7 @@ Workload documents(std::size_t count) {
                 .multi_label = true,
                 .threshold = 3.5};
   add_unions(0, 6, noise, schema);
-  return draw_workload(schema, count, noise, document);
+  return drawn_workload(EntityRelation{schema}, count, [&] { return document(schema, noise); });
 }
 
 }  // namespace amortix::bench

@@ -46,6 +46,7 @@ Round run_baseline(const FlatStream& stream, double seconds) {
     if (!optimum) return pass;
     pass.optima.push_back(optimum);
     ++pass.solver_calls;
+    pass.call_seconds.push_back(elapsed() - pass.seconds);
   }
   pass.seconds = elapsed();
   return pass;
@@ -69,6 +70,32 @@ void record(const Round& pass, const FlatStream& stream, const std::vector<doubl
   std::ranges::sort(peer.microseconds);
 }
 
+/// Times amortix on as many problems as each peer was given.
+void time_prefixes(const Workload& workload, Race& race) {
+  for (Peer& peer : race.peers) {
+    const std::size_t given = peer.answered + peer.refused;
+    if (given == 0) continue;
+    std::vector<double> times = race.peers[0].microseconds;
+    for (double& time : times) {
+      if (given == workload.problems) break;
+      Solver solver;
+      workload.solve(solver, given);
+      time = 1e6 * solver.statistics().solve_seconds / static_cast<double>(given);
+    }
+    peer.amortix_microseconds = median(times);
+  }
+}
+
+double tail_of(const Workload& workload, int rounds) {
+  std::vector<double> tails(rounds);
+  for (double& tail : tails) {
+    std::vector<double> times = workload.time_each();
+    std::ranges::sort(times);
+    tail = 1e6 * times[times.size() * 999 / 1000];
+  }
+  return median(tails);
+}
+
 }  // namespace
 
 Race race(const Workload& workload, const RaceSettings& settings, const ShowProgress& progress) {
@@ -87,7 +114,7 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
       {"amortix", run_amortix},
       {"argmax alone (inexact)", [&] { return run_baseline<true, Glpk::never>(stream, seconds); }},
       {"argmax, then warm GLPK", [&] { return run_baseline<true, Glpk::warm>(stream, seconds); }},
-      {"warm GLPK", [&] { return run_baseline<false, Glpk::warm>(stream, seconds); }},
+      {std::string{kWarmGlpk}, [&] { return run_baseline<false, Glpk::warm>(stream, seconds); }},
       {"cold GLPK", [&] { return run_baseline<false, Glpk::cold>(stream, seconds); }}};
   std::optional<PythonPeers> python;
   if (!settings.python.empty()) {
@@ -105,20 +132,12 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
       progress(fmt::format("{}: round {} of {}, {}", workload.name, round, settings.rounds, peer.name));
       const Round pass = runners[p].second();
       record(pass, stream, optima, peer);
+      if (peer.name == kWarmGlpk && !pass.call_seconds.empty())
+        race.warm_glpk_median_microseconds = 1e6 * median(pass.call_seconds);
     }
   }
-  for (Peer& peer : race.peers) {
-    const std::size_t given = peer.answered + peer.refused;
-    if (given == 0) continue;
-    std::vector<double> times = race.peers[0].microseconds;
-    for (double& time : times) {
-      if (given == workload.problems) break;
-      Solver solver;
-      workload.solve(solver, given);
-      time = 1e6 * solver.statistics().solve_seconds / static_cast<double>(given);
-    }
-    peer.amortix_microseconds = median(times);
-  }
+  time_prefixes(workload, race);
+  race.tail_microseconds = tail_of(workload, settings.rounds);
   return race;
 }
 

@@ -10,6 +10,8 @@
 
 namespace amortix::bench {
 
+inline constexpr std::string_view kWarmGlpk = "warm GLPK";
+
 struct Peer {
   std::string name;
   std::vector<double> microseconds;  ///< For one problem, in each round, ascending; none if it answered none.
@@ -25,7 +27,9 @@ struct Peer {
 struct Race {
   std::string stream;
   std::size_t problems = 0;
-  std::vector<Peer> peers;  ///< amortix first.
+  std::vector<Peer> peers;       ///< amortix first.
+  double tail_microseconds = 0;  ///< The 99.9th percentile of amortix's time for one problem.
+  double warm_glpk_median_microseconds = 0;
 };
 
 struct RaceSettings {

@@ -21,7 +21,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Closing, problem, bound, best)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Study, stream, problems, argmax_infeasible, cells, redundancy, closing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Peer, name, microseconds, answered, refused, differing, solver_calls,
                                    capped, amortix_microseconds, note)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, stream, problems, peers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, stream, problems, peers, tail_microseconds,
+                                   warm_glpk_median_microseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Course, inference, converged, passes)
 
 namespace {

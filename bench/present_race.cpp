@@ -60,6 +60,10 @@ void present(const Race& race, Report& report) {
   }
   report.add_plots({race_plot(race)});
   report.add_table(fmt::format("Problems: {}", figure(static_cast<double>(race.problems))), table);
+  if (race.warm_glpk_median_microseconds > 0)
+    report.add_paragraph(
+        fmt::format("One by one, amortix's 99.9th percentile is {} us, and warm GLPK's median {} us.",
+                    figure(race.tail_microseconds), figure(race.warm_glpk_median_microseconds)));
   for (const Peer& peer : race.peers) {
     if (!peer.note.empty()) report.add_paragraph(fmt::format("{}: {}", peer.name, peer.note));
   }

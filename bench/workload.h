@@ -9,6 +9,7 @@
 
 #include "amortix/solver.h"
 #include "bench/gold.h"
+#include "bench/timing.h"
 #include "model/view.h"
 
 namespace amortix::bench {
@@ -23,6 +24,9 @@ struct Workload {
 
   /// Solves the first problems as one batch, and gives the scores; NaN where it is infeasible.
   std::function<std::vector<double>(Solver&, std::size_t count)> solve;
+
+  /// Solves them one by one, from cold, and gives the seconds of each.
+  std::function<std::vector<double>()> time_each;
 
   Gold gold;
 };
@@ -41,7 +45,22 @@ Workload make_workload(const std::string& name, const Task& task, std::vector<ty
     std::ranges::transform(answers, scores.begin(), &Result::score);
     return scores;
   };
-  return {name, problems->size(), view, solve, {}};
+  const auto time_each = [task, problems] {
+    Solver solver;
+    std::vector<double> times(problems->size());
+    std::ranges::transform(*problems, times.begin(), [&](const auto& problem) {
+      return seconds_of([&] { return solver.solve(task, problem); });
+    });
+    return times;
+  };
+  return {name, problems->size(), view, solve, time_each, {}};
+}
+
+template <class Task, class Draw>
+Workload drawn_workload(const Task& task, std::size_t count, const Draw& draw) {
+  std::vector<typename Task::Problem> problems(count);
+  std::ranges::generate(problems, draw);
+  return make_workload({}, task, std::move(problems));
 }
 
 /// Reads up to `limit` problems of STEM.schema.json and STEM.jsonl, or of STEM.lp or STEM.mps and, if

@@ -69,29 +69,33 @@ class Results {
 };
 
 template <class Task>
-void solve_all(const Task& task, const Batch& batch, const Results& results, int best, detail::Crew& crew) {
+void solve_all(const Task& task, const Batch& batch, const Results& results, int best, Session& session) {
   std::size_t count = batch.size();
-  crew.share(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
-    if (crew.stopped()) throw Error{"interrupted"};
-    typename Task::Problem problem;
-    typename Task::Answer answer;
-    for (Places places; next < end; ++next) {
-      problem.clear();
-      batch.read(next, places, problem);
-      if (best == 0) {
-        worker.solve(task, problem, answer);
-        results.write(task, next, places, answer);
-        continue;
-      }
-      auto answers = worker.solve_best(task, problem, best);
-      // No further answer exists, unless a limit has cut the list short.
-      const bool whole =
-          answers.back().status == Status::optimal || answers.back().status == Status::infeasible;
-      answer.status = whole ? Status::infeasible : Status::unknown;
-      answers.resize(best, answer);
-      for (int rank = 0; rank < best; ++rank) results.write(task, next * best + rank, places, answers[rank]);
-    }
-  });
+  detail::Access::crew(session.solver)
+      .share(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
+        session.signals.poll();
+        typename Task::Problem problem;
+        typename Task::Answer answer;
+        for (Places places; next < end; ++next) {
+          if (session.signals.raised()) throw Error{"interrupted"};
+          problem.clear();
+          batch.read(next, places, problem);
+          if (next + 1 < end) batch.prefetch(next + 1);
+          if (best == 0) {
+            worker.solve(task, problem, answer);
+            results.write(task, next, places, answer);
+            continue;
+          }
+          auto answers = worker.solve_best(task, problem, best);
+          // No further answer exists, unless a limit has cut the list short.
+          const bool whole =
+              answers.back().status == Status::optimal || answers.back().status == Status::infeasible;
+          answer.status = whole ? Status::infeasible : Status::unknown;
+          answers.resize(best, answer);
+          for (int rank = 0; rank < best; ++rank)
+            results.write(task, next * best + rank, places, answers[rank]);
+        }
+      });
 }
 
 }  // namespace
@@ -158,6 +162,9 @@ void Batch::read(std::size_t index, Places& places, EntityRelation::Problem& pro
 void Batch::read(std::size_t index, Places& places, SemanticRoles::Problem& problem) const {
   find_items(index, places);
   const auto* spans = spans_.of<const std::int32_t>(index);
+  if (const std::size_t count = places.items.size();
+      count == 0 || places.items.back() + 1U == count)  // no holes
+    return problem.add_candidates({spans, 2 * count}, scores_.scores(index, 0, count * scores_.size(2)));
   for (const int i : places.items) problem.add_candidate(spans[2 * i], spans[2 * i + 1], row(index, i));
 }
 
@@ -183,9 +190,7 @@ void solve_batch(Session& session, const Task& task, const py::dict& problems, c
   const Batch batch{problems};
   const Results results{answers};
   session.signals.during([&] {
-    std::visit(
-        [&](const auto& own) { solve_all(own, batch, results, best, detail::Access::crew(session.solver)); },
-        task.value);
+    std::visit([&](const auto& own) { solve_all(own, batch, results, best, session); }, task.value);
   });
 }
 

@@ -30,6 +30,13 @@ class Array {
     return std::span{of<const double>(problem) + first, count};
   }
 
+  /// Starts to fetch the first values of a problem. Padding keeps the processor from foreseeing them.
+  [[gnu::always_inline]] void prefetch(std::size_t problem, std::size_t count) const {
+    constexpr std::size_t kLine = 64, kMostBytes = 2048;
+    for (std::size_t i = 0; i < std::min(count * info_.itemsize, kMostBytes); i += kLine)
+      __builtin_prefetch(static_cast<const char*>(info_.ptr) + problem * part_ * info_.itemsize + i);
+  }
+
   [[nodiscard]] std::size_t part() const { return part_; }
 
  private:
@@ -49,6 +56,11 @@ class Batch {
   explicit Batch(const py::dict& arrays);
 
   [[nodiscard]] std::size_t size() const { return scores_.size(0); }
+
+  [[gnu::always_inline]] void prefetch(std::size_t index) const {
+    scores_.prefetch(index, lengths_ ? length(index) * scores_.size(2) : scores_.part());
+    spans_.prefetch(index, 1);
+  }
 
   void read(std::size_t index, Places& places, EntityRelation::Problem& problem) const;
   void read(std::size_t index, Places& places, SemanticRoles::Problem& problem) const;

@@ -22,25 +22,21 @@ struct Task {
   std::variant<EntityRelation, SemanticRoles, Sequence, Model> value;
 };
 
-/// Lets Ctrl-C end work that runs without the GIL.
+/// Lets Ctrl-C, or the interpreter's exit, end work that runs without the GIL.
 class Signals {
  public:
   /// Runs `work` without the GIL. Throws what a signal's handler raised meanwhile.
-  template <class Work>
-  void during(const Work& work) {
-    caller_ = std::this_thread::get_id();
-    raised_ = false;
-    try {
-      const py::gil_scoped_release release;
-      work();
-    } catch (...) {
-      if (!raised_) throw;
-    }
-    if (raised_) std::rethrow_exception(std::exchange(exception_, nullptr));
-  }
+  void during(const std::function<void()>& work);
 
   /// From any thread. Only the caller's runs the handlers, and only now and then.
-  bool raised();
+  bool poll();
+  [[nodiscard]] bool raised() const { return raised_; }
+
+  /// Ends the work that this thread has called for, if any, with the exception that is being handled.
+  static void interrupt();
+
+  /// Ends the work of daemon threads, and waits for it. Later they could not take the GIL back.
+  static void before_exit();
 
  private:
   std::thread::id caller_;

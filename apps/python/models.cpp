@@ -22,8 +22,14 @@ class PythonOracle {
   std::optional<std::vector<int>> operator()(std::span<const double> scores) const {
     const py::gil_scoped_acquire gil;
     const auto bytes = std::as_bytes(scores);
-    return (*function_)(py::bytearray{reinterpret_cast<const char*>(bytes.data()), bytes.size()})
-        .cast<std::optional<std::vector<int>>>();
+    try {
+      const py::bytearray copy{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+      return (*function_)(copy).cast<std::optional<std::vector<int>>>();
+    } catch (const py::error_already_set& error) {
+      if (!error.matches(PyExc_Exception))
+        Signals::interrupt();  // such as Ctrl-C, which is no fault of one problem
+      throw;
+    }
   }
 
   [[nodiscard]] py::object function() const { return *function_; }

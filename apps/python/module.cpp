@@ -11,8 +11,6 @@
 namespace amortix::python {
 namespace {
 
-constexpr std::chrono::milliseconds kBetweenPolls{50};
-
 /// If an oracle's exception is the cause of `error`, raises that one again.
 bool restore_cause(const std::exception& error) {
   try {
@@ -33,7 +31,9 @@ void translate(std::exception_ptr thrown) {
     if (!restore_cause(error))
       PyErr_SetObject(PyExc_ValueError, py::bytes{error.what()}.attr("decode")("utf-8", "replace").ptr());
   } catch (const std::system_error& error) {
-    PyErr_SetString(PyExc_OSError, error.what());
+    PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(),
+                                                  py::bytes{error.what()}.attr("decode")("utf-8", "replace"))
+                                       .ptr());
   }
 }
 
@@ -128,24 +128,9 @@ void bind_solver(py::module_& module) {
 
 }  // namespace
 
-bool Signals::raised() {
-  if (raised_ || std::this_thread::get_id() != caller_) return raised_;
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_poll_) return false;
-  next_poll_ = now + kBetweenPolls;
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() == 0) return false;
-  exception_ = std::make_exception_ptr(py::error_already_set{});
-  return raised_ = true;
-}
-
-Options stoppable(Options options, Signals& signals) {
-  options.stop = [&signals] { return signals.raised(); };
-  return options;
-}
-
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
+  py::module_::import("atexit").attr("register")(py::cpp_function{Signals::before_exit});
   module.attr("VERSION") = AMORTIX_VERSION;
   module.attr("STATUSES") = detail::kStatusNames;
   module.attr("METHODS") = detail::kByNames;

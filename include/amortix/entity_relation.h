@@ -76,6 +76,13 @@ class EntityRelation {
 
    private:
     friend class detail::EntityRelationView;
+    friend struct detail::Access;
+    [[gnu::always_inline]] void prefetch() const {
+      entities_.prefetch();
+      relations_.prefetch();
+      __builtin_prefetch(pairs_.data());
+    }
+
     struct Pair {
       int head;
       int tail;

@@ -40,6 +40,9 @@ class SemanticRoles {
     /// Adds the tokens [start, end), in any order, and returns the candidate's index.
     int add_candidate(int start, int end, Scores scores);
 
+    /// Adds several, from the start and end of each, and scores that follow each other.
+    void add_candidates(std::span<const int> spans, Scores scores);
+
     /// Empties the problem and keeps its memory for the next.
     void clear();
 
@@ -52,6 +55,12 @@ class SemanticRoles {
 
    private:
     friend class detail::SemanticRolesView;
+    friend struct detail::Access;
+    [[gnu::always_inline]] void prefetch() const {
+      scores_.prefetch();
+      __builtin_prefetch(spans_.data());
+    }
+
     detail::ScoreTable scores_{"candidates"};
     std::vector<detail::Span> spans_;
   };

@@ -64,6 +64,9 @@ class Sequence {
 
    private:
     friend class detail::SequenceView;
+    friend struct detail::Access;
+    [[gnu::always_inline]] void prefetch() const { scores_.prefetch(); }
+
     detail::ScoreTable scores_{"tokens"};
   };
 

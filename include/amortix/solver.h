@@ -38,9 +38,15 @@ class Solver {
   void solve(const Task& task, std::span<const typename Task::Problem> problems,
              std::vector<typename Task::Answer>& answers) {
     std::size_t count = problems.size();
-    answers.resize(count);
+    {
+      const detail::Worker::Stopwatch stopwatch{crew_.first()};
+      answers.resize(count);
+    }
     const auto work = [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
-      for (; next < end; ++next) worker.solve(task, problems[next], answers[next]);
+      for (; next < end; ++next) {
+        if (next + 1 < end) detail::Access::prefetch(problems[next + 1]);
+        worker.solve(task, problems[next], answers[next]);
+      }
     };
     try {
       crew_.share(count, std::cref(work));

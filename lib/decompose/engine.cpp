@@ -25,7 +25,6 @@ Engine::Summary Engine::solve(const View& view, const Query& query, Labels argma
   best_ = labels;
   std::ranges::copy(query.incumbent, labels.begin());
   best_value_ = query.incumbent.empty() ? -kInfinity : -loss_of(view.layout(), query.scores, argmax, labels);
-  floor_ = -kInfinity;
   open_bound_ = -kInfinity;
   summary_ = {
       .status = Status::unknown, .by = By::dual, .bound = 0, .finished = true, .steps = 0, .branches = 0};
@@ -34,7 +33,7 @@ Engine::Summary Engine::solve(const View& view, const Query& query, Labels argma
     if (const auto branch = tighten(bound)) {
       forks_.push_back({*branch, relaxation_.mark(), bound, false});
       relaxation_.restrict(*branch, true);
-      if (summary_.branches++ == 0) floor_ = relaxation_.floor();
+      ++summary_.branches;
     } else if (!backtrack(bound)) {
       break;
     }
@@ -62,7 +61,8 @@ std::optional<Branch> Engine::tighten(double& bound) {
     stalled = dual < bound || steps == 0 ? 0 : stalled + 1;
     bound = std::min(bound, dual);
     show(bound);
-    if (beaten(bound) || bound < floor_ * (1 + kTolerance)) return std::nullopt;
+    if (beaten(bound) || (summary_.branches > 0 && bound < relaxation_.floor() * (1 + kTolerance)))
+      return std::nullopt;
     if (relaxation_.separate()) {
       keep_if_best();
       if (beaten(bound)) return std::nullopt;

@@ -40,7 +40,7 @@ class Engine {
                 const Effort& effort, std::span<int> labels);
 
   /// After `solve`, the relaxation is back where the first branch was made.
-  [[nodiscard]] const Relaxation& root() const { return relaxation_; }
+  [[nodiscard]] Relaxation& root() { return relaxation_; }
 
  private:
   /// A branch whose first side is being searched, or its second.
@@ -64,7 +64,6 @@ class Engine {
   Deadline deadline_;
   std::span<int> best_;
   double best_value_ = 0;
-  double floor_ = 0;       // known from the first branch on
   double open_bound_ = 0;  // over the nodes that were left without a proof
   Summary summary_{};
 };

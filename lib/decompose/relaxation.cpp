@@ -31,17 +31,20 @@ void Relaxation::reset(const View& view, const Query& query, Labels argmax,
   deadline_ = query.deadline;
   epsilon_ = query.epsilon;
 
-  adjusted_.resize(scores_.size());
-  for (int g = 0; g < layout_->groups(); ++g) {
-    const auto group = layout_->of(scores_, g);
-    const double top = group[argmax[g]];
-    std::ranges::transform(group, adjusted(g).begin(), [top](double score) { return score - top; });
-  }
+  if (adjusted_.size() < scores_.size()) adjusted_.resize(scores_.size());
+  if (is_touched_.size() < argmax.size()) is_touched_.resize(argmax.size());
+  for (const int g : touched_) is_touched_[g] = 0;
+  touched_.clear();
+  floor_ = 0;
+  floored_ = 0;
   labels_.assign(argmax.begin(), argmax.end());
   solved_.assign(components.size(), {});
   if (!components.empty()) owners_.assign(argmax.size(), -1);
   for (int k = 0; k < std::ssize(components); ++k) {
-    for (const int g : components[k].groups) owners_[g] = k;
+    for (const int g : components[k].groups) {
+      owners_[g] = k;
+      touch(g);
+    }
   }
 
   rows_.clear();
@@ -56,6 +59,19 @@ void Relaxation::reset(const View& view, const Query& query, Labels argmax,
   queried_ = 0;
 }
 
+void Relaxation::touch(int group) {
+  if (std::exchange(is_touched_[group], 1) != 0) return;
+  touched_.push_back(group);
+  const auto scores = layout_->of(scores_, group);
+  std::ranges::transform(scores, adjusted(group).begin(),
+                         [top = scores[argmax_[group]]](double score) { return score - top; });
+}
+
+Objective Relaxation::adjusted_scores() {
+  for (int g = 0; g < layout_->groups(); ++g) touch(g);
+  return std::span{adjusted_}.first(scores_.size());
+}
+
 Status Relaxation::maximise() {
   for (int k = 0; k < std::ssize(components_); ++k) {
     if (!solved_[k].stale) continue;
@@ -64,15 +80,25 @@ Status Relaxation::maximise() {
   return Status::optimal;
 }
 
-Status Relaxation::maximise(int component) {
-  const auto& [oracle, groups, fixable] = components_[component];
+/// The adjusted scores of some groups, side by side.
+Objective Relaxation::gather(std::span<const int> groups) {
+  const bool consecutive = !groups.empty() && std::ranges::adjacent_find(groups, [](int a, int b) {
+                                                return b != a + 1;
+                                              }) == groups.end();
+  if (consecutive) return {adjusted(groups.front()).begin(), adjusted(groups.back()).end()};
   query_scores_.clear();
   for (const int g : groups)
     query_scores_.insert(query_scores_.end(), adjusted(g).begin(), adjusted(g).end());
-  queried_ += std::ssize(query_scores_);
+  return query_scores_;
+}
+
+Status Relaxation::maximise(int component) {
+  const auto& [oracle, groups, fixable] = components_[component];
+  const Objective scores = gather(groups);
+  queried_ += std::ssize(scores);
   query_labels_.resize(groups.size());
   const Outcome outcome =
-      oracle->maximise({.scores = query_scores_, .deadline = deadline_, .epsilon = epsilon_}, query_labels_);
+      oracle->maximise({.scores = scores, .deadline = deadline_, .epsilon = epsilon_}, query_labels_);
   last_by_ = outcome.by;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
@@ -90,6 +116,7 @@ bool Relaxation::separate() {
     view_->write_row(key, rows_);
     const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
     const auto terms = rows_[rows_.size() - 1].terms;
+    for (const Term& term : terms) touch(term.group);
     multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
   }
   return violated_.empty();
@@ -173,7 +200,10 @@ void Relaxation::set_score(int variable, double score) {
 
 double Relaxation::smallest_loss() const {
   double smallest = kInfinity;
-  for (const double score : adjusted_) smallest = std::min(smallest, score < 0 ? -score : kInfinity);
+  for (const int g : touched_) {
+    for (const double score : layout_->of(adjusted_, g))
+      smallest = std::min(smallest, score < 0 ? -score : kInfinity);
+  }
   return smallest == kInfinity ? 1 : smallest;
 }
 
@@ -222,7 +252,7 @@ void Relaxation::restrict(const Branch& branch, bool moved) {
 
 Relaxation::Mark Relaxation::mark() {
   const Mark mark{changes_.size(), saved_labels_.size(), saved_numbers_.size(), rows_.size(), drift_};
-  saved_labels_.insert(saved_labels_.end(), labels_.begin(), labels_.end());
+  for (const int g : touched_) saved_labels_.push_back(labels_[g]);
   for (const Multiplier& multiplier : multipliers_) saved_numbers_.push_back(multiplier.value);
   for (const Solved& solved : solved_) saved_numbers_.push_back(solved.gap);
   ++marks_;
@@ -233,7 +263,8 @@ void Relaxation::undo(const Mark& mark) {
   for (; changes_.size() > mark.changes; changes_.pop_back()) {
     adjusted_[changes_.back().variable] = changes_.back().score;
   }
-  std::ranges::copy(std::span{saved_labels_}.subspan(mark.labels), labels_.begin());
+  for (std::size_t i = 0, saved = mark.labels; i < touched_.size(); ++i, ++saved)
+    labels_[touched_[i]] = saved < saved_labels_.size() ? saved_labels_[saved] : argmax_[touched_[i]];
   std::size_t next = mark.numbers;
   largest_multiplier_ = 0;
   for (int r = 0; r < rows_.size(); ++r) {
@@ -248,17 +279,22 @@ void Relaxation::undo(const Mark& mark) {
   --marks_;
 }
 
-double Relaxation::value() const { return -loss_of(*layout_, scores_, argmax_, labels_); }
+double Relaxation::value() const {
+  double value = 0;
+  for (const int g : touched_)
+    value += scores_[layout_->variable(g, labels_[g])] - scores_[layout_->variable(g, argmax_[g])];
+  return value;
+}
 
-double Relaxation::floor() const {
-  double total = 0;
-  for (int g = 0; g < layout_->groups(); ++g) {
-    const auto group = layout_->of(scores_, g);
-    double worst = group[argmax_[g]];
+double Relaxation::floor() {
+  for (; floored_ < touched_.size(); ++floored_) {
+    const auto group = layout_->of(scores_, touched_[floored_]);
+    const double best = group[argmax_[touched_[floored_]]];
+    double worst = best;
     for (const double score : group) worst = score == kForbidden ? worst : std::min(worst, score);
-    total += worst - group[argmax_[g]];
+    floor_ += worst - best;
   }
-  return total;
+  return floor_;
 }
 
 std::int64_t Relaxation::take_work() {
@@ -268,7 +304,8 @@ std::int64_t Relaxation::take_work() {
 }
 
 double Relaxation::bound() const {
-  double bound = total_score(*layout_, adjusted_, labels_) + drift_;
+  double bound = drift_;
+  for (const int g : touched_) bound += adjusted_[layout_->variable(g, labels_[g])];
   for (const Solved& solved : solved_) bound += solved.gap;
   for (int r = 0; r < rows_.size(); ++r) {
     const double multiplier = multipliers_[r].value;

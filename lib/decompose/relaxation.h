@@ -6,7 +6,8 @@
 // if λ_r < 0. A row gets a multiplier only once a labelling has violated it, and a component is
 // solved again only once its scores have moved against its answer.
 //
-// Scores are measured from each group's best, so L(0) ≤ 0 and a constant costs no digits.
+// Scores are measured from each group's best, so L(0) ≤ 0 and a constant costs no digits. A group that no
+// such row and no component touches keeps its best label and adds 0, so the work follows the conflicts.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +25,7 @@ namespace amortix::detail {
 /// A component: groups that one oracle maximises together.
 struct Subproblem {
   Oracle* oracle;
-  std::vector<int> groups;
+  std::span<const int> groups;
   bool fixable = true;  ///< Whether branching may forbid its labels.
 };
 
@@ -78,14 +79,18 @@ class Relaxation {
 
   [[nodiscard]] Labels labels() const { return labels_; }
 
-  [[nodiscard]] Objective adjusted_scores() const { return adjusted_; }
+  /// c − Aᵀλ for all groups.
+  [[nodiscard]] Objective adjusted_scores();
+
+  /// The rows that have a multiplier.
+  [[nodiscard]] std::span<const RowKey> keys() const { return known_; }
 
   /// The score of `labels()`, and L(λ) with an allowance for rounding.
   [[nodiscard]] double value() const;
   [[nodiscard]] double bound() const;
 
-  /// The score of the worst labelling. A bound below it proves a node infeasible.
-  [[nodiscard]] double floor() const;
+  /// The score of the worst labelling of the touched groups. A bound below it proves a node infeasible.
+  [[nodiscard]] double floor();
 
   /// The terms and groups that one step visits, and the scores that oracles got since the last call.
   [[nodiscard]] std::int64_t take_work();
@@ -108,6 +113,8 @@ class Relaxation {
   [[nodiscard]] int owner(int group) const { return components_.empty() ? -1 : owners_[group]; }
   [[nodiscard]] std::span<double> adjusted(int group) { return layout_->of(adjusted_, group); }
 
+  void touch(int group);
+  Objective gather(std::span<const int> groups);
   Status maximise(int component);
   bool step(int row, const Pull& pull);
   [[nodiscard]] double step_length(const Multiplier& multiplier, const Pull& pull,
@@ -125,7 +132,11 @@ class Relaxation {
   Deadline deadline_;
   double epsilon_ = 0;
 
-  std::vector<double> adjusted_;  // c − Aᵀλ, with the bans of the current branch
+  std::vector<double> adjusted_;  // c − Aᵀλ, with the bans of the current branch; for the touched groups
+  std::vector<int> touched_;
+  std::vector<char> is_touched_;
+  double floor_ = 0;
+  std::size_t floored_ = 0;  // how many of `touched_` it covers
   std::vector<int> labels_;
   std::vector<int> owners_;
   std::vector<Solved> solved_;

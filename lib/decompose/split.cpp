@@ -1,7 +1,8 @@
 #include "decompose/split.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "decompose/blocks.h"
 
 namespace amortix::detail {
 
@@ -17,17 +18,23 @@ Structure whole_structure(const View& view, const Deadline& deadline) {
   return structure;
 }
 
-Part consecutive_part(std::string_view kind, int first, int count) {
-  Part part{kind, std::vector<int>(count)};
-  std::iota(part.groups.begin(), part.groups.end(), first);
-  return part;
-}
-
 std::vector<Part> fine_parts(const View& view) {
   std::vector<Part> parts;
   parts.reserve(view.layout().groups());
   for (int g = 0; g < view.layout().groups(); ++g) parts.push_back({view.group_kind(g), {g}});
   return parts;
+}
+
+std::vector<Part> conflict_parts(const View& view, std::span<const RowKey> keys) {
+  constexpr int kSmallShare = 4;
+  Structure conflicts{view.layout(), {}};
+  for (const RowKey key : keys) view.write_row(key, conflicts.rows);
+  std::vector<Part> parts;
+  for (std::vector<int>& groups : blocks_without(conflicts, std::vector<bool>(keys.size())).groups) {
+    if (kSmallShare * std::ssize(groups) > view.layout().groups()) return {};
+    parts.push_back({"conflict", std::move(groups)});
+  }
+  return parts.size() > 1 ? parts : std::vector<Part>{};
 }
 
 Division divide(const View& view, std::span<const Part> parts) {

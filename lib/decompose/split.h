@@ -15,11 +15,11 @@ namespace amortix::detail {
 /// All groups under all rows; under only some if the deadline has passed by the end.
 [[nodiscard]] Structure whole_structure(const View& view, const Deadline& deadline = {});
 
-/// The part of `count` groups in a row.
-[[nodiscard]] Part consecutive_part(std::string_view kind, int first, int count);
-
 /// One part for each group.
 [[nodiscard]] std::vector<Part> fine_parts(const View& view);
+
+/// The sets of groups that these rows connect, if there are several and each is a small share of the problem.
+[[nodiscard]] std::vector<Part> conflict_parts(const View& view, std::span<const RowKey> keys);
 
 struct Division {
   std::vector<Structure> structures;  ///< One for each part.

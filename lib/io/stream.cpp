@@ -188,14 +188,16 @@ class Stream {
     const Worker::Stopwatch stopwatch{worker};
     for (std::size_t i = 0; i < batch.size; ++i) {
       Record<Task>& record = batch.records[i];
+      bool reported = false;
       try {
         if (record.fault.empty()) batch.replies[i].solve(task_, record.problem, options_, worker);
       } catch (const Error& error) {
         record.fault = error.what();
-        if (!options_.keep_going) batch.text.failure = located(record);
+        reported = !options_.keep_going;
+        if (reported) batch.text.failure = located(record);
       }
       const bool failed = !record.fault.empty() && !options_.keep_going;
-      if (failed && !batch.text.failure) batch.text.failure = located(record);
+      if (failed && !reported) batch.text.failure = located(record);
       if (!failed && !outlet_.closed() && (batch.replies[i].proven() || !crew_.stopped())) continue;
       batch.size = i;
       batch.text.last = true;

@@ -1,30 +1,19 @@
 #include "model/argmax.h"
 
-#include <Eigen/Core>
 #include <algorithm>
+
+#include "model/kernels.h"
 
 namespace amortix::detail {
 
 bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {
   bool allowed = true;
-  for (int g = 0, groups = layout.groups(); g < groups; ++g) {
-    const auto group = layout.of(scores, g);
-    // A vectorised maximum, and then a search that mostly ends at the usual label, beats one pass.
-    const double top = Eigen::Map<const Eigen::ArrayXd>{group.data(), std::ssize(group)}.maxCoeff();
-    int best = 0;
-    while (group[best] != top) ++best;
-    labels[g] = best;
-    allowed &= top != kForbidden;
+  int first = 0;
+  for (const auto [groups, size] : layout.runs()) {
+    allowed &= argmax_of_groups(&scores[layout.variable(first, 0)], size, labels.subspan(first, groups));
+    first += groups;
   }
   return allowed;
-}
-
-double magnitude_of(std::span<const double> scores) {
-  double magnitude = 0;
-  for (const double score : scores) {
-    if (score != kForbidden) magnitude = std::isnan(score) ? kInfinity : std::max(magnitude, std::abs(score));
-  }
-  return magnitude;
 }
 
 double total_score(const Layout& layout, Objective scores, Labels labels) {

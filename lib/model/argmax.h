@@ -21,9 +21,6 @@ namespace amortix::detail {
 /// Writes each group's best label. Returns false if some group has only forbidden labels.
 bool argmax(const Layout& layout, Objective scores, std::span<int> labels);
 
-/// The largest magnitude of a score that is not forbidden; infinite if one is NaN or +Infinity.
-[[nodiscard]] double magnitude_of(std::span<const double> scores);
-
 [[nodiscard]] double total_score(const Layout& layout, Objective scores, Labels labels);
 
 /// How far `labels` trails `argmax`, summed group by group.

@@ -29,24 +29,38 @@ using Objective = std::span<const double>;
 /// Where each group's variables lie in a flat array.
 class Layout {
  public:
-  void clear() { starts_.resize(1); }
+  /// Consecutive groups of one size.
+  struct Run {
+    int groups;
+    int size;
+    bool operator==(const Run&) const = default;
+  };
+
+  void clear() {
+    groups_ = 0;
+    runs_.clear();
+  }
 
   /// Appends `count` groups of `size` labels.
   void add(int count, int size) {
-    const int first = groups();
-    const int start = variables();
-    starts_.resize(first + count + 1);
-    for (int i = 1; i <= count; ++i) starts_[first + i] = start + i * size;
+    if (count == 0) return;
+    if (runs_.empty() || runs_.back().size != size) runs_.push_back({0, size});
+    runs_.back().groups += count;
+    if (std::ssize(starts_) <= groups_ + count) starts_.resize(groups_ + count + 1);
+    int* next = &starts_[groups_];
+    for (int i = 1, start = *next; i <= count; ++i) next[i] = start += size;
+    groups_ += count;
   }
 
-  [[nodiscard]] int groups() const { return static_cast<int>(starts_.size()) - 1; }
-  [[nodiscard]] int variables() const { return starts_.back(); }
+  [[nodiscard]] std::span<const Run> runs() const { return runs_; }
+  [[nodiscard]] int groups() const { return groups_; }
+  [[nodiscard]] int variables() const { return starts_[groups_]; }
   [[nodiscard]] int size(int group) const { return starts_[group + 1] - starts_[group]; }
   [[nodiscard]] int variable(int group, int label) const { return starts_[group] + label; }
   [[nodiscard]] int group_of(int variable) const {
-    return static_cast<int>(std::ranges::upper_bound(starts_, variable) - starts_.begin()) - 1;
+    return static_cast<int>(std::ranges::upper_bound(starts(), variable) - starts().begin()) - 1;
   }
-  [[nodiscard]] std::span<const int> starts() const { return starts_; }
+  [[nodiscard]] std::span<const int> starts() const { return std::span{starts_}.first(groups_ + 1); }
 
   /// The part of a flat array that belongs to `group`.
   template <class Array>
@@ -54,10 +68,12 @@ class Layout {
     return std::span{values}.subspan(starts_[group], size(group));
   }
 
-  bool operator==(const Layout&) const = default;
+  bool operator==(const Layout& other) const { return runs_ == other.runs_; }
 
  private:
-  std::vector<int> starts_{0};
+  std::vector<Run> runs_;
+  std::vector<int> starts_{0};  // it never shrinks
+  int groups_ = 0;
 };
 
 }  // namespace amortix::detail

@@ -6,7 +6,8 @@
 #include <cmath>
 
 #include "amortix/error.h"
-#include "model/argmax.h"
+#include "model/kernels.h"
+#include "model/layout.h"
 
 namespace amortix::detail {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::size_t kMostScores = 100'000'000;
 }  // namespace
 
 int ScoreTable::add(Scores scores, int count) {
-  const std::size_t first = values_.size();
+  const std::size_t first = shape_.size;
   const std::size_t size = scores.visit([](auto values) { return values.size(); });
   if (count == 0 && size == 0) return items() - 1;
   if (count < 1 || (count > 1 && size % count != 0))
@@ -25,8 +26,9 @@ int ScoreTable::add(Scores scores, int count) {
   if (first + size > kMostScores) throw Error{fmt::format("{}: more than {} scores", field_, kMostScores)};
   const int width = static_cast<int>(count == 1 ? size : size / count);
 
-  scores.visit([this](auto values) { values_.insert(values_.end(), values.begin(), values.end()); });
-  const double magnitude = magnitude_of(std::span{values_}.subspan(first));
+  if (values_.size() < first + size) values_.resize(first + size);
+  const double magnitude =
+      scores.visit([&](auto values) { return copy_scores(values, values_.data() + first); });
   if (magnitude == kInfinity) refuse_score(first, width);
   shape_.magnitude = std::max(shape_.magnitude, magnitude);
   if (shape_.rows == 0) shape_.width = width;
@@ -35,21 +37,19 @@ int ScoreTable::add(Scores scores, int count) {
     shape_.odd_width = width;
   }
   shape_.rows += count;
+  shape_.size += size;
   return items() - 1;
 }
 
-/// Takes back the scores from `first` on, among which is one that is none.
-void ScoreTable::refuse_score(std::size_t first, std::size_t width) {
+void ScoreTable::refuse_score(std::size_t first, std::size_t width) const {
   std::size_t bad = 0;
   while (values_[first + bad] < kInfinity) ++bad;
   const bool nan = std::isnan(values_[first + bad]);
-  values_.resize(first);
   throw Error{fmt::format("{}[{}].scores[{}]: {} is not a score; -Infinity forbids a label", field_,
                           items() + bad / width, bad % width, nan ? "NaN" : "Infinity")};
 }
 
 void ScoreTable::clear() {
-  values_.clear();
   skips_.clear();
   shape_ = {};
 }
@@ -60,9 +60,9 @@ int ScoreTable::item_of(int row) const {
 
 void ScoreTable::expect_probabilities() const {
   const auto bad =
-      std::ranges::find_if(values_, [](double p) { return p > 1 || (p < 0 && p != kForbidden); });
-  if (bad == values_.end()) return;
-  const int index = static_cast<int>(bad - values_.begin());
+      std::ranges::find_if(values(), [](double p) { return p > 1 || (p < 0 && p != kForbidden); });
+  if (bad == values().end()) return;
+  const int index = static_cast<int>(bad - values().begin());
   throw Error{fmt::format(
       "{}[{}].scores[{}]: {} is not from 0 to 1, but the schema says that scores are probabilities", field_,
       item_of(index / shape_.width), index % shape_.width, *bad)};

@@ -14,7 +14,7 @@ bool Structure::allows(Labels labels) const {
 std::uint64_t Structure::hash() const { return rows.hash(hash_of(layout.starts())); }
 
 std::size_t Structure::bytes() const {
-  return sizeof(Structure) + layout.starts().size_bytes() + rows.bytes();
+  return sizeof(Structure) + layout.starts().size_bytes() + layout.runs().size_bytes() + rows.bytes();
 }
 
 }  // namespace amortix::detail

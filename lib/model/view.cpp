@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
-#include "model/argmax.h"
+#include "model/kernels.h"
 #include "model/linear_program.h"
 
 namespace amortix::detail {

@@ -6,6 +6,7 @@
 #include <compare>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,15 @@ struct Part {
   std::vector<int> groups;
   Oracle* oracle = nullptr;                             ///< The task's own, if it is quicker than any lookup.
   std::shared_ptr<const UserComponent> user = nullptr;  ///< If only a user's function knows the feasible set.
+
+  /// Becomes the part of `count` groups in a row, and keeps its memory.
+  void assign(std::string_view name, int first, int count, Oracle* own = nullptr) {
+    kind = name;
+    groups.resize(count);
+    std::iota(groups.begin(), groups.end(), first);
+    oracle = own;
+    user = nullptr;
+  }
 };
 
 /// What a task knows about the best way to solve a problem.
@@ -132,7 +142,7 @@ class View {
   }
 
   /// The components of `Split::coarse`. They are disjoint, and a group in none stands alone.
-  [[nodiscard]] virtual std::vector<Part> coarse_parts() const = 0;
+  virtual void write_coarse_parts(std::vector<Part>& parts) const = 0;
 
   /// Turns each group's best label into the best labelling under none of the user's constraints. The
   /// two differ only where some groups follow from others. Returns false if all are forbidden.

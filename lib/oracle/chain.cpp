@@ -2,10 +2,20 @@
 // costs less than recording it for every tag.
 #include "oracle/chain.h"
 
-#include <Eigen/Core>
 #include <algorithm>
 
+#include "model/kernels.h"
+
 namespace amortix::detail {
+
+void ChainRules::index(bool steps) {
+  openers.resize(types);
+  for (int tag = 0; tag < tags(); ++tag) {
+    openers[opens[tag]].push_back({tag, needs[tag]});
+    for (int to = 0; steps && to < tags(); ++to)
+      bans.push_back(joins(opens[tag], needs[to]) ? 0 : kForbidden);
+  }
+}
 
 Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
   const int split = tokens_ * rules_->tags();
@@ -16,14 +26,15 @@ Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
 }
 
 bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> labels) {
+  if (steps.empty()) return best_plain_path(tokens, labels);
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
-  const int stride = std::ssize(steps) / tags > tags ? tags * tags : 0;
+  const int stride = std::ssize(steps) > tags * tags ? tags * tags : 0;
   best_.resize(tokens_ * tags);
-  steps.empty() ? forward(tokens) : forward(tokens, steps, stride);
+  forward(tokens, steps, stride);
 
   for (int t = tokens_ - 1, needed = 0; t >= 0; --t) {
-    const bool stepped = !steps.empty() && t + 1 < tokens_;
+    const bool stepped = t + 1 < tokens_;
     double top = kForbidden;
     for (int tag = 0; tag < tags; ++tag) {
       const double total =
@@ -39,38 +50,58 @@ bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> la
   return true;
 }
 
-void ChainOracle::forward(Objective scores) {
+/// Without steps, the best path up to a token mostly ends in that token's best tag. So that tag is
+/// tried first going back, and the tokens after the last conflict keep theirs.
+bool ChainOracle::best_plain_path(Objective scores, std::span<int> labels) {
   const ChainRules& rules = *rules_;
-  const int tags = rules.tags();
-  reach_.assign((tokens_ + 1) * rules.types, kForbidden);
-  reach_[0] = 0;
-  for (int t = 0; t < tokens_; ++t) {
-    const double* before = &reach_[t * rules.types];
-    double* after = &reach_[(t + 1) * rules.types];
-    double any = kForbidden;
-    for (int tag = 0; tag < tags; ++tag) {
-      const double total = before[rules.needs[tag]] + scores[t * tags + tag];
-      best_[t * tags + tag] = total;
-      after[rules.opens[tag]] = std::max(after[rules.opens[tag]], total);
-      any = std::max(any, total);
-    }
-    if (!rules.strict) after[0] = any;
+  if (!argmax_of_groups(scores.data(), rules.tags(), labels)) return false;
+  int last = tokens_ - 1;  // after it, the best tags join each other and any path
+  for (int t = rules.strict ? -1 : last;
+       t >= 0 && rules.joins(t > 0 ? rules.opens[labels[t - 1]] : 0, rules.needs[labels[t]]); --t) {
+    if (rules.needs[labels[t]] == 0) last = t - 1;
   }
+
+  if (std::ssize(reach_) < (last + 2) * rules.types) reach_.resize((last + 2) * rules.types);
+  std::fill_n(reach_.begin(), rules.types, kForbidden);
+  reach_[0] = 0;
+  for (int t = 0; t <= last; ++t) reach(scores, t);
+  if (reach_[(last + 1) * rules.types] == kForbidden) return false;
+
+  for (int t = last, needed = 0; t >= 0; needed = rules.needs[labels[t--]]) {
+    const double* before = &reach_[t * rules.types];
+    const auto fits = [&](int tag) {
+      return before[rules.needs[tag]] + scores[t * rules.tags() + tag] == before[rules.types + needed] &&
+             rules.joins(rules.opens[tag], needed);
+    };
+    if (fits(labels[t])) continue;
+    for (labels[t] = 0; !fits(labels[t]);) ++labels[t];
+  }
+  return true;
+}
+
+void ChainOracle::reach(Objective scores, int token) {
+  const ChainRules& rules = *rules_;
+  const double* own = &scores[token * rules.tags()];
+  const double* before = &reach_[token * rules.types];
+  double* after = &reach_[(token + 1) * rules.types];
+  double any = kForbidden;
+  for (int type = 0; type < rules.types; ++type) {
+    double top = kForbidden;
+    for (const auto [tag, needs] : rules.openers[type]) top = std::max(top, before[needs] + own[tag]);
+    after[type] = top;
+    any = std::max(any, top);
+  }
+  if (!rules.strict) after[0] = any;
 }
 
 void ChainOracle::forward(Objective scores, Objective steps, int stride) {
-  using Row = Eigen::ArrayXd;
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
   for (int tag = 0; tag < tags; ++tag) best_[tag] = rules.needs[tag] == 0 ? scores[tag] : kForbidden;
   for (int t = 1; t < tokens_; ++t) {
-    auto best = Row::Map(&best_[t * tags], tags);
-    best = kForbidden;
-    for (int from = 0; from < tags; ++from) {
-      const auto step = Row::Map(&steps[(t - 1) * stride + from * tags], tags);
-      best = best.max(best_[(t - 1) * tags + from] + step + Row::Map(&rules.bans[from * tags], tags));
-    }
-    best += Row::Map(&scores[t * tags], tags);
+    const auto best = std::span{best_}.subspan(t * tags, tags);
+    best_steps(&best_[(t - 1) * tags], &steps[(t - 1) * stride], rules.bans.data(), best);
+    for (int tag = 0; tag < tags; ++tag) best[tag] += scores[t * tags + tag];
   }
 }
 

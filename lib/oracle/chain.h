@@ -17,11 +17,23 @@ struct ChainRules {
   bool strict = false;            ///< An open chunk must be continued, and so cannot end the chain.
   std::vector<double> bans = {};  ///< For use with steps: by from × to, 0 or `kForbidden`.
 
+  /// A tag, in a list by the type that it opens.
+  struct Opener {
+    int tag;
+    int needs;
+  };
+  std::vector<std::vector<Opener>> openers = {};  ///< By type.
+
+  /// Fills `openers` and, with `steps`, `bans`.
+  void index(bool steps);
+
   [[nodiscard]] int tags() const { return static_cast<int>(opens.size()); }
 
   /// Whether a tag that needs `needed` may follow one that opens `open`. The ends of the chain open
   /// and need type 0.
-  [[nodiscard]] bool joins(int open, int needed) const { return open == needed || (needed == 0 && !strict); }
+  [[nodiscard]] bool joins(int open, int needed) const {
+    return (static_cast<int>(open == needed) | static_cast<int>(needed == (strict ? -1 : 0))) != 0;
+  }
 };
 
 /// Viterbi. The groups are the tokens and then, if there are transition scores, the steps between
@@ -42,13 +54,15 @@ class ChainOracle final : public Oracle {
   bool best_path(Objective tokens, Objective steps, std::span<int> labels);
 
  private:
-  void forward(Objective scores);
+  bool best_plain_path(Objective scores, std::span<int> labels);
+  void reach(Objective scores, int token);
   void forward(Objective scores, Objective steps, int stride);
 
   const ChainRules* rules_ = nullptr;
   int tokens_ = 0;
-  std::vector<double> best_;   // by token and tag: of a path that ends there
-  std::vector<double> reach_;  // by token and type: of a path that ends there and leaves that type open
+  std::vector<double> best_;  // by token and tag: of a path that ends there
+  std::vector<double>
+      reach_;  // by boundary and type: of a path up to there that a tag needing the type may follow
 };
 
 }  // namespace amortix::detail

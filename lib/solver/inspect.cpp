@@ -43,10 +43,10 @@ std::string inspect(const View& view, const Options& options) {
   std::vector<Part> parts;
   Division division;
   if (split == Split::whole) {
-    parts.push_back(consecutive_part("whole", 0, view.layout().groups()));
+    parts.emplace_back().assign("whole", 0, view.layout().groups());
     division.structures.push_back(whole_structure(view));
   } else {
-    parts = parts_for(view, split, options);
+    write_parts(view, split, options, parts);
     division = divide(view, parts);
     parts = all_parts(view, std::move(parts));
     for (std::size_t k = division.structures.size(); k < parts.size(); ++k) {

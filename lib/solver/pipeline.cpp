@@ -193,12 +193,17 @@ Pipeline::Verdict Pipeline::optimise(const Job& job) {
   return {Status::optimal, By::argmax};
 }
 
+bool Pipeline::is_open(const Job& job, const Verdict& verdict) {
+  return !proven(verdict.status) && !verdict.approximate && !job.deadline.passed();
+}
+
 Pipeline::Verdict Pipeline::search(const Job& job) {
   const Plan& plan = job.view.plan();
   Verdict verdict{Status::unknown, By::dual};
-  const auto open = [&] { return !proven(verdict.status) && !verdict.approximate && !job.deadline.passed(); };
+  const auto open = [&] { return is_open(job, verdict); };
   const auto attempt = [&](Split split) {
-    decompose(job, subproblems(job.view, split), effort_for(job.view, split), verdict);
+    write_parts(job.view, split, options_, parts_);
+    decompose(job, subproblems(job.view), effort_for(job.view, split), verdict);
   };
   found_.resize(labels_.size());
   if (!job.incumbent.empty()) {
@@ -210,6 +215,7 @@ Pipeline::Verdict Pipeline::search(const Job& job) {
   if (split != Split::whole) attempt(split);
   if (split == Split::fine && (plan.costly_parts || plan.then_coarse) && open()) attempt(Split::coarse);
   verdict.approximate |= job.hasty && split != Split::whole;
+  if (plan.split == Split::fine && options_.split == Split::automatic && hurried()) solve_apart(job, verdict);
   if (!plan.opaque && open()) solve_whole(job, verdict);
   // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
   for (const Effort& effort : kEndlessEfforts) {
@@ -237,19 +243,29 @@ void Pipeline::decompose(const Job& job, std::span<const Subproblem> components,
   improve(job, {summary.status, summary.by, summary.bound, approximate}, verdict);
 }
 
-std::vector<Subproblem> Pipeline::subproblems(const View& view, Split split) {
-  std::vector<Part> parts = parts_for(view, split, options_);
+std::span<const Subproblem> Pipeline::subproblems(const View& view) {
   const auto needs_structure = [](const Part& part) { return part.oracle == nullptr && !part.user; };
-  Division division = std::ranges::any_of(parts, needs_structure) ? divide(view, parts) : Division{};
-  std::vector<Subproblem> components;
-  for (std::size_t k = 0; k < parts.size(); ++k) {
-    Part& part = parts[k];
+  Division division = std::ranges::any_of(parts_, needs_structure) ? divide(view, parts_) : Division{};
+  components_.clear();
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    Part& part = parts_[k];
     if (needs_structure(part)) part.oracle = &classes_.oracle(std::move(division.structures[k]), part.kind);
     if (part.user) part.oracle = &classes_.oracle(part.user);
-    components.push_back(
-        {part.oracle, std::move(part.groups), !part.user || part.user->fixing != Fixing::never});
+    components_.push_back({part.oracle, part.groups, !part.user || part.user->fixing != Fixing::never});
   }
-  return components;
+  return components_;
+}
+
+/// Branching multiplies the cases of conflicts that have nothing to do with each other. As components, they
+/// add up.
+void Pipeline::solve_apart(const Job& job, Verdict& verdict) {
+  std::vector<RowKey> keys;
+  for (int round = 0; round < kRoundsApart && is_open(job, verdict); ++round) {
+    keys.insert(keys.end(), engine_.root().keys().begin(), engine_.root().keys().end());
+    parts_ = conflict_parts(job.view, keys);
+    if (parts_.empty()) return;
+    decompose(job, subproblems(job.view), kEffortApart, verdict);
+  }
 }
 
 void Pipeline::solve_whole(const Job& job, Verdict& verdict) {

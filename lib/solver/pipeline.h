@@ -79,14 +79,16 @@ class Pipeline {
 
   Verdict optimise_precisely(const Job& job);
   Verdict optimise(const Job& job);
+  [[nodiscard]] static bool is_open(const Job& job, const Verdict& verdict);
   Verdict search(const Job& job);
 
   /// These improve on the verdict so far, whose labels are in `labels_`.
   void decompose(const Job& job, std::span<const Subproblem> components, const Effort& effort,
                  Verdict& verdict);
+  void solve_apart(const Job& job, Verdict& verdict);
   void solve_whole(const Job& job, Verdict& verdict);
   void improve(const Job& job, Verdict found, Verdict& verdict);
-  std::vector<Subproblem> subproblems(const View& view, Split split);
+  std::span<const Subproblem> subproblems(const View& view);  // of `parts_`
 
   Options options_;
   Classes classes_;
@@ -97,6 +99,8 @@ class Pipeline {
   std::array<std::int64_t, kStatusNames.size()> by_status_{};
   std::array<std::int64_t, kByNames.size()> by_method_{};
 
+  std::vector<Part> parts_;
+  std::vector<Subproblem> components_;
   std::vector<int> argmax_;
   std::vector<int> labels_;
   std::vector<int> found_;

@@ -29,17 +29,17 @@ Split split_for(const Plan& plan, const Options& options) {
   return plan.costly_parts ? Split::coarse : Split::whole;
 }
 
-std::vector<Part> parts_for(const View& view, Split split, const Options& options) {
+void write_parts(const View& view, Split split, const Options& options, std::vector<Part>& parts) {
   const bool over_glpk = options.oracle == BaseSolver::glpk;
-  if (split == Split::fine) return over_glpk ? fine_parts(view) : std::vector<Part>{};
-  std::vector<Part> parts = view.coarse_parts();
+  if (split == Split::coarse) view.write_coarse_parts(parts);
+  if (split == Split::fine) parts = over_glpk ? fine_parts(view) : std::vector<Part>{};
   for (Part& part : parts) part.oracle = over_glpk ? nullptr : part.oracle;
-  return parts;
 }
 
 bool can_fix(const View& view) {
-  const auto fixable = [](const Part& part) { return part.user->fixing != Fixing::never; };
-  return !view.plan().opaque || std::ranges::all_of(view.coarse_parts(), fixable);
+  std::vector<Part> parts;
+  if (view.plan().opaque) view.write_coarse_parts(parts);
+  return std::ranges::none_of(parts, [](const Part& part) { return part.user->fixing == Fixing::never; });
 }
 
 Effort effort_for(const View& view, Split split) {

@@ -16,12 +16,16 @@ namespace amortix::detail {
 [[nodiscard]] Split split_for(const Plan& plan, const Options& options);
 
 /// The parts that get an oracle under `coarse` or `fine`. The other groups stand alone.
-[[nodiscard]] std::vector<Part> parts_for(const View& view, Split split, const Options& options);
+void write_parts(const View& view, Split split, const Options& options, std::vector<Part>& parts);
 
 /// Whether every variable may be fixed, which only a user's component can rule out.
 [[nodiscard]] bool can_fix(const View& view);
 
 [[nodiscard]] Effort effort_for(const View& view, Split split);
+
+/// Where conflicts become components, the rows that their answers violate join them for the next round.
+inline constexpr int kRoundsApart = 8;
+inline constexpr Effort kEffortApart{0, 0};
 
 /// For when nothing else is left, and only the time limit ends the search: with multipliers and, if
 /// their rounding spoils the proof, without.

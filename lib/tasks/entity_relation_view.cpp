@@ -6,8 +6,6 @@
 #include <numeric>
 
 #include "amortix/error.h"
-#include "decompose/split.h"
-#include "tasks/spans.h"
 
 namespace amortix::detail {
 namespace {
@@ -22,11 +20,11 @@ constexpr std::size_t kMostCrossingsOfASpan = 4;
 void EntityRelationView::bind(const EntityRelationRules& rules, const EntityRelation::Problem& problem) {
   const EntityRelation::Schema& schema = rules.schema;
   rules_ = &rules;
-  spans_ = problem.spans_;
+  spans_.bind(problem.spans_);
   pairs_ = problem.pairs_;
   entities_ = problem.entities();
   if (rules.relations == 0 && !pairs_.empty()) throw Error{"relations: the schema has no relation_labels"};
-  if (schema.overlap != Overlap::any && std::ssize(spans_) != entities_)
+  if (schema.overlap != Overlap::any && spans_.size() != entities_)
     throw Error{"entities: the schema's overlap needs the start and end of each"};
   const bool spans = schema.overlap != Overlap::any;
   clear_groups(schema.scores,
@@ -34,7 +32,7 @@ void EntityRelationView::bind(const EntityRelationRules& rules, const EntityRela
   add_groups(problem.entities_, rules.types);
   multi() ? add_binaries(problem.relations_, rules.relations, schema.threshold)
           : add_groups(problem.relations_, rules.relations);
-  index_.reset(pairs_.size());
+  index_.reset(entities_, pairs_.size());
   for (int p = 0; p < pairs(); ++p) {
     const auto [head, tail] = pairs_[p];
     if (!is_entity(head) || !is_entity(tail) || index_.insert(head, tail, p) != p) refuse(p);
@@ -104,11 +102,11 @@ void EntityRelationView::list_task_rows(std::vector<RowKey>& keys) const {
     }
   }
   if (rules_->schema.overlap == Overlap::none) {
-    for (const int token : crowded_tokens(spans_)) keys.push_back({kOverlap, token});
+    for (const int token : spans_.crowded_tokens()) keys.push_back({kOverlap, token});
   } else if (rules_->schema.overlap == Overlap::nested) {
     chosen_.resize(entities_);
     std::iota(chosen_.begin(), chosen_.end(), 0);
-    each_crossing(spans_, chosen_, chosen_.size(), [&](int i, int j) { keys.push_back({kCrossing, i, j}); });
+    spans_.each_crossing(chosen_, chosen_.size(), [&](int i, int j) { keys.push_back({kCrossing, i, j}); });
   }
 }
 
@@ -156,8 +154,8 @@ void EntityRelationView::check_spans(Labels labels, std::vector<RowKey>& keys) c
     if (labels[e] != rules_->no_entity) chosen_.push_back(e);
   }
   if (rules_->schema.overlap == Overlap::none)
-    return each_overlap(spans_, chosen_, [&](int token) { keys.push_back({kOverlap, token}); });
-  each_crossing(spans_, chosen_, kMostCrossingsOfASpan, [&](int i, int j) {
+    return spans_.each_overlap(chosen_, [&](int token) { keys.push_back({kOverlap, token}); });
+  spans_.each_crossing(chosen_, kMostCrossingsOfASpan, [&](int i, int j) {
     keys.push_back({kCrossing, i, j});
   });
 }
@@ -180,7 +178,7 @@ void EntityRelationView::write_task_row(RowKey key, Rows& rows) const {
       rows.add(entities_ + slot(reverse(first), second), label(second), -1);
       return rows.close(0, 0);
     case kOverlap:
-      return write_overlap_row(spans_, first, rules_->no_entity, rows);
+      return spans_.write_overlap_row(first, rules_->no_entity, rows);
     default:
       for (const int entity : {first, second}) rows.add(entity, rules_->no_entity, -1);
       return rows.close_at_most(-1);
@@ -201,16 +199,13 @@ void EntityRelationView::write_signature(int slot, const EntityRelationRules::De
   rows.close_at_most(0);
 }
 
-std::vector<Part> EntityRelationView::coarse_parts() const {
-  std::vector<Part> parts;
-  if (entities_ > 0) parts.push_back(consecutive_part("entities", 0, entities_));
-  if (entities_ > 0 && rules_->schema.overlap != Overlap::any) {
-    span_oracle_.bind(spans_, rules_->types, rules_->no_entity, rules_->schema.overlap == Overlap::nested);
-    parts[0].oracle = &span_oracle_;
-    return parts;
-  }
-  if (pairs() > 0) parts.push_back(consecutive_part("relations", entities_, layout().groups() - entities_));
-  return parts;
+void EntityRelationView::write_coarse_parts(std::vector<Part>& parts) const {
+  const bool spans = rules_->schema.overlap != Overlap::any;  // and then the pairs stand alone
+  span_oracle_.bind(spans_.all(), rules_->types, rules_->no_entity,
+                    rules_->schema.overlap == Overlap::nested);
+  parts.resize(entities_ == 0 ? 0 : pairs() == 0 || spans ? 1 : 2);
+  if (!parts.empty()) parts[0].assign("entities", 0, entities_, spans ? &span_oracle_ : nullptr);
+  if (parts.size() > 1) parts[1].assign("relations", entities_, layout().groups() - entities_);
 }
 
 std::string EntityRelationView::describe_task_row(RowKey key) const {

@@ -15,6 +15,7 @@
 #include "oracle/spans.h"
 #include "tasks/entity_relation_rules.h"
 #include "tasks/pair_index.h"
+#include "tasks/spans.h"
 
 namespace amortix::detail {
 
@@ -25,7 +26,7 @@ class EntityRelationView final : public View {
   void unpack(Labels labels, EntityRelation::Answer& answer) const;
   [[nodiscard]] std::vector<int> pack(const EntityRelation::Answer& answer) const;
 
-  [[nodiscard]] std::vector<Part> coarse_parts() const override;
+  void write_coarse_parts(std::vector<Part>& parts) const override;
   [[nodiscard]] std::string_view group_kind(int group) const override {
     return group < entities_ ? "entity" : "pair";
   }
@@ -69,7 +70,7 @@ class EntityRelationView final : public View {
   }
 
   const EntityRelationRules* rules_ = nullptr;
-  std::span<const Span> spans_;
+  Spans spans_;
   std::span<const EntityRelation::Problem::Pair> pairs_;
   int entities_ = 0;
   PairIndex index_;

@@ -57,7 +57,7 @@ class ModelView final : public View {
   }
 
   [[nodiscard]] int decisions() const override { return rules_->decisions; }
-  [[nodiscard]] std::vector<Part> coarse_parts() const override { return rules_->parts; }
+  void write_coarse_parts(std::vector<Part>& parts) const override { parts = rules_->parts; }
 
   [[nodiscard]] std::vector<ScoreRow> score_rows() const override {
     std::vector<ScoreRow> rows;

@@ -9,9 +9,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
+#include "amortix/error.h"
 #include "model/view.h"
 #include "tasks/semantic_roles_rules.h"
 #include "tasks/spans.h"
@@ -23,7 +25,7 @@ class SemanticRolesView final : public View {
  public:
   void bind(const SemanticRolesRules& rules, const SemanticRoles::Problem& problem) {
     rules_ = &rules;
-    spans_ = problem.spans_;
+    spans_.bind(problem.spans_);
     clear_groups(rules.schema.scores);
     add_groups(problem.scores_, static_cast<int>(rules.labels.size()));
     add_own_rows(problem);
@@ -31,7 +33,7 @@ class SemanticRolesView final : public View {
   }
 
   void list_task_rows(std::vector<RowKey>& keys) const override {
-    for (const int token : crowded_tokens(spans_)) keys.push_back({kOverlap, token});
+    for (const int token : spans_.crowded_tokens()) keys.push_back({kOverlap, token});
     for (int label = 0; label < std::ssize(rules_->labels); ++label) {
       const auto& rule = rules_->labels[label];
       if (rule.unique && candidates() > 1) keys.push_back({kUnique, 0, label});
@@ -59,12 +61,12 @@ class SemanticRolesView final : public View {
     }
     for (const int label : labels) uses_[label] = {};
 
-    each_overlap(spans_, roles_, [&](int token) { keys.push_back({kOverlap, token}); });
+    spans_.each_overlap(roles_, [&](int token) { keys.push_back({kOverlap, token}); });
   }
 
   void write_task_row(RowKey key, Rows& rows) const override {
     const auto [rule, subject, label] = key;
-    if (rule == kOverlap) return write_overlap_row(spans_, subject, rules_->no_role, rows);
+    if (rule == kOverlap) return spans_.write_overlap_row(subject, rules_->no_role, rows);
     for (int j = 0; j < candidates(); ++j) {
       if (rule == kUnique || j == subject) {
         rows.add(j, label, 1);
@@ -77,10 +79,9 @@ class SemanticRolesView final : public View {
     rows.close_at_most(rule == kUnique ? 1 : 0);
   }
 
-  [[nodiscard]] std::vector<Part> coarse_parts() const override {
-    std::vector<Part> parts;
-    for (auto& cluster : clusters(spans_)) parts.push_back({"cluster", std::move(cluster)});
-    return parts;
+  void write_coarse_parts(std::vector<Part>& parts) const override {
+    parts.clear();
+    for (auto& cluster : spans_.clusters()) parts.push_back({"cluster", std::move(cluster)});
   }
 
   [[nodiscard]] std::string describe_task_row(RowKey key) const override {
@@ -120,10 +121,10 @@ class SemanticRolesView final : public View {
     int first_end = std::numeric_limits<int>::max();
   };
 
-  [[nodiscard]] int candidates() const { return static_cast<int>(spans_.size()); }
+  [[nodiscard]] int candidates() const { return spans_.size(); }
 
   const SemanticRolesRules* rules_ = nullptr;
-  std::span<const Span> spans_;
+  Spans spans_;
 
   // Scratch for `find_violated`, which leaves `uses_` blank again.
   mutable std::vector<Uses> uses_;
@@ -133,10 +134,17 @@ class SemanticRolesView final : public View {
 }  // namespace detail
 
 int SemanticRoles::Problem::add_candidate(int start, int end, Scores scores) {
-  detail::validate_span("candidates", candidates(), {start, end});
-  const int index = scores_.add(scores);
-  spans_.push_back({start, end});
-  return index;
+  add_candidates(std::array{start, end}, scores);
+  return candidates() - 1;
+}
+
+void SemanticRoles::Problem::add_candidates(std::span<const int> spans, Scores scores) {
+  if (spans.size() % 2 != 0) throw Error{"candidates: each needs a start and an end"};
+  const int count = static_cast<int>(spans.size() / 2);
+  for (int i = 0; i < count; ++i)
+    detail::validate_span("candidates", candidates() + i, {spans[2 * i], spans[2 * i + 1]});
+  scores_.add(scores, count);
+  for (int i = 0; i < count; ++i) spans_.push_back({spans[2 * i], spans[2 * i + 1]});
 }
 
 void SemanticRoles::Problem::clear() {

@@ -16,7 +16,6 @@
 #include <utility>
 
 #include "amortix/error.h"
-#include "decompose/split.h"
 #include "model/argmax.h"
 #include "model/view.h"
 #include "tasks/sequence_rules.h"
@@ -67,13 +66,10 @@ class SequenceView final : public View {
     return labels;
   }
 
-  [[nodiscard]] std::vector<Part> coarse_parts() const override {
-    if (tokens_ == 0) return {};
+  void write_coarse_parts(std::vector<Part>& parts) const override {
+    parts.resize(tokens_ == 0 ? 0 : 1);
     chain_.bind(rules_->chain, tokens_);
-    std::vector<Part> parts;
-    parts.push_back(consecutive_part("chain", 0, layout().groups()));
-    parts[0].oracle = &chain_;
-    return parts;
+    if (tokens_ > 0) parts[0].assign("chain", 0, layout().groups(), &chain_);
   }
 
   [[nodiscard]] bool reconcile(Objective scores, std::span<int> labels) const override {
@@ -164,26 +160,29 @@ class SequenceView final : public View {
 
   void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
     const ChainRules& chain = rules_->chain;
-    for (int t = 0, open = 0; t <= tokens_; ++t) {
-      const int needed = t < tokens_ ? chain.needs[labels[t]] : 0;
+    uses_.assign(tags(), 0);
+    int open = 0;
+    for (int t = 0; t < tokens_; ++t) {
+      const int tag = labels[t];
+      const int needed = chain.needs[tag];
       if (!chain.joins(open, needed)) keys.push_back({kScheme, t, needed != 0 ? needed : open});
-      if (t < tokens_) open = chain.opens[labels[t]];
+      open = chain.opens[tag];
+      ++uses_[tag];
     }
+    if (!chain.joins(open, 0)) keys.push_back({kScheme, tokens_, open});
     for (int t = 1; t <= steps(); ++t) {
       if (labels[step_into(t)] / tags() != labels[t - 1]) keys.push_back({kStepFrom, t, labels[t - 1]});
       if (labels[step_into(t)] % tags() != labels[t]) keys.push_back({kStepTo, t, labels[t]});
     }
     for (int c = 0; c < std::ssize(rules_->counts); ++c) {
       const auto& [tag, limits] = rules_->counts[c];
-      const auto count = static_cast<double>(std::ranges::count(labels.first(tokens_), tag));
+      const double count = uses_[tag];
       if (count < limits.lower || count > limits.upper) keys.push_back({kCount, c});
     }
     for (int n = 0; n < std::ssize(rules_->needs); ++n) {
       const auto [tag, other, earlier] = rules_->needs[n];
-      const Labels tokens = labels.first(tokens_);
-      const auto first = std::ranges::find(tokens, other) - tokens.begin();
-      const bool referred = !earlier && std::ranges::count(tokens, other) > (tag == other ? 1 : 0);
-      for (int t = 0; !referred && t < tokens_ && t <= first; ++t) {
+      if (uses_[tag] == 0 || (!earlier && uses_[other] > (tag == other ? 1 : 0))) continue;
+      for (int t = 0; t < tokens_ && (t == 0 || labels[t - 1] != other); ++t) {
         if (labels[t] == tag) keys.push_back({kNeed, t, n});
       }
     }
@@ -256,6 +255,7 @@ class SequenceView final : public View {
   const ScoreTable* table_ = nullptr;
   int tokens_ = 0;  // without the skipped
   mutable ChainOracle chain_;
+  mutable std::vector<int> uses_;
   mutable std::vector<double> losses_;
   mutable std::vector<RowKey> violated_;
 };

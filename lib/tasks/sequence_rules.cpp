@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "amortix/error.h"
-#include "model/argmax.h"
+#include "model/kernels.h"
 #include "tasks/label_list.h"
 
 namespace amortix::detail {
@@ -93,11 +93,8 @@ SequenceRules::SequenceRules(Sequence::Schema given) : schema{std::move(given)} 
   chain = chain_rules(schema.tags, schema.scheme);
   unconstrained = chain_rules(schema.tags, Sequence::Scheme::none);
   transitions = flat_transitions(schema.transitions, schema.tags.size());
-  for (ChainRules* rules : {&chain, &unconstrained}) {
-    for (int step = 0; step < std::ssize(transitions); ++step)
-      rules->bans.push_back(
-          rules->joins(rules->opens[step / list.size()], rules->needs[step % list.size()]) ? 0 : kForbidden);
-  }
+  chain.index(!transitions.empty());
+  unconstrained.index(!transitions.empty());
   const double best = transitions.empty() ? 0 : std::ranges::max(transitions);
   for (const double score : transitions)
     transition_losses.push_back(score == kForbidden ? score : score - best);

@@ -20,26 +20,43 @@ void validate_span(std::string_view field, int index, Span span) {
       index, start, end, end == start ? "empty" : "reversed")};
 }
 
-void write_overlap_row(std::span<const Span> spans, int token, int blank, Rows& rows) {
+std::span<const int> Spans::by_start() const {
+  if (by_start_.size() == spans_.size()) return by_start_;
+  by_start_.resize(spans_.size());
+  std::iota(by_start_.begin(), by_start_.end(), 0);
+  sort(by_start_);
+  widest_ = 0;
+  for (const auto [start, end] : spans_) widest_ = std::max(widest_, end - start);
+  return by_start_;
+}
+
+std::span<const int> Spans::near(int token) const {
+  const std::span<const int> order = by_start();
+  const auto offset = [&](int i) { return spans_[i].start - token; };
+  return {std::ranges::upper_bound(order, -widest_, {}, offset),
+          std::ranges::lower_bound(order, widest_, {}, offset)};
+}
+
+void Spans::write_overlap_row(int token, int blank, Rows& rows) const {
   double limit = 1;
-  for (int i = 0; i < std::ssize(spans); ++i) {
-    if (token < spans[i].start || token >= spans[i].end) continue;
+  for (const int i : near(token)) {
+    if (token < spans_[i].start || token >= spans_[i].end) continue;
     rows.add(i, blank, -1);
     limit -= 1;
   }
   rows.close_at_most(limit);
 }
 
-int crowded_token(std::span<const Span> spans, int token) {
+int Spans::crowded_token(int token) const {
   // Moving right only gathers spans, until the first one ends.
   int end = std::numeric_limits<int>::max();
-  for (const Span& span : spans) end = span.end > token ? std::min(end, span.end) : end;
+  for (const int i : near(token)) end = spans_[i].end > token ? std::min(end, spans_[i].end) : end;
   return end - 1;
 }
 
-std::vector<int> crowded_tokens(std::span<const Span> spans) {
+std::vector<int> Spans::crowded_tokens() const {
   std::vector<std::pair<int, int>> events;  // where the count of open spans changes; ends come first
-  for (const Span& span : spans) {
+  for (const Span& span : spans_) {
     events.emplace_back(span.start, +1);
     events.emplace_back(span.end, -1);
   }
@@ -55,16 +72,13 @@ std::vector<int> crowded_tokens(std::span<const Span> spans) {
   return tokens;
 }
 
-std::vector<std::vector<int>> clusters(std::span<const Span> spans) {
-  std::vector<int> order(spans.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int i) { return spans[i].start; });
+std::vector<std::vector<int>> Spans::clusters() const {
   std::vector<std::vector<int>> clusters;
   int end = 0;
-  for (const int i : order) {
-    if (spans[i].start >= end) clusters.emplace_back();
+  for (const int i : by_start()) {
+    if (spans_[i].start >= end) clusters.emplace_back();
     clusters.back().push_back(i);
-    end = std::max(end, spans[i].end);
+    end = std::max(end, spans_[i].end);
   }
   for (auto& cluster : clusters) std::ranges::sort(cluster);
   return clusters;

@@ -11,47 +11,74 @@
 
 namespace amortix::detail {
 
-/// The last token before some span ends, from `token` on, which must be where a span starts. The
-/// spans that cover it include those that cover `token`, and no other token has all of them and more.
-[[nodiscard]] int crowded_token(std::span<const Span> spans, int token);
-
-/// Every `crowded_token` that two spans or more cover, ascending.
-[[nodiscard]] std::vector<int> crowded_tokens(std::span<const Span> spans);
-
-/// Sorts `chosen` by start, and calls `visit(token)` with a crowded token for each that begins inside
-/// another.
-template <class Visit>
-void each_overlap(std::span<const Span> spans, std::span<int> chosen, const Visit& visit) {
-  std::ranges::sort(chosen, {}, [&](int i) { return spans[i].start; });
-  int end = 0;
-  for (const int i : chosen) {
-    if (spans[i].start < end) visit(crowded_token(spans, spans[i].start));
-    end = std::max(end, spans[i].end);
+/// The spans of one problem. Span i is group i.
+class Spans {
+ public:
+  void bind(std::span<const Span> spans) {
+    spans_ = spans;
+    by_start_.clear();
   }
-}
 
-/// Sorts `chosen`, and calls `visit(i, j)` where j begins inside i and ends after it: for up to `most` spans
-/// j for each i.
-template <class Visit>
-void each_crossing(std::span<const Span> spans, std::span<int> chosen, std::size_t most, const Visit& visit) {
-  std::ranges::sort(chosen, {}, [&](int i) { return std::pair{spans[i].start, i}; });
-  for (auto first = chosen.begin(); first != chosen.end(); ++first) {
-    const auto [start, end] = spans[*first];
-    std::size_t found = 0;
-    for (auto second = first + 1; second != chosen.end() && spans[*second].start < end && found < most;
-         ++second) {
-      if (spans[*second].start == start || spans[*second].end <= end) continue;
-      visit(*first, *second);
-      ++found;
+  [[nodiscard]] int size() const { return static_cast<int>(spans_.size()); }
+  [[nodiscard]] Span operator[](int i) const { return spans_[i]; }
+  [[nodiscard]] std::span<const Span> all() const { return spans_; }
+
+  /// The last token before some span ends, from `token` on, which must be where a span starts. The
+  /// spans that cover it include those that cover `token`, and no other token has all of them and more.
+  [[nodiscard]] int crowded_token(int token) const;
+
+  /// Every `crowded_token` that two spans or more cover, ascending.
+  [[nodiscard]] std::vector<int> crowded_tokens() const;
+
+  /// Sorts `chosen` by start, and calls `visit(token)` with a crowded token for each that begins inside
+  /// another.
+  template <class Visit>
+  void each_overlap(std::span<int> chosen, const Visit& visit) const {
+    sort(chosen);
+    int end = 0;
+    for (const int i : chosen) {
+      if (spans_[i].start < end) visit(crowded_token(spans_[i].start));
+      end = std::max(end, spans_[i].end);
     }
   }
-}
 
-/// Of the spans that cover `token`, all but one have the label `blank`. Span i
-/// is group i.
-void write_overlap_row(std::span<const Span> spans, int token, int blank, Rows& rows);
+  /// Sorts `chosen`, and calls `visit(i, j)` where j begins inside i and ends after it: for up to `most`
+  /// spans j for each i.
+  template <class Visit>
+  void each_crossing(std::span<int> chosen, std::size_t most, const Visit& visit) const {
+    sort(chosen);
+    for (auto first = chosen.begin(); first != chosen.end(); ++first) {
+      const auto [start, end] = spans_[*first];
+      std::size_t found = 0;
+      for (auto second = first + 1; second != chosen.end() && spans_[*second].start < end && found < most;
+           ++second) {
+        if (spans_[*second].start == start || spans_[*second].end <= end) continue;
+        visit(*first, *second);
+        ++found;
+      }
+    }
+  }
 
-/// The indices of the spans, in sets that overlap connects.
-[[nodiscard]] std::vector<std::vector<int>> clusters(std::span<const Span> spans);
+  /// Of the spans that cover `token`, all but one have the label `blank`.
+  void write_overlap_row(int token, int blank, Rows& rows) const;
+
+  /// The indices of the spans, in sets that overlap connects.
+  [[nodiscard]] std::vector<std::vector<int>> clusters() const;
+
+ private:
+  void sort(std::span<int> indices) const {
+    std::ranges::sort(indices, {}, [this](int i) { return std::pair{spans_[i].start, i}; });
+  }
+
+  /// All indices. They are sorted only once a conflict needs them.
+  [[nodiscard]] std::span<const int> by_start() const;
+
+  /// Those that start no further from `token` than the widest span is wide.
+  [[nodiscard]] std::span<const int> near(int token) const;
+
+  std::span<const Span> spans_;
+  mutable std::vector<int> by_start_;
+  mutable int widest_ = 0;
+};
 
 }  // namespace amortix::detail

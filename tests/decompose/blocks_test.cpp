@@ -45,7 +45,9 @@ TEST_CASE("blocks are found in any order, are one class, and give plain GLPK's o
       for (int j = 0; j < model.variables(); ++j) problem.set({j}, 1 + 3 * random.uniform());
       detail::ViewSlot slot;
       const detail::View& view = detail::Access::view(model, problem, slot);
-      REQUIRE(std::ssize(view.coarse_parts()) == count);
+      std::vector<detail::Part> parts;
+      view.write_coarse_parts(parts);
+      REQUIRE(std::ssize(parts) == count);
       const auto answer = solver.solve(model, problem);
       REQUIRE(answer.status == Status::optimal);
       const bench::FlatProgram program{detail::whole_structure(view)};

@@ -4,6 +4,8 @@ import os
 import pickle
 import re
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -107,7 +109,7 @@ def test_a_schema_comes_from_id2label():
 @pytest.mark.parametrize(
     ("scores", "layout", "error", "message"),
     [
-        (np.zeros((2, 3)), {}, ValueError, r"scores: expected the shape \(problems, tags, 3\)"),
+        (np.zeros((2, 3)), {}, ValueError, r"scores: expected the shape \(problems, tokens, 3\)"),
         (np.zeros((1, 2, 3), np.float16), {}, TypeError, "scores: .*float16"),
         (np.zeros((1, 2, 3), ">f8"), {}, TypeError, "scores: .*>f8"),
         ([[[0, 0, 0]], [[0, np.nan, 0]]], {}, ValueError, r"problem 1: tokens\[0\].scores\[1\]: NaN"),
@@ -144,14 +146,38 @@ def test_a_pickled_model_with_python_oracles_is_exact(threads):
 
 def test_what_an_oracle_raises_reaches_the_caller(tmp_path):
     solver = amortix.Solver()
+    (tmp_path / "table").write_text("a0\n1\n")
     with pytest.raises(ZeroDivisionError):
         solver.solve(picker(lambda scores: 1 // 0))
     with pytest.raises(ZeroDivisionError):
-        solver.solve_problems(picker(lambda scores: 1 // 0), ["a0", "1"])
+        solver.solve_file(picker(lambda scores: 1 // 0), tmp_path / "table", tmp_path / "out")
+    with pytest.raises(KeyboardInterrupt):
+        solver.solve_file(
+            picker(lambda _: signal.raise_signal(signal.SIGINT)), tmp_path / "table", tmp_path / "out", keep_going=True
+        )
     with pytest.raises(ValueError, match="oracle of 'pick'"):
         solver.solve(picker(lambda scores: [1, 0]))
     with pytest.raises(RuntimeError, match="may not use the solver"):
         solver.solve(picker(lambda scores: solver.statistics()))
+    solver = amortix.Solver(threads=3)
+    with pytest.raises(RuntimeError, match="may not use the solver"):
+        solver.solve(picker(lambda scores: time.sleep(0.05) or solver.statistics()), np.zeros((9, 6)))
+
+
+def test_the_interpreter_can_exit_while_a_daemon_thread_solves():
+    script = """import amortix, numpy, threading, time
+task, scores = amortix.Sequence(tags=["B", "I"], scheme="BIO"), numpy.random.normal(size=(2000, 20, 2))
+def work():
+    while True: amortix.Solver(threads=2).solve(task, scores)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_each_item_of_a_list_gets_one_answer():
+    items = ["", json.dumps({"tokens": []}, indent=1), None]
+    answers = amortix.Solver().solve_problems(BIO, items, keep_going=True)
+    assert [answer["status"] for answer in answers] == ["error", "optimal", "error"]
 
 
 def test_a_task_can_be_included_in_a_model():

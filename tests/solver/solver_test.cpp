@@ -151,5 +151,48 @@ TEST_CASE("a batch on several threads gives one thread's scores, and names its f
   CHECK(answers.size() == 123);
 }
 
+TEST_CASE("many odd cycles that share nothing are solved apart") {
+  constexpr int kTriangles = 200;
+  Random random{1};
+  ModelBuilder builder;
+  double optimum = 0;
+  for (int t = 0; t < kTriangles; ++t) {
+    const std::array gains{1 + random.uniform() / 4, 1 + random.uniform() / 4, 1 + random.uniform() / 4};
+    std::vector<Variable> corners;
+    for (const double gain : gains)
+      corners.push_back(builder.add_variable(std::to_string(3 * t + corners.size()), gain));
+    for (int i = 0; i < 3; ++i) builder.at_most(1, {corners[i], corners[(i + 1) % 3]});
+    optimum += std::ranges::max(gains);
+  }
+  Solver solver;
+  const auto answer = solver.solve(builder.build(), {});
+  CHECK(answer.status == Status::optimal);
+  CHECK(answer.score == doctest::Approx(optimum));
+  CHECK(solver.statistics().solver_calls == 0);
+}
+
+TEST_CASE("frustrated triangles of relations get the sum of their own optima") {
+  const EntityRelation task{
+      {{"A", "B"}, {"none", "R", "S"}, "none", {{"R", {"A"}, {"B"}}, {"S", {"B"}, {"A"}}}}};
+  Random random{2};
+  EntityRelation::Problem problem;
+  double optimum = 0;
+  for (int first = 0; first < 300; first += 3) {
+    EntityRelation::Problem alone;
+    for (int i = 0; i < 3; ++i) {
+      const std::vector entity{random.uniform() / 9, 0.0};
+      const std::vector pair{0.0, 1 + random.uniform(), 1 + random.uniform()};
+      problem.add_entity(entity);
+      problem.add_relation(first + i, first + (i + 1) % 3, pair);
+      alone.add_entity(entity);
+      alone.add_relation(i, (i + 1) % 3, pair);
+    }
+    optimum += Solver{{.split = Split::whole}}.solve(task, alone).score;
+  }
+  Solver solver;
+  CHECK(solver.solve(task, problem).score == doctest::Approx(optimum));
+  CHECK(solver.statistics().caches.at(0).kind == "conflict");
+}
+
 }  // namespace
 }  // namespace amortix::test

@@ -26,7 +26,7 @@ class StructureView final : public detail::View {
     }
   }
   void write_task_row(detail::RowKey key, detail::Rows& rows) const override { rows.append(rows_[key.rule]); }
-  [[nodiscard]] std::vector<detail::Part> coarse_parts() const override { return {}; }
+  void write_coarse_parts(std::vector<detail::Part>& parts) const override { parts.clear(); }
   [[nodiscard]] std::string describe_task_row(detail::RowKey key) const override {
     return std::to_string(key.rule);
   }

@@ -13,12 +13,32 @@ Path: TypeAlias = str | os.PathLike[str]
 Shape: TypeAlias = tuple[int | str, ...]
 
 
+def to_read(path: Path) -> bytes:
+    os.stat(path)  # for Python's usual errors
+    return to_write(path)
+
+
+def to_write(path: Path) -> bytes:
+    if b"\0" in (name := os.fsencode(path)):
+        raise ValueError(f"{path!r}: a path cannot hold a null byte")
+    return os.path.join(b".", name) if name == b"-" else name
+
+
+def expect(name: str, value: object, kind: type | tuple[type, ...], wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name}: expected {wanted}, but found {type(value).__name__}")
+
+
 def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
+    if isinstance(given, np.ma.MaskedArray):
+        raise TypeError(f"{name}: a masked array is ambiguous; fill in -inf to forbid labels, or give a mask")
     detach = getattr(given, "detach", None)  # a tensor may be tracking its gradient
     try:
         array = np.asarray(detach() if detach else given)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise TypeError(f"{name}: expected a rectangular array or a CPU tensor: {error}") from error
+        raise TypeError(
+            f"{name}: expected a rectangular array or a CPU tensor (try .float().cpu()): {error}"
+        ) from error
     if array.ndim != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(shape, array.shape, strict=True)):
         raise ValueError(f"{name}: expected the shape ({', '.join(map(str, shape))}), but found {array.shape}")
     if max(array.shape) >= 2**30:

@@ -1,7 +1,7 @@
 """Structured learning on features of your own."""
 
 import json
-import os
+import math
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, flags, integers
+from amortix._arrays import Array, Path, expect, flags, integers, to_read, to_write
 from amortix._models import Model
 from amortix._solver import Options, core_options
 from amortix._tasks import Layout, Task
@@ -26,7 +26,12 @@ Features: TypeAlias = Iterable[str] | Mapping[str, float]
 def _named(features: Features) -> list[tuple[str, float]]:
     if isinstance(features, str):
         raise TypeError(f"features: expected a list of names for each part, but found the string {features!r}")
-    return list(features.items()) if isinstance(features, Mapping) else [(name, 1) for name in features]
+    named = list(features.items()) if isinstance(features, Mapping) else [(name, 1) for name in features]
+    for name, value in named:
+        expect("features", name, str, "names")
+        if not math.isfinite(value):
+            raise ValueError(f"features: {name!r} has the value {value}")
+    return named
 
 
 class Weights:
@@ -37,11 +42,15 @@ class Weights:
 
     def scores(self, features: Iterable[Features]) -> Array:
         """A row of scores for each part of one problem; for a model's variables, one gain each."""
-        return np.array([self._core.scores(_named(own), False) for own in features])
+        return self._rows(features, False)
 
     def relation_scores(self, features: Iterable[Features]) -> Array:
         """The same for pairs of entities."""
-        return np.array([self._core.scores(_named(own), True) for own in features])
+        return self._rows(features, True)
+
+    def _rows(self, features: Iterable[Features], pair: bool) -> Array:
+        rows = [self._core.scores(_named(own), pair) for own in features]
+        return np.array(rows).reshape(len(rows), len(self._core.scores([], pair)))
 
     def transitions(self) -> Array:
         """What to add to a sequence's transitions. It is empty unless the schema had some."""
@@ -54,7 +63,7 @@ class Weights:
 
     def save(self, path: Path) -> None:
         """The file is replaced at once, or not at all."""
-        self._core.save(os.fsencode(path))
+        self._core.save(to_write(path))
 
     def __getstate__(self) -> bytes:
         return self._core.encode()
@@ -65,7 +74,7 @@ class Weights:
 
 def read_weights(path: Path) -> Weights:
     """Raises ValueError if the file is damaged or foreign."""
-    return Weights(_core.read_weights(os.fsencode(path)))
+    return Weights(_core.read_weights(to_read(path)))
 
 
 class Examples:
@@ -160,6 +169,7 @@ def train(
     """Learns weights as `amortix train` does, without the GIL. It takes the options of `Solver` too."""
     if learner not in ("svm", "perceptron"):
         raise ValueError(f"learner: expected svm or perceptron, but found {learner!r}")
+    expect("examples", examples, Examples, "Examples")
     options = core_options(inference)
     with examples._lock:
         weights, text = _core.train(

@@ -1,16 +1,17 @@
 """Any 0-1 program, with Python functions as the oracles of its parts."""
 
 import math
-import os
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, flags, floats
+from amortix._arrays import Array, Path, expect, flags, floats, to_read
 from amortix._tasks import Batch, Layout, Task
 
 if TYPE_CHECKING:
@@ -43,7 +44,11 @@ class Model(Task):
 
 def read_model(path: Path) -> Model:
     """Reads an LP or MPS file."""
-    return Model(_core.read_model(os.fsencode(path)))
+    return Model(_core.read_model(to_read(path)))
+
+
+#: Its `depth` is positive while this thread runs an oracle.
+in_oracle = threading.local()
 
 
 @dataclass
@@ -53,7 +58,12 @@ class _Oracle:
     function: Callable[[Array], ArrayLike | None]
 
     def __call__(self, scores: bytearray) -> object:
-        values = self.function(np.frombuffer(scores))
+        depth = getattr(in_oracle, "depth", 0)
+        in_oracle.depth = depth + 1
+        try:
+            values = self.function(np.frombuffer(scores))
+        finally:
+            in_oracle.depth = depth
         if values is None:
             return None
         return flags(f"the answer of the oracle of {self.name!r}", values, (self.variables,)).astype(int).tolist()
@@ -100,6 +110,9 @@ class ModelBuilder:
         self, terms: Mapping[int, float], lower: float = -math.inf, upper: float = math.inf, name: str = ""
     ) -> None:
         """The sum of each variable times its coefficient lies within the limits."""
+        expect("terms", terms, Mapping, "a dict from variables to coefficients")
+        for variable in terms:
+            expect("terms", variable, Integral, "variables, as add_variable gives them")
         self._core.add_row(list(terms.items()), lower, upper, name)
 
     def one_of(self, variables: Iterable[int], name: str = "") -> None:
@@ -132,6 +145,7 @@ class ModelBuilder:
 
     def add_component(self, component: Component, variables: Iterable[int]) -> None:
         """The variables, in this order, must form an assignment of the component."""
+        expect("component", component, Component, "a Component")
         self._core.add_component(component._core, list(variables))
 
     def include(self, task: Task, scores: ArrayLike | None, prefix: str, **layout: "Unpack[Layout]") -> list[int]:

@@ -8,13 +8,16 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path
+from amortix._arrays import Array, Path, expect, to_read, to_write
+from amortix._models import Model, in_oracle
 from amortix._tasks import Layout, Task
 
 if TYPE_CHECKING:
@@ -42,10 +45,17 @@ def core_options(options: Options) -> _core.Options:
         return words.index(word)
 
     for key in options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"{key}: unknown option; the options are {list(Options.__annotations__)}")
+        raise TypeError(f"{key}: unknown option; those of a solver are {list(Options.__annotations__)}")
     reuse = options.get("reuse", "auto")
     conditions = [] if reuse in ("auto", "none") else reuse.split(",") if isinstance(reuse, str) else reuse
     memory, limit = options.get("cache_memory"), options.get("time_limit")
+    expect("threads", options.get("threads", 1), Integral, "a whole number")
+    for key, number in {
+        "epsilon": options.get("epsilon", 0),
+        "cache_memory": memory or 0,
+        "time_limit": limit or 0,
+    }.items():
+        expect(key, number, Real, "a number")
     if memory is not None and memory < 0:
         raise ValueError(f"cache_memory: {memory} is negative")
     return _core.Options(
@@ -80,12 +90,12 @@ class Answers:
         self.bound = bound
         vars(self).update(labels)
 
-    @property
+    @cached_property
     def status(self) -> Array:
         """Each "optimal", "bounded", "infeasible" or "unknown"."""
         return np.take(_core.STATUSES, self._status)
 
-    @property
+    @cached_property
     def by(self) -> Array:
         """What settled each problem."""
         return np.take(_core.METHODS, self._by)
@@ -162,10 +172,11 @@ class Solver:
         keep_going: bool = False,
     ) -> int:
         """Does what `amortix solve` does, and returns the number of answers. `output` appears whole or not at all."""
-        if os.path.exists(output) and os.path.exists(stream) and os.path.samefile(stream, output):
+        expect("task", task, Task, "a task or a model")
+        if os.path.exists(output) and os.path.samefile(stream, output):
             raise ValueError(f"{output}: this output is also the input, which it would overwrite")
         with self._turn() as core:
-            return core.solve_file(task._core, os.fsencode(stream), os.fsencode(output), best, explain, keep_going)
+            return core.solve_file(task._core, to_read(stream), to_write(output), best, explain, keep_going)
 
     def solve_problems(
         self,
@@ -177,8 +188,12 @@ class Solver:
         keep_going: bool = False,
     ) -> list[dict[str, Any]]:
         """The same for a stream in memory: each problem is a line of it, or that line's JSON object."""
+        expect("task", task, Task, "a task")
+        if isinstance(task, Model):
+            raise TypeError("task: a model's problems are an array for solve, or a table for solve_file")
         lines = (line if isinstance(line, str) else json.dumps(line, default=lambda a: a.tolist()) for line in problems)
-        text = "\n".join(line.rstrip("\r\n") for line in lines)
+        # Each item is one line and gets one answer, even if it is blank.
+        text = "\n".join(line.replace("\r", " ").replace("\n", " ").strip("\ufeff \t") or "null" for line in lines)
         with self._turn() as core:
             return list(map(json.loads, core.solve_text(task._core, text, best, explain, keep_going).splitlines()))
 
@@ -195,12 +210,12 @@ class Solver:
     def load_cache(self, cache: Cache | Path) -> None:
         """Adds a cache, or a cache file, to this solver's."""
         with self._turn() as core:
-            core.decode_cache(cache.data) if isinstance(cache, Cache) else core.load_cache(os.fsencode(cache))
+            core.decode_cache(cache.data) if isinstance(cache, Cache) else core.load_cache(to_read(cache))
 
     def save_cache(self, path: Path) -> None:
         """The file is replaced at once, or not at all."""
         with self._turn() as core:
-            core.save_cache(os.fsencode(path))
+            core.save_cache(to_write(path))
 
     def __getstate__(self) -> tuple[Options, Cache]:
         return self._options, self.cache()
@@ -211,9 +226,12 @@ class Solver:
 
     @contextmanager
     def _turn(self) -> Iterator[_core.Solver]:
+        # The thread that holds the lock may be waiting for this one.
+        if self._busy and getattr(in_oracle, "depth", 0):
+            raise RuntimeError("an oracle may not use the solver that calls it")
         with self._lock:
             if self._busy:
-                raise RuntimeError("an oracle may not use the solver that calls it")
+                raise RuntimeError("a signal handler may not use the solver that it interrupts")
             self._busy = True
             try:
                 yield self._core
@@ -227,8 +245,7 @@ class Solver:
                 )
 
     def _solve(self, task: Task, scores: ArrayLike | None, layout: Layout, ranks: tuple[int, ...]) -> Answers:
-        if not isinstance(task, Task):
-            raise TypeError(f"task: expected a task or a model, but found {type(task).__name__}")
+        expect("task", task, Task, "a task or a model")
         batch = task._batch(scores, layout)
         shape = (len(batch), *ranks)
         arrays: dict[str, Array] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}

@@ -1,7 +1,6 @@
 """The built-in tasks, and which arrays each takes and gives."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypedDict
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, flags, floats, integers
+from amortix._arrays import Array, Path, flags, floats, integers, to_read
 
 
 class Layout(TypedDict, total=False):
@@ -79,7 +78,13 @@ class _SchemaTask(Task):
     def _read_items(self, scores: ArrayLike | None, given: dict[str, Any], labels: str, output: str) -> Batch:
         if scores is None:
             raise TypeError("scores: missing")
-        arrays = {"scores": floats("scores", scores, ("problems", output, len(self._schema[labels])))}
+        arrays = {
+            "scores": floats(
+                "scores",
+                scores,
+                ("problems", {"tags": "tokens", "roles": "candidates"}.get(output, output), len(self._schema[labels])),
+            )
+        }
         problems, items, _ = arrays["scores"].shape
         if "lengths" in given:
             arrays["lengths"] = integers("lengths", given["lengths"], (problems,), 0, items)
@@ -145,7 +150,8 @@ class EntityRelation(_SchemaTask):
                 batch.arrays["pairs"] = np.ascontiguousarray(np.indices(pairs, np.int32).reshape(2, count).T[None])
                 batch.arrays["pair_mask"] = ~np.eye(entities, dtype=bool)[None]
             if "pair_mask" in given:
-                batch.arrays["pair_mask"] = flags("pair_mask", given["pair_mask"], (problems, *pairs))
+                chosen = flags("pair_mask", given["pair_mask"], (problems, *pairs))
+                batch.arrays["pair_mask"] = chosen & batch.arrays.get("pair_mask", True)
         elif given.keys() & {"pairs", "pair_mask"}:
             raise TypeError("relation_scores: missing, though pairs or pair_mask is given")
         several = self._schema.get("multi_label")
@@ -155,6 +161,6 @@ class EntityRelation(_SchemaTask):
 
 def read_schema(path: Path) -> EntityRelation | SemanticRoles | Sequence:
     """The task that a schema file describes."""
-    schema = json.loads(_core.read_task(os.fsencode(path)).schema())
+    schema = json.loads(_core.read_task(to_read(path)).schema())
     kinds: list[type[EntityRelation | SemanticRoles | Sequence]] = [EntityRelation, SemanticRoles, Sequence]
     return next(kind(**schema) for kind in kinds if kind._name == schema["task"])

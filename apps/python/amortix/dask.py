@@ -17,7 +17,7 @@ import dask
 import dask.bag
 from distributed import get_client
 
-from amortix._arrays import Path
+from amortix._arrays import Path, expect
 from amortix._solver import Cache, Options, Solver
 from amortix._tasks import Task
 
@@ -55,18 +55,28 @@ def _combined(a: _Counts, b: _Counts, combine: Callable[[Any, Any], Any]) -> _Co
     }
 
 
-def _solve_part(job: _Job, work: Callable[..., Any], part: Any) -> tuple[Any, _Counts]:
+def _solve_part(job: _Job, work: Callable[..., Any], part: Any, number: int) -> tuple[Any, _Counts]:
     key = (job.key, threading.get_ident())
     if key not in _solvers:
         _solvers[key] = Solver(**job.options)
         _solvers[key].load_cache(job.cache)
     solver = _solvers[key]
     before = solver.statistics()
-    return work(solver, job.task, part), _combined(solver.statistics(), before, operator.sub)
+    try:
+        result = work(solver, job.task, part)
+    except ValueError as error:
+        raise ValueError(f"partition {number}: {error}") from error
+    return result, _combined(solver.statistics(), before, operator.sub)
+
+
+def _dismiss(job: str) -> None:
+    for key in [key for key in list(_solvers) if key[0] == job]:
+        del _solvers[key]
 
 
 def _retire(job: str) -> list[tuple[Cache, list[_Counts]]]:
-    solvers = [_solvers.pop(key) for key in list(_solvers) if key[0] == job]
+    solvers = [solver for key, solver in list(_solvers.items()) if key[0] == job]
+    _dismiss(job)
     return [(solver.cache(), solver.statistics()["caches"]) for solver in solvers]
 
 
@@ -76,15 +86,20 @@ def _run(
     client = get_client()
     total = Solver(**options).statistics()  # which also checks the options, before any work
     job = _Job(uuid.uuid4().hex, task, Cache.merge([] if cache is None else [cache]), options)
+    if not parts:
+        return [], Report(total, job.cache)
     # As a task of its own, the job travels once to each worker, and can be made again after a loss.
     shared = dask.delayed(job, traverse=False, name=f"amortix-job-{job.key}")
-    results = [dask.delayed(_solve_part, nout=2)(shared, work, part) for part in parts]
+    results = [dask.delayed(_solve_part, nout=2)(shared, work, part, number) for number, part in enumerate(parts)]
     kept = client.persist([result[index] for index in (0, 1) for result in results])
     try:
         for counts in client.gather(client.compute(kept[len(parts) :])):
             total = _combined(total, counts, operator.add)
-    finally:
-        replies = client.run(_retire, job.key, on_error="ignore")
+    except BaseException:
+        client.cancel(kept)
+        client.run(_dismiss, job.key, on_error="ignore")
+        raise
+    replies = client.run(_retire, job.key, on_error="ignore")  # a worker that has just died has no cache to give
     solvers = [solver for reply in replies.values() for solver in reply]
     total["caches"] = [item for _, items in solvers for item in items]
     return kept[: len(parts)], Report(total, Cache.merge([job.cache, *(own for own, _ in solvers)]))
@@ -106,6 +121,11 @@ def solve_files(
     **options: "Unpack[Options]",
 ) -> Report:
     """Answers each stream file into its output, on the current client. Every worker must see those paths."""
+    if isinstance(streams, str) or isinstance(outputs, str):
+        raise TypeError("streams, outputs: expected two lists of paths")
+    streams, outputs = list(streams), list(outputs)
+    if len(streams) != len(outputs):
+        raise ValueError(f"outputs: expected {len(streams)}, one for each stream, but found {len(outputs)}")
     pairs = [(os.path.realpath(a), os.path.realpath(b)) for a, b in zip(streams, outputs, strict=True)]
     written = {output for _, output in pairs}
     if len(written) < len(pairs) or any(stream in written for stream, _ in pairs):
@@ -124,6 +144,7 @@ def solve_bag(
     **options: "Unpack[Options]",
 ) -> tuple["dask.bag.Bag", Report]:
     """Answers a bag of problems, as `Solver.solve_problems` takes them. The answers stay on the cluster, in order."""
+    expect("problems", problems, dask.bag.Bag, "a bag")
     work = partial(Solver.solve_problems, best=best, explain=explain, keep_going=keep_going)
     answers, report = _run(task, work, problems.to_delayed(), cache, options)
     return dask.bag.from_delayed(answers), report

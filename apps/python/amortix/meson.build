@@ -1,6 +1,6 @@
 python_package += python.extension_module(
   '_core',
-  ['../batch.cpp', '../learning.cpp', '../models.cpp', '../module.cpp'],
+  ['../batch.cpp', '../learning.cpp', '../models.cpp', '../module.cpp', '../signals.cpp'],
   dependencies: [internal_dep, python_dep],
   install: true,
   subdir: 'amortix',

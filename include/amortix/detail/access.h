@@ -18,6 +18,12 @@ struct Access {
     return solver.crew_;
   }
 
+  /// Starts to fetch a problem that is next.
+  template <class Problem>
+  [[gnu::always_inline]] static void prefetch(const Problem& problem) {
+    if constexpr (requires { problem.prefetch(); }) problem.prefetch();
+  }
+
   /// Validates `problem` and presents it as groups and rows, until `slot` is used again.
   template <class Task>
   static const View& view(const Task& task, const typename Task::Problem& problem, ViewSlot& slot) {

@@ -15,10 +15,16 @@ class ScoreTable {
   /// `field` is what errors call the table; it must be a literal.
   explicit ScoreTable(std::string_view field) : field_{field} {}
 
-  // A table that was moved from is empty, like its vector.
-  ScoreTable(const ScoreTable&) = default;
+  // A copy has no spare room, and a table that was moved from is empty.
+  ScoreTable(const ScoreTable& other) : field_{other.field_} { *this = other; }
   ScoreTable(ScoreTable&& other) noexcept : field_{other.field_} { *this = std::move(other); }
-  ScoreTable& operator=(const ScoreTable&) = default;
+  ScoreTable& operator=(const ScoreTable& other) {
+    if (this == &other) return *this;
+    values_.assign(other.values().begin(), other.values().end());
+    skips_ = other.skips_;
+    shape_ = other.shape_;
+    return *this;
+  }
   ScoreTable& operator=(ScoreTable&& other) noexcept {
     values_ = std::exchange(other.values_, {});
     skips_ = std::exchange(other.skips_, {});
@@ -52,17 +58,26 @@ class ScoreTable {
   /// For each skipped item, the number of rows before it.
   [[nodiscard]] std::span<const int> skips() const { return skips_; }
 
-  [[nodiscard]] std::span<const double> values() const { return values_; }
+  [[nodiscard]] std::span<const double> values() const { return {values_.data(), shape_.size}; }
+
+  /// Asks the processor to fetch the first scores. Its own prefetcher then follows. GCC would drop a
+  /// call that it does not inline, as one without effect.
+  [[gnu::always_inline]] void prefetch() const {
+    constexpr std::size_t kScoresPerLine = 8, kMostScores = 192;
+    for (std::size_t i = 0; i < shape_.size && i < kMostScores; i += kScoresPerLine)
+      __builtin_prefetch(&values_[i]);
+  }
 
   /// The largest finite magnitude.
   [[nodiscard]] double magnitude() const { return shape_.magnitude; }
 
  private:
-  [[noreturn]] void refuse_score(std::size_t first, std::size_t width);
+  [[noreturn]] void refuse_score(std::size_t first, std::size_t width) const;
   [[noreturn]] void refuse_width(int width) const;
 
   struct Shape {
     double magnitude = 0;
+    std::size_t size = 0;  // `values_` never shrinks
     int rows = 0;
     int width = 0;     // of the first row
     int odd_row = -1;  // the first row of another width

@@ -1,0 +1,72 @@
+#include <utility>
+
+#include "apps/python/bindings.h"
+
+namespace amortix::python {
+namespace {
+
+constexpr std::chrono::milliseconds kBetweenPolls{50};
+
+std::atomic<int> working = 0;
+std::atomic<std::thread::id> exiting;  // the thread that ends the interpreter, once it does
+thread_local Signals* current = nullptr;
+
+bool must_end(std::thread::id thread) { return exiting != std::thread::id{} && exiting != thread; }
+
+[[noreturn]] void end_thread() {
+  PyErr_SetNone(PyExc_SystemExit);
+  throw py::error_already_set{};
+}
+
+}  // namespace
+
+void Signals::during(const std::function<void()>& work) {
+  caller_ = std::this_thread::get_id();
+  raised_ = false;
+  if (must_end(caller_)) end_thread();
+  Signals* const outer = std::exchange(current, this);
+  std::exception_ptr failure;
+  ++working;
+  try {
+    const py::gil_scoped_release release;
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  --working;
+  current = outer;
+  if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
+  if (raised_) end_thread();
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool Signals::poll() {
+  if (must_end(caller_)) raised_ = true;
+  if (raised_ || std::this_thread::get_id() != caller_) return raised_;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_poll_) return false;
+  next_poll_ = now + kBetweenPolls;
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() == 0) return false;
+  exception_ = std::make_exception_ptr(py::error_already_set{});
+  return raised_ = true;
+}
+
+void Signals::interrupt() {
+  if (current == nullptr) return;
+  current->exception_ = std::current_exception();
+  current->raised_ = true;
+}
+
+void Signals::before_exit() {
+  exiting = std::this_thread::get_id();
+  const py::gil_scoped_release release;
+  while (working > 0) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+}
+
+Options stoppable(Options options, Signals& signals) {
+  options.stop = [&signals] { return signals.poll(); };
+  return options;
+}
+
+}  // namespace amortix::python

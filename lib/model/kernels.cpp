@@ -1,0 +1,142 @@
+// Highway compiles this file once for each instruction set. No load passes the end of a row: its last vector
+// overlaps the one before.
+#include "model/kernels.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "model/layout.h"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "model/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace amortix::detail::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <std::size_t kLanes>
+using Doubles = hn::CappedTag<double, kLanes>;
+
+// Calls a kernel with the widest vectors that fit into `size` numbers.
+#undef AMORTIX_WIDEST
+#define AMORTIX_WIDEST(size, kernel, ...)            \
+  ((size) >= 8   ? kernel(Doubles<8>{}, __VA_ARGS__) \
+   : (size) >= 4 ? kernel(Doubles<4>{}, __VA_ARGS__) \
+   : (size) >= 2 ? kernel(Doubles<2>{}, __VA_ARGS__) \
+                 : kernel(Doubles<1>{}, __VA_ARGS__))
+
+/// The bit of the first lane from `scores` that equals `top`; a large number if none does.
+template <class D>
+HWY_INLINE int first_equal(D d, const double* scores, hn::Vec<D> top) {
+  constexpr int kNone = 1 << 30;
+  std::uint8_t bits[8] = {};
+  hn::StoreMaskBits(d, hn::Eq(hn::LoadU(d, scores), top), bits);
+  return std::countr_zero(bits[0] | 256U) + (bits[0] == 0 ? 1 : 0) * kNone;
+}
+
+/// It has no branch that depends on a score.
+template <class D>
+HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int> labels) {
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  const int last = width - lanes;
+  auto lowest = hn::Zero(d);
+  for (int& label : labels) {
+    auto top = hn::LoadU(d, scores + last);
+    for (int i = 0; i < last; i += lanes) top = hn::Max(top, hn::LoadU(d, scores + i));
+    top = hn::MaxOfLanes(d, top);
+    lowest = hn::Min(lowest, top);
+    int first = last + first_equal(d, scores + last, top);
+    for (int i = 0; i < last; i += lanes) first = std::min(first, i + first_equal(d, scores + i, top));
+    label = first;
+    scores += width;
+  }
+  return hn::GetLane(lowest) != kForbidden;
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const double* scores) {
+  return hn::LoadU(d, scores);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const float* scores) {
+  return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>{}, scores));
+}
+
+template <class D, class Number>
+HWY_INLINE double measure_with(D d, std::span<const Number> scores, double* out) {
+  const std::size_t lanes = hn::Lanes(d);
+  const auto infinity = hn::Set(d, kInfinity);
+  auto largest = hn::Zero(d);
+  for (std::size_t next = 0; next < scores.size(); next += lanes) {
+    const std::size_t i = std::min(next, scores.size() - lanes);
+    const auto score = load(d, &scores[i]);
+    if (out != nullptr) hn::StoreU(score, d, out + i);
+    const auto size = hn::IfThenElse(hn::Lt(score, infinity), hn::Abs(score), infinity);
+    largest = hn::Max(largest, hn::IfThenZeroElse(hn::Eq(score, hn::Neg(infinity)), size));
+  }
+  return hn::GetLane(hn::MaxOfLanes(d, largest));
+}
+
+template <class D>
+HWY_INLINE void step_with(D d, const double* before, const double* steps, const double* bans,
+                          std::span<double> best) {
+  const std::size_t lanes = hn::Lanes(d);
+  const std::size_t tags = best.size();
+  for (std::size_t next = 0; next < tags; next += lanes) {
+    const std::size_t to = std::min(next, tags - lanes);
+    auto top = hn::Set(d, kForbidden);
+    for (std::size_t from = 0, i = to; from < tags; ++from, i += tags)
+      top = hn::Max(
+          top, hn::Add(hn::Add(hn::Set(d, before[from]), hn::LoadU(d, steps + i)), hn::LoadU(d, bans + i)));
+    hn::StoreU(top, d, &best[to]);
+  }
+}
+
+bool argmax_kernel(const double* scores, int width, std::span<int> labels) {
+  return AMORTIX_WIDEST(width, argmax_with, scores, width, labels);
+}
+double floats_kernel(std::span<const float> scores, double* out) {
+  return AMORTIX_WIDEST(scores.size(), measure_with, scores, out);
+}
+double doubles_kernel(std::span<const double> scores, double* out) {
+  return AMORTIX_WIDEST(scores.size(), measure_with, scores, out);
+}
+void step_kernel(const double* before, const double* steps, const double* bans, std::span<double> best) {
+  AMORTIX_WIDEST(best.size(), step_with, before, steps, bans, best);
+}
+
+}  // namespace amortix::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace amortix::detail {
+
+HWY_EXPORT(argmax_kernel);
+HWY_EXPORT(floats_kernel);
+HWY_EXPORT(doubles_kernel);
+HWY_EXPORT(step_kernel);
+
+bool argmax_of_groups(const double* scores, int width, std::span<int> labels) {
+  return HWY_DYNAMIC_DISPATCH(argmax_kernel)(scores, width, labels);
+}
+double magnitude_of(std::span<const double> scores) { return copy_scores(scores, nullptr); }
+double copy_scores(std::span<const float> scores, double* out) {
+  return HWY_DYNAMIC_DISPATCH(floats_kernel)(scores, out);
+}
+double copy_scores(std::span<const double> scores, double* out) {
+  return HWY_DYNAMIC_DISPATCH(doubles_kernel)(scores, out);
+}
+
+void best_steps(const double* before, const double* steps, const double* bans, std::span<double> best) {
+  HWY_DYNAMIC_DISPATCH(step_kernel)(before, steps, bans, best);
+}
+
+}  // namespace amortix::detail
+#endif

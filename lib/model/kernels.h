@@ -1,0 +1,22 @@
+// The passes over all scores, in the widest vector instructions that the running processor has.
+#pragma once
+
+#include <span>
+
+namespace amortix::detail {
+
+/// Writes the first best label of each of `labels.size()` groups of `width` scores. Returns whether every
+/// group has one that is not forbidden.
+bool argmax_of_groups(const double* scores, int width, std::span<int> labels);
+
+/// The largest magnitude of a score that is not forbidden; infinite if one is NaN or +Infinity.
+[[nodiscard]] double magnitude_of(std::span<const double> scores);
+
+/// Copies the scores to `out`, and returns their `magnitude_of`.
+double copy_scores(std::span<const float> scores, double* out);
+double copy_scores(std::span<const double> scores, double* out);
+
+/// Viterbi's step: best[to] = max over from of before[from] + steps[from × to] + bans[from × to].
+void best_steps(const double* before, const double* steps, const double* bans, std::span<double> best);
+
+}  // namespace amortix::detail

@@ -1,0 +1,63 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <new>
+
+#include "tests/support/cases.h"
+
+// The sanitizers bring allocation functions of their own.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+
+namespace {
+
+thread_local std::int64_t allocations = 0;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc{};
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+namespace amortix::test {
+namespace {
+
+TEST_CASE_TEMPLATE("a batch allocates nothing in the steady state", Case, EntityRelationCase,
+                   SemanticRolesCase, SequenceCase, NeuralEntityRelationCase, NeuralSequenceCase) {
+  std::int64_t conflicts = 0;
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    Case example = [&]() -> Case {
+      if constexpr (std::derived_from<Case, EntityRelationCase>)
+        return {random, 3, 4};
+      else
+        return {random, 5};
+    }();
+    std::vector<decltype(example.problem())> problems(20);
+    for (auto& problem : problems) {
+      rescore_case(example, random, Style::plain);
+      problem = example.problem();
+    }
+    Solver solver;
+    std::vector<decltype(example.answer({}))> answers;
+    const std::int64_t cold = allocations;
+    for (int round = 0; round < 2; ++round) solver.solve(example.task, problems, answers);
+    REQUIRE(allocations > cold);
+    if (!solver.statistics().caches.empty()) continue;  // the last resort writes a structure
+
+    const std::int64_t before = allocations;
+    solver.solve(example.task, problems, answers);
+    const std::int64_t made = allocations - before;
+    REQUIRE(made == 0);
+    conflicts += solver.statistics().changed;
+  }
+  CHECK(conflicts > 100);
+}
+
+}  // namespace
+}  // namespace amortix::test
+#endif
