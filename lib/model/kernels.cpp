@@ -31,32 +31,54 @@ using Doubles = hn::CappedTag<double, kLanes>;
    : (size) >= 2 ? kernel(Doubles<2>{}, __VA_ARGS__) \
                  : kernel(Doubles<1>{}, __VA_ARGS__))
 
-/// The bit of the first lane from `scores` that equals `top`; a large number if none does.
+/// A bit for each lane from `scores` that equals `top`.
 template <class D>
-HWY_INLINE int first_equal(D d, const double* scores, hn::Vec<D> top) {
-  constexpr int kNone = 1 << 30;
+HWY_INLINE std::uint32_t equal_lanes(D d, const double* scores, hn::Vec<D> top) {
   std::uint8_t bits[8] = {};
   hn::StoreMaskBits(d, hn::Eq(hn::LoadU(d, scores), top), bits);
-  return std::countr_zero(bits[0] | 256U) + (bits[0] == 0 ? 1 : 0) * kNone;
+  return bits[0];
 }
 
-/// It has no branch that depends on a score.
-template <class D>
-HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int> labels) {
+/// For groups of `kVectors` vectors, with no branch that depends on a score; 0 stands for any number.
+template <int kVectors, class D>
+HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int> labels) {
   const int lanes = static_cast<int>(hn::Lanes(d));
   const int last = width - lanes;
+  const int whole = kVectors > 0 ? (kVectors - 1) * lanes : last;  // where the vectors before the last end
   auto lowest = hn::Zero(d);
   for (int& label : labels) {
     auto top = hn::LoadU(d, scores + last);
-    for (int i = 0; i < last; i += lanes) top = hn::Max(top, hn::LoadU(d, scores + i));
+    for (int i = 0; i < whole; i += lanes) top = hn::Max(top, hn::LoadU(d, scores + i));
     top = hn::MaxOfLanes(d, top);
     lowest = hn::Min(lowest, top);
-    int first = last + first_equal(d, scores + last, top);
-    for (int i = 0; i < last; i += lanes) first = std::min(first, i + first_equal(d, scores + i, top));
-    label = first;
+    if constexpr (kVectors > 0) {
+      std::uint32_t bits = equal_lanes(d, scores + last, top) << last;
+      for (int i = 0; i < whole; i += lanes) bits |= equal_lanes(d, scores + i, top) << i;
+      label = std::countr_zero(bits);
+    } else {
+      int i = 0;
+      while (i < last && equal_lanes(d, scores + i, top) == 0) i = std::min(i + lanes, last);
+      label = i + std::countr_zero(equal_lanes(d, scores + i, top));
+    }
     scores += width;
   }
   return hn::GetLane(lowest) != kForbidden;
+}
+
+template <class D>
+HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int> labels) {
+  switch ((width - 1) / static_cast<int>(hn::Lanes(d))) {
+    case 0:
+      return argmax_over<1>(d, scores, width, labels);
+    case 1:
+      return argmax_over<2>(d, scores, width, labels);
+    case 2:
+      return argmax_over<3>(d, scores, width, labels);
+    case 3:
+      return argmax_over<4>(d, scores, width, labels);
+    default:
+      return argmax_over<0>(d, scores, width, labels);
+  }
 }
 
 template <class D>

@@ -154,7 +154,9 @@ Pipeline::Verdict Pipeline::optimise_precisely(const Job& job) {
   if (verdict.status != Status::optimal || labels_ == argmax_ || !can_fix(job.view)) return verdict;
   const bool changed = changed_;
   const Layout& layout = job.view.layout();
-  for (double size = loss_of(layout, job.scores, argmax_, labels_);;) {
+  double size = loss_of(layout, job.scores, argmax_, labels_);
+  if (size < kSmallestMask) return verdict;
+  for (;;) {
     const double soft_mask = soften_masks(layout, job.scores, argmax_, labels_, softened_);
     if (!(soft_mask * kLeastSoftening < size)) return verdict;
     const std::vector<int> before = labels_;

@@ -120,9 +120,14 @@ void EntityRelationView::find_violated_task_rows(Labels labels, std::vector<RowK
   } else {
     const int blank = rules_->no_relation;
     const int harmless = blank >= 0 && rules_->demands_of[blank].empty() ? blank : -1;
-    for (int p = 0; p < pairs(); ++p) {
-      if (slots[p] != harmless) check_relation(p, slots[p], labels, keys);
+    // The related pairs are gathered first, since a branch on each would often be mispredicted.
+    if (chosen_.size() < slots.size()) chosen_.resize(slots.size());
+    std::size_t count = 0;
+    for (int p = 0; p < std::ssize(slots); ++p) {
+      chosen_[count] = p;
+      count += slots[p] != harmless ? 1 : 0;
     }
+    for (const int p : std::span{chosen_}.first(count)) check_relation(p, slots[p], labels, keys);
   }
   if (rules_->schema.overlap != Overlap::any) check_spans(labels, keys);
 }

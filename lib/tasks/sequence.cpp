@@ -162,7 +162,7 @@ class SequenceView final : public View {
     const ChainRules& chain = rules_->chain;
     uses_.assign(tags(), 0);
     int open = 0;
-    for (int t = 0; t < tokens_; ++t) {
+    for (int t = 0, end = tokens_; t < end; ++t) {
       const int tag = labels[t];
       const int needed = chain.needs[tag];
       if (!chain.joins(open, needed)) keys.push_back({kScheme, t, needed != 0 ? needed : open});
