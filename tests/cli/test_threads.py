@@ -57,3 +57,13 @@ def test_an_open_pipe_is_answered_line_by_line_and_can_be_left(
         process.send_signal(signal.SIGINT) if ending == "Ctrl-C" else process.stdin.write("{}\n")
         assert process.wait(timeout=60) == status
     assert "entries: 0" not in amortix("cache", "info", "c").stdout
+
+
+def test_two_runs_that_share_a_cache_file_keep_each_others_entries(amortix, examples, tmp_path, lines):
+    arguments = ["solve", "--schema", examples / "roles.schema.json", "-", "--oracle", "glpk", "--cache", "c"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([amortix.path, *arguments], cwd=tmp_path, **pipes) as slow:
+        slow.stdin.write(lines[0] + "\n")
+        assert slow.stdout.readline()
+        amortix.answers(*arguments, stdin=lines[1])
+    assert amortix.statistics(*arguments, stdin=f"{lines[0]}\n{lines[1]}")["solver_calls"] == 0
