@@ -26,7 +26,7 @@ Features: TypeAlias = Iterable[str] | Mapping[str, float]
 def _named(features: Features) -> list[tuple[str, float]]:
     if isinstance(features, str):
         raise TypeError(f"features: expected a list of names for each part, but found the string {features!r}")
-    named = list(features.items()) if isinstance(features, Mapping) else [(name, 1) for name in features]
+    named = list(features.items()) if isinstance(features, Mapping) else [(name, 1.0) for name in features]
     for name, value in named:
         expect("features", name, str, "names")
         if not math.isfinite(value):

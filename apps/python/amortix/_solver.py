@@ -227,7 +227,7 @@ class Solver:
     @contextmanager
     def _turn(self) -> Iterator[_core.Solver]:
         # The thread that holds the lock may be waiting for this one.
-        if self._busy and getattr(in_oracle, "depth", 0):
+        if self._busy and getattr(in_oracle, "depth", 0) > 0:
             raise RuntimeError("an oracle may not use the solver that calls it")
         with self._lock:
             if self._busy:
