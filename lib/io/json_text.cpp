@@ -64,7 +64,7 @@ std::string schema_text(ordered_json keys, ScoreKind kind) {
   if (kind == ScoreKind::probabilities) keys["scores"] = "probabilities";
   std::string text;
   for (const auto& [key, value] : keys.items()) {
-    if (value.empty() || value == false || value == 0 || value == "") continue;
+    if (value.empty() || value == false || value == 0 || value == ordered_json("")) continue;
     text.append(text.empty() ? "{\n  " : ",\n  ").append(dump(key, -1)).append(": ").append(dump(value, -1));
   }
   return text + "\n}\n";

@@ -159,6 +159,7 @@ TEST_CASE("many odd cycles that share nothing are solved apart") {
   for (int t = 0; t < kTriangles; ++t) {
     const std::array gains{1 + random.uniform() / 4, 1 + random.uniform() / 4, 1 + random.uniform() / 4};
     std::vector<Variable> corners;
+    corners.reserve(gains.size());
     for (const double gain : gains)
       corners.push_back(builder.add_variable(std::to_string(3 * t + corners.size()), gain));
     for (int i = 0; i < 3; ++i) builder.at_most(1, {corners[i], corners[(i + 1) % 3]});
