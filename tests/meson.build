@@ -34,6 +34,15 @@ library_tests = executable(
   build_by_default: false,
 )
 
+# It needs Clang; see `./run fuzz`.
+executable(
+  'fuzz_readers',
+  'fuzz/readers.cpp',
+  dependencies: internal_dep,
+  link_args: '-fsanitize=fuzzer',
+  build_by_default: false,
+)
+
 reports = meson.current_build_dir()
 
 test(

@@ -35,7 +35,7 @@ class Signals {
   /// Ends the work that this thread has called for, if any, with the exception that is being handled.
   static void interrupt();
 
-  /// Ends the work of daemon threads, and waits for it. Later they could not take the GIL back.
+  /// Ends the work of daemon threads, and waits a little for it. Later they could not take the GIL back.
   static void before_exit();
 
  private:

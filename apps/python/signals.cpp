@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::chrono::milliseconds kBetweenPolls{50};
 
+// An oracle that blocks never ends its work, nor does a thread that was left behind by a fork.
+constexpr std::chrono::seconds kLongestExit{2};
+
 std::atomic<int> working = 0;
 std::atomic<std::thread::id> exiting;  // the thread that ends the interpreter, once it does
 thread_local Signals* current = nullptr;
@@ -61,7 +64,9 @@ void Signals::interrupt() {
 void Signals::before_exit() {
   exiting = std::this_thread::get_id();
   const py::gil_scoped_release release;
-  while (working > 0) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  const auto end = std::chrono::steady_clock::now() + kLongestExit;
+  while (working > 0 && std::chrono::steady_clock::now() < end)
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
 }
 
 Options stoppable(Options options, Signals& signals) {

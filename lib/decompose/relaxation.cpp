@@ -97,8 +97,11 @@ Status Relaxation::maximise(int component) {
   const Objective scores = gather(groups);
   queried_ += std::ssize(scores);
   query_labels_.resize(groups.size());
-  const Outcome outcome =
-      oracle->maximise({.scores = scores, .deadline = deadline_, .epsilon = epsilon_}, query_labels_);
+  const bool whole =
+      rows_.size() == 0 && groups.size() == argmax_.size() && scores.data() == adjusted_.data();
+  const Outcome outcome = oracle->maximise(
+      {.scores = scores, .deadline = deadline_, .epsilon = epsilon_, .argmax = whole ? argmax_ : Labels{}},
+      query_labels_);
   last_by_ = outcome.by;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];

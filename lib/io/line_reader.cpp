@@ -18,7 +18,7 @@ constexpr std::string_view kBlank = " \t\n";
 bool LineReader::next(std::string_view& line) {
   while (next_raw(line)) {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    if (line.find('\0') != std::string_view::npos) fail(kNotUtf8);
+    if (line.find('\0') != std::string_view::npos) refuse(kNotUtf8);
     if (line.find_first_not_of(kBlank) != std::string_view::npos) return true;
   }
   return false;
@@ -32,13 +32,26 @@ void LineReader::fail(std::int64_t line, std::string_view cause) const {
   throw Error{fmt::format("{}:{}: {}", name(), std::max<std::int64_t>(line, 1), cause)};
 }
 
+void LineReader::refuse(std::string_view cause) const {
+  throw BadLine{fmt::format("{}:{}: {}", name(), number_, cause), cause};
+}
+
 bool LineReader::next_raw(std::string_view& line) {
+  while (discarding_ && fill()) {
+    const std::size_t end = text_.find('\n');
+    discarding_ = end == std::string::npos;
+    text_.erase(0, discarding_ ? end : end + 1);
+  }
   std::size_t end = text_.find('\n', start_);
   while (end == std::string::npos) {
     text_.erase(0, std::exchange(start_, 0));
     const std::size_t searched = text_.size();
-    if (searched > kMostTextBytes)
-      fail(number_ + 1, fmt::format("the line is longer than {} MiB", kMostTextBytes >> 20U));
+    if (searched > kMostTextBytes) {
+      text_.clear();
+      discarding_ = true;
+      ++number_;
+      refuse(fmt::format("the line is longer than {} MiB", kMostTextBytes >> 20U));
+    }
     if (!fill()) {
       if (text_.empty()) return false;
       text_ += '\n';

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "amortix/error.h"
 #include "io/input.h"
 
 namespace amortix::detail {
@@ -15,6 +16,13 @@ inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kNotUtf8 = "this is not UTF-8 text; if it is UTF-16, save it as UTF-8";
+
+/// A line that is too long, or is no text. The lines after it can still be read.
+struct BadLine : Error {
+  BadLine(const std::string& message, std::string_view cause) : Error{message}, cause{cause} {}
+
+  std::string cause;
+};
 
 /// The lines of UTF-8 text that are not blank. LF, CRLF and CR end a line, and a byte-order mark at
 /// the start of one is dropped.
@@ -43,12 +51,14 @@ class LineReader {
  private:
   bool next_raw(std::string_view& line);
   bool fill();
+  [[noreturn]] void refuse(std::string_view cause) const;
 
   Input input_;
   std::string text_;
   std::size_t start_ = 0;  // of what has not been handed out
   std::int64_t number_ = 0;
   bool after_return_ = false;
+  bool discarding_ = false;  // the rest of a line that was too long
   bool ended_ = false;
 };
 

@@ -148,7 +148,9 @@ class Stream {
     for (std::size_t wanted = 1; take(wanted, batch);) {
       const auto start = Worker::Clock::now();
       try {
-        for (std::size_t i = 0; i < batch.size; ++i) format->parse(batch.records[i]);
+        for (Record<Task>& record : std::span{batch.records}.first(batch.size)) {
+          if (record.fault.empty()) format->parse(record);
+        }
         solve(worker, batch);
         print(batch);
       } catch (...) {
@@ -156,6 +158,11 @@ class Stream {
       }
       batch.text.counts.looks_like_probabilities = worker.pipeline().sure_of_probabilities();
       outlet_.hand_in(batch.number, std::exchange(batch.text, {}));
+      // A long line ends its batch. In time every place of the batch would hold the memory of one.
+      if (batch.size > 1 && batch.records[batch.size - 1].text.size() > kMostBytes) {
+        batch.records[batch.size - 1] = Record<Task>{};
+        batch.replies[batch.size - 1] = {};
+      }
       wanted = Worker::Clock::now() - start < kLongestBatch ? std::min(2 * wanted, kMostRecords) : 1;
     }
   }
@@ -172,7 +179,7 @@ class Stream {
     try {
       for (std::size_t bytes = 0;
            batch.size < wanted && bytes < kMostBytes && (batch.size == 0 || lines_.ready());) {
-        ended_ = !format_->take(lines_, batch.records[batch.size]);
+        ended_ = !take(batch.records[batch.size]);
         if (ended_) break;
         bytes += batch.records[batch.size++].text.size();
       }
@@ -181,6 +188,16 @@ class Stream {
       if (!crew_.stopped()) batch.text.failure = std::current_exception();
     }
     return true;
+  }
+
+  bool take(Record<Task>& record) {
+    try {
+      return format_->take(lines_, record);
+    } catch (const BadLine& bad) {
+      record.reset(lines_.number());
+      record.fault = bad.cause;
+      return true;
+    }
   }
 
   /// Cuts the batch short where the stream ends.

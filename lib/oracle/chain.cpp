@@ -12,21 +12,24 @@ void ChainRules::index(bool steps) {
   openers.resize(types);
   for (int tag = 0; tag < tags(); ++tag) {
     openers[opens[tag]].push_back({tag, needs[tag]});
+    all.push_back({tag, needs[tag]});
     for (int to = 0; steps && to < tags(); ++to)
       bans.push_back(joins(opens[tag], needs[to]) ? 0 : kForbidden);
   }
+  std::ranges::stable_partition(all, [](Tag tag) { return tag.needs == 0; });
 }
 
 Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
   const int split = tokens_ * rules_->tags();
-  const bool found = best_path(query.scores.first(split), query.scores.subspan(split), labels);
+  const bool found = split == std::ssize(query.scores)
+                         ? best_plain_path(query.scores, query.argmax, labels)
+                         : best_path(query.scores.first(split), query.scores.subspan(split), labels);
   return {.status = found ? Status::optimal : Status::infeasible,
           .by = By::viterbi,
           .work = 2 * std::ssize(query.scores)};
 }
 
 bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> labels) {
-  if (steps.empty()) return best_plain_path(tokens, labels);
   const ChainRules& rules = *rules_;
   const int tags = rules.tags();
   const int stride = std::ssize(steps) > tags * tags ? tags * tags : 0;
@@ -50,48 +53,60 @@ bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> la
   return true;
 }
 
-/// Without steps, the best path up to a token mostly ends in that token's best tag. So that tag is
-/// tried first going back, and the tokens after the last conflict keep theirs.
-bool ChainOracle::best_plain_path(Objective scores, std::span<int> labels) {
+/// Without steps, the best path up to a token mostly ends in that token's best tag, and the token then costs
+/// one look. Only a conflict asks for the paths that leave some type open.
+bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int> labels) {
   const ChainRules& rules = *rules_;
-  if (!argmax_of_groups(scores.data(), rules.tags(), labels)) return false;
-  int last = tokens_ - 1;  // after it, the best tags join each other and any path
-  for (int t = rules.strict ? -1 : last;
-       t >= 0 && rules.joins(t > 0 ? rules.opens[labels[t - 1]] : 0, rules.needs[labels[t]]); --t) {
-    if (rules.needs[labels[t]] == 0) last = t - 1;
-  }
-
-  if (std::ssize(reach_) < (last + 2) * rules.types) reach_.resize((last + 2) * rules.types);
+  if (argmax.empty() && !argmax_of_groups(scores.data(), rules.tags(), labels)) return false;
+  std::ranges::copy(argmax, labels.begin());
+  scores_ = scores;
+  if (std::ssize(reach_) < (tokens_ + 1) * rules.types) reach_.resize((tokens_ + 1) * rules.types);
   std::fill_n(reach_.begin(), rules.types, kForbidden);
-  reach_[0] = 0;
-  for (int t = 0; t <= last; ++t) reach(scores, t);
-  if (reach_[(last + 1) * rules.types] == kForbidden) return false;
+  reached_.assign(rules.types, 0);
 
-  for (int t = last, needed = 0; t >= 0; needed = rules.needs[labels[t--]]) {
-    const double* before = &reach_[t * rules.types];
-    const auto fits = [&](int tag) {
-      return before[rules.needs[tag]] + scores[t * rules.tags() + tag] == before[rules.types + needed] &&
-             rules.joins(rules.opens[tag], needed);
-    };
-    if (fits(labels[t])) continue;
-    for (labels[t] = 0; !fits(labels[t]);) ++labels[t];
+  double total = reach_[0] = 0;
+  for (int t = 0, open = 0; t < tokens_; open = rules.opens[labels[t++]]) {
+    if (rules.strict || !rules.joins(open, rules.needs[labels[t]])) {
+      total = best_ending(t, rules.strict ? rules.openers[0] : rules.all, labels[t]);
+    } else {
+      total += scores[t * rules.tags() + labels[t]];
+    }
+    reach_[(t + 1) * rules.types] = total;
+  }
+  if (total == kForbidden) return false;
+
+  for (int t = tokens_ - 1; t > 0; --t) {
+    const int needed = rules.needs[labels[t]];
+    if (!rules.joins(rules.opens[labels[t - 1]], needed))
+      best_ending(t - 1, rules.openers[needed], labels[t - 1]);
   }
   return true;
 }
 
-void ChainOracle::reach(Objective scores, int token) {
-  const ChainRules& rules = *rules_;
-  const double* own = &scores[token * rules.tags()];
-  const double* before = &reach_[token * rules.types];
-  double* after = &reach_[(token + 1) * rules.types];
-  double any = kForbidden;
-  for (int type = 0; type < rules.types; ++type) {
-    double top = kForbidden;
-    for (const auto [tag, needs] : rules.openers[type]) top = std::max(top, before[needs] + own[tag]);
-    after[type] = top;
-    any = std::max(any, top);
+/// The best path up to and including `token` that ends in one of `tags`, which it leaves in `label`.
+double ChainOracle::best_ending(int token, std::span<const ChainRules::Tag> tags, int& label) {
+  const double* own = &scores_[token * rules_->tags()];
+  const double free = reach_[token * rules_->types];
+  double top = kForbidden;
+  for (const auto [tag, needs] : tags) {
+    if (needs != 0 && !rules_->strict && free + own[tag] <= top) continue;  // no path beats the free one
+    const double total = (needs == 0 ? free : reach(token, needs)) + own[tag];
+    label = total > top ? tag : label;
+    top = std::max(top, total);
   }
-  if (!rules.strict) after[0] = any;
+  return top;
+}
+
+/// The best path before `token` that leaves `type` open.
+double ChainOracle::reach(int token, int type) {
+  const int types = rules_->types;
+  for (int& t = reached_[type]; t < token; ++t) {
+    double top = kForbidden;
+    for (const auto [tag, needs] : rules_->openers[type])
+      top = std::max(top, reach_[t * types + needs] + scores_[t * rules_->tags() + tag]);
+    reach_[(t + 1) * types + type] = top;
+  }
+  return reach_[token * types + type];
 }
 
 void ChainOracle::forward(Objective scores, Objective steps, int stride) {

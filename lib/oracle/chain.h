@@ -17,14 +17,14 @@ struct ChainRules {
   bool strict = false;            ///< An open chunk must be continued, and so cannot end the chain.
   std::vector<double> bans = {};  ///< For use with steps: by from × to, 0 or `kForbidden`.
 
-  /// A tag, in a list by the type that it opens.
-  struct Opener {
+  struct Tag {
     int tag;
     int needs;
   };
-  std::vector<std::vector<Opener>> openers = {};  ///< By type.
+  std::vector<std::vector<Tag>> openers = {};  ///< By the type that they open.
+  std::vector<Tag> all = {};                   ///< Those that need nothing first.
 
-  /// Fills `openers` and, with `steps`, `bans`.
+  /// Fills those lists and, with `steps`, `bans`.
   void index(bool steps);
 
   [[nodiscard]] int tags() const { return static_cast<int>(opens.size()); }
@@ -49,20 +49,24 @@ class ChainOracle final : public Oracle {
   /// It cannot exclude a labelling.
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
-  /// `steps` has a matrix for each step, or one for them all, or none. Returns false if every path is
+  /// `steps` has a matrix for each step, or one for them all. Returns false if every path is
   /// forbidden.
   bool best_path(Objective tokens, Objective steps, std::span<int> labels);
 
  private:
-  bool best_plain_path(Objective scores, std::span<int> labels);
-  void reach(Objective scores, int token);
+  bool best_plain_path(Objective scores, Labels argmax, std::span<int> labels);
+  double best_ending(int token, std::span<const ChainRules::Tag> tags, int& label);
+  double reach(int token, int type);
   void forward(Objective scores, Objective steps, int stride);
 
   const ChainRules* rules_ = nullptr;
   int tokens_ = 0;
   std::vector<double> best_;  // by token and tag: of a path that ends there
-  std::vector<double>
-      reach_;  // by boundary and type: of a path up to there that a tag needing the type may follow
+
+  // Without steps. By boundary and type: the best path up to there that a tag needing the type may follow.
+  Objective scores_;
+  std::vector<double> reach_;
+  std::vector<int> reached_;  // by type: the last boundary for which that is known
 };
 
 }  // namespace amortix::detail

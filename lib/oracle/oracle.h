@@ -18,6 +18,7 @@ struct Query {
   Deadline deadline = {};
   Labels excluded = {};  ///< A labelling to leave out, which asks for the runner-up; or empty.
   double epsilon = 0;    ///< If positive, a cache may answer approximately.
+  Labels argmax = {};    ///< Each group's best label, if the caller knows them; or empty.
 };
 
 struct Outcome {

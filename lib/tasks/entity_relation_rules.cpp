@@ -71,11 +71,11 @@ std::vector<std::vector<Sides>> products_of(const EntityRelationRules& rules, co
 std::vector<Sides> demands_for(const std::vector<Sides>& products, int types) {
   const Types none(types, 0);
   Sides any{none, none};
-  std::vector<Types> tails(types, none);
+  std::vector<Types> tails(products.size() > 1 ? types : 0, none);  // one product needs no more than `any`
   for (const auto& [head, tail] : products) {
     unite(any[0], head);
     unite(any[1], tail);
-    for (int type = 0; type < types; ++type) {
+    for (std::size_t type = 0; type < tails.size(); ++type) {
       if (head[type] != 0) unite(tails[type], tail);
     }
   }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "amortix/error.h"
+#include "model/argmax.h"
 
 namespace amortix::detail {
 namespace {
@@ -120,14 +121,7 @@ void EntityRelationView::find_violated_task_rows(Labels labels, std::vector<RowK
   } else {
     const int blank = rules_->no_relation;
     const int harmless = blank >= 0 && rules_->demands_of[blank].empty() ? blank : -1;
-    // The related pairs are gathered first, since a branch on each would often be mispredicted.
-    if (chosen_.size() < slots.size()) chosen_.resize(slots.size());
-    std::size_t count = 0;
-    for (int p = 0; p < std::ssize(slots); ++p) {
-      chosen_[count] = p;
-      count += slots[p] != harmless ? 1 : 0;
-    }
-    for (const int p : std::span{chosen_}.first(count)) check_relation(p, slots[p], labels, keys);
+    for (const int p : gather_others(slots, harmless, chosen_)) check_relation(p, slots[p], labels, keys);
   }
   if (rules_->schema.overlap != Overlap::any) check_spans(labels, keys);
 }
@@ -154,13 +148,10 @@ void EntityRelationView::check_relation(int pair, int relation, Labels labels,
 }
 
 void EntityRelationView::check_spans(Labels labels, std::vector<RowKey>& keys) const {
-  chosen_.clear();
-  for (int e = 0; e < entities_; ++e) {
-    if (labels[e] != rules_->no_entity) chosen_.push_back(e);
-  }
+  const std::span<int> chosen = gather_others(labels.first(entities_), rules_->no_entity, chosen_);
   if (rules_->schema.overlap == Overlap::none)
-    return spans_.each_overlap(chosen_, [&](int token) { keys.push_back({kOverlap, token}); });
-  spans_.each_crossing(chosen_, kMostCrossingsOfASpan, [&](int i, int j) {
+    return spans_.each_overlap(chosen, [&](int token) { keys.push_back({kOverlap, token}); });
+  spans_.each_crossing(chosen, kMostCrossingsOfASpan, [&](int i, int j) {
     keys.push_back({kCrossing, i, j});
   });
 }

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "amortix/error.h"
+#include "model/argmax.h"
 #include "model/view.h"
 #include "tasks/semantic_roles_rules.h"
 #include "tasks/spans.h"
@@ -43,25 +44,24 @@ class SemanticRolesView final : public View {
   }
 
   void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
-    roles_.clear();
-    for (int i = 0; i < candidates(); ++i) {
+    std::span<int> named = gather_others(labels, rules_->harmless, named_);
+    for (const int i : named) {
       Uses& uses = uses_[labels[i]];
-      ++uses.count;
-      uses.first_end = std::min(uses.first_end, spans_[i].end);
-      if (labels[i] != rules_->no_role) roles_.push_back(i);
+      uses = {uses.count + 1, std::min(uses.first_end, spans_[i].end)};
     }
-    for (int i = 0; i < candidates(); ++i) {
+    for (const int i : named) {
       const int label = labels[i];
       const auto [unique, referent, continued] = rules_->labels[label];
-      if (unique && uses_[label].count > 1) keys.push_back({kUnique, 0, label});
+      if (uses_[label].count > (unique ? 1 : candidates())) keys.push_back({kUnique, 0, label});
       if (referent >= 0 && uses_[referent].count == (referent == label ? 1 : 0))
         keys.push_back({kReference, i, label});
       if (continued >= 0 && uses_[continued].first_end > spans_[i].start)
         keys.push_back({kContinuation, i, label});
     }
-    for (const int label : labels) uses_[label] = {};
+    for (const int i : named) uses_[labels[i]] = {};
 
-    spans_.each_overlap(roles_, [&](int token) { keys.push_back({kOverlap, token}); });
+    if (rules_->harmless < 0) named = gather_others(labels, rules_->no_role, named_);
+    spans_.each_overlap(named, [&](int token) { keys.push_back({kOverlap, token}); });
   }
 
   void write_task_row(RowKey key, Rows& rows) const override {
@@ -128,7 +128,7 @@ class SemanticRolesView final : public View {
 
   // Scratch for `find_violated`, which leaves `uses_` blank again.
   mutable std::vector<Uses> uses_;
-  mutable std::vector<int> roles_;
+  mutable std::vector<int> named_;
 };
 
 }  // namespace detail

@@ -1,5 +1,6 @@
 #include "tasks/semantic_roles_rules.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "amortix/error.h"
@@ -20,6 +21,11 @@ SemanticRolesRules::SemanticRolesRules(SemanticRoles::Schema given)
     labels[label].refers_to = referents[label];
     labels[label].continues = beginnings[label];
   }
+  const auto names_it = [this](const Label& label) {
+    return label.refers_to == no_role || label.continues == no_role;
+  };
+  const auto [unique, referent, continued] = labels[no_role];
+  if (!unique && referent < 0 && continued < 0 && std::ranges::none_of(labels, names_it)) harmless = no_role;
 }
 
 }  // namespace amortix::detail

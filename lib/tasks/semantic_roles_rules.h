@@ -18,6 +18,7 @@ struct SemanticRolesRules {
 
   SemanticRoles::Schema schema;
   int no_role = 0;
+  int harmless = -1;  ///< `no_role`, unless a rule names it.
   std::vector<Label> labels;
 };
 

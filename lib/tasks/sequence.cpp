@@ -161,13 +161,16 @@ class SequenceView final : public View {
   void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
     const ChainRules& chain = rules_->chain;
     uses_.assign(tags(), 0);
+    const std::span<const int> opens = chain.opens, needs = chain.needs;
+    const std::span<int> uses = uses_;
     int open = 0;
     for (int t = 0, end = tokens_; t < end; ++t) {
       const int tag = labels[t];
-      const int needed = chain.needs[tag];
-      if (!chain.joins(open, needed)) keys.push_back({kScheme, t, needed != 0 ? needed : open});
-      open = chain.opens[tag];
-      ++uses_[tag];
+      const int needed = needs[tag];
+      if (!chain.joins(open, needed)) [[unlikely]]
+        keys.push_back({kScheme, t, needed != 0 ? needed : open});
+      open = opens[tag];
+      ++uses[tag];
     }
     if (!chain.joins(open, 0)) keys.push_back({kScheme, tokens_, open});
     for (int t = 1; t <= steps(); ++t) {

@@ -174,6 +174,16 @@ time.sleep(0.1)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
+def test_the_interpreter_can_exit_while_a_daemon_thread_is_stuck_in_an_oracle():
+    script = """import amortix, threading
+inside, builder = threading.Event(), amortix.ModelBuilder()
+stuck = amortix.Component("stuck", 1, lambda _: inside.set() or threading.Event().wait())
+builder.add_component(stuck, [builder.add_variable("x")])
+threading.Thread(target=amortix.Solver().solve, args=[builder.build()], daemon=True).start()
+inside.wait()"""
+    assert subprocess.run([sys.executable, "-c", script], check=False, timeout=100).returncode == 0
+
+
 def test_each_item_of_a_list_gets_one_answer():
     items = ["", json.dumps({"tokens": []}, indent=1), None]
     answers = amortix.Solver().solve_problems(BIO, items, keep_going=True)

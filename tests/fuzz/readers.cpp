@@ -1,0 +1,132 @@
+// The target of `./run fuzz`. Any bytes must give an `Error`, or something that the rest of the library can
+// use.
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+
+#include "amortix/amortix.h"
+#include "io/binary.h"
+#include "io/corpus.h"
+#include "io/stored.h"
+#include "io/stream.h"
+#include "tests/support/scratch_file.h"
+
+namespace amortix::test {
+namespace {
+
+using namespace detail;
+
+const Options kBrief{.time_limit = 0.01};
+const EntityRelation kNews{{{"Person", "Org", "Place"},
+                            {"None", "WorksFor", "LocatedIn"},
+                            "None",
+                            {{"WorksFor", {"Person"}, {"Org"}}},
+                            true}};
+const EntityRelation kSpans{{.entity_labels = {"none", "A", "B"},
+                             .relation_labels = {"R", "S", "T"},
+                             .no_entity = "none",
+                             .overlap = EntityRelation::Overlap::nested,
+                             .symmetric = {"S"},
+                             .multi_label = true}};
+const SemanticRoles kRoles{{{"O", "A", "B", "R", "C"}, "O", {"A", "B"}, {{"R", "A"}}, {{"C", "B"}}}};
+const Sequence kTags{
+    {{"O", "B-X", "I-X"}, Sequence::Scheme::bio, {{0, 1, 0}, {0, -1, 1}, {0, 0, 0}}, {{"B-X", 1}}}};
+
+/// What amortix wrote itself, it must read.
+template <class Action>
+void must_succeed(const Action& action) noexcept {
+  action();
+}
+
+template <class Task>
+void answer(const Task& task, std::string_view text) {
+  Solver solver{kBrief};
+  LineReader lines{"stream", text};
+  answer_stream(task, lines, solver, {.best = 2, .explain = true, .keep_going = true}, [](auto, auto) {});
+}
+
+void schema(std::string_view text) {
+  const ScratchFile file{"schema", text};
+  const auto again = [](const auto& task) { static_cast<void>(parse_task("", to_json(task.schema()))); };
+  const AnyTask task = read_task(file.path());
+  must_succeed([&] { std::visit(again, task); });
+}
+
+void stream(std::string_view text) {
+  for (const AnyTask& task : std::initializer_list<AnyTask>{kNews, kSpans, kRoles, kTags})
+    std::visit([&](const auto& own) { answer(own, text); }, task);
+}
+
+void table(std::string_view text) {
+  static const Model kModel = read_model("examples/picnic.lp");
+  answer(kModel, text);
+}
+
+void model(std::string_view text) {
+  const Model model = read_model(ScratchFile{"model", text}.path());
+  const Model::Answer answer = Solver{kBrief}.solve(model, {});
+  if (answer.feasible() && !check(model, {}, answer).empty()) std::abort();
+}
+
+void corpus(const AnyTask& task, std::string_view text, Gold gold) {
+  const auto read = read_corpus(task, ScratchFile{"corpus", text}.path(), gold, TagColumn::upos);
+  std::vector<std::vector<Names>> labels;
+  for (std::size_t i = 0; i < read->size(); ++i) {
+    const Instance instance = read->instance(i);
+    labels.emplace_back(read->features(i, instance).size(), Names{"A"});
+  }
+  must_succeed([&] {
+    const ScratchFile written{"corpus", read->relabelled(labels)};
+    if (read_corpus(task, written.path(), Gold::ignored, TagColumn::upos)->size() != read->size())
+      std::abort();
+  });
+}
+
+Gold gold_for(std::string_view text) { return text.size() % 2 == 0 ? Gold::needed : Gold::ignored; }
+
+void spert(std::string_view text) { corpus(kNews, text, gold_for(text)); }
+
+void conllu(std::string_view text) {
+  corpus(kTags, text, Gold::ignored);
+  corpus(kRoles, text, gold_for(text));
+}
+
+/// With its checksum made right, since no mutation would get past it.
+std::string sealed(const BinaryFormat& format, std::string_view bytes) {
+  const std::size_t frame = Encoder{format}.finish().size();
+  if (bytes.size() < frame) return std::string{bytes};
+  Encoder out{format};
+  out.put_all(bytes.substr(frame - sizeof(std::uint64_t), bytes.size() - frame));
+  return std::move(out).finish();
+}
+
+void cache(std::string_view bytes) {
+  const std::string file = sealed({"cache", 1}, bytes);
+  Input input{"cache", file};
+  Solver solver;
+  decode_cache(input, Access::crew(solver));
+  static_cast<void>(encode_cache(Access::crew(solver)));
+}
+
+void weights(std::string_view bytes) {
+  const std::string file = sealed({"weights", 1}, bytes);
+  Input input{"weights", file};
+  const Weights weights = decode_weights(input);
+  static_cast<void>(encode_weights(weights));
+}
+
+const std::map<std::string_view, void (*)(std::string_view)> kReaders{
+    {"schema", schema}, {"stream", stream}, {"table", table}, {"lp", model},       {"mps", model},
+    {"spert", spert},   {"conllu", conllu}, {"cache", cache}, {"weights", weights}};
+
+}  // namespace
+}  // namespace amortix::test
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  try {
+    amortix::test::kReaders.at(std::getenv("AMORTIX_READER"))({data, size});
+  } catch (const amortix::Error&) {
+  }
+  return 0;
+}
