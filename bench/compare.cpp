@@ -39,16 +39,13 @@ std::vector<Reference> solve_references(const Workload& workload) {
     const detail::View& view = workload.view(i);
     Result result;
     const detail::Labels labels = pipeline.solve(view, result);
-    std::vector<int> best(view.layout().groups());
+    const auto best = view.unconstrained_best();
     std::vector<detail::RowKey> violated;
-    const bool allowed =
-        detail::argmax(view.layout(), view.scores(), best) && view.reconcile(view.scores(), best);
-    if (allowed) view.find_violated(best, violated);
-    if (!allowed) best.clear();
+    if (best) view.find_violated(*best, violated);
     references.push_back({result.score,
                           {labels.begin(), labels.end()},
-                          best,
-                          !allowed || !violated.empty(),
+                          best.value_or(std::vector<int>{}),
+                          !best || !violated.empty(),
                           std::exchange(iterations, 0)});
   }
   return references;

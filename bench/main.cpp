@@ -142,8 +142,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpos
                   "The stem of STEM.schema.json and STEM.jsonl, or of STEM.lp|.mps and STEM.csv; none: a "
                   "generated stream")
       ->type_name("STEM");
-  command.add_option("--limit", request.limit, "Use the first N problems")
-      ->type_name("N")
+  cli::add_count(command, "--limit", request.limit, "Use the first N problems")
       ->check(CLI::Range{1, 100'000'000, ""});
   command
       .add_option("--seconds", request.settings.seconds,
@@ -161,8 +160,8 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpos
 void define(CLI::App& app) {
   const auto request = std::make_shared<Request>();
   const auto add_rounds = [&](CLI::App& command) {
-    command.add_option("--rounds", request->settings.rounds, "Report the median of N rounds (default: 5)")
-        ->type_name("N")
+    cli::add_count(command, "--rounds", request->settings.rounds,
+                   "Report the median of N rounds (default: 5)")
         ->check(CLI::Range{1, 1000, ""});
   };
   add_command(app, "compare", "Run every split under every reuse condition", *request).callback([request] {

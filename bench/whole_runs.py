@@ -37,9 +37,9 @@ def race(title: str, ours: Callable[[], float], theirs: Callable[[], float], rou
     print(f"{title}: {first:.2f} ms against {second:.2f} ms; ratio {ratio:.3g}, or 1 to {1 / ratio:.3g}", flush=True)
 
 
-def padded(lists: list[list[Any]], dtype: type) -> Any:
+def padded(lists: list[list[Any]], dtype: type, padding: int = 0) -> Any:
     first = next(np.shape(own[0]) for own in lists if own)
-    array: Any = np.zeros((len(lists), max(map(len, lists)), *first), dtype)
+    array: Any = np.full((len(lists), max(map(len, lists)), *first), padding, dtype)
     for row, own in zip(array, lists, strict=True):
         if own:
             row[: len(own)] = own
@@ -47,11 +47,16 @@ def padded(lists: list[list[Any]], dtype: type) -> Any:
 
 
 def arrays_of(stream: Path, key: str) -> dict[str, Any]:
-    problems = [json.loads(line)[key] for line in gzip.decompress(stream.read_bytes()).splitlines()]
+    lines = [json.loads(line) for line in gzip.decompress(stream.read_bytes()).splitlines()]
+    problems = [line[key] for line in lines]
     arrays = {"scores": padded([[item["scores"] for item in own] for own in problems], np.float32)}
     arrays["lengths"] = np.array([len(own) for own in problems])
     if key == "candidates":
         arrays["spans"] = padded([[(item["start"], item["end"]) for item in own] for own in problems], np.int32)
+    if key == "entities":
+        pairs = [line["relations"] for line in lines]
+        arrays["relation_scores"] = padded([[pair["scores"] for pair in own] for own in pairs], np.float32)
+        arrays["pairs"] = padded([[(pair["head"], pair["tail"]) for pair in own] for own in pairs], np.int32, -1)
     return arrays
 
 
@@ -127,6 +132,7 @@ def main(build: Path, streams: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         race_batches(build, streams / "bio-ewt", "tokens", Path(scratch))
         race_batches(build, streams / "srl-ewt-recall", "candidates", Path(scratch))
+        race_batches(build, streams / "er-conll04-recall", "entities", Path(scratch))
         race_commands(build, streams / "srl-ewt-recall", Path(scratch))
 
 

@@ -72,6 +72,7 @@ sources = files(
   'solver/masks.cpp',
   'solver/pipeline.cpp',
   'solver/ranking.cpp',
+  'solver/search.cpp',
   'solver/statistics.cpp',
   'solver/strategy.cpp',
   'tasks/entity_relation.cpp',

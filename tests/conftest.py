@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -19,9 +21,15 @@ class Program:
         """The same program under a cap on its memory."""
         if os.environ.get("AMORTIX_SANITIZED"):
             pytest.skip("a sanitizer reserves more memory than the cap")
-        capped = Program(self.path, self.folder)
-        capped.prefix = ["bash", "-c", f'ulimit -v {1024 * mebibytes} && exec "$@"', "-"]
-        return capped
+        return self.under("prlimit", f"--as={mebibytes << 20}")
+
+    def under(self, *prefix):
+        """The same program, started by another."""
+        if shutil.which(prefix[0]) is None:
+            pytest.skip(f"{prefix[0]} is absent")
+        wrapped = Program(self.path, self.folder)
+        wrapped.prefix = prefix
+        return wrapped
 
     def __call__(self, *arguments, stdin=b""):
         stdin = stdin.encode() if isinstance(stdin, str) else stdin
@@ -59,6 +67,21 @@ def amortix(program):
 @pytest.fixture
 def examples():
     return ROOT / "examples"
+
+
+@pytest.fixture
+def run_python_of(examples, tmp_path, monkeypatch):
+    """Runs a page's Python, and checks the values that its comments give."""
+    (tmp_path / "examples").symlink_to(examples)
+    monkeypatch.chdir(tmp_path)
+
+    def run(page):
+        code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S))
+        code, checks = re.subn(r"^(\S.*?)  # == (.*)$", r"assert np.array_equal(\1, \2)", code, flags=re.M)
+        assert checks > 0
+        exec("import numpy as np\n" + code, {})
+
+    return run
 
 
 @pytest.fixture

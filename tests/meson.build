@@ -1,6 +1,18 @@
 doctest_dep = dependency('doctest', required: get_option('tests'), disabler: true)
 pytest = find_program('pytest-3', 'pytest', required: get_option('tests'), disabler: true)
 
+test_dep = declare_dependency(
+  compile_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  dependencies: [internal_dep, doctest_dep, dependency('threads')],
+)
+
+support = static_library(
+  'support',
+  ['main.cpp', 'support/brute_force.cpp', 'support/cases.cpp', 'support/model_case.cpp', 'support/random.cpp'],
+  dependencies: test_dep,
+  build_by_default: false,
+)
+
 library_tests = executable(
   'library_tests',
   [
@@ -8,7 +20,6 @@ library_tests = executable(
     'decompose/engine_test.cpp',
     'io/read_test.cpp',
     'learn/train_test.cpp',
-    'main.cpp',
     'model/canonical_test.cpp',
     'model/kernels_test.cpp',
     'oracle/oracle_test.cpp',
@@ -16,20 +27,27 @@ library_tests = executable(
     'reuse/conditions_test.cpp',
     'solver/allocation_test.cpp',
     'solver/solver_test.cpp',
-    'support/brute_force.cpp',
-    'support/cases.cpp',
-    'support/model_case.cpp',
-    'support/random.cpp',
     'tasks/component_test.cpp',
     'tasks/entity_relation_test.cpp',
     'tasks/model_test.cpp',
+    'tasks/numbers_test.cpp',
     'tasks/probabilities_test.cpp',
     'tasks/property_test.cpp',
     'tasks/semantic_roles_test.cpp',
     'tasks/sequence_test.cpp',
   ],
-  cpp_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
-  dependencies: [internal_dep, plain_glpk_dep, doctest_dep, hwy_dep, dependency('threads')],
+  link_with: support,
+  dependencies: [test_dep, plain_glpk_dep, hwy_dep],
+  override_options: 'optimization=1',
+  build_by_default: false,
+)
+
+# See `./run long`.
+executable(
+  'long_tests',
+  ['long/differential_test.cpp', 'long/memory_test.cpp'],
+  link_with: support,
+  dependencies: test_dep,
   override_options: 'optimization=1',
   build_by_default: false,
 )

@@ -62,7 +62,7 @@ void add_solve(CLI::App& app) {
   add_source(command, request->source);
   add_link(command, request->source);
   add_inference_options(command, request->options);
-  command.add_option("--best", request->stream.best, "Add the K best distinct answers")
+  add_count(command, "--best", request->stream.best, "Add the K best distinct answers")
       ->type_name("K")
       ->check(CLI::Range{1, detail::kMostRanked, ""});
   command.add_flag("--explain", request->stream.explain,
@@ -84,8 +84,7 @@ CLI::App& add_one_problem(CLI::App& app, const char* name, const char* purpose, 
   CLI::App& command = *app.add_subcommand(name, purpose);
   add_source(command, request.source);
   auto* id = command.add_option("--id", request.id, "The first problem with this id")->type_name("ID");
-  command.add_option("--problem", request.number, "The Nth problem, counted from 1 (default: 1)")
-      ->type_name("N")
+  add_count(command, "--problem", request.number, "The Nth problem, counted from 1 (default: 1)")
       ->excludes(id);
   command.add_option("-o,--output", request.output, "Write here (default: standard output)")
       ->type_name("FILE");

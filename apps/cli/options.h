@@ -117,9 +117,8 @@ inline void add_training_options(CLI::App& command, TrainOptions& options) {
   command.add_option("--passes", options.passes, "At most (default: 1000; 10 for the perceptron)")
       ->type_name("N")
       ->check(CLI::Range{1, 1'000'000'000, ""});
-  command.add_option("--tau", options.tau, "Under an epsilon, make every Nth pass exact (default: 20)")
-      ->type_name("N");
-  command.add_option("--seed", options.seed, "For the order of the examples (default: 0)")->type_name("N");
+  add_count(command, "--tau", options.tau, "Under an epsilon, make every Nth pass exact (default: 20)");
+  add_count(command, "--seed", options.seed, "For the order of the examples (default: 0)");
 }
 
 }  // namespace amortix::cli

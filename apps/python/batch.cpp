@@ -4,10 +4,24 @@
 
 #include <algorithm>
 
+#include "model/status.h"
+
 namespace amortix::python {
 namespace {
 
 constexpr std::int32_t kPadding = -1;
+
+/// Calls `visit(first, count)` for each run of consecutive numbers in an ascending list.
+template <class Visit>
+void each_run(std::span<const int> places, const Visit& visit) {
+  for (int count = 0; !places.empty(); places = places.subspan(count)) {
+    count = static_cast<int>(places.size());
+    if (places.back() - places[0] >= count) {
+      for (count = 1; places[count] == places[0] + count;) ++count;
+    }
+    visit(places[0], count);
+  }
+}
 
 /// The arrays of the answers, with one row for each.
 class Results {
@@ -88,9 +102,7 @@ void solve_all(const Task& task, const Batch& batch, const Results& results, int
           }
           auto answers = worker.solve_best(task, problem, best);
           // No further answer exists, unless a limit has cut the list short.
-          const bool whole =
-              answers.back().status == Status::optimal || answers.back().status == Status::infeasible;
-          answer.status = whole ? Status::infeasible : Status::unknown;
+          answer.status = detail::is_proven(answers.back().status) ? Status::infeasible : Status::unknown;
           answers.resize(best, answer);
           for (int rank = 0; rank < best; ++rank)
             results.write(task, next * best + rank, places, answers[rank]);
@@ -119,11 +131,6 @@ int Batch::length(std::size_t index) const {
   return lengths_ ? std::clamp(*lengths_.of<const std::int32_t>(index), 0, scores_.size(1)) : scores_.size(1);
 }
 
-Scores Batch::row(std::size_t index, int item) const {
-  const std::size_t width = scores_.size(2);
-  return scores_.scores(index, item * width, width);
-}
-
 void Batch::find_items(std::size_t index, Places& places) const {
   places.items.clear();
   const auto* mask = mask_.of<const std::uint8_t>(index);
@@ -132,50 +139,60 @@ void Batch::find_items(std::size_t index, Places& places) const {
   }
 }
 
-void Batch::read(std::size_t index, Places& places, EntityRelation::Problem& problem) const {
-  find_items(index, places);
+void Batch::find_pairs(std::size_t index, Places& places) const {
   const int entities = scores_.size(1);
   places.index_of.assign(entities, -1);
-  const auto* spans = spans_.of<const std::int32_t>(index);
-  for (const int i : places.items) {
-    places.index_of[i] = spans == nullptr ? problem.add_entity(row(index, i))
-                                          : problem.add_entity(spans[2 * i], spans[2 * i + 1], row(index, i));
-  }
+  for (int i = 0; i < std::ssize(places.items); ++i) places.index_of[places.items[i]] = i;
   places.pairs.clear();
+  places.ends.clear();
   const auto* pairs = pairs_.of<const std::int32_t>(index);
   const auto* mask = pair_mask_.of<const std::uint8_t>(index);
-  const std::size_t width = pair_scores_.size(2);
   for (int p = 0, count = pair_scores_.size(1); p < count; ++p) {
     const int head = pairs[2 * p];
     const int tail = pairs[2 * p + 1];
-    if ((mask != nullptr && mask[p] == 0) || head < 0 || tail < 0) continue;
+    if ((head | tail) < 0 || (mask != nullptr && mask[p] == 0)) continue;
     if (std::max(head, tail) >= entities)
       throw Error{
           fmt::format("pairs[{}]: ({}, {}) is out of range for {} entities", p, head, tail, entities)};
     if (places.index_of[head] < 0 || places.index_of[tail] < 0) continue;
-    problem.add_relation(places.index_of[head], places.index_of[tail],
-                         pair_scores_.scores(index, p * width, width));
     places.pairs.push_back(p);
+    places.ends.push_back(places.index_of[head]);
+    places.ends.push_back(places.index_of[tail]);
   }
+}
+
+void Batch::read(std::size_t index, Places& places, EntityRelation::Problem& problem) const {
+  find_items(index, places);
+  if (const auto* spans = spans_.of<const std::int32_t>(index)) {
+    for (const int i : places.items)
+      problem.add_entity(spans[2 * i], spans[2 * i + 1], scores_.rows(index, i, 1));
+  } else {
+    each_run(places.items,
+             [&](int first, int count) { problem.add_entities(count, scores_.rows(index, first, count)); });
+  }
+  find_pairs(index, places);
+  each_run(places.pairs, [&](int first, int count) {
+    problem.add_relations(std::span{places.ends}.subspan(2 * problem.relations(), 2 * count),
+                          pair_scores_.rows(index, first, count));
+  });
 }
 
 void Batch::read(std::size_t index, Places& places, SemanticRoles::Problem& problem) const {
   find_items(index, places);
   const auto* spans = spans_.of<const std::int32_t>(index);
-  if (const std::size_t count = places.items.size();
-      count == 0 || places.items.back() + 1U == count)  // no holes
-    return problem.add_candidates({spans, 2 * count}, scores_.scores(index, 0, count * scores_.size(2)));
-  for (const int i : places.items) problem.add_candidate(spans[2 * i], spans[2 * i + 1], row(index, i));
+  each_run(places.items, [&](int first, int count) {
+    problem.add_candidates({spans + 2 * first, spans + 2 * (first + count)},
+                           scores_.rows(index, first, count));
+  });
 }
 
 void Batch::read(std::size_t index, Places& /*places*/, Sequence::Problem& problem) const {
   const auto* mask = mask_.of<const std::uint8_t>(index);
   int end = length(index);
   while (mask != nullptr && end > 0 && mask[end - 1] == 0) --end;
-  const std::size_t width = scores_.size(2);
   for (int first = 0; first < end;) {
     const int last = mask == nullptr ? end : static_cast<int>(std::find(mask + first, mask + end, 0) - mask);
-    problem.add_tokens(last - first, scores_.scores(index, first * width, (last - first) * width));
+    problem.add_tokens(last - first, scores_.rows(index, first, last - first));
     if (last < end) problem.skip_token();
     first = last + 1;
   }

@@ -30,6 +30,10 @@ class Array {
     return std::span{of<const double>(problem) + first, count};
   }
 
+  [[nodiscard]] Scores rows(std::size_t problem, std::size_t first, std::size_t count) const {
+    return scores(problem, first * size(2), count * size(2));
+  }
+
   /// Starts to fetch the first values of a problem. Padding keeps the processor from foreseeing them.
   [[gnu::always_inline]] void prefetch(std::size_t problem, std::size_t count) const {
     constexpr std::size_t kLine = 64, kMostBytes = 2048;
@@ -48,6 +52,7 @@ class Array {
 struct Places {
   std::vector<int> items;
   std::vector<int> pairs;
+  std::vector<int> ends;      ///< The head and tail of each pair, as the problem counts them.
   std::vector<int> index_of;  ///< By place; −1 for padding.
 };
 
@@ -60,6 +65,8 @@ class Batch {
   [[gnu::always_inline]] void prefetch(std::size_t index) const {
     scores_.prefetch(index, lengths_ ? length(index) * scores_.size(2) : scores_.part());
     spans_.prefetch(index, 1);
+    pairs_.prefetch(index, 1);
+    pair_scores_.prefetch(index, std::min<std::size_t>(pair_scores_.part(), 64));
   }
 
   void read(std::size_t index, Places& places, EntityRelation::Problem& problem) const;
@@ -69,8 +76,8 @@ class Batch {
 
  private:
   [[nodiscard]] int length(std::size_t index) const;
-  [[nodiscard]] Scores row(std::size_t index, int item) const;
   void find_items(std::size_t index, Places& places) const;
+  void find_pairs(std::size_t index, Places& places) const;
 
   Array scores_, lengths_, mask_, spans_, pair_scores_, pairs_, pair_mask_;
 };

@@ -106,7 +106,7 @@ struct Pickled {
     }
     for (const auto& [place, variables] : uses)
       program.components.push_back({components.at(place), variables_of(variables)});
-    return {Model{std::move(program)}};
+    return {std::move(program).build()};
   }
 };
 

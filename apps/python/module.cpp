@@ -7,6 +7,7 @@
 #include "io/stored.h"
 #include "io/stream.h"
 #include "solver/pipeline.h"
+#include "solver/ranking.h"
 
 namespace amortix::python {
 namespace {
@@ -132,6 +133,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   py::module_::import("atexit").attr("register")(py::cpp_function{Signals::before_exit});
   module.attr("VERSION") = AMORTIX_VERSION;
+  module.attr("MOST_BEST") = detail::kMostRanked;
   module.attr("STATUSES") = detail::kStatusNames;
   module.attr("METHODS") = detail::kByNames;
   module.attr("CONDITIONS") = detail::kConditionNames;

@@ -59,8 +59,14 @@ class EntityRelation {
     /// The same for the tokens [start, end), as `Schema::overlap` needs it.
     int add_entity(int start, int end, Scores scores);
 
+    /// Adds `count` entities, whose scores follow each other.
+    void add_entities(int count, Scores scores) { entities_.add(scores, count); }
+
     /// Lists the ordered pair of entities (head, tail), and returns the pair's index.
     int add_relation(int head, int tail, Scores scores);
+
+    /// Lists several, from the head and tail of each, and scores that follow each other.
+    void add_relations(std::span<const int> pairs, Scores scores);
 
     /// Empties the problem and keeps its memory for the next.
     void clear();

@@ -74,11 +74,10 @@ class Model {
   /// amortix would find. Throws if a name is no row's.
   [[nodiscard]] Model with_linking_rows(const std::vector<std::string>& names) const;
 
-  /// Not public: `detail::LinearProgram` is the library's own.
-  explicit Model(detail::LinearProgram program);
-
  private:
   friend struct detail::Access;
+  friend struct detail::LinearProgram;
+  explicit Model(detail::LinearProgram program);
   const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
   static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
   static std::vector<int> pack(const detail::View& view, const Answer& answer);

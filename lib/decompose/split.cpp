@@ -6,15 +6,21 @@
 
 namespace amortix::detail {
 
-Structure whole_structure(const View& view, const Deadline& deadline) {
+namespace {
+
+/// As `View::each_row`, until the deadline passes.
+template <class Visit>
+void each_row(const View& view, const Deadline& deadline, const Visit& visit) {
   constexpr int kRowsBetweenLooks = 256;
+  int count = 0;
+  view.each_row(visit, [&] { return ++count % kRowsBetweenLooks == 0 && deadline.passed(); });
+}
+
+}  // namespace
+
+Structure whole_structure(const View& view, const Deadline& deadline) {
   Structure structure{view.layout(), {}};
-  std::vector<RowKey> keys;
-  view.list_rows(keys);
-  for (const RowKey key : keys) {
-    if (structure.rows.size() % kRowsBetweenLooks == 0 && deadline.passed()) break;
-    view.write_row(key, structure.rows);
-  }
+  each_row(view, deadline, [&](RowKey /*key*/, const Row& row) { structure.rows.append(row); });
   return structure;
 }
 
@@ -37,7 +43,7 @@ std::vector<Part> conflict_parts(const View& view, std::span<const RowKey> keys)
   return parts.size() > 1 ? parts : std::vector<Part>{};
 }
 
-Division divide(const View& view, std::span<const Part> parts) {
+Division divide(const View& view, std::span<const Part> parts, const Deadline& deadline) {
   const Layout& layout = view.layout();
   Division division{std::vector<Structure>(parts.size()), {}};
   std::vector<Structure>& structures = division.structures;
@@ -50,7 +56,7 @@ Division divide(const View& view, std::span<const Part> parts) {
       structures[k].layout.add(1, layout.size(g));
     }
   }
-  view.each_row([&](RowKey key, const Row& row) {
+  each_row(view, deadline, [&](RowKey key, const Row& row) {
     const int k = row.terms.empty() || view.is_coupling(key) ? -1 : part_of[row.terms.front().group];
     if (k < 0 || !std::ranges::all_of(row.terms, [&](const Term& term) { return part_of[term.group] == k; }))
       return division.coupling.push_back(key);

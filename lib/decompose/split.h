@@ -26,6 +26,7 @@ struct Division {
   std::vector<RowKey> coupling;
 };
 
-[[nodiscard]] Division divide(const View& view, std::span<const Part> parts);
+/// Rows may be missing if the deadline has passed by the end.
+[[nodiscard]] Division divide(const View& view, std::span<const Part> parts, const Deadline& deadline = {});
 
 }  // namespace amortix::detail

@@ -10,6 +10,7 @@
 #include "amortix/model.h"
 #include "amortix/semantic_roles.h"
 #include "amortix/sequence.h"
+#include "model/status.h"
 
 namespace amortix::detail {
 
@@ -39,9 +40,7 @@ class AnswerWriter {
       write_labels(answer, out);
       out += '}';
     }
-    const Status last = answers.back().status;
-    out.append(R"(],"best_proven":)")
-        .append(last == Status::optimal || last == Status::infeasible ? "true" : "false");
+    out.append(R"(],"best_proven":)").append(is_proven(answers.back().status) ? "true" : "false");
   }
 
   /// Adds nothing if the argmax broke nothing.

@@ -17,12 +17,11 @@ constexpr std::size_t kMostCorpusBytes = std::size_t{512} << 20U;
 CorpusText::CorpusText(const std::filesystem::path& path) {
   Input input{path};
   name_ = input.name();
+  input.limit(kMostCorpusBytes,
+              fmt::format("a corpus file may have {} MiB at most; split it", kMostCorpusBytes >> 20U));
   input.read_beyond(0, bytes_);
   if (bytes_.find('\0') != std::string::npos) throw Error{fmt::format("{}:1: {}", name_, kNotUtf8)};
   input.read_beyond(kMostCorpusBytes, bytes_);
-  if (bytes_.size() > kMostCorpusBytes)
-    throw Error{
-        fmt::format("{}: a corpus file may have {} MiB at most; split it", name_, kMostCorpusBytes >> 20U)};
 }
 
 std::string_view CorpusText::body() const {

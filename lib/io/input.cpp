@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -42,7 +43,21 @@ Input::~Input() {
   if (owned_) ::close(descriptor_);
 }
 
+void Input::limit(std::size_t most, std::string refusal) {
+  allowance_ = static_cast<std::int64_t>(most);
+  refusal_ = std::move(refusal);
+  struct stat status {};
+  if (::fstat(descriptor_, &status) == 0 && status.st_size > allowance_) allowance_ = 0;
+}
+
 std::size_t Input::read(std::span<char> bytes) {
+  const std::size_t count = read_unlimited(bytes);
+  allowance_ -= static_cast<std::int64_t>(count);
+  if (allowance_ < 0) throw Error{refusal_};
+  return count;
+}
+
+std::size_t Input::read_unlimited(std::span<char> bytes) {
   if (buffer_.empty()) begin();
   if (gzip_) return inflate_into(bytes);
   if (pending_.empty()) return read_raw(bytes);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -34,6 +36,10 @@ class Input {
   /// Appends to `bytes` until it holds more than `most`, or the input ends. An error names the file.
   void read_beyond(std::size_t most, std::string& bytes);
 
+  /// `read` then throws `refusal` rather than give more than `most` bytes in all; at once if the file is
+  /// larger.
+  void limit(std::size_t most, std::string refusal);
+
   /// While it waits for a pipe, `read` then asks `stop` now and then, and throws once that says true.
   void stop_when(std::function<bool()> stop) { stop_ = std::move(stop); }
 
@@ -42,6 +48,7 @@ class Input {
 
  private:
   void begin();
+  std::size_t read_unlimited(std::span<char> bytes);
   std::size_t read_raw(std::span<char> bytes);
   std::size_t inflate_into(std::span<char> bytes);
 
@@ -49,6 +56,8 @@ class Input {
   int descriptor_ = -1;
   std::string_view memory_;  // what is left, if there is no descriptor
   std::function<bool()> stop_;
+  std::int64_t allowance_ = std::numeric_limits<std::int64_t>::max();
+  std::string refusal_;
   bool owned_ = false;
   std::vector<char> buffer_;
   std::span<char> pending_;  // read into `buffer_`, and not yet used

@@ -31,6 +31,7 @@ class LineReader {
   explicit LineReader(const std::filesystem::path& path) : input_{path} {}
   LineReader(std::string name, std::string_view text) : input_{std::move(name), text} {}
 
+  void limit(std::size_t most, std::string refusal) { input_.limit(most, std::move(refusal)); }
   void stop_when(std::function<bool()> stop) { input_.stop_when(std::move(stop)); }
 
   /// `line` is valid until the next call. Returns false at the end.

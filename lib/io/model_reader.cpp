@@ -21,17 +21,18 @@ bool is_mps(std::string_view first_line) {
 
 Model read_model(const std::filesystem::path& path) {
   detail::LineReader reader{path};
+  const std::string refusal = fmt::format("the model takes more than {} MiB", kMostModelBytes >> 20U);
+  reader.limit(kMostModelBytes, refusal);
   std::vector<detail::SourceLine> lines;
   std::size_t bytes = 0;
   for (std::string_view line; reader.next(line);) {
     bytes += line.size() + sizeof(detail::SourceLine);
-    if (bytes > kMostModelBytes)
-      reader.fail(fmt::format("the model takes more than {} MiB", kMostModelBytes >> 20U));
+    if (bytes > kMostModelBytes) reader.fail(refusal);
     lines.push_back({reader.number(), std::string{line}});
   }
   if (lines.empty()) reader.fail("the file is empty");
   try {
-    return Model{is_mps(lines[0].text) ? detail::parse_mps(lines) : detail::parse_lp(lines)};
+    return (is_mps(lines[0].text) ? detail::parse_mps(lines) : detail::parse_lp(lines)).build();
   } catch (const detail::LineError& error) {
     reader.fail(error.line, error.what());
   } catch (const Error& error) {

@@ -25,8 +25,8 @@ fs::path target_of(const fs::path& path) {
 
 }  // namespace
 
-Output::Output(const std::filesystem::path& path)
-    : name_{path == "-" ? "standard output" : path.string()},
+Output::Output(const fs::path& path, const fs::path& name)
+    : name_{path == "-" ? "standard output" : name.string()},
       descriptor_{path == "-" ? STDOUT_FILENO
                               : ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)},
       owned_{path != "-"} {
@@ -57,7 +57,7 @@ bool Output::is_terminal() const { return ::isatty(descriptor_) == 1; }
 Replacement::Replacement(const fs::path& path)
     : target_{target_of(path)},
       draft_{fmt::format("{}.{:08x}.tmp", target_.string(), std::random_device{}())},
-      output_{draft_} {
+      output_{draft_, target_} {
   std::error_code ignored;
   if (fs::exists(target_, ignored))
     fs::permissions(draft_, fs::status(target_, ignored).permissions(), ignored);

@@ -10,7 +10,10 @@ namespace amortix::detail {
 class Output {
  public:
   /// Creates or empties the file. Throws `Error` if it cannot.
-  explicit Output(const std::filesystem::path& path);
+  explicit Output(const std::filesystem::path& path) : Output{path, path} {}
+
+  /// The same for a file that messages call by another name.
+  Output(const std::filesystem::path& path, const std::filesystem::path& name);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();

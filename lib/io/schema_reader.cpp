@@ -27,11 +27,11 @@ class SchemaFile {
  public:
   explicit SchemaFile(const std::filesystem::path& path) {
     LineReader lines{path};
+    lines.limit(kMostTextBytes, "this is far too large for a schema");
     name_ = lines.name();
     std::int64_t last = 1;
     for (std::string_view line; lines.next(line); last = lines.number()) {
       text_.append(lines.number() - last, '\n').append(line);
-      if (text_.size() > kMostTextBytes) lines.fail("this is far too large for a schema");
     }
   }
 

@@ -11,6 +11,7 @@
 
 #include "io/answer_writer.h"
 #include "io/format.h"
+#include "model/status.h"
 #include "solver/pipeline.h"
 
 namespace amortix::detail {
@@ -35,10 +36,7 @@ struct Reply {
     answer = best[0];
   }
 
-  [[nodiscard]] bool proven() const {
-    const Status status = best.empty() ? answer.status : best.back().status;
-    return status == Status::optimal || status == Status::infeasible;
-  }
+  [[nodiscard]] bool proven() const { return is_proven(best.empty() ? answer.status : best.back().status); }
 
   void write(const Task& task, const Record<Task>& record, const StreamOptions& options,
              const AnswerWriter& writer, std::string& out) const {
@@ -205,16 +203,14 @@ class Stream {
     const Worker::Stopwatch stopwatch{worker};
     for (std::size_t i = 0; i < batch.size; ++i) {
       Record<Task>& record = batch.records[i];
-      bool reported = false;
       try {
-        if (record.fault.empty()) batch.replies[i].solve(task_, record.problem, options_, worker);
+        if (!record.fault.empty()) throw Error{record.fault};
+        batch.replies[i].solve(task_, record.problem, options_, worker);
       } catch (const Error& error) {
         record.fault = error.what();
-        reported = !options_.keep_going;
-        if (reported) batch.text.failure = located(record);
+        if (!options_.keep_going) batch.text.failure = located(record);
       }
       const bool failed = !record.fault.empty() && !options_.keep_going;
-      if (failed && !reported) batch.text.failure = located(record);
       if (!failed && !outlet_.closed() && (batch.replies[i].proven() || !crew_.stopped())) continue;
       batch.size = i;
       batch.text.last = true;
@@ -235,11 +231,10 @@ class Stream {
     }
   }
 
-  /// The record's fault, with any exception that is being handled as its cause.
+  /// The record's fault, with the exception that is being handled as its cause.
   [[nodiscard]] std::exception_ptr located(const Record<Task>& record) const {
     try {
-      if (std::current_exception()) std::throw_with_nested(Error{message_of(record)});
-      throw Error{message_of(record)};
+      std::throw_with_nested(Error{message_of(record)});
     } catch (const Error&) {
       return std::current_exception();
     }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <numeric>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -9,6 +12,21 @@
 #include "learn/inference.h"
 
 namespace amortix::detail {
+
+/// The indices of the examples, in the order of the current pass.
+struct Order {
+  Order(std::size_t examples, std::uint64_t seed) : indices(examples), random{seed} {
+    std::iota(indices.begin(), indices.end(), 0);
+  }
+
+  std::span<const std::size_t> shuffled() {
+    std::ranges::shuffle(indices, random);
+    return indices;
+  }
+
+  std::vector<std::size_t> indices;
+  std::mt19937_64 random;
+};
 
 /// A learning rule, with its weights.
 class Learner {

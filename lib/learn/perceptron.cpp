@@ -1,8 +1,6 @@
 // Each mistake adds its Ψ to w. The result is the mean of w over all T steps, which is
 // w − (1/T) Σ t Ψ_t, where t counts the steps before the mistake.
 #include <algorithm>
-#include <numeric>
-#include <random>
 
 #include "learn/learner.h"
 
@@ -16,15 +14,11 @@ class Perceptron final : public Learner {
         weights_{set.weights.values},
         delayed_(weights_.size()),
         answers_(examples_.size()),
-        order_(examples_.size()),
-        random_{options.seed} {
-    std::iota(order_.begin(), order_.end(), 0);
-  }
+        order_{examples_.size(), options.seed} {}
 
   bool run(Inference& inference, int passes_left, Pass& pass) override {
-    std::ranges::shuffle(order_, random_);
     bool proven = true;
-    for (const std::size_t i : order_) {
+    for (const std::size_t i : order_.shuffled()) {
       const Example& example = examples_[i];
       example.score(weights_, scores_);
       const auto [view, labels, gap] = inference.answer(example, scores_, 0, answers_[i], {.hasty = true});
@@ -63,8 +57,7 @@ class Perceptron final : public Learner {
   double steps_ = 0;
   std::vector<double> scores_;
   std::vector<std::vector<int>> answers_;  // each example's last
-  std::vector<std::size_t> order_;
-  std::mt19937_64 random_;
+  Order order_;
 };
 
 }  // namespace

@@ -7,8 +7,6 @@
 // extends each set by inference. It gives the primal, and so a true gap, if it holds w still meanwhile.
 #include <Eigen/Core>
 #include <algorithm>
-#include <numeric>
-#include <random>
 
 #include "learn/learner.h"
 
@@ -35,20 +33,17 @@ class Svm final : public Learner {
         weights_{set.weights.values},
         scratch_(weights_.size()),
         sets_(examples_.size()),
-        order_(examples_.size()),
-        random_{options.seed} {
-    std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, {}, [this](std::size_t i) { return examples_[i].gold.size(); });
+        order_{examples_.size(), options.seed} {
+    std::ranges::stable_sort(order_.indices, {}, [this](std::size_t i) { return examples_[i].gold.size(); });
   }
 
   bool run(Inference& inference, int passes_left, Pass& pass) override {
     for (int sweep = 0; pass.number > 1 && sweep < kSweeps; ++sweep) {
-      std::ranges::shuffle(order_, random_);
-      for (const std::size_t i : order_) descend(examples_[i], sets_[i]);
+      for (const std::size_t i : order_.shuffled()) descend(examples_[i], sets_[i]);
     }
     const bool still = narrow_ || (passes_left == 0 && pass.number > 1);
     pass.primal = pass.dual = 0;
-    for (const std::size_t i : order_) {
+    for (const std::size_t i : order_.indices) {
       const double slack = extend(examples_[i], sets_[i], inference, !still);
       if (!still) descend(examples_[i], sets_[i]);
       pass.primal += c_ * slack * slack;
@@ -166,8 +161,7 @@ class Svm final : public Learner {
   std::vector<double> amounts_;
   std::vector<double> slopes_;
   std::vector<WorkingSet> sets_;
-  std::vector<std::size_t> order_;
-  std::mt19937_64 random_;
+  Order order_;
 };
 
 }  // namespace

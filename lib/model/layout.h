@@ -57,9 +57,6 @@ class Layout {
   [[nodiscard]] int variables() const { return starts_[groups_]; }
   [[nodiscard]] int size(int group) const { return starts_[group + 1] - starts_[group]; }
   [[nodiscard]] int variable(int group, int label) const { return starts_[group] + label; }
-  [[nodiscard]] int group_of(int variable) const {
-    return static_cast<int>(std::ranges::upper_bound(starts(), variable) - starts().begin()) - 1;
-  }
   [[nodiscard]] std::span<const int> starts() const { return std::span{starts_}.first(groups_ + 1); }
 
   /// The part of a flat array that belongs to `group`.

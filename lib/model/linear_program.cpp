@@ -16,24 +16,28 @@ constexpr double kLargestCoefficient = 1e15;
 
 }  // namespace
 
-void validate_limits(std::string_view name, const Limits& limits) {
+void validate_limits(const Limits& limits) {
   if (limits.lower <= limits.upper && limits.lower < kInfinity && limits.upper > -kInfinity) return;
-  throw Error{fmt::format("{}: no number lies between {} and {}", name, limits.lower, limits.upper)};
+  throw Error{fmt::format("no number lies between {} and {}", limits.lower, limits.upper)};
 }
 
-void validate_coefficient(std::string_view name, double coefficient) {
+void validate_coefficient(double coefficient) {
   if (std::abs(coefficient) <= kLargestCoefficient) return;
-  throw Error{fmt::format("{}: the coefficient {} is not a number within ±{:g}", name, coefficient,
-                          kLargestCoefficient)};
+  throw Error{
+      fmt::format("the coefficient {} is not a number within ±{:g}", coefficient, kLargestCoefficient)};
 }
 
 void validate_row(std::string_view name, std::span<const amortix::Term> terms, const Limits& limits,
                   int variables) {
-  validate_limits(name, limits);
-  for (const auto& [coefficient, variable] : terms) {
-    if (variable.index < 0 || variable.index >= variables)
-      throw Error{fmt::format("{}: there is no variable {}", name, variable.index)};
-    validate_coefficient(name, coefficient);
+  try {
+    validate_limits(limits);
+    for (const auto& [coefficient, variable] : terms) {
+      if (variable.index < 0 || variable.index >= variables)
+        throw Error{fmt::format("there is no variable {}", variable.index)};
+      validate_coefficient(coefficient);
+    }
+  } catch (const Error& error) {
+    throw Error{fmt::format("{}: {}", name, error.what())};
   }
 }
 

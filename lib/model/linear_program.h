@@ -30,6 +30,9 @@ struct LinearProgram {
     std::vector<Variable> variables;
   };
 
+  /// Throws if a name stands twice, an index is unknown, or a number is not finite.
+  [[nodiscard]] Model build() && { return Model{std::move(*this)}; }
+
   Sense sense = Sense::maximise;
   double constant = 0;
   std::vector<Column> columns;
@@ -38,8 +41,8 @@ struct LinearProgram {
 };
 
 /// These throw unless a row's numbers are usable, and its variables are below `variables`.
-void validate_limits(std::string_view name, const Limits& limits);
-void validate_coefficient(std::string_view name, double coefficient);
+void validate_limits(const Limits& limits);
+void validate_coefficient(double coefficient);
 void validate_row(std::string_view name, std::span<const amortix::Term> terms, const Limits& limits,
                   int variables);
 

@@ -58,6 +58,14 @@ int ScoreTable::item_of(int row) const {
   return row + static_cast<int>(std::ranges::upper_bound(skips_, row) - skips_.begin());
 }
 
+int ScoreTable::row_of(int item) const {
+  const auto as_item = [this](const int& rows_before) {
+    return rows_before + (&rows_before - skips_.data());
+  };
+  const auto next = std::ranges::lower_bound(skips_, item, {}, as_item);
+  return next != skips_.end() && as_item(*next) == item ? -1 : item - static_cast<int>(next - skips_.begin());
+}
+
 void ScoreTable::expect_probabilities() const {
   const auto bad =
       std::ranges::find_if(values(), [](double p) { return p > 1 || (p < 0 && p != kForbidden); });

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
+#include "model/argmax.h"
 #include "model/kernels.h"
 #include "model/linear_program.h"
 
@@ -30,7 +31,7 @@ std::vector<ScoreRow> View::score_rows() const {
   std::vector<ScoreRow> rows;
   int first = 0;
   for (int list = 0; list < std::ssize(lists_); ++list) {
-    const auto [table, width, stride] = lists_[list];
+    const auto [table, width, stride, first_group] = lists_[list];
     const std::size_t start = rows.size();
     rows.resize(start + table->items(), {list, 0, 0});
     for (int row = 0; row < table->rows(); ++row, first += width * stride)
@@ -45,7 +46,7 @@ std::optional<bool> View::looks_like_probabilities() const {
   constexpr double kRounding = 0.02;  // of probabilities that were printed with two digits
   if (kind_ == ScoreKind::probabilities || lists_.empty()) return false;
   std::optional<bool> verdict;
-  for (const auto [table, width, stride] : lists_) {
+  for (const auto [table, width, stride, first_group] : lists_) {
     for (int row = 0; row < table->rows() && width > 1; ++row) {
       double sum = 0;
       for (const double p : table->values().subspan(row * width, width)) {
@@ -59,6 +60,12 @@ std::optional<bool> View::looks_like_probabilities() const {
   return verdict;
 }
 
+std::optional<std::vector<int>> View::unconstrained_best() const {
+  std::vector<int> best(layout_.groups());
+  if (argmax(layout_, scores(), best) && reconcile(scores(), best)) return best;
+  return std::nullopt;
+}
+
 void View::list_rows(std::vector<RowKey>& keys) const {
   list_task_rows(keys);
   for (int r = 0; r < own_rows_.size(); ++r) keys.push_back({kOwnRow, r});
@@ -70,7 +77,9 @@ void View::write_row(RowKey key, Rows& rows) const {
 }
 
 std::string View::describe(RowKey key) const {
-  return key.rule == kOwnRow ? own_names_[key.first] : describe_task_row(key);
+  if (key.rule != kOwnRow) return describe_task_row(key);
+  const std::string& name = given_rows_->rows_[key.first].name;
+  return name.empty() ? fmt::format("row {}", key.first + 1) : name;
 }
 
 void View::clear_groups(ScoreKind kind, const Plan& plan) {
@@ -94,8 +103,8 @@ std::span<double> View::extend(std::size_t count) const {
 
 void View::add_groups(const ScoreTable& table, int width) {
   table.expect_width(width);
+  lists_.push_back({&table, width, 1, layout_.groups()});
   layout_.add(table.rows(), width);
-  lists_.push_back({&table, width, 1});
   magnitude_ = std::max(magnitude_, table.magnitude());
   if (kind_ == ScoreKind::probabilities) {
     table.expect_probabilities();
@@ -111,8 +120,8 @@ void View::add_groups(const ScoreTable& table, int width) {
 void View::add_binaries(const ScoreTable& table, int width, double threshold) {
   table.expect_width(width);
   if (kind_ == ScoreKind::probabilities) table.expect_probabilities();
+  lists_.push_back({&table, width, 2, layout_.groups()});
   layout_.add(table.rows() * width, 2);
-  lists_.push_back({&table, width, 2});
   magnitude_ = std::max({magnitude_, table.magnitude(), std::abs(threshold)});
   auto next = extend(2 * table.values().size()).begin();
   for (const double score : table.values()) {
@@ -149,28 +158,30 @@ void View::write_repeated() const {
 }
 
 void View::write_own_rows(const OwnRows& rows) {
-  own_names_.clear();
-  const std::vector<ScoreRow> parts = score_rows();
-  for (const auto& [terms, limits, given_name] : rows.rows_) {
-    const std::string& name = own_names_.emplace_back(
-        given_name.empty() ? fmt::format("row {}", own_names_.size() + 1) : given_name);
-    validate_limits(name, limits);
-    for (const auto& [coefficient, choice] : terms) {
-      validate_coefficient(name, coefficient);
-      const auto [list, item, label] = choice;
-      if (list < 0 || list >= std::ssize(lists_) || item < 0 || item >= lists_[list].table->items())
-        throw Error{
-            fmt::format("{}: the index {} is out of range, or the choice is another task's", name, item)};
-      const ScoreRow& part = std::ranges::lower_bound(parts, list, {}, &ScoreRow::list)[item];
-      if (part.width == 0) throw Error{fmt::format("{}: token {} is skipped", name, item)};
-      if (label < 0 || label >= part.width)
-        throw Error{
-            fmt::format("{}: {} has no label {}", name, group_name(layout_.group_of(part.first)), label)};
-      const int group = layout_.group_of(part.variable(label));
-      own_rows_.add(group, part.variable(label) - layout_.variable(group, 0), coefficient);
+  given_rows_ = &rows;
+  try {
+    for (const auto& [terms, limits, name] : rows.rows_) {
+      validate_limits(limits);
+      for (const OwnRows::Term& term : terms) add_own_term(term);
+      own_rows_.close_rounded(limits.lower, limits.upper);
     }
-    own_rows_.close_rounded(limits.lower, limits.upper);
+  } catch (const Error& error) {
+    throw Error{fmt::format("{}: {}", describe({kOwnRow, own_rows_.size()}), error.what())};
   }
+}
+
+void View::add_own_term(const OwnRows::Term& term) {
+  validate_coefficient(term.coefficient);
+  const auto [list, item, label] = term.choice;
+  if (list < 0 || list >= std::ssize(lists_) || item < 0 || item >= lists_[list].table->items())
+    throw Error{fmt::format("the index {} is out of range, or the choice is another task's", item)};
+  const auto [table, width, stride, first_group] = lists_[list];
+  const int row = table->row_of(item);
+  if (row < 0) throw Error{fmt::format("token {} is skipped", item)};
+  const bool binaries = stride == 2;
+  const int group = first_group + (binaries ? row * width : row);
+  if (label < 0 || label >= width) throw Error{fmt::format("{} has no label {}", group_name(group), label)};
+  own_rows_.add(binaries ? group + label : group, binaries ? 1 : label, term.coefficient);
 }
 
 std::span<double> View::start_over(const Layout& layout, const Plan& plan) {

@@ -123,13 +123,14 @@ class View {
   /// Appends one row.
   void write_row(RowKey key, Rows& rows) const;
 
-  /// Calls `visit(key, row)` for every row, holding one at a time.
-  template <class Visit>
-  void each_row(const Visit& visit) const {
+  /// Calls `visit(key, row)` for every row, holding one at a time, unless `stop()` says true first.
+  template <class Visit, class Stop = std::false_type>
+  void each_row(const Visit& visit, const Stop& stop = {}) const {
     std::vector<RowKey> keys;
     list_rows(keys);
     Rows row;
     for (const RowKey key : keys) {
+      if (stop()) return;
       row.clear();
       write_row(key, row);
       visit(key, row[0]);
@@ -147,6 +148,9 @@ class View {
   /// Turns each group's best label into the best labelling under none of the user's constraints. The
   /// two differ only where some groups follow from others. Returns false if all are forbidden.
   [[nodiscard]] virtual bool reconcile(Objective /*scores*/, std::span<int> /*labels*/) const { return true; }
+
+  /// The reconciled argmax of `scores()`; none if every labelling has a forbidden score.
+  [[nodiscard]] std::optional<std::vector<int>> unconstrained_best() const;
 
   /// Where `Plan::shortcut` says that writing `scores()` costs more than solving: the optimum, unless it
   /// takes a search.
@@ -185,7 +189,7 @@ class View {
   void add_repeated(int count, Objective scores, double magnitude);
   [[nodiscard]] Objective unrepeated_scores() const { return scores_; }
 
-  /// Takes the user's rows. A `Choice` counts among the `score_rows`.
+  /// Takes the user's rows. They must outlive the view's use.
   void add_own_rows(const OwnRows& rows) {
     if (!rows.rows_.empty()) write_own_rows(rows);
   }
@@ -204,6 +208,7 @@ class View {
   [[nodiscard]] virtual bool is_coupling_task_row(RowKey /*key*/) const { return false; }
 
   void write_own_rows(const OwnRows& rows);
+  void add_own_term(const OwnRows::Term& term);
   void write_repeated() const;
 
   /// Makes the scores the view's own, with room for `count` more, which it returns.
@@ -214,6 +219,7 @@ class View {
     const ScoreTable* table;
     int width;
     int stride;
+    int first_group;
   };
 
   Plan plan_;
@@ -225,7 +231,7 @@ class View {
   double magnitude_ = 0;
   std::vector<List> lists_;
   Rows own_rows_;
-  std::vector<std::string> own_names_;
+  const OwnRows* given_rows_ = nullptr;
 };
 
 /// The view in `slot`, replaced first if it is not a `Concrete`.

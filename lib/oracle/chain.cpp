@@ -77,7 +77,7 @@ bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int
 
   for (int t = tokens_ - 1; t > 0; --t) {
     const int needed = rules.needs[labels[t]];
-    if (!rules.joins(rules.opens[labels[t - 1]], needed))
+    if (needed != 0 && (rules.strict || needed != rules.opens[labels[t - 1]]))
       best_ending(t - 1, rules.openers[needed], labels[t - 1]);
   }
   return true;

@@ -4,7 +4,8 @@
 // the scale much finer, as with finite masks, the problem is solved again.
 //
 // GLPK aborts on an empty matrix and on a repeated index, and its tolerances can pass an infeasible
-// solution. `Rows` rules out repeats, and every solution is checked against the rows.
+// solution. `Rows` rules out repeats, and every solution is checked against the rows. Any other abort, such
+// as a failed assertion or a lack of memory, is turned into an exception, and the outcome is `unknown`.
 #include "oracle/glpk.h"
 
 #include <glpk.h>
@@ -39,16 +40,48 @@ constexpr std::int64_t kWorkPerNodeEntry = 150;
 constexpr std::size_t kMostPooledProblems = 256;
 constexpr std::int64_t kMostPooledEntries = 200'000;
 
-/// Silences GLPK, and then restores what the host program had set.
-class Silence {
+struct Failure {};
+
+// Whether this thread is in a call of ours, and whether its problems are past use, even for deleting them.
+thread_local bool calling = false;
+thread_local bool lost = false;
+
+int blocks_in_use() {
+  int blocks = 0;
+  glp_mem_usage(&blocks, nullptr, nullptr, nullptr);
+  return blocks;
+}
+
+/// While it lives, GLPK is silent, its errors throw `Failure`, and the memory that it takes counts as ours.
+class Call {
  public:
-  Silence() = default;
-  Silence(const Silence&) = delete;
-  Silence& operator=(const Silence&) = delete;
-  ~Silence() { glp_term_out(before_); }
+  explicit Call(int& own_blocks) : own_blocks_{own_blocks} {
+    own_blocks_ -= blocks_in_use();
+    calling = true;
+    glp_error_hook(on_error, nullptr);
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    own_blocks_ += blocks_in_use();
+    calling = false;
+    glp_term_out(before_);
+  }
 
  private:
+  static void on_error(void* /*info*/) {
+    lost = calling;
+    if (calling) throw Failure{};
+  }
+
+  int& own_blocks_;
   int before_ = glp_term_out(GLP_OFF);
+};
+
+struct Delete {
+  void operator()(glp_prob* problem) const {
+    if (!lost) glp_delete_prob(problem);
+  }
 };
 
 int milliseconds_left(const Deadline& deadline) {
@@ -137,9 +170,6 @@ class Program {
     return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry +
                                       std::exchange(nodes_, 0) * kWorkPerNodeEntry);
   }
-
-  /// Forgets the problem without deleting it.
-  void abandon() { static_cast<void>(lp_.release()); }
 
  private:
   /// What the branch-and-bound callback reads and writes.
@@ -293,7 +323,7 @@ class Program {
   }
 
   std::shared_ptr<const Structure> structure_;
-  std::unique_ptr<glp_prob, decltype(&glp_delete_prob)> lp_{glp_create_prob(), glp_delete_prob};
+  std::unique_ptr<glp_prob, Delete> lp_{glp_create_prob()};
   std::vector<int> first_column_;
   int own_rows_ = 0;
   bool has_knapsacks_ = false;
@@ -313,15 +343,35 @@ class Pool {
   ~Pool() {
     notice_reset();
     slots_.clear();
-    int blocks = 0;
-    glp_mem_usage(&blocks, nullptr, nullptr, nullptr);
-    if (blocks == 0) glp_free_env();  // otherwise the host program still has problems of its own
+    if (blocks_in_use() == 0) glp_free_env();  // otherwise the host program still has problems of its own
   }
 
-  /// The program of `owner`, valid until the next call.
+  /// Returns `use(program)` for the program of `owner`, unless GLPK fails.
+  template <class Use>
+  Outcome with_program(const std::shared_ptr<const void>& owner,
+                       const std::shared_ptr<const Structure>& structure, const Use& use) {
+    notice_reset();
+    try {
+      const Call call{blocks_};
+      return use(program(owner, structure));
+    } catch (const Failure&) {
+      abandon();
+      // Nothing less frees what the failed call had taken, but it would take the host's problems along.
+      if (blocks_in_use() == blocks_) glp_free_env();
+      notice_reset();
+      return {Status::unknown, By::glpk};
+    }
+  }
+
+ private:
+  struct Slot {
+    const void* address;
+    std::weak_ptr<const void> owner;
+    Program program;
+  };
+
   Program& program(const std::shared_ptr<const void>& owner,
                    const std::shared_ptr<const Structure>& structure) {
-    notice_reset();
     const auto found = std::ranges::find_if(
         slots_, [&](const Slot& slot) { return slot.address == owner.get() && !slot.owner.expired(); });
     if (found != slots_.end()) {
@@ -333,18 +383,19 @@ class Pool {
     return slots_.front().program;
   }
 
- private:
-  struct Slot {
-    const void* address;
-    std::weak_ptr<const void> owner;
-    Program program;
-  };
-
-  /// If the host program has called `glp_free_env`, the pooled problems went with it.
+  /// After `glp_free_env`, the pooled problems are gone. A new environment has no hook of the host's to keep.
   void notice_reset() {
     if (glp_init_env() != 0) return;
-    for (Slot& slot : slots_) slot.program.abandon();
+    abandon();
+    blocks_ = 0;
+    glp_term_hook([](void*, const char*) { return calling ? 1 : 0; },
+                  nullptr);  // errors ignore `glp_term_out`
+  }
+
+  void abandon() {
+    lost = true;
     slots_.clear();
+    lost = false;
   }
 
   void trim() {
@@ -358,6 +409,7 @@ class Pool {
   }
 
   std::list<Slot> slots_;
+  int blocks_ = 0;  // of GLPK's memory
 };
 
 Pool& this_threads_pool() {
@@ -365,16 +417,8 @@ Pool& this_threads_pool() {
   return pool;
 }
 
-}  // namespace
-
-Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
-  const Layout& layout = structure_->layout;
-  std::vector<double> losses(layout.variables());
-  if (!write_losses(layout, query.scores, losses)) return {Status::infeasible, By::glpk};
-  if (layout.groups() == 0) return {structure_->allows({}) ? Status::optimal : Status::infeasible, By::glpk};
-
-  Program& program = this_threads_pool().program(token_, structure_);
-  const Silence silence;
+Outcome minimise(Program& program, const Layout& layout, std::span<const double> losses, const Query& query,
+                 std::span<int> labels) {
   std::vector<int> best(query.incumbent.begin(), query.incumbent.end());
   double loss = best.empty() ? std::numeric_limits<double>::max() : total_score(layout, losses, best);
   Attempt attempt{Status::optimal};
@@ -382,8 +426,7 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   for (bool resolved = false; loss > 0 && !resolved && attempt.status == Status::optimal;) {
     largest = program.load(losses, loss);
     attempt = program.solve(best, query.excluded, query.deadline, labels);
-    const bool found = attempt.status == Status::optimal || attempt.status == Status::bounded;
-    if (found && total_score(layout, losses, labels) < loss) {
+    if (has_labels(attempt.status) && total_score(layout, losses, labels) < loss) {
       best.assign(labels.begin(), labels.end());
       loss = total_score(layout, losses, best);
     }
@@ -397,6 +440,17 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
     outcome.gap = std::clamp(loss - attempt.bound + kTolerance * largest, 0.0, loss);
   }
   return outcome;
+}
+
+}  // namespace
+
+Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
+  const Layout& layout = structure_->layout;
+  std::vector<double> losses(layout.variables());
+  if (!write_losses(layout, query.scores, losses)) return {Status::infeasible, By::glpk};
+  if (layout.groups() == 0) return {structure_->allows({}) ? Status::optimal : Status::infeasible, By::glpk};
+  return this_threads_pool().with_program(
+      token_, structure_, [&](Program& program) { return minimise(program, layout, losses, query, labels); });
 }
 
 }  // namespace amortix::detail

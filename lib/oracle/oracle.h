@@ -7,6 +7,7 @@
 
 #include "amortix/result.h"
 #include "model/layout.h"
+#include "model/status.h"
 #include "oracle/deadline.h"
 
 namespace amortix::detail {
@@ -27,7 +28,7 @@ struct Outcome {
   double gap = 0;         ///< The bound minus the score.
   std::int64_t work = 0;  ///< Counted operations, each of the order of a nanosecond.
 
-  [[nodiscard]] bool feasible() const { return status == Status::optimal || status == Status::bounded; }
+  [[nodiscard]] bool feasible() const { return has_labels(status); }
 };
 
 class Oracle {

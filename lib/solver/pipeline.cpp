@@ -6,9 +6,8 @@
 #include <cmath>
 
 #include "amortix/error.h"
-#include "decompose/split.h"
 #include "model/argmax.h"
-#include "model/user_component.h"
+#include "model/status.h"
 #include "solver/masks.h"
 #include "solver/ranking.h"
 #include "solver/strategy.h"
@@ -23,8 +22,6 @@ constexpr double kDownscale = 0x1p-400;
 // Softer masks are worth another solve if they are this many times smaller than the loss.
 constexpr double kLeastSoftening = 64;
 
-bool proven(Status status) { return status == Status::optimal || status == Status::infeasible; }
-
 const Options& validated(const Options& options) {
   if (!(options.time_limit >= 0)) throw Error{"the time limit must be a number of seconds, 0 or more"};
   if (!(options.epsilon >= 0 && options.epsilon < kInfinity))
@@ -35,7 +32,7 @@ const Options& validated(const Options& options) {
 }  // namespace
 
 Pipeline::Pipeline(const Options& options, Probe* probe)
-    : options_{validated(options)}, classes_{options, probe}, engine_{probe} {}
+    : options_{validated(options)}, search_{options_, probe} {}
 
 Labels Pipeline::solve(const View& view, Result& result) {
   if (view.plan().shortcut && hurried() && options_.split == Split::automatic &&
@@ -52,10 +49,7 @@ Labels Pipeline::solve(const View& view, Result& result) {
 }
 
 Labels Pipeline::solve(const View& view, const Request& request, Result& result) {
-  Job job = begin(view, request.scores);
-  job.incumbent = request.incumbent;
-  job.epsilon = request.epsilon;
-  job.hasty = request.hasty;
+  const Job job = begin(view, request);
   const Verdict verdict = solve_first(job);
   result = result_of(job, verdict, labels_);
   return result.feasible() ? Labels{labels_} : Labels{};
@@ -73,7 +67,7 @@ void Pipeline::solve_best(const View& view, int count,
   expect_rankable(count);
   if (count > 1 && !can_fix(view))
     throw Error{"the best answers need to fix variables, which Fixing::never rules out"};
-  const Job job = begin(view, view.scores());
+  const Job job = begin(view, {view.scores()});
   Verdict verdict = solve_first(job);
   Result result = result_of(job, verdict, labels_);
   if (result.status != Status::optimal || count == 1)
@@ -83,14 +77,13 @@ void Pipeline::solve_best(const View& view, int count,
   ranking.next_open();
   ranking.record(labels_);
   if (changed_ && !view.plan().opaque) {
-    engine_.solve(view, {job.scores, labels_, job.deadline}, argmax_, {}, effort_for(view, Split::fine),
-                  found_);
-    ranking.tighten(engine_.root().adjusted_scores(), -engine_.root().bound());
+    Relaxation& root = search_.multipliers_for(job, argmax_, labels_);
+    ranking.tighten(root.adjusted_scores(), -root.bound());
   }
   for (int given = 0; given < count; ++given) {
     while (const auto scores = ranking.next_open()) {
-      if (!job.deadline.passed()) verdict = optimise_precisely({view, *scores, job.deadline});
-      if (job.deadline.passed() || !proven(verdict.status))
+      if (!job.deadline.passed()) verdict = optimise_precisely({{*scores}, view, job.deadline});
+      if (job.deadline.passed() || !is_proven(verdict.status))
         return give({.bound = result.bound, .by = verdict.by}, {});
       if (verdict.status == Status::optimal) ranking.record(labels_);
     }
@@ -101,15 +94,17 @@ void Pipeline::solve_best(const View& view, int count,
   }
 }
 
-Pipeline::Job Pipeline::begin(const View& view, Objective scores) {
-  Job job{view, scores, Deadline{options_.time_limit, &options_.stop}};
+Job Pipeline::begin(const View& view, const Request& request) {
+  Job job{request, view, Deadline{options_.time_limit, &options_.stop}};
   if (view.magnitude() <= kLargestScore) return job;
   scaled_.resize(job.scores.size());
   std::ranges::transform(job.scores, scaled_.begin(), [](double score) { return kDownscale * score; });
-  return {view, scaled_, job.deadline, kDownscale};
+  job.scores = scaled_;
+  job.scale = kDownscale;
+  return job;
 }
 
-Pipeline::Verdict Pipeline::solve_first(const Job& job) {
+Verdict Pipeline::solve_first(const Job& job) {
   const Verdict verdict = optimise_precisely(job);
   count(job.view, verdict.status, verdict.by);
   return verdict;
@@ -149,18 +144,18 @@ Result Pipeline::result_of(const Job& job, const Verdict& verdict, Labels labels
 }
 
 /// Solves again for as long as masks can be softened.
-Pipeline::Verdict Pipeline::optimise_precisely(const Job& job) {
+Verdict Pipeline::optimise_precisely(const Job& job) {
   Verdict verdict = optimise(job);
-  if (verdict.status != Status::optimal || labels_ == argmax_ || !can_fix(job.view)) return verdict;
+  if (verdict.status != Status::optimal || labels_ == argmax_) return verdict;
   const bool changed = changed_;
   const Layout& layout = job.view.layout();
   double size = loss_of(layout, job.scores, argmax_, labels_);
-  if (size < kSmallestMask) return verdict;
+  if (size < kSmallestMask || !can_fix(job.view)) return verdict;
   for (;;) {
     const double soft_mask = soften_masks(layout, job.scores, argmax_, labels_, softened_);
     if (!(soft_mask * kLeastSoftening < size)) return verdict;
     const std::vector<int> before = labels_;
-    verdict = optimise({job.view, softened_, job.deadline});
+    verdict = optimise({{softened_}, job.view, job.deadline});
     argmax(layout, job.scores, argmax_);
     changed_ = changed;
     if (verdict.status != Status::optimal) {
@@ -171,7 +166,7 @@ Pipeline::Verdict Pipeline::optimise_precisely(const Job& job) {
   }
 }
 
-Pipeline::Verdict Pipeline::optimise(const Job& job) {
+Verdict Pipeline::optimise(const Job& job) {
   const View& view = job.view;
   changed_ = false;
   argmax_.resize(view.layout().groups());
@@ -179,7 +174,7 @@ Pipeline::Verdict Pipeline::optimise(const Job& job) {
   labels_ = argmax_;
   if (!view.reconcile(job.scores, labels_)) return {Status::infeasible, By::argmax};
   if (view.plan().opaque) {
-    const Verdict verdict = search(job);
+    const Verdict verdict = search_.run(job, argmax_, labels_);
     changed_ = verdict.status != Status::optimal || loss_of(view.layout(), job.scores, argmax_, labels_) > 0;
     return verdict;
   }
@@ -187,108 +182,13 @@ Pipeline::Verdict Pipeline::optimise(const Job& job) {
   violated_.clear();
   view.find_violated(labels_, violated_);
   changed_ = !violated_.empty();
-  if (changed_) return search(job);
+  if (changed_) return search_.run(job, argmax_, labels_);
   if (hurried() || argmax_.empty()) return {Status::optimal, By::argmax};
   const std::vector<int> known = labels_;
-  if (const Verdict verdict = search(job); verdict.status == Status::optimal) return verdict;
+  if (const Verdict verdict = search_.run(job, argmax_, labels_); verdict.status == Status::optimal)
+    return verdict;
   labels_ = known;
   return {Status::optimal, By::argmax};
-}
-
-bool Pipeline::is_open(const Job& job, const Verdict& verdict) {
-  return !proven(verdict.status) && !verdict.approximate && !job.deadline.passed();
-}
-
-Pipeline::Verdict Pipeline::search(const Job& job) {
-  const Plan& plan = job.view.plan();
-  Verdict verdict{Status::unknown, By::dual};
-  const auto open = [&] { return is_open(job, verdict); };
-  const auto attempt = [&](Split split) {
-    write_parts(job.view, split, options_, parts_);
-    decompose(job, subproblems(job.view), effort_for(job.view, split), verdict);
-  };
-  found_.resize(labels_.size());
-  if (!job.incumbent.empty()) {
-    std::ranges::copy(job.incumbent, labels_.begin());
-    verdict.status = Status::bounded;
-  }
-
-  const Split split = split_for(plan, options_);
-  if (split != Split::whole) attempt(split);
-  if (split == Split::fine && (plan.costly_parts || plan.then_coarse) && open()) attempt(Split::coarse);
-  verdict.approximate |= job.hasty && split != Split::whole;
-  if (plan.split == Split::fine && options_.split == Split::automatic && hurried()) solve_apart(job, verdict);
-  if (!plan.opaque && open()) solve_whole(job, verdict);
-  // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
-  for (const Effort& effort : kEndlessEfforts) {
-    if (!plan.opaque && open()) decompose(job, {}, effort, verdict);
-  }
-  classes_.trim();
-  return verdict;
-}
-
-Query Pipeline::query_for(const Job& job, const Verdict& verdict) const {
-  return {job.scores,
-          verdict.status == Status::bounded ? Labels{labels_} : Labels{},
-          job.deadline,
-          {},
-          job.epsilon};
-}
-
-void Pipeline::decompose(const Job& job, std::span<const Subproblem> components, const Effort& effort,
-                         Verdict& verdict) {
-  const Engine::Summary summary =
-      engine_.solve(job.view, query_for(job, verdict), argmax_, components, effort, found_);
-  totals_.subgradient_steps += summary.steps;
-  totals_.branches += summary.branches;
-  const bool approximate = job.epsilon > 0 && !components.empty() && summary.finished;
-  improve(job, {summary.status, summary.by, summary.bound, approximate}, verdict);
-}
-
-std::span<const Subproblem> Pipeline::subproblems(const View& view) {
-  const auto needs_structure = [](const Part& part) { return part.oracle == nullptr && !part.user; };
-  Division division = std::ranges::any_of(parts_, needs_structure) ? divide(view, parts_) : Division{};
-  components_.clear();
-  for (std::size_t k = 0; k < parts_.size(); ++k) {
-    Part& part = parts_[k];
-    if (needs_structure(part)) part.oracle = &classes_.oracle(std::move(division.structures[k]), part.kind);
-    if (part.user) part.oracle = &classes_.oracle(part.user);
-    components_.push_back({part.oracle, part.groups, !part.user || part.user->fixing != Fixing::never});
-  }
-  return components_;
-}
-
-/// Branching multiplies the cases of conflicts that have nothing to do with each other. As components, they
-/// add up.
-void Pipeline::solve_apart(const Job& job, Verdict& verdict) {
-  std::vector<RowKey> keys;
-  for (int round = 0; round < kRoundsApart && is_open(job, verdict); ++round) {
-    keys.insert(keys.end(), engine_.root().keys().begin(), engine_.root().keys().end());
-    parts_ = conflict_parts(job.view, keys);
-    if (parts_.empty()) return;
-    decompose(job, subproblems(job.view), kEffortApart, verdict);
-  }
-}
-
-void Pipeline::solve_whole(const Job& job, Verdict& verdict) {
-  Structure structure = whole_structure(job.view, job.deadline);
-  if (job.deadline.passed()) return;
-  Oracle& oracle = classes_.oracle(std::move(structure), "whole");
-  const Outcome outcome = oracle.maximise(query_for(job, verdict), found_);
-  const double bound =
-      outcome.feasible() ? outcome.gap - loss_of(job.view.layout(), job.scores, argmax_, found_) : 0;
-  improve(job, {outcome.status, outcome.by, bound, outcome.by == By::cache}, verdict);
-}
-
-/// Keeps the better labels, of `labels_` and `found_`, and the better bound.
-void Pipeline::improve(const Job& job, Verdict found, Verdict& verdict) {
-  const bool had_labels = verdict.status == Status::bounded;
-  const bool has_labels = found.status == Status::optimal || found.status == Status::bounded;
-  if (has_labels && (!had_labels || loss_of(job.view.layout(), job.scores, found_, labels_) > 0))
-    labels_.swap(found_);
-  if (had_labels && !has_labels) found.status = Status::bounded;
-  found.bound = std::min(found.bound, verdict.bound);
-  verdict = found;
 }
 
 Statistics Pipeline::statistics() const {
@@ -296,7 +196,7 @@ Statistics Pipeline::statistics() const {
   for (std::size_t s = 0; s < by_status_.size(); ++s)
     statistics.status[static_cast<Status>(s)] = by_status_.at(s);
   for (std::size_t m = 0; m < by_method_.size(); ++m) statistics.by[static_cast<By>(m)] = by_method_.at(m);
-  classes_.report(statistics);
+  search_.report(statistics);
   return statistics;
 }
 

@@ -1,7 +1,9 @@
 #include "amortix/entity_relation.h"
 
+#include <array>
 #include <utility>
 
+#include "amortix/error.h"
 #include "tasks/entity_relation_view.h"
 
 namespace amortix {
@@ -14,9 +16,14 @@ int EntityRelation::Problem::add_entity(int start, int end, Scores scores) {
 }
 
 int EntityRelation::Problem::add_relation(int head, int tail, Scores scores) {
-  const int index = relations_.add(scores);
-  pairs_.push_back({head, tail});
-  return index;
+  add_relations(std::array{head, tail}, scores);
+  return relations() - 1;
+}
+
+void EntityRelation::Problem::add_relations(std::span<const int> pairs, Scores scores) {
+  if (pairs.size() % 2 != 0) throw Error{"relations: each needs a head and a tail"};
+  relations_.add(scores, static_cast<int>(pairs.size() / 2));
+  for (std::size_t i = 0; i < pairs.size(); i += 2) pairs_.push_back({pairs[i], pairs[i + 1]});
 }
 
 void EntityRelation::Problem::clear() {

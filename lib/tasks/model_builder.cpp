@@ -96,6 +96,6 @@ ModelBuilder::Variables ModelBuilder::include(const detail::View& view, const st
   return variables;
 }
 
-Model ModelBuilder::build() const { return Model{*program_}; }
+Model ModelBuilder::build() const { return detail::LinearProgram{*program_}.build(); }
 
 }  // namespace amortix

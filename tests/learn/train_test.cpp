@@ -131,12 +131,7 @@ TEST_CASE_TEMPLATE("the SVM reaches the optimum of the explicit quadratic progra
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    Case example = [&]() -> Case {
-      if constexpr (std::is_same_v<Case, EntityRelationCase>)
-        return {random, 2, 1};
-      else
-        return {random, 2};
-    }();
+    auto example = sized_case<Case>(random, Size::tiny);
     int first_pair = static_cast<int>(example.scores.size());
     if constexpr (std::is_same_v<Case, EntityRelationCase>) first_pair = example.entities;
     Examples examples;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <thread>
 
+#include "amortix/amortix.h"
 #include "oracle/glpk.h"
 #include "oracle/one_of.h"
 #include "oracle/table.h"
@@ -163,6 +164,42 @@ TEST_CASE("a host that uses GLPK keeps its settings, and may free its environmen
   CHECK(glp_term_out(GLP_ON) == GLP_ON);
   glp_free_env();
   CHECK(solve_fixed_charge(oracle) == std::vector{1, 1, 1});
+}
+
+TEST_CASE("where no chunk can end on a token, Viterbi still finds the best way through it") {
+  const Sequence task{{.tags = {"B-X", "I-X", "E-X"}, .scheme = Sequence::Scheme::bioes}};
+  Sequence::Problem problem;
+  problem.add_token({1, 2, 0});
+  problem.add_token({0, 0, 1});
+  const auto answer = Solver{}.solve(task, problem);
+  CHECK(answer.tags == std::vector{0, 2});
+  CHECK(answer.by == By::viterbi);
+}
+
+TEST_CASE(
+    "a failure inside GLPK ends neither the process nor the host's own problem, and the optimum is still "
+    "found") {
+  const Sequence task{{.tags = {"O", "B-X", "I-X"}, .scheme = Sequence::Scheme::bio}};
+  Sequence::Problem problem;
+  problem.add_token({0, 1, 3});
+  for (int t = 0; t < 5000; ++t) problem.add_token({0, 0, 1});
+  for (const bool hosted : {false, true}) {
+    std::thread{[&] {
+      glp_prob* own = hosted ? glp_create_prob() : nullptr;
+      glp_term_hook([](void*, const char*) { return 1; }, nullptr);
+      glp_mem_limit(1);  // MiB
+      const auto answer = Solver{{.oracle = BaseSolver::glpk}}.solve(task, problem);
+      CHECK(answer.status == Status::optimal);
+      CHECK(answer.score == 5001);
+      CHECK(answer.by != By::glpk);
+      if (hosted) {
+        CHECK(glp_get_num_rows(own) == 0);
+        glp_free_env();
+      }
+      GlpkOracle oracle{fixed_charge(2)};
+      CHECK(solve_fixed_charge(oracle) == std::vector{1, 1, 1});
+    }}.join();
+  }
 }
 
 }  // namespace

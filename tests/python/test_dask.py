@@ -56,3 +56,7 @@ def test_files_are_answered_and_the_merged_cache_serves_a_rerun(client, tmp_path
     assert (
         cluster.solve_files(TASK, streams, outputs, cache=tmp_path / "cache", **OPTIONS).statistics["solver_calls"] == 0
     )
+
+
+def test_the_manuals_example_runs(client, run_python_of):
+    run_python_of("docs/clusters.md")

@@ -250,17 +250,9 @@ def test_relations_are_learnt_and_the_weights_pickle():
     assert (answers.entities.tolist(), answers.relations.tolist()) == ([[0, 1]], [[1, 0]])
 
 
-def test_the_manuals_examples_run(examples, monkeypatch):
-    monkeypatch.chdir(examples.parent)
-    pages = (examples.parent / "README.md").read_text() + (examples.parent / "docs/python.md").read_text()
-    blocks = re.findall(r"```python\n(.*?)```", pages, re.S)
-    assert len(blocks) > 3
-    names = {"np": np}
-    for block in blocks:
-        exec(
-            re.sub(r"^(\S.*?)  # == (.*)$", r"assert np.array_equal(\1, \2)", block, flags=re.M),
-            names,
-        )
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_examples_run(run_python_of, page):
+    run_python_of(page)
 
 
 def test_the_highs_example_saves_calls(examples, capsys):

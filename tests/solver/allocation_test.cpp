@@ -25,22 +25,21 @@ thread_local std::int64_t allocations = 0;
 namespace amortix::test {
 namespace {
 
-TEST_CASE_TEMPLATE("a batch allocates nothing in the steady state", Case, EntityRelationCase,
-                   SemanticRolesCase, SequenceCase, NeuralEntityRelationCase, NeuralSequenceCase) {
+TEST_CASE_TEMPLATE("a batch allocates nothing in the steady state", Case, EVERY_TASK) {
   std::int64_t conflicts = 0;
   for (unsigned seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    Case example = [&]() -> Case {
-      if constexpr (std::derived_from<Case, EntityRelationCase>)
-        return {random, 3, 4};
-      else
-        return {random, 5};
-    }();
+    auto example = sized_case<Case>(random, Size::small);
     std::vector<decltype(example.problem())> problems(20);
     for (auto& problem : problems) {
       rescore_case(example, random, Style::plain);
       problem = example.problem();
+      if constexpr (std::same_as<Case, SemanticRolesCase>) {
+        if (problem.candidates() > 0)
+          problem.add_row({{1, problem.role_is(0, 0)}}, {.upper = 0},
+                          "a name that is too long to be kept inside a string");
+      }
     }
     Solver solver;
     std::vector<decltype(example.answer({}))> answers;

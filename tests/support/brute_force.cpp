@@ -21,8 +21,10 @@ std::vector<std::vector<double>> by_group(const detail::Layout& layout, std::spa
 
 }  // namespace
 
-BruteForce::BruteForce(std::vector<std::vector<double>> scores, Feasible feasible)
-    : scores_{std::move(scores)}, feasible_{std::move(feasible)} {
+BruteForce::BruteForce(std::vector<std::vector<double>> scores, Feasible feasible,
+                       std::vector<std::vector<double>> steps)
+    : scores_{std::move(scores)}, feasible_{std::move(feasible)}, steps_{std::move(steps)} {
+  for (const auto& row : steps_) top_step_ = std::max(top_step_, std::ranges::max(row));
   for (const auto& group : scores_) tops_.push_back(std::ranges::max(group));
   std::vector<int> labels(scores_.size());
   for (bool more = true; more;) {
@@ -46,12 +48,15 @@ BruteForce::BruteForce(const detail::Structure& structure, std::span<const doubl
 double BruteForce::loss(std::span<const int> labels) const {
   double sum = 0;
   for (std::size_t g = 0; g < labels.size(); ++g) sum += tops_[g] - scores_[g].at(labels[g]);
+  for (std::size_t g = 1; !steps_.empty() && g < labels.size(); ++g)
+    sum += top_step_ - steps_[labels[g - 1]][labels[g]];
   return sum;
 }
 
 double BruteForce::score(std::span<const int> labels) const {
   double sum = 0;
   for (std::size_t g = 0; g < labels.size(); ++g) sum += scores_[g].at(labels[g]);
+  for (std::size_t g = 1; !steps_.empty() && g < labels.size(); ++g) sum += steps_[labels[g - 1]][labels[g]];
   return sum;
 }
 
@@ -103,7 +108,8 @@ void BruteForce::require_honest(const Result& result, std::span<const int> label
   }
   if (infeasible()) return;
   double rounding = kAllowedLoss * losses_.front();
-  for (const double top : tops_) rounding += 1e-15 * std::abs(top);
+  for (const double top : tops_)
+    rounding += 1e-15 * (std::abs(top) + (steps_.empty() ? 0 : std::abs(top_step_)));
   REQUIRE(result.bound >= score(best_) - rounding);
 }
 

@@ -16,8 +16,9 @@ class BruteForce {
  public:
   using Feasible = std::function<bool(std::span<const int>)>;
 
-  /// `scores` has a list for each group.
-  BruteForce(std::vector<std::vector<double>> scores, Feasible feasible);
+  /// `scores` has a list for each group. `steps`, if given, scores the labels of neighbouring groups.
+  BruteForce(std::vector<std::vector<double>> scores, Feasible feasible,
+             std::vector<std::vector<double>> steps = {});
 
   /// `structure` must outlive it.
   BruteForce(const detail::Structure& structure, std::span<const double> scores);
@@ -52,6 +53,8 @@ class BruteForce {
 
   std::vector<std::vector<double>> scores_;
   Feasible feasible_;
+  std::vector<std::vector<double>> steps_;
+  double top_step_ = -detail::kInfinity;
   std::vector<double> tops_;
   std::vector<double> losses_;
   std::vector<int> best_;

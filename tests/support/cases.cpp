@@ -287,6 +287,12 @@ bool SequenceCase::feasible(std::span<const int> labels) const {
   return std::ranges::none_of(schema.at_most, too_many) && std::ranges::none_of(schema.at_least, too_few);
 }
 
+void SequenceCase::set_transitions(std::vector<std::vector<double>> transitions) {
+  Sequence::Schema schema = task.schema();
+  schema.transitions = std::move(transitions);
+  task = Sequence{std::move(schema)};
+}
+
 Sequence::Problem SequenceCase::problem() const {
   Sequence::Problem problem;
   auto next = scores.begin();

@@ -1,11 +1,13 @@
 // Random problems of each task, with their constraints written again from the manual's words.
 #pragma once
 
+#include <array>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "amortix/amortix.h"
+#include "tests/support/brute_force.h"
 #include "tests/support/random.h"
 
 namespace amortix::test {
@@ -56,6 +58,8 @@ struct SequenceCase {
   [[nodiscard]] Sequence::Answer answer(std::span<const int> labels) const;
   [[nodiscard]] std::vector<int> labels(const Sequence::Answer& answer) const;
 
+  void set_transitions(std::vector<std::vector<double>> transitions);
+
   Sequence task;
   std::vector<std::vector<double>> scores;
   std::vector<bool> skipped;  ///< By token; the others have `scores`.
@@ -70,6 +74,38 @@ struct NeuralSequenceCase : SequenceCase {
   NeuralSequenceCase(Random& random, int most_tokens) : SequenceCase{random, most_tokens, true} {}
 };
 
+/// It gets transitions with its scores.
+struct CrfCase : NeuralSequenceCase {
+  using NeuralSequenceCase::NeuralSequenceCase;
+};
+
+#define EVERY_TASK \
+  EntityRelationCase, SemanticRolesCase, SequenceCase, NeuralEntityRelationCase, NeuralSequenceCase, CrfCase
+
+/// Brute force can solve all but the large.
+enum class Size { tiny, small, large };
+
+template <class Case>
+Case sized_case(Random& random, Size size) {
+  const auto pick = [size](int tiny, int small, int large) {
+    return std::array{tiny, small, large}.at(static_cast<int>(size));
+  };
+  if constexpr (std::derived_from<Case, EntityRelationCase>) return {random, pick(2, 3, 8), pick(1, 4, 50)};
+  if constexpr (std::derived_from<Case, SemanticRolesCase>) return {random, pick(2, 6, 25)};
+  if constexpr (std::derived_from<Case, SequenceCase>)
+    return {random, pick(2, 4, std::same_as<Case, CrfCase> ? 8 : 15)};
+}
+
+/// `example` must outlive it. `also` is a further constraint.
+template <class Case>
+BruteForce brute_force(const Case& example, const BruteForce::Feasible& also = nullptr) {
+  std::vector<std::vector<double>> steps;
+  if constexpr (std::derived_from<Case, SequenceCase>) steps = example.task.schema().transitions;
+  return {example.scores,
+          [&example, also](auto labels) { return example.feasible(labels) && (!also || also(labels)); },
+          steps};
+}
+
 /// Draws new scores of the same sizes.
 void rescore(std::vector<std::vector<double>>& scores, Random& random, Style style);
 
@@ -80,6 +116,12 @@ void rescore_case(Case& example, Random& random, Style style) {
   if constexpr (std::derived_from<Case, EntityRelationCase>) {
     for (int g = example.entities; example.task.schema().multi_label && g < std::ssize(example.scores); ++g)
       example.scores[g][0] = 0;
+  }
+  if constexpr (std::same_as<Case, CrfCase>) {
+    const std::size_t tags = example.task.schema().tags.size();
+    std::vector transitions(tags, std::vector<double>(tags));
+    rescore(transitions, random, style);
+    example.set_transitions(transitions);
   }
 }
 

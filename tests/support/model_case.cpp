@@ -10,7 +10,7 @@ ModelCase::ModelCase(Random& random, int most_variables)
       sign{random.chance(0.5) ? 1.0 : -1.0},
       builder{sign > 0 ? Sense::maximise : Sense::minimise} {
   for (int j = 0; j < variables; ++j) builder.add_variable('x' + std::to_string(j));
-  for (int rows = random.between(0, 6); rows > 0; --rows) add_row(random);
+  for (int rows = random.between(0, most_variables > 20 ? variables : 6); rows > 0; --rows) add_row(random);
 }
 
 void ModelCase::add_row(Random& random) {
@@ -63,16 +63,24 @@ std::vector<int> ModelCase::values(const Model::Answer& answer) const {
   return values;
 }
 
+Model::Problem ModelCase::problem(std::vector<double> gains) const {
+  for (double& gain : gains) gain *= sign;
+  Model::Problem problem;
+  problem.set_all(gains);
+  return problem;
+}
+
+BruteForce ModelCase::brute_force(std::span<const double> gains, const BruteForce::Feasible& also) const {
+  std::vector<std::vector<double>> groups;
+  for (const double gain : gains) groups.push_back({0, gain});
+  return {groups, [this, also](auto values) { return feasible(values) && (!also || also(values)); }};
+}
+
 BruteForce ModelCase::draw(Random& random, Style style, Model::Problem& problem,
                            const BruteForce::Feasible& also) const {
-  std::vector<double> costs = random.scores(variables, style);
-  std::vector<std::vector<double>> gains;
-  for (double& cost : costs) {
-    gains.push_back({0, cost});
-    cost *= sign;
-  }
-  problem.set_all(costs);
-  return {gains, [this, also](auto values) { return feasible(values) && (!also || also(values)); }};
+  const std::vector<double> gains = random.scores(variables, style);
+  problem = this->problem(gains);
+  return brute_force(gains, also);
 }
 
 Result ModelCase::as_gains(Result result) const {

@@ -17,7 +17,12 @@ class ModelCase {
   [[nodiscard]] bool feasible(std::span<const int> values) const;
   [[nodiscard]] std::vector<int> values(const Model::Answer& answer) const;
 
-  /// Draws an objective. The brute force sees it as gains, whatever the sense.
+  // An objective is given as gains, whatever the sense.
+  [[nodiscard]] Model::Problem problem(std::vector<double> gains) const;
+  [[nodiscard]] BruteForce brute_force(std::span<const double> gains,
+                                       const BruteForce::Feasible& also = nullptr) const;
+
+  /// Both, for a random one.
   BruteForce draw(Random& random, Style style, Model::Problem& problem,
                   const BruteForce::Feasible& also = nullptr) const;
 

@@ -15,12 +15,7 @@ TEST_CASE_TEMPLATE("probabilities give brute force's optimum of their logarithms
   for (unsigned seed = 0; seed < 400; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    Case example = [&]() -> Case {
-      if constexpr (std::derived_from<Case, EntityRelationCase>)
-        return {random, 3, 3};
-      else
-        return {random, 4};
-    }();
+    auto example = sized_case<Case>(random, Size::small);
     auto schema = example.task.schema();
     schema.scores = ScoreKind::probabilities;
     for (auto& group : example.scores)

@@ -10,25 +10,6 @@
 namespace amortix::test {
 namespace {
 
-template <class Case>
-Case small_case(Random& random) {
-  if constexpr (std::derived_from<Case, EntityRelationCase>) return {random, 3, 4};
-  if constexpr (std::derived_from<Case, SemanticRolesCase>) return {random, 6};
-  if constexpr (std::derived_from<Case, SequenceCase>) return {random, 4};
-}
-
-template <class Case>
-Case large_case(Random& random) {
-  if constexpr (std::derived_from<Case, EntityRelationCase>) return {random, 8, 50};
-  if constexpr (std::derived_from<Case, SemanticRolesCase>) return {random, 25};
-  if constexpr (std::derived_from<Case, SequenceCase>) return {random, 15};
-}
-
-template <class Case>
-BruteForce brute_force(const Case& problem) {
-  return {problem.scores, [&problem](auto labels) { return problem.feasible(labels); }};
-}
-
 /// The number of entities, candidates, or tokens before a skipped one.
 template <class Case>
 int first_list(const Case& example) {
@@ -38,15 +19,12 @@ int first_list(const Case& example) {
   return static_cast<int>(example.scores.size());
 }
 
-#define EVERY_TASK \
-  EntityRelationCase, SemanticRolesCase, SequenceCase, NeuralEntityRelationCase, NeuralSequenceCase
-
 TEST_CASE_TEMPLATE("every split and oracle finds brute force's optimum", Case, EVERY_TASK) {
   std::vector<Solver> solvers = every_solver();
   for (unsigned seed = 0; seed < 800; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    auto example = small_case<Case>(random);
+    auto example = sized_case<Case>(random, Size::small);
     for (int repeat = 0; repeat < 3; ++repeat) {
       rescore_case(example, random, random.style());
       const BruteForce truth = brute_force(example);
@@ -67,16 +45,14 @@ TEST_CASE_TEMPLATE("the k best are brute force's, also under a row of the user's
   for (unsigned seed = 0; seed < 250; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    auto example = small_case<Case>(random);
+    auto example = sized_case<Case>(random, Size::small);
     rescore_case(example, random, random.style());
     auto problem = example.problem();
     // The first part may not have its first label unless the second has.
     const bool own_row = seed % 2 == 0 && first_list(example) > 1;
     if (own_row) problem.add_row({{1, {0, 0, 0}}, {-1, {0, 1, 0}}}, {.upper = 0});
-    const BruteForce truth{example.scores, [&](auto labels) {
-                             return example.feasible(labels) &&
-                                    !(own_row && labels[0] == 0 && labels[1] != 0);
-                           }};
+    const BruteForce truth =
+        brute_force(example, [&](auto labels) { return !(own_row && labels[0] == 0 && labels[1] != 0); });
     const int count = random.between(1, 12);
     for (Solver& solver : solvers) {
       truth.require_best(solver.solve_best(example.task, problem, count), count, [&](const auto& answer) {
@@ -91,7 +67,7 @@ TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Ca
   for (unsigned seed = 0; seed < 120; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    auto example = large_case<Case>(random);
+    auto example = sized_case<Case>(random, Size::large);
     rescore_case(example, random, seed % 2 == 0 ? Style::plain : Style::ties);
     const auto problem = example.problem();
     detail::ViewSlot slot;
@@ -112,7 +88,7 @@ TEST_CASE_TEMPLATE("the checker objects to exactly the infeasible labellings", C
   for (unsigned seed = 0; seed < 2000; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    const auto example = small_case<Case>(random);
+    const auto example = sized_case<Case>(random, Size::small);
     std::vector<int> labels;
     for (const auto& group : example.scores)
       labels.push_back(random.between(0, static_cast<int>(group.size()) - 1));
@@ -127,7 +103,7 @@ TEST_CASE_TEMPLATE("what is claimed under a time limit is true", Case, EVERY_TAS
     for (unsigned seed = 0; seed < 200; ++seed) {
       CAPTURE(seed);
       Random random{seed};
-      auto example = small_case<Case>(random);
+      auto example = sized_case<Case>(random, Size::small);
       rescore_case(example, random, random.style());
       const BruteForce truth = brute_force(example);
       for (Solver& solver : solvers) {

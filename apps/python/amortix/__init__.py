@@ -8,8 +8,8 @@ array([[1, 2]], dtype=int32)
 from amortix._core import VERSION as __version__
 from amortix._learning import Examples, Pass, Training, Weights, read_weights, train
 from amortix._models import Component, Model, ModelBuilder, read_model
-from amortix._solver import Answers, Cache, Solver
-from amortix._tasks import EntityRelation, SemanticRoles, Sequence, Task, read_schema
+from amortix._solver import Answers, Cache, Options, Solver
+from amortix._tasks import EntityRelation, Layout, SemanticRoles, Sequence, Task, read_schema
 
 __all__ = [
     "Answers",
@@ -17,8 +17,10 @@ __all__ = [
     "Component",
     "EntityRelation",
     "Examples",
+    "Layout",
     "Model",
     "ModelBuilder",
+    "Options",
     "Pass",
     "SemanticRoles",
     "Sequence",

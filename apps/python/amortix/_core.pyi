@@ -1,6 +1,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 VERSION: str
+MOST_BEST: int
 STATUSES: list[str]
 METHODS: list[str]
 CONDITIONS: list[str]

@@ -23,8 +23,6 @@ from amortix._tasks import Layout, Task
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_MOST_BEST = 100_000
-
 
 class Options(TypedDict, total=False):
     """As on the command line. `cache_memory` is in bytes."""
@@ -157,8 +155,8 @@ class Solver:
 
     def solve_best(self, task: Task, scores: ArrayLike | None, count: int, **layout: "Unpack[Layout]") -> Answers:
         """The `count` best distinct answers, along a second axis. Those that do not exist are "infeasible"."""
-        if not 1 <= count <= _MOST_BEST:
-            raise ValueError(f"count: expected 1 to {_MOST_BEST}, but found {count}")
+        if not 1 <= count <= _core.MOST_BEST:
+            raise ValueError(f"count: expected 1 to {_core.MOST_BEST}, but found {count}")
         return self._solve(task, scores, layout, (count,))
 
     def solve_file(

@@ -54,6 +54,7 @@ class ScoreTable {
   [[nodiscard]] int rows() const { return shape_.rows; }
   [[nodiscard]] int items() const { return shape_.rows + static_cast<int>(skips_.size()); }
   [[nodiscard]] int item_of(int row) const;
+  [[nodiscard]] int row_of(int item) const;  ///< −1 if it is skipped.
 
   /// For each skipped item, the number of rows before it.
   [[nodiscard]] std::span<const int> skips() const { return skips_; }

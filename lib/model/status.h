@@ -1,0 +1,15 @@
+#pragma once
+
+#include "amortix/result.h"
+
+namespace amortix::detail {
+
+[[nodiscard]] constexpr bool is_proven(Status status) {
+  return status == Status::optimal || status == Status::infeasible;
+}
+
+[[nodiscard]] constexpr bool has_labels(Status status) {
+  return status == Status::optimal || status == Status::bounded;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,144 @@
+// Random problems of all tasks under random options: small ones against brute force, and large ones against
+// HiGHS.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "io/json_text.h"
+#include "tests/support/cases.h"
+#include "tests/support/model_case.h"
+
+namespace amortix::test {
+namespace {
+
+// For each of the seven kinds of problem. A structure is met again with scores that are close, so that caches
+// hit.
+constexpr unsigned kStructures = 18'000;
+constexpr unsigned kLargeStructures = 4000;
+constexpr int kRepeats = 8;
+constexpr unsigned kStructuresOfASolver = 25;
+
+Options random_options(Random& random) {
+  Options options{static_cast<Split>(random.between(0, 3)), static_cast<BaseSolver>(random.between(0, 1))};
+  if (random.chance(0.3)) options = {};
+  if (random.chance(0.6)) options.reuse.emplace();
+  for (int condition = 0; options.reuse && condition < 4; ++condition) {
+    if (random.chance(0.5)) options.reuse->push_back(static_cast<Condition>(condition));
+  }
+  if (random.chance(0.2)) options.cache_memory = random.between(0, 20'000);
+  if (random.chance(0.15)) options.epsilon = random.uniform();
+  if (random.chance(0.15))
+    options.stop = [count = 0, every = random.between(1, 40)]() mutable { return ++count % every == 0; };
+  return options;
+}
+
+/// Calls `trial(random, options, solver)` once for each seed.
+template <class Trial>
+void each_trial(unsigned count, const Trial& trial) {
+  Options options;
+  Solver solver;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    if (seed % kStructuresOfASolver == 0) solver = Solver{options = random_options(random)};
+    trial(random, options, solver);
+  }
+}
+
+bool is_exact(const Options& options) { return options.epsilon == 0 && !options.stop; }
+
+void nudge(std::span<double> scores, Random& random) {
+  for (double& score : scores) score *= random.chance(0.3) ? 0.8 + 0.4 * random.uniform() : 1;
+}
+
+/// `split(answer)` gives its result and its labels, as brute force sees them.
+template <class Task, class Split>
+void judge(const Task& task, const typename Task::Problem& problem, const BruteForce& truth,
+           const Options& options, int best, Solver& solver, const Split& split) {
+  if (is_exact(options)) {
+    return truth.require_best(
+        best > 1 ? solver.solve_best(task, problem, best) : std::vector{solver.solve(task, problem)}, best,
+        split);
+  }
+  const auto [result, labels] = split(solver.solve(task, problem));
+  truth.require_honest(result, labels);
+}
+
+TEST_CASE_TEMPLATE("no claim contradicts brute force", Case, EVERY_TASK) {
+  each_trial(kStructures, [](Random& random, const Options& options, Solver& solver) {
+    auto example = sized_case<Case>(random, Size::small);
+    const Style style = random.style();
+    for (int repeat = 0; repeat < kRepeats; ++repeat) {
+      if (repeat % 4 == 0) rescore_case(example, random, style);
+      for (auto& group : example.scores)
+        nudge(std::span{group}.first(repeat % 4 == 0 ? 0 : group.size()), random);
+      judge(example.task, example.problem(), brute_force(example), options, repeat == 1 ? 4 : 1, solver,
+            [&](const auto& answer) {
+              return std::pair<Result, std::vector<int>>{answer, example.labels(answer)};
+            });
+    }
+  });
+}
+
+TEST_CASE("no claim about a model contradicts brute force") {
+  each_trial(kStructures, [](Random& random, const Options& options, Solver& solver) {
+    const ModelCase example{random, 10};
+    const Model model = example.builder.build();
+    std::vector<double> gains = random.scores(example.variables, random.style());
+    for (int repeat = 0; repeat < kRepeats; ++repeat, nudge(gains, random)) {
+      judge(model, example.problem(gains), example.brute_force(gains), options, repeat == 1 ? 4 : 1, solver,
+            [&](const auto& answer) {
+              return std::pair{example.as_gains(answer), example.values(answer)};
+            });
+    }
+  });
+}
+
+/// Hands claims to tests/long/highs.py.
+class Highs {
+ public:
+  Highs() = default;
+  Highs(const Highs&) = delete;
+  Highs& operator=(const Highs&) = delete;
+  ~Highs() { CHECK(::pclose(pipe_) == 0); }
+
+  void judge(const std::string& program, const Result& result) {
+    fmt::print(pipe_, "[{},\"{}\",\"{}\",\"{}\"]\n", detail::json_string(program), to_string(result.status),
+               result.score, result.bound);
+  }
+
+ private:
+  std::FILE* pipe_ = ::popen("python3 tests/long/highs.py", "w");
+};
+
+Style moderate_style(Random& random) {
+  return std::array{Style::plain, Style::ties, Style::forbidden}.at(random.between(0, 2));
+}
+
+TEST_CASE_TEMPLATE("no claim contradicts HiGHS", Case, EVERY_TASK) {
+  Highs highs;
+  each_trial(kLargeStructures, [&](Random& random, const Options& /*options*/, Solver& solver) {
+    auto example = sized_case<Case>(random, Size::large);
+    if (example.scores.empty()) return;
+    rescore_case(example, random, moderate_style(random));
+    const auto answer = solver.solve(example.task, example.problem());
+    if (answer.feasible()) REQUIRE(example.feasible(example.labels(answer)));
+    highs.judge(to_lp(example.task, example.problem()), answer);
+  });
+}
+
+TEST_CASE("no claim about a model contradicts HiGHS") {
+  Highs highs;
+  each_trial(kLargeStructures, [&](Random& random, const Options& /*options*/, Solver& solver) {
+    const ModelCase example{random, 30};
+    const Model model = example.builder.build();
+    const Model::Problem problem = example.problem(random.scores(example.variables, moderate_style(random)));
+    const auto answer = solver.solve(model, problem);
+    if (answer.feasible()) REQUIRE(example.feasible(example.values(answer)));
+    highs.judge(to_lp(model, problem), answer);
+  });
+}
+
+}  // namespace
+}  // namespace amortix::test
