@@ -94,6 +94,8 @@ public_headers = include_directories('../include')
 amortix_library = library(
   'amortix',
   sources,
+  # Otherwise position-independent code may not inline one exported function into another.
+  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition'),
   include_directories: public_headers,
   dependencies: [
     fmt_dep,

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/kernels.h"
-
 namespace amortix::detail {
 
 bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {

@@ -4,13 +4,19 @@
 #include <span>
 #include <vector>
 
+#include "model/kernels.h"
 #include "model/layout.h"
 
 namespace amortix::detail {
 
 /// The first of the best labels of one group, which must not be empty.
 [[nodiscard]] inline int argmax(std::span<const double> scores) {
+  constexpr std::size_t kLeastForVectors = 8;
   int best = 0;
+  if (scores.size() >= kLeastForVectors) {
+    argmax_of_groups(scores.data(), static_cast<int>(scores.size()), {&best, 1});
+    return best;
+  }
   double top = scores[0];
   for (int label = 1; label < std::ssize(scores); ++label) {
     best = scores[label] > top ? label : best;

@@ -82,16 +82,6 @@ std::string View::describe(RowKey key) const {
   return name.empty() ? fmt::format("row {}", key.first + 1) : name;
 }
 
-void View::clear_groups(ScoreKind kind, const Plan& plan) {
-  plan_ = plan;
-  kind_ = kind;
-  layout_.clear();
-  scores_ = repeated_ = {};
-  magnitude_ = 0;
-  lists_.clear();
-  own_rows_.clear();
-}
-
 std::span<double> View::extend(std::size_t count) const {
   const std::size_t size = scores_.size();
   const bool own = scores_.data() == copied_.data();

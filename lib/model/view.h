@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <typeinfo>
+#include <utility>
 #include <vector>
 
 #include "amortix/detail/access.h"
@@ -59,7 +60,8 @@ struct Plan {
   bool costly_parts = false;  ///< The coarse parts are hard, and the whole far harder.
   bool opaque = false;        ///< The rows do not say everything: there are users' components.
   bool shortcut = false;
-  bool then_coarse = false;  ///< Where `fine` leaves a gap, `coarse` is a better try than the last resort.
+  bool then_coarse : 1 =
+      false;  ///< Where `fine` leaves a gap, `coarse` is a better try than the last resort.
 };
 
 /// Where the scores of one entity, pair, candidate, token, step or variable went.
@@ -173,7 +175,15 @@ class View {
   [[nodiscard]] virtual double user_score(double score) const { return score; }
 
  protected:
-  void clear_groups(ScoreKind kind, const Plan& plan = {});
+  void clear_groups(ScoreKind kind, Plan plan = {}) {
+    plan_ = plan;
+    kind_ = kind;
+    layout_.clear();
+    scores_ = repeated_ = {};
+    magnitude_ = 0;
+    lists_.clear();
+    if (std::exchange(given_rows_, nullptr) != nullptr) own_rows_.clear();
+  }
 
   /// Appends a group for each row of `table`. Throws unless each has `width` scores. The table must
   /// outlive the view's use.

@@ -35,7 +35,7 @@ def main():
             if contradicts(highs, status, float(score), float(bound)):
                 faults += 1
                 print(
-                    f"{text}is {status} at {score} to {bound}; HiGHS: {highs.getModelStatus()}, {highs.getObjectiveValue()}"
+                    f"{text}is {status} at {score} to {bound}; HiGHS finds {highs.getObjectiveValue()}"
                 )
     print(f"HiGHS contradicts {faults} of {claims} claims")
     return int(faults > 0 or claims == 0)
