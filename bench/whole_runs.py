@@ -46,14 +46,13 @@ def padded(lists: list[list[Any]], dtype: type, padding: int = 0) -> Any:
     return array
 
 
-def arrays_of(stream: Path, key: str) -> dict[str, Any]:
-    lines = [json.loads(line) for line in gzip.decompress(stream.read_bytes()).splitlines()]
+def arrays_of(lines: list[Any], key: str) -> dict[str, Any]:
     problems = [line[key] for line in lines]
     arrays = {"scores": padded([[item["scores"] for item in own] for own in problems], np.float32)}
     arrays["lengths"] = np.array([len(own) for own in problems])
     if key == "candidates":
         arrays["spans"] = padded([[(item["start"], item["end"]) for item in own] for own in problems], np.int32)
-    if key == "entities":
+    if key == "entities" and any(line["relations"] for line in lines):
         pairs = [line["relations"] for line in lines]
         arrays["relation_scores"] = padded([[pair["scores"] for pair in own] for own in pairs], np.float32)
         arrays["pairs"] = padded([[(pair["head"], pair["tail"]) for pair in own] for own in pairs], np.int32, -1)
@@ -64,12 +63,18 @@ def run(*command: object) -> float:
     return seconds(lambda: subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=True))
 
 
-def race_batches(build: Path, stem: Path, key: str, scratch: Path) -> None:
+def race_batches(build: Path, stem: Path, key: str, scratch: Path, by_length: bool = False) -> None:
+    """The stream is one padded batch or, `by_length`, one batch for each length."""
     task = amortix.read_schema(f"{stem}.schema.json")
-    arrays = arrays_of(Path(f"{stem}.jsonl.gz"), key)
+    groups: dict[int, list[Any]] = {}
+    for line in map(json.loads, gzip.decompress(Path(f"{stem}.jsonl.gz").read_bytes()).splitlines()):
+        groups.setdefault(len(line[key]) if by_length else 0, []).append(line)
+    batches = [arrays_of(lines, key) for lines in groups.values() if any(line[key] for line in lines)]
+    arrays = batches[0]
 
     def in_python() -> float:
-        return seconds(lambda: amortix.Solver().solve(task, **arrays))
+        solver = amortix.Solver()
+        return seconds(lambda: [solver.solve(task, **batch) for batch in batches])
 
     def in_cpp() -> float:
         run(
@@ -87,7 +92,7 @@ def race_batches(build: Path, stem: Path, key: str, scratch: Path) -> None:
         return float(statistics.median(figures["peers"][0]["microseconds"]) * figures["problems"] / 1e6)
 
     race(
-        f"{stem.name}, Python batch against C++ batch",
+        f"{stem.name}, Python {'batches by length' if by_length else 'batch'} against C++ batch",
         lambda: statistics.median(in_python() for _ in range(5)),
         in_cpp,
         7,
@@ -132,7 +137,8 @@ def main(build: Path, streams: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         race_batches(build, streams / "bio-ewt", "tokens", Path(scratch))
         race_batches(build, streams / "srl-ewt-recall", "candidates", Path(scratch))
-        race_batches(build, streams / "er-conll04-recall", "entities", Path(scratch))
+        for by_length in (False, True):
+            race_batches(build, streams / "er-conll04-recall", "entities", Path(scratch), by_length)
         race_commands(build, streams / "srl-ewt-recall", Path(scratch))
 
 

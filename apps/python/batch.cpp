@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/status.h"
 
@@ -21,6 +22,15 @@ void each_run(std::span<const int> places, const Visit& visit) {
     }
     visit(places[0], count);
   }
+}
+
+/// The number of pairs before the whole blocks of padding at the end, which are quick to tell.
+int without_padding(const std::int32_t* pairs, int count) {
+  constexpr int kBlock = 16;
+  while (count >= kBlock &&
+         std::reduce(pairs + 2 * (count - kBlock), pairs + 2 * count, -1, std::bit_and{}) < 0)
+    count -= kBlock;
+  return count;
 }
 
 /// The arrays of the answers, with one row for each.
@@ -147,7 +157,7 @@ void Batch::find_pairs(std::size_t index, Places& places) const {
   places.ends.clear();
   const auto* pairs = pairs_.of<const std::int32_t>(index);
   const auto* mask = pair_mask_.of<const std::uint8_t>(index);
-  for (int p = 0, count = pair_scores_.size(1); p < count; ++p) {
+  for (int p = 0, count = without_padding(pairs, pair_scores_.size(1)); p < count; ++p) {
     const int head = pairs[2 * p];
     const int tail = pairs[2 * p + 1];
     if ((head | tail) < 0 || (mask != nullptr && mask[p] == 0)) continue;

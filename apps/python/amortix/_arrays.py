@@ -59,7 +59,8 @@ def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), m
     array = _shaped(name, given, shape)
     if array.size and array.dtype.kind not in "iub":
         raise TypeError(f"{name}: expected whole numbers, but found {array.dtype}")
-    if array.size and not least <= array.min() <= array.max() <= most:
+    fits = array.dtype == np.int32 and (least, most) == (-(2**31), 2**31 - 1)
+    if array.size and not fits and not least <= array.min() <= array.max() <= most:
         raise ValueError(f"{name}: expected {least} to {most}, but found {array.min()} to {array.max()}")
     return np.require(array, np.int32, ["C", "A"])
 
