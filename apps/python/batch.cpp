@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "model/status.h"
 
@@ -27,9 +26,12 @@ void each_run(std::span<const int> places, const Visit& visit) {
 /// The number of pairs before the whole blocks of padding at the end, which are quick to tell.
 int without_padding(const std::int32_t* pairs, int count) {
   constexpr int kBlock = 16;
-  while (count >= kBlock &&
-         std::reduce(pairs + 2 * (count - kBlock), pairs + 2 * count, -1, std::bit_and{}) < 0)
-    count -= kBlock;
+  for (; count >= kBlock; count -= kBlock) {
+    const std::int32_t* block = pairs + 2 * (count - kBlock);
+    std::int32_t signs = -1;
+    for (int i = 0; i < 2 * kBlock; ++i) signs &= block[i];
+    if (signs >= 0) break;
+  }
   return count;
 }
 
