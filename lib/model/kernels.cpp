@@ -8,6 +8,10 @@
 
 #include "model/layout.h"
 
+#ifdef __arm__  // 32-bit ARM has no vectors of doubles.
+#define HWY_COMPILE_ONLY_SCALAR
+#endif
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "model/kernels.cpp"
