@@ -6,6 +6,7 @@
 // GLPK aborts on an empty matrix and on a repeated index, and its tolerances can pass an infeasible
 // solution. `Rows` rules out repeats, and every solution is checked against the rows. Any other abort, such
 // as a failed assertion or a lack of memory, is turned into an exception, and the outcome is `unknown`.
+// GLPK cannot give a hook back, so ours go only into an environment that we have made ourselves.
 #include "oracle/glpk.h"
 
 #include <glpk.h>
@@ -52,13 +53,22 @@ int blocks_in_use() {
   return blocks;
 }
 
-/// While it lives, GLPK is silent, its errors throw `Failure`, and the memory that it takes counts as ours.
+/// Errors ignore `glp_term_out`, so a hook swallows their text.
+void install_hooks() {
+  glp_term_hook([](void*, const char*) { return calling ? 1 : 0; }, nullptr);
+  const auto on_error = [](void*) {
+    lost = calling;
+    if (calling) throw Failure{};
+  };
+  glp_error_hook(on_error, nullptr);
+}
+
+/// While it lives, our hooks act, GLPK reports no progress, and the memory that it takes counts as ours.
 class Call {
  public:
   explicit Call(int& own_blocks) : own_blocks_{own_blocks} {
     own_blocks_ -= blocks_in_use();
     calling = true;
-    glp_error_hook(on_error, nullptr);
   }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
@@ -69,11 +79,6 @@ class Call {
   }
 
  private:
-  static void on_error(void* /*info*/) {
-    lost = calling;
-    if (calling) throw Failure{};
-  }
-
   int& own_blocks_;
   int before_ = glp_term_out(GLP_OFF);
 };
@@ -355,7 +360,7 @@ class Pool {
       const Call call{blocks_};
       return use(program(owner, structure));
     } catch (const Failure&) {
-      abandon();
+      abandon(std::min<std::size_t>(1, slots_.size()));
       // Nothing less frees what the failed call had taken, but it would take the host's problems along.
       if (blocks_in_use() == blocks_) glp_free_env();
       notice_reset();
@@ -383,18 +388,18 @@ class Pool {
     return slots_.front().program;
   }
 
-  /// After `glp_free_env`, the pooled problems are gone. A new environment has no hook of the host's to keep.
+  /// After `glp_free_env`, the pooled problems are gone.
   void notice_reset() {
     if (glp_init_env() != 0) return;
-    abandon();
+    abandon(slots_.size());
     blocks_ = 0;
-    glp_term_hook([](void*, const char*) { return calling ? 1 : 0; },
-                  nullptr);  // errors ignore `glp_term_out`
+    install_hooks();
   }
 
-  void abandon() {
+  /// Drops the problems that were used last, without a call of GLPK.
+  void abandon(std::size_t count) {
     lost = true;
-    slots_.clear();
+    for (; count > 0; --count) slots_.pop_front();
     lost = false;
   }
 

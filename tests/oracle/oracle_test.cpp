@@ -185,8 +185,9 @@ TEST_CASE(
   for (int t = 0; t < 5000; ++t) problem.add_token({0, 0, 1});
   for (const bool hosted : {false, true}) {
     std::thread{[&] {
+      GlpkOracle oracle{fixed_charge(2)};
+      CHECK(solve_fixed_charge(oracle) == std::vector{1, 1, 1});
       glp_prob* own = hosted ? glp_create_prob() : nullptr;
-      glp_term_hook([](void*, const char*) { return 1; }, nullptr);
       glp_mem_limit(1);  // MiB
       const auto answer = Solver{{.oracle = BaseSolver::glpk}}.solve(task, problem);
       CHECK(answer.status == Status::optimal);
@@ -196,8 +197,21 @@ TEST_CASE(
         CHECK(glp_get_num_rows(own) == 0);
         glp_free_env();
       }
-      GlpkOracle oracle{fixed_charge(2)};
       CHECK(solve_fixed_charge(oracle) == std::vector{1, 1, 1});
+    }}.join();
+  }
+}
+
+TEST_CASE("the host keeps its own error hook, set before or after the first solve") {
+  for (const bool host_first : {false, true}) {
+    std::thread{[&] {
+      GlpkOracle oracle{fixed_charge(2)};
+      if (!host_first) CHECK(solve_fixed_charge(oracle) == std::vector{1, 1, 1});
+      glp_term_hook([](void*, const char*) { return 1; }, nullptr);
+      glp_error_hook([](void*) { throw Error{"the host's"}; }, nullptr);
+      CHECK(solve_fixed_charge(oracle) == std::vector{1, 1, 1});
+      CHECK_THROWS_WITH(glp_mem_limit(0), "the host's");
+      glp_free_env();
     }}.join();
   }
 }
