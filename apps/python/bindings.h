@@ -22,6 +22,28 @@ struct Task {
   std::variant<EntityRelation, SemanticRoles, Sequence, Model> value;
 };
 
+/// Runs a call of Python's that waits for the GIL. Once the interpreter has ended, Python stops the thread
+/// there by unwinding its stack, which C++ frames do not survive. So the thread sleeps instead.
+template <class Call>
+auto or_sleep(const Call& call) {
+  try {
+    return call();
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours{1});
+  }
+}
+
+[[nodiscard]] inline py::gil_scoped_acquire take_gil() {
+  return or_sleep([] { return py::gil_scoped_acquire{}; });
+}
+
+/// Calls a user's function from work that runs without the GIL, once that is taken.
+inline py::object call_back(const py::object& function, const py::tuple& arguments) {
+  PyObject* result = or_sleep([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw py::error_already_set{};
+  return py::reinterpret_steal<py::object>(result);
+}
+
 /// Lets Ctrl-C, or the interpreter's exit, end work that runs without the GIL.
 class Signals {
  public:

@@ -63,9 +63,9 @@ std::pair<Weights, std::string> train_on(const Examples& examples, bool perceptr
                        tau,
                        decay};
   options.on_pass = [&](const Pass& pass) {
-    const py::gil_scoped_acquire gil;
-    on_pass(pass.number, pass.estimated, pass.primal, pass.dual, pass.gap, pass.mistakes, pass.unproven,
-            pass.solver_calls, pass.seconds);
+    const auto gil = take_gil();
+    call_back(on_pass, py::make_tuple(pass.number, pass.estimated, pass.primal, pass.dual, pass.gap,
+                                      pass.mistakes, pass.unproven, pass.solver_calls, pass.seconds));
   };
   std::optional<Training> training;
   signals.during([&] { training = train(examples, options); });

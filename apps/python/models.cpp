@@ -15,16 +15,16 @@ class PythonOracle {
  public:
   explicit PythonOracle(const py::object& function)
       : function_{new py::object{function}, [](const py::object* doomed) {
-                    const py::gil_scoped_acquire gil;
+                    const auto gil = take_gil();
                     delete doomed;
                   }} {}
 
   std::optional<std::vector<int>> operator()(std::span<const double> scores) const {
-    const py::gil_scoped_acquire gil;
+    const auto gil = take_gil();
     const auto bytes = std::as_bytes(scores);
     try {
       const py::bytearray copy{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-      return (*function_)(copy).cast<std::optional<std::vector<int>>>();
+      return call_back(*function_, py::make_tuple(copy)).cast<std::optional<std::vector<int>>>();
     } catch (const py::error_already_set& error) {
       if (!error.matches(PyExc_Exception))
         Signals::interrupt();  // such as Ctrl-C, which is no fault of one problem

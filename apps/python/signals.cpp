@@ -30,12 +30,13 @@ void Signals::during(const std::function<void()>& work) {
   Signals* const outer = std::exchange(current, this);
   std::exception_ptr failure;
   ++working;
+  PyThreadState* const state = PyEval_SaveThread();
   try {
-    const py::gil_scoped_release release;
     work();
   } catch (...) {
     failure = std::current_exception();
   }
+  or_sleep([state] { PyEval_RestoreThread(state); });
   --working;
   current = outer;
   if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
@@ -49,7 +50,7 @@ bool Signals::poll() {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_poll_) return false;
   next_poll_ = now + kBetweenPolls;
-  const py::gil_scoped_acquire gil;
+  const auto gil = take_gil();
   if (PyErr_CheckSignals() == 0) return false;
   exception_ = std::make_exception_ptr(py::error_already_set{});
   return raised_ = true;

@@ -174,10 +174,11 @@ time.sleep(0.1)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-def test_the_interpreter_can_exit_while_a_daemon_thread_is_stuck_in_an_oracle():
-    script = """import amortix, threading
+@pytest.mark.parametrize("forever", ["threading.Event().wait()", "[time.sleep(1e-4) for _ in iter(int, 1)]"])
+def test_the_interpreter_can_exit_while_a_daemon_thread_is_stuck_in_an_oracle(forever):
+    script = f"""import amortix, threading, time
 inside, builder = threading.Event(), amortix.ModelBuilder()
-stuck = amortix.Component("stuck", 1, lambda _: inside.set() or threading.Event().wait())
+stuck = amortix.Component("stuck", 1, lambda _: inside.set() or {forever})
 builder.add_component(stuck, [builder.add_variable("x")])
 threading.Thread(target=amortix.Solver().solve, args=[builder.build()], daemon=True).start()
 inside.wait()"""
