@@ -94,9 +94,9 @@ std::size_t Input::read_raw(std::span<char> bytes) {
     return count;
   }
   for (;;) {
-    for (pollfd request{descriptor_, POLLIN, 0};
-         stop_ && ::poll(&request, 1, kMillisecondsBetweenPolls) <= 0;) {
+    for (pollfd request{descriptor_, POLLIN, 0}; stop_;) {
       if (stop_()) throw Error{"interrupted"};
+      if (::poll(&request, 1, kMillisecondsBetweenPolls) > 0) break;
     }
     const ssize_t count = ::read(descriptor_, bytes.data(), bytes.size());
     if (count >= 0) return count;

@@ -45,7 +45,11 @@ class ObjectiveTable final : public Format<Model> {
 
   /// It parses too, since the first number sets the decimal mark for all later ones.
   bool take(LineReader& lines, Record<Model>& record) override {
-    if (columns_.empty() && !read_header(model_, lines)) return false;
+    try {
+      if (columns_.empty() && !read_header(model_, lines)) return false;
+    } catch (const BadLine& bad) {  // it is no problem's line, and may have been the header
+      lines.fail(bad.cause);
+    }
     for (std::string_view line; lines.next(line);) {
       record.reset(lines.number());
       try {

@@ -192,6 +192,7 @@ class Stream {
     try {
       return format_->take(lines_, record);
     } catch (const BadLine& bad) {
+      if (!options_.keep_going) throw;
       record.reset(lines_.number());
       record.fault = bad.cause;
       return true;
