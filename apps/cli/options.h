@@ -81,8 +81,7 @@ inline void add_inference_options(CLI::App& command, Options& options) {
                   "Also reuse where scores moved by at most this share; then an answer is bounded")
       ->type_name("E");
   add_cache_memory(command, options);
-  command.add_option("--threads", options.threads, "For solve; answers stay in order (default: 1)")
-      ->type_name("N");
+  add_count(command, "--threads", options.threads, "For solve; answers stay in order (default: 1)");
   command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
       ->type_name("SECONDS");
 }
@@ -114,8 +113,7 @@ inline void add_training_options(CLI::App& command, TrainOptions& options) {
       ->type_name("C");
   command.add_option("--gap", options.gap, "Stop the SVM at this relative duality gap (default: 0.001)")
       ->type_name("G");
-  command.add_option("--passes", options.passes, "At most (default: 1000; 10 for the perceptron)")
-      ->type_name("N")
+  add_count(command, "--passes", options.passes, "At most (default: 1000; 10 for the perceptron)")
       ->check(CLI::Range{1, 1'000'000'000, ""});
   add_count(command, "--tau", options.tau, "Under an epsilon, make every Nth pass exact (default: 20)");
   add_count(command, "--seed", options.seed, "For the order of the examples (default: 0)");

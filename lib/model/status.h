@@ -8,8 +8,6 @@ namespace amortix::detail {
   return status == Status::optimal || status == Status::infeasible;
 }
 
-[[nodiscard]] constexpr bool has_labels(Status status) {
-  return status == Status::optimal || status == Status::bounded;
-}
+[[nodiscard]] inline bool has_labels(Status status) { return Result{status}.feasible(); }
 
 }  // namespace amortix::detail

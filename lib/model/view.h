@@ -60,8 +60,7 @@ struct Plan {
   bool costly_parts = false;  ///< The coarse parts are hard, and the whole far harder.
   bool opaque = false;        ///< The rows do not say everything: there are users' components.
   bool shortcut = false;
-  bool then_coarse : 1 =
-      false;  ///< Where `fine` leaves a gap, `coarse` is a better try than the last resort.
+  bool then_coarse = false;  ///< Where `fine` leaves a gap, `coarse` is a better try than the whole.
 };
 
 /// Where the scores of one entity, pair, candidate, token, step or variable went.

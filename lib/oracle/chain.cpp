@@ -16,7 +16,7 @@ void ChainRules::index(bool steps) {
     for (int to = 0; steps && to < tags(); ++to)
       bans.push_back(joins(opens[tag], needs[to]) ? 0 : kForbidden);
   }
-  std::ranges::stable_partition(all, [](Tag tag) { return tag.needs == 0; });
+  std::stable_partition(all.begin(), all.end(), [](Tag tag) { return tag.needs == 0; });
 }
 
 Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {

@@ -63,10 +63,10 @@ class ChainOracle final : public Oracle {
   int tokens_ = 0;
   std::vector<double> best_;  // by token and tag: of a path that ends there
 
-  // Without steps. By boundary and type: the best path up to there that a tag needing the type may follow.
+  // Without steps.
   Objective scores_;
-  std::vector<double> reach_;
-  std::vector<int> reached_;  // by type: the last boundary for which that is known
+  std::vector<double> reach_;  // by boundary and type: of a path to there that a tag needing it may follow
+  std::vector<int> reached_;   // by type: the last boundary for which that is known
 };
 
 }  // namespace amortix::detail

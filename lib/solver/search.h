@@ -1,5 +1,5 @@
-// What follows an argmax that is not enough: the engine over the chosen split, then the conflicts apart, and
-// then the base solver on the whole problem as the last resort.
+// What follows an argmax that is not enough: the engine over the chosen split, then the conflicts apart, then
+// the base solver on the whole problem and, should that fail, the engine without a limit.
 #pragma once
 
 #include <cstdint>
