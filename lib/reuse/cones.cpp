@@ -26,6 +26,7 @@ struct System {
       columns.push_back(&entry.leads);
       units.push_back(entry.leads.loss > 0 && query.loss > 0 ? query.loss / entry.leads.loss : 1);
     }
+    if (columns.empty()) return;
     p.resize(std::ssize(variables), std::ssize(columns));
     q.resize(p.rows());
     row_scales.resize(p.rows());

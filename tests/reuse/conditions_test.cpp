@@ -100,6 +100,15 @@ TEST_CASE("the margin condition fires up to the margin and no further") {
   CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 2.1}));
 }
 
+TEST_CASE("a cone has nothing to mix for a query that lifts the ban of its only entry") {
+  for (const Condition condition : {Condition::cone, Condition::dominated_cone}) {
+    CachedTable cached{rivals(), only(condition)};
+    cached.ask({5, 1, kForbidden, 3, 2, 0});
+    CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 0}));
+    CHECK(cached.labels == std::vector{0, 1});
+  }
+}
+
 TEST_CASE("an approximate answer's bound holds, and it never enters the cache") {
   int approximate = 0;
   for (unsigned seed = 0; seed < 400; ++seed) {
