@@ -27,20 +27,25 @@ fs::path target_of(const fs::path& path) {
 
 Output::Output(const fs::path& path, const fs::path& name)
     : name_{path == "-" ? "standard output" : name.string()},
-      descriptor_{path == "-" ? STDOUT_FILENO
-                              : ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)},
+      descriptor_{path == "-" ? STDOUT_FILENO : ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)},
       owned_{path != "-"} {
   if (descriptor_ < 0)
     throw Error{fmt::format("{}: cannot write: {}", name_, std::generic_category().message(errno))};
 }
 
 Output::~Output() {
+  if (std::uncaught_exceptions() == exceptions_) static_cast<void>(drop_old_content());
   if (owned_) ::close(descriptor_);
+}
+
+bool Output::drop_old_content() {
+  old_ = old_ && ::ftruncate(descriptor_, 0) != 0 && errno != EINVAL;  // a pipe or a device has none
+  return !old_;
 }
 
 void Output::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    const ssize_t count = drop_old_content() ? ::write(descriptor_, bytes.data(), bytes.size()) : -1;
     if (count < 0 && errno != EINTR)
       throw std::system_error{errno, std::generic_category(), name_ + ": cannot write"};
     if (count > 0) bytes.remove_prefix(count);

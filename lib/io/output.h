@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,7 +10,8 @@ namespace amortix::detail {
 /// A file, or standard output for "-", that reports every failed write. It has no buffer.
 class Output {
  public:
-  /// Creates or empties the file. Throws `Error` if it cannot.
+  /// Creates the file, or throws `Error`. Old content stays until the first byte is written, or the work ends
+  /// without an exception.
   explicit Output(const std::filesystem::path& path) : Output{path, path} {}
 
   /// The same for a file that messages call by another name.
@@ -27,9 +29,13 @@ class Output {
   [[nodiscard]] bool is_terminal() const;
 
  private:
+  [[nodiscard]] bool drop_old_content();
+
   std::string name_;
   int descriptor_;
   bool owned_;
+  bool old_ = owned_;
+  int exceptions_ = std::uncaught_exceptions();
 };
 
 /// A file's next content, which takes the old one's place at once on `commit`. Until then a crash or a full

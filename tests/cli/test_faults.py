@@ -93,6 +93,14 @@ def test_a_stream_keeps_going_after_a_line_that_cannot_be_read(amortix, roles, b
     assert [answer["error"].split(":")[1] for answer in answers[1::2]] == ["2", "4"]
 
 
+def test_old_answers_outlive_a_run_that_fails_at_once(amortix, roles, tmp_path):
+    old = "old\n" * 1000
+    for stream, status, expected in [("oops", 2, old), (LINE, 0, amortix(*roles, "-", stdin=LINE).stdout), ("", 0, "")]:
+        (tmp_path / "answers").write_text(old)
+        assert amortix(*roles, "-", "-o", "answers", stdin=stream).returncode == status
+        assert (tmp_path / "answers").read_text() == expected
+
+
 @pytest.mark.parametrize("option", ["-o", "--stats", "--cache"])
 @pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
 def test_an_input_is_not_overwritten_through_a_link(amortix, roles, tmp_path, option, link):
