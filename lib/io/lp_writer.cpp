@@ -96,7 +96,7 @@ class LpWriter {
     line(fmt::format(" {}:", row_names_.add(name.substr(0, colon))));
     std::map<int, double> merged;  // other readers refuse a variable twice
     for (const auto& [coefficient, variable] : constraint.terms) merged[variable.index] += coefficient;
-    if (merged.empty() && !columns_.empty()) merged[0] = 0;
+    if (merged.empty()) merged[0] = 0;
     for (const auto& [column, coefficient] : merged) term(coefficient, column);
     word(fmt::format("{} {}", comparison, limit));
   }
@@ -125,7 +125,9 @@ class LpWriter {
 
 std::string to_lp(const View& view) {
   if (view.plan().opaque) throw Error{"a model with a component of your own has no LP file"};
-  return LpWriter{view.linear_program()}.write();
+  LinearProgram program = view.linear_program();
+  if (program.columns.empty()) program.columns.push_back({.name = "zero", .fixed = 0});  // a row needs a term
+  return LpWriter{program}.write();
 }
 
 }  // namespace amortix::detail

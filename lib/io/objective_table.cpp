@@ -8,6 +8,7 @@
 #include "amortix/error.h"
 #include "io/cells.h"
 #include "io/format.h"
+#include "io/json.h"
 #include "io/json_text.h"
 #include "model/text.h"
 
@@ -80,7 +81,6 @@ class ObjectiveTable final : public Format<Model> {
       return folded_.contains(lower_case(name)) || same_word(name, "id");
     };
     std::vector<std::string> best;
-    std::int64_t best_line = 0;
     std::pair<std::ptrdiff_t, std::size_t> best_rank{};
     std::string_view line;
     for (int count = 0; best_rank.first == 0 && count <= kMostTitleLines && lines.next(line); ++count) {
@@ -90,14 +90,14 @@ class ObjectiveTable final : public Format<Model> {
         if (rank <= best_rank) continue;
         best_rank = rank;
         best = std::move(names);
-        best_line = lines.number();
+        header_line_ = lines.number();
         separator_ = separator;
       }
     }
     for (const std::string& name : best)
-      add_column(model, name, [&](const std::string& cause) { lines.fail(best_line, cause); });
+      add_column(model, name, [&](const std::string& cause) { lines.fail(header_line_, cause); });
     if (!best.empty() && best_rank.first == 0)
-      lines.fail(best_line, "expected a header with the names of variables");
+      lines.fail(header_line_, "expected a header with the names of variables");
     return !best.empty();
   }
 
@@ -125,10 +125,13 @@ class ObjectiveTable final : public Format<Model> {
     while (cells_.size() > columns_.size() && cells_.back().empty()) cells_.pop_back();
     while (cells_.size() < columns_.size() && columns_[cells_.size()].name.empty()) cells_.emplace_back();
     if (cells_.size() != columns_.size())
-      throw Error{
-          fmt::format("expected {} cells as in the header, but found {}", columns_.size(), cells_.size())};
+      throw Error{fmt::format("expected {} cells as in the header on line {}, but found {}", columns_.size(),
+                              header_line_, cells_.size())};
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      if (columns_[i].is_id && !cells_[i].empty()) record.id = json_string(cells_[i]);
+      if (!columns_[i].is_id || cells_[i].empty()) continue;
+      if (!simdjson::validate_utf8(cells_[i]))
+        throw Error{"the id is not UTF-8 text; save the table as UTF-8"};
+      record.id = json_string(cells_[i]);
     }
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const auto& [name, variable, is_id] = columns_[i];
@@ -162,6 +165,7 @@ class ObjectiveTable final : public Format<Model> {
   Model model_;
   char separator_ = ',';
   char decimal_mark_ = 0;
+  std::int64_t header_line_ = 0;
   std::unordered_multimap<std::string, Variable> folded_;  // by name in lower case
   std::vector<Column> columns_;
   std::vector<bool> seen_;  // by variable, and then the id

@@ -180,6 +180,17 @@ def test_an_exported_problem_has_the_same_optimum(amortix, examples, tmp_path):
     assert "no problem number 3" in amortix.refusal("export", *source, "--problem", 3)
 
 
+def test_an_exported_problem_without_variables_stays_infeasible(amortix, tmp_path):
+    (tmp_path / "schema.json").write_text(json.dumps({"task": "sequence", "tags": ["O", "X"], "at_least": {"X": 1}}))
+    amortix.answers("export", "--schema", "schema.json", "-", "-o", "one.lp", stdin='{"tokens": []}')
+    assert amortix.answers("solve", "--model", "one.lp")[0]["status"] == "infeasible"
+
+
+def test_an_id_in_another_encoding_is_refused(amortix, examples):
+    message = amortix.refusal("solve", "--model", examples / "picnic.lp", "-", stdin=b"id,wine\ncaf\xe9,1\n")
+    assert ":2: the id is not UTF-8" in message
+
+
 def test_exported_names_stay_names(amortix, tmp_path):
     labels = ["a\nEnd", "a End", "a+End", "\\ 役: >= 1"]
     schema = {"task": "semantic-roles", "labels": labels, "no_role": labels[1], "unique": [labels[0], labels[3]]}
