@@ -9,6 +9,7 @@
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
 #include "io/output.h"
+#include "tasks/sequence_rules.h"
 
 namespace amortix::cli {
 namespace {
@@ -63,6 +64,7 @@ class Run {
   /// `lines` is null for a model's own objective.
   template <class Task>
   void run(const Task& task, detail::LineReader* lines) {
+    if constexpr (std::is_same_v<Task, Sequence>) warn(detail::warning_for(task.schema()));
     const Interrupt interrupt;
     detail::StreamState state;
     try {
@@ -91,19 +93,23 @@ class Run {
  private:
   void write(std::string_view text, const detail::StreamState& state) {
     output_.write(text);
-    if (state.looks_like_probabilities) warn();
+    if (state.looks_like_probabilities) warn_of_probabilities();
     progress_.show(fmt::format("amortix: {} problems", state.answers));
   }
 
-  void warn() {
-    if (std::exchange(warned_, true)) return;
+  void warn(std::string_view warning) {
+    if (warning.empty()) return;
     progress_.erase();
-    fmt::print(stderr, "amortix: warning: {}\n", detail::kProbabilitiesWarning);
+    fmt::print(stderr, "amortix: warning: {}\n", warning);
+  }
+
+  void warn_of_probabilities() {
+    if (!std::exchange(warned_, true)) warn(detail::kProbabilitiesWarning);
   }
 
   void finish() {
     const Statistics statistics = saved_.solver.statistics();
-    if (statistics.looks_like_probabilities) warn();
+    if (statistics.looks_like_probabilities) warn_of_probabilities();
     saved_.save();
     if (statistics_) statistics_->write(to_json(statistics) + "\n");
   }

@@ -75,6 +75,7 @@ struct Session {
 
   Signals signals;
   Solver solver;
+  std::int64_t errors = 0;  ///< Lines that got an `error` answer.
 };
 
 void bind_models(py::module_& module);

@@ -8,6 +8,7 @@
 #include "io/stream.h"
 #include "solver/pipeline.h"
 #include "solver/ranking.h"
+#include "tasks/sequence_rules.h"
 
 namespace amortix::python {
 namespace {
@@ -53,6 +54,11 @@ std::string schema_of(const Task& task) {
       task.value);
 }
 
+std::string warning_of(const Task& task) {
+  const auto* sequence = std::get_if<Sequence>(&task.value);
+  return sequence == nullptr ? "" : detail::warning_for(sequence->schema());
+}
+
 /// Enumerations come as their numbers.
 Options options_of(int split, int oracle, const std::optional<std::vector<int>>& reuse, double epsilon,
                    std::optional<std::size_t> memory, double time_limit, int threads) {
@@ -72,9 +78,11 @@ Options options_of(int split, int oracle, const std::optional<std::vector<int>>&
 
 detail::StreamState answer(Session& session, const Task& task, detail::LineReader& lines,
                            const detail::StreamOptions& options, const detail::AnswerSink& write) {
-  return std::visit(
+  detail::StreamState state = std::visit(
       [&](const auto& own) { return detail::answer_stream(own, lines, session.solver, options, write); },
       task.value);
+  session.errors += state.errors;
+  return state;
 }
 
 std::int64_t solve_file(Session& session, const Task& task, const std::string& input,
@@ -107,6 +115,7 @@ void bind_solver(py::module_& module) {
   py::class_<Options>(module, "Options").def(py::init(&options_of));
   py::class_<Session>(module, "Solver")
       .def(py::init<const Options&>())
+      .def_readonly("errors", &Session::errors)
       .def("solve", solve_batch)
       .def("solve_file", solve_file)
       .def("solve_text", solve_text)
@@ -137,7 +146,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("STATUSES") = detail::kStatusNames;
   module.attr("METHODS") = detail::kByNames;
   module.attr("CONDITIONS") = detail::kConditionNames;
-  py::class_<Task>(module, "Task").def("schema", schema_of);
+  py::class_<Task>(module, "Task").def("schema", schema_of).def("warning", warning_of);
   module.def("parse_task", [](const std::string& text) { return task_of(detail::parse_task("", text)); });
   module.def("read_task", [](const std::string& path) { return task_of(detail::read_task(path)); });
   bind_solver(module);

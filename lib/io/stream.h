@@ -15,9 +15,8 @@
 namespace amortix::detail {
 
 inline constexpr std::string_view kProbabilitiesWarning =
-    "the scores look like probabilities, whose sum picks other answers than that of their logarithms; if "
-    "they are, "
-    R"(add "scores": "probabilities" to the schema)";
+    "the scores look like probabilities, whose sum picks other answers than that of their logarithms; "
+    R"(if they are, add "scores": "probabilities" to the schema)";
 
 struct StreamOptions {
   std::optional<int> best;

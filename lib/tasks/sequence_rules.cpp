@@ -87,6 +87,23 @@ ChunkTag chunk_tag(std::string_view tag) {
   return {prefix, tag.substr(std::min<std::size_t>(2, tag.size()))};
 }
 
+std::string warning_for(const Sequence::Schema& schema) {
+  const ChainRules chain = chain_rules(schema.tags, schema.scheme);
+  std::vector<bool> can_begin(chain.types), can_end(chain.types, !chain.strict);
+  can_begin[0] = can_end[0] = true;
+  for (int tag = 0; tag < chain.tags(); ++tag) {
+    if (chain.needs[tag] == 0) can_begin[chain.opens[tag]] = true;
+    if (chain.opens[tag] == 0) can_end[chain.needs[tag]] = true;
+  }
+  std::vector<std::string_view> unusable;
+  for (int tag = 0; tag < chain.tags(); ++tag) {
+    if (!can_begin[chain.needs[tag]] || !can_end[chain.opens[tag]]) unusable.emplace_back(schema.tags[tag]);
+  }
+  if (unusable.empty()) return {};
+  return fmt::format("the scheme can never use {:?}, for lack of a tag that begins or ends the chunk",
+                     fmt::join(unusable, ", "));
+}
+
 SequenceRules::SequenceRules(Sequence::Schema given) : schema{std::move(given)} {
   const LabelList list{"tags", schema.tags};
   if (schema.tags.empty()) throw Error{"tags: at least one tag is needed"};

@@ -17,6 +17,9 @@ struct ChunkTag {
 
 [[nodiscard]] ChunkTag chunk_tag(std::string_view tag);
 
+/// Names the tags that no labelling under the scheme has; empty if there are none.
+[[nodiscard]] std::string warning_for(const Sequence::Schema& schema);
+
 /// A sequence schema, checked and turned into indices.
 struct SequenceRules {
   struct Count {

@@ -58,6 +58,12 @@ def test_undeclared_probabilities_get_one_warning(amortix, tmp_path, last, count
     assert (done.returncode, done.stderr.count("look like probabilities")) == (0, warnings)
 
 
+def test_a_tag_that_the_scheme_can_never_use_gets_a_warning(amortix, tmp_path):
+    (tmp_path / "s.json").write_text(json.dumps({"task": "sequence", "tags": ["O", "I-X"], "scheme": "BIO"}))
+    done = amortix("solve", "--schema", "s.json", "-")
+    assert (done.returncode, done.stderr.count('never use "I-X"')) == (0, 1)
+
+
 @pytest.mark.parametrize("overlap", ["none", "nested"])
 def test_all_spans_of_a_noisy_sentence_need_no_solver(amortix, tmp_path, overlap):
     noise = random.Random(1)

@@ -34,9 +34,7 @@ def main():
             claims += 1
             if contradicts(highs, status, float(score), float(bound)):
                 faults += 1
-                print(
-                    f"{text}is {status} at {score} to {bound}; HiGHS finds {highs.getObjectiveValue()}"
-                )
+                print(f"{text}is {status} at {score} to {bound}; HiGHS finds {highs.getObjectiveValue()}")
     print(f"HiGHS contradicts {faults} of {claims} claims")
     return int(faults > 0 or claims == 0)
 

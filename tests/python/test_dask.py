@@ -58,5 +58,12 @@ def test_files_are_answered_and_the_merged_cache_serves_a_rerun(client, tmp_path
     )
 
 
+def test_a_bag_of_text_skips_blank_lines_and_counts_bad_ones(client, tmp_path):
+    (tmp_path / "in").write_text(f"\ufeff{LINES[0]}\r\n\r\noops\r\n{LINES[1]}\r\n\r\n")
+    answers, report = cluster.solve_bag(TASK, bag.read_text(tmp_path / "in"), keep_going=True)
+    assert answers.pluck("status").compute() == ["optimal", "error", "optimal"]
+    assert (report.errors, report.statistics["problems"]) == (1, 2)
+
+
 def test_the_manuals_example_runs(client, run_python_of):
     run_python_of("docs/clusters.md")

@@ -191,6 +191,31 @@ def test_each_item_of_a_list_gets_one_answer():
     assert [answer["status"] for answer in answers] == ["error", "optimal", "error"]
 
 
+def test_a_solver_counts_the_lines_that_failed(tmp_path):
+    (tmp_path / "in").write_text('{"tokens": []}\noops\n{}\n')
+    solver = amortix.Solver()
+    assert solver.solve_file(BIO, tmp_path / "in", tmp_path / "out", keep_going=True) == 3
+    assert solver.errors == 2
+
+
+@pytest.mark.parametrize(
+    ("tags", "scheme", "unusable"),
+    [
+        ("O I-A B-B I-B", "BIO", '"I-A"'),
+        ("O B-A I-B", "IOB1", '"B-A"'),
+        ("O B-A I-A S-A B-B E-B I-C E-C", "BIOES", '"B-A", "I-A", "I-C", "E-C"'),
+    ],
+)
+def test_tags_that_the_scheme_can_never_use_get_a_warning(tags, scheme, unusable):
+    with pytest.warns(UserWarning, match=f"never use {unusable}, for"):
+        amortix.Sequence(tags=tags.split(), scheme=scheme)
+
+
+def test_tasks_and_answers_show_their_content():
+    assert eval(repr(BIO), vars(amortix).copy()).schema == BIO.schema
+    assert "tags=array([[1]]" in repr(amortix.Solver().solve(BIO, [[[0, 2, 1]]]))
+
+
 def test_a_task_can_be_included_in_a_model():
     builder = amortix.ModelBuilder()
     variables = builder.include(BIO, [[[0, 1, 5], [0, 0, 2]]], "tags ")

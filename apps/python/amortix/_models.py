@@ -28,7 +28,7 @@ class Model(Task):
 
     def with_linking_rows(self, names: Iterable[str]) -> "Model":
         """The same model, decomposed into the blocks that remain without these rows."""
-        return Model(_core.with_linking_rows(self._core, list(names)))
+        return Model(_core.with_linking_rows(self._core, [names] if isinstance(names, str) else list(names)))
 
     def __getstate__(self) -> object:
         return _core.model_state(self._core)
@@ -111,9 +111,12 @@ class ModelBuilder:
     ) -> None:
         """The sum of each variable times its coefficient lies within the limits."""
         expect("terms", terms, Mapping, "a dict from variables to coefficients")
-        for variable in terms:
+        self._add_row(list(terms.items()), lower, upper, name)
+
+    def _add_row(self, terms: list[tuple[int, float]], lower: float, upper: float, name: str) -> None:
+        for variable, _ in terms:
             expect("terms", variable, Integral, "variables, as add_variable gives them")
-        self._core.add_row(list(terms.items()), lower, upper, name)
+        self._core.add_row(terms, lower, upper, name)
 
     def one_of(self, variables: Iterable[int], name: str = "") -> None:
         """Exactly one of the variables is 1."""
@@ -121,15 +124,15 @@ class ModelBuilder:
 
     def at_most(self, count: int, variables: Iterable[int], name: str = "") -> None:
         """At most `count` of the variables are 1."""
-        self._core.add_row([(variable, 1) for variable in variables], -math.inf, count, name)
+        self._add_row([(variable, 1) for variable in variables], -math.inf, count, name)
 
     def at_least(self, count: int, variables: Iterable[int], name: str = "") -> None:
         """At least `count` of the variables are 1."""
-        self._core.add_row([(variable, 1) for variable in variables], count, math.inf, name)
+        self._add_row([(variable, 1) for variable in variables], count, math.inf, name)
 
     def exactly(self, count: int, variables: Iterable[int], name: str = "") -> None:
         """Exactly `count` of the variables are 1."""
-        self._core.add_row([(variable, 1) for variable in variables], count, count, name)
+        self._add_row([(variable, 1) for variable in variables], count, count, name)
 
     def implies(self, premise: int, conclusion: int, name: str = "") -> None:
         """If `premise` is 1, so is `conclusion`."""
@@ -137,11 +140,11 @@ class ModelBuilder:
 
     def implies_any(self, premise: int, conclusions: Iterable[int], name: str = "") -> None:
         """If `premise` is 1, so is at least one of `conclusions`."""
-        self._core.add_row([(premise, 1), *((variable, -1) for variable in conclusions)], -math.inf, 0, name)
+        self._add_row([(premise, 1), *((variable, -1) for variable in conclusions)], -math.inf, 0, name)
 
     def agree(self, a: int, b: int, name: str = "") -> None:
         """The two variables are equal."""
-        self._core.add_row([(a, 1), (b, -1)], 0, 0, name)
+        self._add_row([(a, 1), (b, -1)], 0, 0, name)
 
     def add_component(self, component: Component, variables: Iterable[int]) -> None:
         """The variables, in this order, must form an assignment of the component."""

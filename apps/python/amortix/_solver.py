@@ -106,6 +106,10 @@ class Answers:
     def __len__(self) -> int:
         return len(self.score)
 
+    def __repr__(self) -> str:
+        arrays = {"status": self.status} | {key: array for key, array in vars(self).items() if key[0] != "_"}
+        return f"Answers({', '.join(f'{key}={array!r}' for key, array in arrays.items())})"
+
 
 @dataclass(frozen=True, repr=False)
 class Cache:
@@ -194,6 +198,12 @@ class Solver:
         text = "\n".join(line.replace("\r", " ").replace("\n", " ").strip("\ufeff \t") or "null" for line in lines)
         with self._turn() as core:
             return list(map(json.loads, core.solve_text(task._core, text, best, explain, keep_going).splitlines()))
+
+    @property
+    def errors(self) -> int:
+        """How many lines have got an "error" answer under `keep_going`, since the solver was made."""
+        with self._turn() as core:
+            return core.errors
 
     def statistics(self) -> dict[str, Any]:
         """The totals since the solver was made, as `amortix solve --stats` writes them."""

@@ -1,6 +1,7 @@
 """The built-in tasks, and which arrays each takes and gives."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypedDict
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, flags, floats, integers, to_read
+from amortix._arrays import Array, Path, expect, flags, floats, integers, to_read
 
 
 class Layout(TypedDict, total=False):
@@ -63,11 +64,17 @@ class _SchemaTask(Task):
             raise ValueError(f"task: expected {self._name}, but found {schema['task']}")
         self._core = _core.parse_task(json.dumps(schema, default=plain))
         self._schema: dict[str, Any] = self.schema
+        if warning := self._core.warning():
+            warnings.warn(warning, stacklevel=2)
 
     @property
     def schema(self) -> dict[str, Any]:
         """A copy of the schema, as a schema file has it."""
         return dict(json.loads(self._core.schema()))
+
+    def __repr__(self) -> str:
+        settings = (f"{key}={value!r}" for key, value in self._schema.items() if key != "task")
+        return f"{type(self).__name__}({', '.join(settings)})"
 
     def __getstate__(self) -> dict[str, Any]:
         return self._schema
@@ -106,6 +113,9 @@ class Sequence(_SchemaTask):
         cls, id2label: Mapping[int, str] | Mapping[str, str], scheme: str | None, **schema: Any
     ) -> "Sequence":
         """The task of a Hugging Face token classifier. Name the scheme, since tags do not tell BIO from IOB1."""
+        expect("id2label", id2label, Mapping, "a dict from ids to tags")
+        for tag in id2label.values():
+            expect("id2label", tag, str, "a tag for each id")
         tags = {int(index): tag for index, tag in id2label.items()}
         if sorted(tags) != list(range(len(id2label))):
             raise ValueError(f"id2label: expected the ids 0 to {len(id2label) - 1}, but found {sorted(tags)}")

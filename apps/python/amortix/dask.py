@@ -38,6 +38,8 @@ class Report:
 
     statistics: dict[str, Any]
     cache: Cache
+    #: The lines that got an "error" answer under `keep_going`.
+    errors: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,18 +57,22 @@ def _combined(a: _Counts, b: _Counts, combine: Callable[[Any, Any], Any]) -> _Co
     }
 
 
+def _counts(solver: Solver) -> _Counts:
+    return solver.statistics() | {"errors": solver.errors}
+
+
 def _solve_part(job: _Job, work: Callable[..., Any], part: Any, number: int) -> tuple[Any, _Counts]:
     key = (job.key, threading.get_ident())
     if key not in _solvers:
         _solvers[key] = Solver(**job.options)
         _solvers[key].load_cache(job.cache)
     solver = _solvers[key]
-    before = solver.statistics()
+    before = _counts(solver)
     try:
         result = work(solver, job.task, part)
     except ValueError as error:
         raise ValueError(f"partition {number}: {error}") from error
-    return result, _combined(solver.statistics(), before, operator.sub)
+    return result, _combined(_counts(solver), before, operator.sub)
 
 
 def _dismiss(job: str) -> None:
@@ -84,14 +90,15 @@ def _run(
     task: Task, work: Callable[..., Any], parts: list[Any], cache: Cache | Path | None, options: Options
 ) -> tuple[list[Any], Report]:
     client = get_client()
-    total = Solver(**options).statistics()  # which also checks the options, before any work
+    blank = Solver(**options)  # which also checks the options, before any work
     job = _Job(uuid.uuid4().hex, task, Cache.merge([] if cache is None else [cache]), options)
     if not parts:
-        return [], Report(total, job.cache)
+        return [], Report(blank.statistics(), job.cache)
     # As a task of its own, the job travels once to each worker, and can be made again after a loss.
     shared = dask.delayed(job, traverse=False, name=f"amortix-job-{job.key}")
     results = [dask.delayed(_solve_part, nout=2)(shared, work, part, number) for number, part in enumerate(parts)]
     kept = client.persist([result[index] for index in (0, 1) for result in results])
+    total = _counts(blank)
     try:
         for counts in client.gather(client.compute(kept[len(parts) :])):
             total = _combined(total, counts, operator.add)
@@ -102,7 +109,8 @@ def _run(
     replies = client.run(_retire, job.key, on_error="ignore")  # a worker that has just died has no cache to give
     solvers = [solver for reply in replies.values() for solver in reply]
     total["caches"] = [item for _, items in solvers for item in items]
-    return kept[: len(parts)], Report(total, Cache.merge([job.cache, *(own for own, _ in solvers)]))
+    errors = total.pop("errors")
+    return kept[: len(parts)], Report(total, Cache.merge([job.cache, *(own for own, _ in solvers)]), errors)
 
 
 def _solve_file(solver: Solver, task: Task, paths: tuple[str, str], **settings: Any) -> int:
@@ -143,8 +151,12 @@ def solve_bag(
     keep_going: bool = False,
     **options: "Unpack[Options]",
 ) -> tuple["dask.bag.Bag", Report]:
-    """Answers a bag of problems, as `Solver.solve_problems` takes them. The answers stay on the cluster, in order."""
+    """Answers a bag of problems, as `Solver.solve_problems` takes them, but skips blank lines.
+
+    The answers stay on the cluster, in order.
+    """
     expect("problems", problems, dask.bag.Bag, "a bag")
     work = partial(Solver.solve_problems, best=best, explain=explain, keep_going=keep_going)
-    answers, report = _run(task, work, problems.to_delayed(), cache, options)
+    lines = problems.filter(lambda line: not isinstance(line, str) or line.strip("\ufeff \t\r\n"))
+    answers, report = _run(task, work, lines.map_partitions(list).to_delayed(), cache, options)
     return dask.bag.from_delayed(answers), report
