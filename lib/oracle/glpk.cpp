@@ -53,13 +53,14 @@ int blocks_in_use() {
   return blocks;
 }
 
+void on_error(void* /*info*/) {
+  lost = calling;
+  if (calling) throw Failure{};
+}
+
 /// Errors ignore `glp_term_out`, so a hook swallows their text.
 void install_hooks() {
   glp_term_hook([](void*, const char*) { return calling ? 1 : 0; }, nullptr);
-  const auto on_error = [](void*) {
-    lost = calling;
-    if (calling) throw Failure{};
-  };
   glp_error_hook(on_error, nullptr);
 }
 

@@ -16,9 +16,11 @@ double peak_mebibytes() {
 
 TEST_CASE("memory is flat over ten million problems that each have a structure of their own") {
   const Sequence task{{.tags = {"a", "b"}}};
-  Solver engine;
-  Solver tables{{.split = Split::whole, .reuse = {{Condition::dominance}}}};
-  Solver glpk{{.oracle = BaseSolver::glpk}};
+  // The engine seldom needs a class, and would take most of the run to fill the default memory.
+  constexpr std::size_t kMemory = 4U << 20U;
+  Solver engine{{.cache_memory = kMemory}};
+  Solver tables{{.split = Split::whole, .reuse = {{Condition::dominance}}, .cache_memory = kMemory}};
+  Solver glpk{{.oracle = BaseSolver::glpk, .cache_memory = kMemory}};
   Sequence::Problem problem;
   double early = 0;
   int wrong = 0;
