@@ -34,8 +34,12 @@ const Sequence kTags{
 
 /// What amortix wrote itself, it must read.
 template <class Action>
-void must_succeed(const Action& action) noexcept {
-  action();
+void must_succeed(const Action& action) {
+  try {
+    action();
+  } catch (const Error&) {
+    std::terminate();
+  }
 }
 
 template <class Task>
