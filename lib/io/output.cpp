@@ -31,6 +31,7 @@ Output::Output(const fs::path& path, const fs::path& name)
       owned_{path != "-"} {
   if (descriptor_ < 0)
     throw Error{fmt::format("{}: cannot write: {}", name_, std::generic_category().message(errno))};
+  old_ = owned_ && fs::is_regular_file(path) && !fs::is_empty(path);
 }
 
 Output::~Output() {
@@ -39,7 +40,7 @@ Output::~Output() {
 }
 
 bool Output::drop_old_content() {
-  old_ = old_ && ::ftruncate(descriptor_, 0) != 0 && errno != EINVAL;  // a pipe or a device has none
+  old_ = old_ && ::ftruncate(descriptor_, 0) != 0;
   return !old_;
 }
 

@@ -34,7 +34,7 @@ class Output {
   std::string name_;
   int descriptor_;
   bool owned_;
-  bool old_ = owned_;
+  bool old_ = false;
   int exceptions_ = std::uncaught_exceptions();
 };
 

@@ -216,6 +216,19 @@ def test_tasks_and_answers_show_their_content():
     assert "tags=array([[1]]" in repr(amortix.Solver().solve(BIO, [[[0, 2, 1]]]))
 
 
+def test_a_variable_is_any_index_but_no_name():
+    builder = amortix.ModelBuilder()
+    builder.one_of([np.array(builder.add_variable(name, gain)) for name, gain in [("a", 1), ("b", 2)]])
+    assert amortix.Solver().solve(builder.build()).score == [2]
+    with pytest.raises(TypeError, match="as add_variable gives them"):
+        builder.one_of(["a", "b"])
+
+
+def test_label2id_is_no_id2label():
+    with pytest.raises(TypeError, match="from ids to the names"):
+        amortix.Sequence.from_id2label({"O": 0, "B": 1}, "BIO")
+
+
 def test_a_task_can_be_included_in_a_model():
     builder = amortix.ModelBuilder()
     variables = builder.include(BIO, [[[0, 1, 5], [0, 0, 2]]], "tags ")

@@ -4,8 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -115,7 +114,7 @@ class ModelBuilder:
 
     def _add_row(self, terms: list[tuple[int, float]], lower: float, upper: float, name: str) -> None:
         for variable, _ in terms:
-            expect("terms", variable, Integral, "variables, as add_variable gives them")
+            expect("terms", variable, (int, SupportsIndex), "variables, as add_variable gives them")
         self._core.add_row(terms, lower, upper, name)
 
     def one_of(self, variables: Iterable[int], name: str = "") -> None:

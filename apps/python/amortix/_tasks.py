@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, expect, flags, floats, integers, to_read
+from amortix._arrays import Array, Path, flags, floats, integers, to_read
 
 
 class Layout(TypedDict, total=False):
@@ -113,9 +113,8 @@ class Sequence(_SchemaTask):
         cls, id2label: Mapping[int, str] | Mapping[str, str], scheme: str | None, **schema: Any
     ) -> "Sequence":
         """The task of a Hugging Face token classifier. Name the scheme, since tags do not tell BIO from IOB1."""
-        expect("id2label", id2label, Mapping, "a dict from ids to tags")
-        for tag in id2label.values():
-            expect("id2label", tag, str, "a tag for each id")
+        if not hasattr(id2label, "items") or not all(isinstance(tag, str) for _, tag in id2label.items()):
+            raise TypeError("id2label: expected a dict from ids to the names of tags")
         tags = {int(index): tag for index, tag in id2label.items()}
         if sorted(tags) != list(range(len(id2label))):
             raise ValueError(f"id2label: expected the ids 0 to {len(id2label) - 1}, but found {sorted(tags)}")
