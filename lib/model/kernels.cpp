@@ -37,7 +37,7 @@ using Doubles = hn::CappedTag<double, kLanes>;
 
 /// A bit for each lane from `scores` that equals `top`.
 template <class D>
-HWY_INLINE std::uint32_t equal_lanes(D d, const double* scores, hn::Vec<D> top) {
+HWY_INLINE std::uint64_t equal_lanes(D d, const double* scores, hn::Vec<D> top) {
   std::uint8_t bits[8] = {};
   hn::StoreMaskBits(d, hn::Eq(hn::LoadU(d, scores), top), bits);
   return bits[0];
@@ -56,7 +56,7 @@ HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int>
     top = hn::MaxOfLanes(d, top);
     lowest = hn::Min(lowest, top);
     if constexpr (kVectors > 0) {
-      std::uint32_t bits = equal_lanes(d, scores + last, top) << last;
+      std::uint64_t bits = equal_lanes(d, scores + last, top) << last;
       for (int i = 0; i < whole; i += lanes) bits |= equal_lanes(d, scores + i, top) << i;
       label = std::countr_zero(bits);
     } else {
@@ -69,19 +69,15 @@ HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int>
   return hn::GetLane(lowest) != kForbidden;
 }
 
-template <class D>
+/// Unrolls the loops for up to eight vectors, whose lanes fit the bits of one word.
+template <int kVectors = 1, class D>
 HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int> labels) {
-  switch ((width - 1) / static_cast<int>(hn::Lanes(d))) {
-    case 0:
-      return argmax_over<1>(d, scores, width, labels);
-    case 1:
-      return argmax_over<2>(d, scores, width, labels);
-    case 2:
-      return argmax_over<3>(d, scores, width, labels);
-    case 3:
-      return argmax_over<4>(d, scores, width, labels);
-    default:
-      return argmax_over<0>(d, scores, width, labels);
+  if constexpr (kVectors > 8) {
+    return argmax_over<0>(d, scores, width, labels);
+  } else {
+    return width <= kVectors * static_cast<int>(hn::Lanes(d))
+               ? argmax_over<kVectors>(d, scores, width, labels)
+               : argmax_with<kVectors + 1>(d, scores, width, labels);
   }
 }
 
