@@ -15,7 +15,7 @@ constexpr int kMostSteps = 200;
 
 }  // namespace
 
-Engine::Summary Engine::solve(const View& view, const Query& query, Labels argmax,
+Engine::Summary Engine::solve(const View& view, const Query& query, const Argmax& argmax,
                               std::span<const Subproblem> components, const Effort& effort,
                               std::span<int> labels) {
   relaxation_.reset(view, query, argmax, components);
@@ -24,7 +24,8 @@ Engine::Summary Engine::solve(const View& view, const Query& query, Labels argma
   deadline_ = query.deadline;
   best_ = labels;
   std::ranges::copy(query.incumbent, labels.begin());
-  best_value_ = query.incumbent.empty() ? -kInfinity : -loss_of(view.layout(), query.scores, argmax, labels);
+  best_value_ =
+      query.incumbent.empty() ? -kInfinity : -loss_of(view.layout(), query.scores, argmax.labels, labels);
   open_bound_ = -kInfinity;
   summary_ = {
       .status = Status::unknown, .by = By::dual, .bound = 0, .finished = true, .steps = 0, .branches = 0};

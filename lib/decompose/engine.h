@@ -34,10 +34,9 @@ class Engine {
     std::int64_t branches;
   };
 
-  /// `argmax` is each group's best label, none of them forbidden. `labels` gets the best feasible
-  /// labelling, if there is one: the incumbent, or a better.
-  Summary solve(const View& view, const Query& query, Labels argmax, std::span<const Subproblem> components,
-                const Effort& effort, std::span<int> labels);
+  /// `labels` gets the best feasible labelling, if there is one: the incumbent, or a better.
+  Summary solve(const View& view, const Query& query, const Argmax& argmax,
+                std::span<const Subproblem> components, const Effort& effort, std::span<int> labels);
 
   /// After `solve`, the relaxation is back where the first branch was made.
   [[nodiscard]] Relaxation& root() { return relaxation_; }

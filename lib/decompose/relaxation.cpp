@@ -21,25 +21,26 @@ constexpr double kLongestStep = 1e220;
 
 }  // namespace
 
-void Relaxation::reset(const View& view, const Query& query, Labels argmax,
+void Relaxation::reset(const View& view, const Query& query, const Argmax& argmax,
                        std::span<const Subproblem> components) {
   view_ = &view;
   layout_ = &view.layout();
   scores_ = query.scores;
-  argmax_ = argmax;
+  argmax_ = argmax.labels;
+  first_violated_ = components.empty() ? argmax.violated : std::span<const RowKey>{};
   components_ = components;
   deadline_ = query.deadline;
   epsilon_ = query.epsilon;
 
   if (adjusted_.size() < scores_.size()) adjusted_.resize(scores_.size());
-  if (is_touched_.size() < argmax.size()) is_touched_.resize(argmax.size());
+  if (is_touched_.size() < argmax_.size()) is_touched_.resize(argmax_.size());
   for (const int g : touched_) is_touched_[g] = 0;
   touched_.clear();
   floor_ = 0;
   floored_ = 0;
-  labels_.assign(argmax.begin(), argmax.end());
+  labels_.assign(argmax_.begin(), argmax_.end());
   solved_.assign(components.size(), {});
-  if (!components.empty()) owners_.assign(argmax.size(), -1);
+  if (!components.empty()) owners_.assign(argmax_.size(), -1);
   for (int k = 0; k < std::ssize(components); ++k) {
     for (const int g : components[k].groups) {
       owners_[g] = k;
@@ -110,9 +111,13 @@ Status Relaxation::maximise(int component) {
 }
 
 bool Relaxation::separate() {
-  violated_.clear();
-  view_->find_violated(labels_, violated_);
-  for (const RowKey key : violated_) {
+  std::span<const RowKey> violated = std::exchange(first_violated_, {});
+  if (violated.empty()) {
+    violated_.clear();
+    view_->find_violated(labels_, violated_);
+    violated = violated_;
+  }
+  for (const RowKey key : violated) {
     const auto place = std::ranges::lower_bound(known_, key);
     if (place != known_.end() && *place == key) continue;
     known_.insert(place, key);
@@ -122,7 +127,7 @@ bool Relaxation::separate() {
     for (const Term& term : terms) touch(term.group);
     multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
   }
-  return violated_.empty();
+  return violated.empty();
 }
 
 bool Relaxation::step() {

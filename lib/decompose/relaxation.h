@@ -29,6 +29,12 @@ struct Subproblem {
   bool fixable = true;  ///< Whether branching may forbid its labels.
 };
 
+/// Each group's best label, none of them forbidden.
+struct Argmax {
+  Labels labels;
+  std::span<const RowKey> violated = {};  ///< What `View::find_violated` gave for them, if it was asked.
+};
+
 /// Splits a group's labels in two: those that move `row` in the way that it needs, and the rest.
 struct Branch {
   int row;
@@ -48,8 +54,9 @@ class Relaxation {
     double drift;
   };
 
-  /// Starts at λ = 0. `argmax` is each group's best label. A group in no component stands alone.
-  void reset(const View& view, const Query& query, Labels argmax, std::span<const Subproblem> components);
+  /// Starts at λ = 0. A group in no component stands alone.
+  void reset(const View& view, const Query& query, const Argmax& argmax,
+             std::span<const Subproblem> components);
 
   /// Brings `labels()` up to date with λ. The status is `optimal` if that succeeded.
   Status maximise();
@@ -155,6 +162,7 @@ class Relaxation {
   int marks_ = 0;
 
   LineSearch line_;
+  std::span<const RowKey> first_violated_;  // spares the first `separate` its search
   std::vector<RowKey> violated_;
   std::vector<double> query_scores_;
   std::vector<int> query_labels_;

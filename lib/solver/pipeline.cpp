@@ -174,7 +174,7 @@ Verdict Pipeline::optimise(const Job& job) {
   labels_ = argmax_;
   if (!view.reconcile(job.scores, labels_)) return {Status::infeasible, By::argmax};
   if (view.plan().opaque) {
-    const Verdict verdict = search_.run(job, argmax_, labels_);
+    const Verdict verdict = search_.run(job, {argmax_}, labels_);
     changed_ = verdict.status != Status::optimal || loss_of(view.layout(), job.scores, argmax_, labels_) > 0;
     return verdict;
   }
@@ -182,10 +182,11 @@ Verdict Pipeline::optimise(const Job& job) {
   violated_.clear();
   view.find_violated(labels_, violated_);
   changed_ = !violated_.empty();
-  if (changed_) return search_.run(job, argmax_, labels_);
+  if (changed_)
+    return search_.run(job, labels_ == argmax_ ? Argmax{argmax_, violated_} : Argmax{argmax_}, labels_);
   if (hurried() || argmax_.empty()) return {Status::optimal, By::argmax};
   const std::vector<int> known = labels_;
-  if (const Verdict verdict = search_.run(job, argmax_, labels_); verdict.status == Status::optimal)
+  if (const Verdict verdict = search_.run(job, {argmax_}, labels_); verdict.status == Status::optimal)
     return verdict;
   labels_ = known;
   return {Status::optimal, By::argmax};

@@ -10,7 +10,7 @@
 
 namespace amortix::detail {
 
-Verdict Search::run(const Job& job, Labels argmax, std::span<int> labels) {
+Verdict Search::run(const Job& job, const Argmax& argmax, std::span<int> labels) {
   job_ = &job;
   argmax_ = argmax;
   labels_ = labels;
@@ -39,7 +39,7 @@ Verdict Search::run(const Job& job, Labels argmax, std::span<int> labels) {
 
 Relaxation& Search::multipliers_for(const Job& job, Labels argmax, Labels best) {
   found_.resize(best.size());
-  engine_.solve(job.view, {job.scores, best, job.deadline}, argmax, {}, effort_for(job.view, Split::fine),
+  engine_.solve(job.view, {job.scores, best, job.deadline}, {argmax}, {}, effort_for(job.view, Split::fine),
                 found_);
   return engine_.root();
 }
@@ -105,8 +105,9 @@ void Search::solve_whole() {
   Structure structure = whole_structure(job_->view, job_->deadline);
   if (job_->deadline.passed()) return;
   const Outcome outcome = classes_.oracle(std::move(structure), "whole").maximise(query(), found_);
-  const double bound =
-      outcome.feasible() ? outcome.gap - loss_of(job_->view.layout(), job_->scores, argmax_, found_) : 0;
+  const double bound = outcome.feasible()
+                           ? outcome.gap - loss_of(job_->view.layout(), job_->scores, argmax_.labels, found_)
+                           : 0;
   improve({outcome.status, outcome.by, bound, outcome.by == By::cache});
 }
 

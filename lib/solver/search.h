@@ -40,8 +40,8 @@ class Search {
   Search(const Options& options, Probe* probe)
       : options_{options}, classes_{options, probe}, engine_{probe} {}
 
-  /// `argmax` is each group's best label. `labels` gets the answer, if the verdict has one.
-  Verdict run(const Job& job, Labels argmax, std::span<int> labels);
+  /// `labels` gets the answer, if the verdict has one.
+  Verdict run(const Job& job, const Argmax& argmax, std::span<int> labels);
 
   /// The relaxation of the fine split, with multipliers that come close to proving `best` optimal.
   [[nodiscard]] Relaxation& multipliers_for(const Job& job, Labels argmax, Labels best);
@@ -69,7 +69,7 @@ class Search {
   std::int64_t branches_ = 0;
 
   const Job* job_ = nullptr;
-  Labels argmax_;
+  Argmax argmax_;
   std::span<int> labels_;
   Verdict verdict_{};
   std::vector<int> found_;

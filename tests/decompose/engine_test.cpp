@@ -37,7 +37,7 @@ Solved run(const Structure& structure, Objective scores, const Effort& effort,
     oracles.emplace_back(std::make_shared<Structure>(std::move(part)));
     components.push_back({&oracles.back(), parts[components.size()].groups});
   }
-  solved.summary = Engine{}.solve(view, {scores}, best, components, effort, solved.labels);
+  solved.summary = Engine{}.solve(view, {scores}, {best}, components, effort, solved.labels);
   return solved;
 }
 
