@@ -9,6 +9,8 @@ project(
     'b_ndebug=if-release',
     'cpp_std=c++20',
     'default_library=static',
+    'unity=on',
+    'unity_size=100',
     'warning_level=2',
   ],
 )
@@ -19,7 +21,6 @@ add_project_arguments('-DAMORTIX_VERSION="@0@"'.format(meson.project_version()),
 fmt_dep = dependency('fmt', version: '>=9')
 glpk_dep = cpp.find_library('glpk', has_headers: 'glpk.h')
 hwy_dep = dependency('libhwy', version: '>=1', include_type: 'system')
-json_dep = dependency('nlohmann_json')
 
 subdir('lib')
 
@@ -36,6 +37,10 @@ endif
 install_subdir('include/amortix', install_dir: get_option('includedir'), install_tag: 'devel')
 
 program_dep = declare_dependency(dependencies: [internal_dep, dependency('CLI11')])
+
+# For code that spends no time of its own. It then compiles about twice as fast.
+quick_to_compile = 'optimization=1'
+
 subdir('apps/cli')
 subdir('apps/python')
 

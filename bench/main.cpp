@@ -7,11 +7,11 @@
 #include "apps/cli/options.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
-#include "bench/caches.h"
-#include "bench/learn.h"
-#include "bench/present.h"
-#include "bench/scaling.h"
-#include "io/output.h"
+#include "bench/report/present.h"
+#include "bench/studies/caches.h"
+#include "bench/studies/learn.h"
+#include "bench/studies/scaling.h"
+#include "io/text/output.h"
 
 namespace amortix::bench {
 namespace {

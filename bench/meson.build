@@ -1,38 +1,48 @@
 plain_glpk_dep = declare_dependency(
-  link_with: static_library('plain_glpk', ['flat_program.cpp', 'plain_glpk.cpp'], dependencies: [internal_dep, glpk_dep]),
+  link_with: static_library(
+    'plain_glpk',
+    ['peers/flat_program.cpp', 'peers/plain_glpk.cpp'],
+    dependencies: [internal_dep, glpk_dep],
+  ),
   dependencies: glpk_dep,
 )
 
 configure_file(
-  input: 'peers_script.h.in',
+  input: 'peers/peers_script.h.in',
   output: 'peers_script.h',
-  configuration: {'SCRIPT': import('fs').read('peers.py')},
+  configuration: {'SCRIPT': import('fs').read('peers/peers.py')},
+)
+
+# The code that is timed is optimised as much as the library is.
+timed = static_library(
+  'timed',
+  ['peers/race.cpp', 'studies/caches.cpp', 'studies/compare.cpp'],
+  dependencies: [internal_dep, plain_glpk_dep],
 )
 
 bench_program = executable(
   'amortix-bench',
   [
-    'caches.cpp',
-    'compare.cpp',
-    'flat_stream.cpp',
-    'generate.cpp',
-    'gold.cpp',
-    'learn.cpp',
     'main.cpp',
-    'neural.cpp',
-    'peers.cpp',
-    'plots.cpp',
-    'present_json.cpp',
-    'present_race.cpp',
-    'present_study.cpp',
-    'python_peers.cpp',
-    'report.cpp',
-    'scaling.cpp',
-    'scenarios.cpp',
-    'synthetic.cpp',
-    'workload.cpp',
+    'peers/flat_stream.cpp',
+    'peers/python_peers.cpp',
+    'report/plots.cpp',
+    'report/present_json.cpp',
+    'report/present_race.cpp',
+    'report/present_study.cpp',
+    'report/report.cpp',
+    'studies/learn.cpp',
+    'studies/scaling.cpp',
+    'workloads/generate.cpp',
+    'workloads/gold.cpp',
+    'workloads/neural.cpp',
+    'workloads/scenarios.cpp',
+    'workloads/synthetic.cpp',
+    'workloads/workload.cpp',
     '../apps/cli/paths.cpp',
   ],
-  dependencies: [program_dep, plain_glpk_dep, json_dep],
+  link_with: timed,
+  dependencies: [program_dep, plain_glpk_dep],
+  override_options: quick_to_compile,
   install: true,
 )

@@ -1,114 +1,76 @@
-sources = files(
-  'decompose/blocks.cpp',
-  'decompose/engine.cpp',
-  'decompose/line_search.cpp',
-  'decompose/relaxation.cpp',
-  'decompose/split.cpp',
-  'io/answer_writer.cpp',
-  'io/binary.cpp',
-  'io/cache_file.cpp',
-  'io/cells.cpp',
-  'io/conllu.cpp',
-  'io/conllu_roles.cpp',
-  'io/conllu_tags.cpp',
-  'io/corpus.cpp',
-  'io/corpus_text.cpp',
-  'io/evaluation.cpp',
-  'io/input.cpp',
-  'io/json.cpp',
-  'io/json_stream.cpp',
-  'io/json_text.cpp',
-  'io/labeller.cpp',
-  'io/line_reader.cpp',
-  'io/lp_lexer.cpp',
-  'io/lp_parser.cpp',
-  'io/lp_writer.cpp',
-  'io/model_draft.cpp',
-  'io/model_reader.cpp',
-  'io/mps_parser.cpp',
-  'io/objective_table.cpp',
-  'io/output.cpp',
-  'io/problem_reader.cpp',
-  'io/schema_reader.cpp',
-  'io/spert.cpp',
-  'io/stream.cpp',
-  'io/weights_file.cpp',
-  'learn/example.cpp',
-  'learn/features.cpp',
-  'learn/inference.cpp',
-  'learn/perceptron.cpp',
-  'learn/svm.cpp',
-  'learn/train.cpp',
-  'learn/weights.cpp',
-  'model/argmax.cpp',
-  'model/canonical.cpp',
-  'model/checker.cpp',
-  'model/explain.cpp',
-  'model/kernels.cpp',
-  'model/linear_program.cpp',
-  'model/names.cpp',
-  'model/rows.cpp',
-  'model/score_table.cpp',
-  'model/structure.cpp',
-  'model/view.cpp',
-  'oracle/chain.cpp',
-  'oracle/glpk.cpp',
-  'oracle/one_of.cpp',
-  'oracle/renamed.cpp',
-  'oracle/row_conditioning.cpp',
-  'oracle/spans.cpp',
-  'oracle/table.cpp',
-  'oracle/user.cpp',
-  'reuse/cache.cpp',
-  'reuse/cached_oracle.cpp',
-  'reuse/conditions.cpp',
-  'reuse/cones.cpp',
-  'reuse/leads.cpp',
-  'reuse/nnls.cpp',
-  'solver/class.cpp',
-  'solver/classes.cpp',
-  'solver/crew.cpp',
-  'solver/inspect.cpp',
-  'solver/masks.cpp',
-  'solver/pipeline.cpp',
-  'solver/ranking.cpp',
-  'solver/search.cpp',
-  'solver/statistics.cpp',
-  'solver/strategy.cpp',
-  'tasks/entity_relation.cpp',
-  'tasks/entity_relation_rules.cpp',
-  'tasks/entity_relation_view.cpp',
-  'tasks/label_list.cpp',
-  'tasks/model.cpp',
-  'tasks/model_builder.cpp',
-  'tasks/model_rules.cpp',
-  'tasks/semantic_roles.cpp',
-  'tasks/semantic_roles_rules.cpp',
-  'tasks/sequence.cpp',
-  'tasks/sequence_rules.cpp',
-  'tasks/spans.cpp',
-)
-
+eigen_dep = dependency('eigen3', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 public_headers = include_directories('../include')
+
+# Otherwise position-independent code may not inline one exported function into another.
+library_args = cpp.get_supported_arguments('-fno-semantic-interposition')
+
+library_deps = [
+  fmt_dep,
+  glpk_dep,
+  eigen_dep,
+  hwy_dep,
+  dependency('libxxhash'),
+  cpp.find_library('csv', has_headers: 'csv.h'),
+  cpp.find_library('simdjson', has_headers: 'simdjson.h'),
+  dependency('threads'),
+  dependency('zlib'),
+]
+
+# Each folder is compiled as one unit, since parsing the standard library's headers and instantiating its
+# templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
+folders = {
+  'model': [
+    'argmax', 'canonical', 'checker', 'explain', 'linear_program', 'names', 'rows', 'score_table',
+    'structure', 'view',
+  ],
+  'oracle': ['chain', 'glpk', 'one_of', 'renamed', 'row_conditioning', 'spans', 'table', 'user'],
+  'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
+  'search': ['blocks', 'engine', 'line_search', 'relaxation', 'split'],
+  'solver': [
+    'class', 'classes', 'crew', 'inspect', 'masks', 'pipeline', 'ranking', 'search', 'statistics', 'strategy',
+  ],
+  'tasks': [
+    'entity_relation', 'entity_relation_rules', 'entity_relation_view', 'label_list', 'model',
+    'model_builder', 'model_rules', 'semantic_roles', 'semantic_roles_rules', 'sequence', 'sequence_rules',
+    'spans',
+  ],
+  'learn': ['example', 'features', 'inference', 'perceptron', 'svm', 'train', 'weights'],
+  'io': ['corpus', 'evaluation', 'labeller', 'problem_reader', 'stream'],
+  'io/text': ['cells', 'input', 'line_reader', 'output'],
+  'io/json': [
+    'answer_writer', 'parser', 'problem_lines', 'report_writer', 'schema_reader', 'schema_writer', 'writer',
+  ],
+  'io/models': [
+    'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser', 'objective_table',
+  ],
+  'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'spert'],
+  'io/store': ['binary', 'cache_file', 'weights_file'],
+}
+
+units = []
+foreach folder, names : folders
+  sources = []
+  foreach name : names
+    sources += folder / name + '.cpp'
+  endforeach
+  units += static_library(
+    folder.underscorify(),
+    sources,
+    cpp_args: library_args,
+    include_directories: public_headers,
+    dependencies: library_deps,
+    override_options: 'cpp_std=c++20',
+    pic: true,
+  )
+endforeach
 
 amortix_library = library(
   'amortix',
-  sources,
-  # Otherwise position-independent code may not inline one exported function into another.
-  cpp_args: cpp.get_supported_arguments('-fno-semantic-interposition'),
+  'model/kernels.cpp', # Highway includes it once for each instruction set, so it is a unit of its own.
+  link_whole: units,
+  cpp_args: library_args,
   include_directories: public_headers,
-  dependencies: [
-    fmt_dep,
-    glpk_dep,
-    json_dep.partial_dependency(compile_args: true, includes: true),
-    dependency('eigen3', include_type: 'system').partial_dependency(compile_args: true, includes: true),
-    hwy_dep,
-    dependency('libxxhash'),
-    cpp.find_library('csv', has_headers: 'csv.h'),
-    cpp.find_library('simdjson', has_headers: 'simdjson.h'),
-    dependency('threads'),
-    dependency('zlib'),
-  ],
+  dependencies: library_deps,
   override_options: 'cpp_std=c++20',
   install: not meson.is_subproject(),
 )

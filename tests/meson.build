@@ -16,8 +16,8 @@ support = static_library(
 library_tests = executable(
   'library_tests',
   [
-    'decompose/blocks_test.cpp',
-    'decompose/engine_test.cpp',
+    'search/blocks_test.cpp',
+    'search/engine_test.cpp',
     'io/read_test.cpp',
     'learn/train_test.cpp',
     'model/canonical_test.cpp',
@@ -38,7 +38,7 @@ library_tests = executable(
   ],
   link_with: support,
   dependencies: [test_dep, plain_glpk_dep, hwy_dep],
-  override_options: 'optimization=1',
+  override_options: quick_to_compile,
   build_by_default: false,
 )
 
@@ -48,7 +48,7 @@ executable(
   ['long/differential_test.cpp', 'long/memory_test.cpp'],
   link_with: support,
   dependencies: test_dep,
-  override_options: 'optimization=1',
+  override_options: quick_to_compile,
   build_by_default: false,
 )
 

@@ -7,8 +7,8 @@
 
 #include "amortix/solver.h"
 #include "apps/cli/paths.h"
-#include "io/json_text.h"
-#include "io/output.h"
+#include "io/json/writer.h"
+#include "io/text/output.h"
 
 namespace amortix::cli {
 

@@ -9,8 +9,8 @@
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "io/evaluation.h"
-#include "io/json_text.h"
-#include "io/output.h"
+#include "io/json/writer.h"
+#include "io/text/output.h"
 
 namespace amortix::cli {
 namespace {

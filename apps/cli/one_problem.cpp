@@ -6,8 +6,8 @@
 
 #include "amortix/export.h"
 #include "apps/cli/paths.h"
-#include "io/json_text.h"
-#include "io/output.h"
+#include "io/json/strings.h"
+#include "io/text/output.h"
 #include "solver/inspect.h"
 
 namespace amortix::cli {

@@ -9,7 +9,7 @@
 
 #include "amortix/error.h"
 #include "amortix/read.h"
-#include "io/schema_reader.h"
+#include "io/json/schema_reader.h"
 
 namespace amortix::cli {
 

@@ -8,7 +8,7 @@
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
-#include "io/output.h"
+#include "io/text/output.h"
 #include "tasks/sequence_rules.h"
 
 namespace amortix::cli {

@@ -1,5 +1,5 @@
 #include "apps/python/batch.h"
-#include "io/stored.h"
+#include "io/store/stored.h"
 
 namespace amortix::python {
 namespace {

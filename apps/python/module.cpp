@@ -2,10 +2,10 @@
 #include <system_error>
 
 #include "apps/python/batch.h"
-#include "io/output.h"
-#include "io/schema_reader.h"
-#include "io/stored.h"
+#include "io/json/schema_reader.h"
+#include "io/store/stored.h"
 #include "io/stream.h"
+#include "io/text/output.h"
 #include "solver/pipeline.h"
 #include "solver/ranking.h"
 #include "tasks/sequence_rules.h"

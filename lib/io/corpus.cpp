@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "amortix/error.h"
-#include "io/conllu.h"
-#include "io/spert.h"
+#include "io/corpora/conllu.h"
+#include "io/corpora/spert.h"
 
 namespace amortix::detail {
 namespace {

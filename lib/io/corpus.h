@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "amortix/weights.h"
-#include "io/schema_reader.h"
+#include "io/json/schema_reader.h"
 
 namespace amortix::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "amortix/read.h"
-#include "io/line_reader.h"
+#include "io/text/line_reader.h"
 
 namespace amortix::detail {
 

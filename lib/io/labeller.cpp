@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/items.h"
-#include "io/json_text.h"
+#include "io/json/writer.h"
 #include "learn/example.h"
 #include "learn/features.h"
 

@@ -9,8 +9,8 @@
 #include <map>
 #include <mutex>
 
-#include "io/answer_writer.h"
 #include "io/format.h"
+#include "io/json/answer_writer.h"
 #include "model/status.h"
 #include "solver/pipeline.h"
 

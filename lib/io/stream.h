@@ -10,7 +10,7 @@
 
 #include "amortix/model.h"
 #include "amortix/solver.h"
-#include "io/line_reader.h"
+#include "io/text/line_reader.h"
 
 namespace amortix::detail {
 

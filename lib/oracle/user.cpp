@@ -10,15 +10,15 @@ namespace amortix::detail {
 namespace {
 
 // No clock may decide, so a user's function is taken to cost about as much as a call of GLPK.
-constexpr std::int64_t kWorkPerCall = 100'000;
-constexpr std::int64_t kWorkPerVariable = 500;
+constexpr std::int64_t kWorkPerUserCall = 100'000;
+constexpr std::int64_t kWorkPerUserVariable = 500;
 
 }  // namespace
 
 Outcome UserOracle::maximise(const Query& query, std::span<int> labels) {
   Outcome outcome{.status = Status::infeasible,
                   .by = By::oracle,
-                  .work = kWorkPerCall + kWorkPerVariable * std::ssize(labels)};
+                  .work = kWorkPerUserCall + kWorkPerUserVariable * std::ssize(labels)};
   write_gains(query.scores);
   const auto assignment = call();
   if (!assignment) return outcome;

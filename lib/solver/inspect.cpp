@@ -6,8 +6,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "decompose/split.h"
 #include "model/canonical.h"
+#include "search/split.h"
 #include "solver/class.h"
 #include "solver/strategy.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "decompose/split.h"
 #include "model/argmax.h"
 #include "model/status.h"
 #include "model/user_component.h"
+#include "search/split.h"
 #include "solver/strategy.h"
 
 namespace amortix::detail {

@@ -8,8 +8,8 @@
 
 #include "amortix/options.h"
 #include "amortix/statistics.h"
-#include "decompose/engine.h"
 #include "model/view.h"
+#include "search/engine.h"
 #include "solver/classes.h"
 
 namespace amortix::detail {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "decompose/split.h"
 #include "model/user_component.h"
+#include "search/split.h"
 
 namespace amortix::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "amortix/options.h"
-#include "decompose/engine.h"
 #include "model/view.h"
+#include "search/engine.h"
 
 namespace amortix::detail {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "amortix/error.h"
-#include "decompose/blocks.h"
+#include "search/blocks.h"
 
 namespace amortix::detail {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "amortix/amortix.h"
-#include "io/binary.h"
 #include "io/corpus.h"
-#include "io/stored.h"
+#include "io/store/binary.h"
+#include "io/store/stored.h"
 #include "io/stream.h"
 #include "tests/support/scratch_file.h"
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "amortix/amortix.h"
-#include "io/line_reader.h"
+#include "io/text/line_reader.h"
 #include "tests/support/errors.h"
 #include "tests/support/scratch_file.h"
 

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "io/json_text.h"
+#include "io/json/writer.h"
 #include "tests/support/cases.h"
 #include "tests/support/model_case.h"
 

@@ -35,7 +35,7 @@ class ModelCase {
 
  private:
   struct Row {
-    std::vector<Term> terms;
+    std::vector<amortix::Term> terms;
     Limits limits;
   };
   void add_row(Random& random);

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "bench/plain_glpk.h"
-#include "decompose/split.h"
+#include "bench/peers/plain_glpk.h"
+#include "search/split.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/cases.h"
 

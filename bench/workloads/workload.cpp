@@ -1,0 +1,69 @@
+#include "bench/workloads/workload.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <memory>
+
+#include "apps/cli/problems.h"
+#include "bench/workloads/generate.h"
+#include "bench/workloads/scenarios.h"
+
+namespace amortix::bench {
+namespace {
+
+std::string stem_of(std::string path) {
+  for (const std::string_view ending : {".gz", ".schema.json", ".jsonl", ".csv", ".lp", ".mps"}) {
+    if (path.ends_with(ending)) path.resize(path.size() - ending.size());
+  }
+  return path;
+}
+
+/// The first of the stem's files with one of these endings that exists; empty if none does.
+std::string existing(const std::string& stem, std::initializer_list<const char*> endings) {
+  for (const char* ending : endings) {
+    for (const std::string& path : {stem + ending, stem + ending + ".gz"}) {
+      if (std::filesystem::exists(path)) return path;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Workload read_workload(const std::string& path, std::size_t limit) {
+  if (const std::string_view prefix = "generated:"; path.starts_with(prefix))
+    return scenario(path.substr(prefix.size()), limit);
+  const std::string stem = stem_of(path);
+  cli::Source source{existing(stem, {".schema.json"}), {}, existing(stem, {".jsonl"}), {}};
+  if (source.schema.empty() || source.stream.empty())
+    source = {{}, existing(stem, {".lp", ".mps"}), existing(stem, {".csv"}), {}};
+  if (source.schema.empty() && source.model.empty()) {
+    throw Error{stem + ": found neither .schema.json and .jsonl, nor .lp or .mps, with this stem"};
+  }
+  Workload workload;
+  cli::open_problems(source, [&]<class Task>(const Task& task, auto& reader) {
+    std::vector<typename Task::Problem> problems;
+    for (typename Task::Problem problem; problems.size() < limit && reader.next(problem);)
+      problems.push_back(problem);
+    if (problems.empty()) throw Error{source.stream + ": there are no problems"};
+    workload = make_workload(std::filesystem::path{stem}.filename(), task, std::move(problems));
+    if constexpr (!std::is_same_v<Task, Model>)
+      workload.gold = read_gold(source.stream, workload.problems, blank_label(task.schema()));
+  });
+  return workload;
+}
+
+Workload generated_workload(std::size_t count) {
+  const EntityRelation task{news_schema()};
+  Gold gold{.labels = {}, .blank = blank_label(task.schema())};
+  Workload workload = make_workload("generated", task, generate_sentences(task, count, gold.labels));
+  workload.gold = std::move(gold);
+  return workload;
+}
+
+bool same_optimum(double a, double b) {
+  return (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= 1e-6 * std::max(1.0, std::abs(a));
+}
+
+}  // namespace amortix::bench

@@ -1,0 +1,133 @@
+// A role stands on its argument's head word, so each word but the predicate is one candidate.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "amortix/error.h"
+#include "io/corpora/conllu.h"
+#include "learn/features.h"
+#include "model/text.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr std::string_view kPredicateMark = "V";
+
+/// A cell, or nothing if it is absent or "_".
+std::string_view content(const ConlluWord& word, std::size_t column) {
+  return column < word.cells.size() && word.cells[column] != "_" ? word.cells[column] : "";
+}
+
+class Roles final : public Corpus {
+ public:
+  Roles(const std::filesystem::path& path, Gold gold) : text_{path}, sentences_{parse_conllu(text_)} {
+    bool has_senses = false;
+    for (std::size_t s = 0; s < sentences_.size(); ++s) {
+      std::size_t column = ConlluWord::kRoles;
+      for (int t = 0; t < std::ssize(sentences_[s].words); ++t) {
+        has_senses |= sentences_[s].words[t].cells.size() > ConlluWord::kSense;
+        if (!content(sentences_[s].words[t], ConlluWord::kSense).empty())
+          predicates_.push_back({s, t, column++});
+      }
+      trees_.push_back(tree_of(sentences_[s], column, gold));
+    }
+    if (has_senses || sentences_.empty()) return;
+    throw Error{fmt::format("{}: there is no column 11, which must mark each predicate with its sense",
+                            text_.place(sentences_[0].words[0].line, sentences_[0].name))};
+  }
+
+  [[nodiscard]] std::size_t size() const override { return predicates_.size(); }
+
+  [[nodiscard]] Instance instance(std::size_t index) const override {
+    const auto [s, predicate, column] = predicates_[index];
+    const ConlluSentence& sentence = sentences_[s];
+    Instance instance{text_.place(sentence.words[predicate].line, sentence.name), sentence.forms(), {}};
+    for (int t = 0; t < std::ssize(sentence.words); ++t) {
+      const std::string role{content(sentence.words[t], column)};
+      const bool none = role.empty() || role == kPredicateMark;
+      if (t != predicate) instance.items.push_back({0, t, t + 1, none ? Names{} : Names{role}});
+      if (t == predicate && !none)
+        instance.flaws.push_back(fmt::format("the predicate has the role {:?} itself", role));
+    }
+    return instance;
+  }
+
+  [[nodiscard]] std::vector<Features> features(std::size_t index, const Instance& instance) const override {
+    const auto [s, predicate, column] = predicates_[index];
+    const std::string_view sense = content(sentences_[s].words[predicate], ConlluWord::kSense);
+    std::vector<Features> features;
+    for (const Instance::Item& item : instance.items)
+      features.push_back(role_features(trees_[s], predicate, sense, item.first));
+    return features;
+  }
+
+  [[nodiscard]] std::string relabelled(const std::vector<std::vector<Names>>& labels) const override {
+    std::vector<CorpusText::Edit> edits;
+    for (std::size_t first = 0, last = 0; first < predicates_.size(); first = last) {
+      while (last < predicates_.size() && predicates_[last].sentence == predicates_[first].sentence) ++last;
+      const auto& words = sentences_[predicates_[first].sentence].words;
+      for (int t = 0; t < std::ssize(words); ++t) {
+        std::string cells = fmt::format(
+            "\t{}", content(words[t], ConlluWord::kSense).empty() ? "_" : words[t].cells[ConlluWord::kSense]);
+        for (std::size_t p = first; p < last; ++p)
+          cells.append("\t").append(role_of(t, predicates_[p].token, labels[p]));
+        const std::string_view tenth = words[t].cells[ConlluWord::kSense - 1];
+        edits.push_back({{tenth.end(), words[t].text.end()}, std::move(cells)});
+      }
+    }
+    return text_.edited(std::move(edits));
+  }
+
+ private:
+  struct Predicate {
+    std::size_t sentence;
+    int token;
+    std::size_t column;
+  };
+
+  static std::string_view role_of(int token, int predicate, const std::vector<Names>& labels) {
+    if (token == predicate) return kPredicateMark;
+    const Names& names = labels[token < predicate ? token : token - 1];
+    return names.empty() ? "_" : std::string_view{names[0]};
+  }
+
+  /// Also checks that there are `columns` in all. A sentence without predicates needs no tree.
+  [[nodiscard]] std::vector<Node> tree_of(const ConlluSentence& sentence, std::size_t columns,
+                                          Gold gold) const {
+    std::vector<Node> tree;
+    for (const ConlluWord& word : sentence.words) {
+      const auto fail = [&](std::string_view cause) {
+        throw Error{fmt::format("{}: {}", text_.place(word.line, sentence.name), cause)};
+      };
+      const std::size_t wanted = columns - ConlluWord::kRoles;
+      const std::size_t found =
+          std::max<std::size_t>(word.cells.size(), ConlluWord::kRoles) - ConlluWord::kRoles;
+      const bool blank = found == 1 && content(word, ConlluWord::kRoles).empty();
+      if (gold == Gold::needed && found != wanted && !(wanted == 0 && blank))
+        fail(fmt::format("expected {} columns of roles, one for each predicate in column 11, but found {}",
+                         wanted, found));
+      if (wanted == 0) continue;
+      const double head = to_number(word.cells[ConlluWord::kHead]).value_or(-1);
+      if (head < 0 || head > static_cast<double>(sentence.words.size()) || head != std::floor(head))
+        fail(fmt::format("roles need the dependency tree, but the head {:?} is no word's id",
+                         word.cells[ConlluWord::kHead]));
+      tree.push_back({word.cells[ConlluWord::kLemma], word.cells[ConlluWord::kUpos],
+                      word.cells[ConlluWord::kMorphology], word.cells[ConlluWord::kRelation],
+                      static_cast<int>(head) - 1});
+    }
+    return tree;
+  }
+
+  CorpusText text_;
+  std::vector<ConlluSentence> sentences_;
+  std::vector<std::vector<Node>> trees_;
+  std::vector<Predicate> predicates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Corpus> read_roles(const std::filesystem::path& path, Gold gold) {
+  return std::make_unique<Roles>(path, gold);
+}
+
+}  // namespace amortix::detail

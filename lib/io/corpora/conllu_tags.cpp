@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include "amortix/error.h"
+#include "io/corpora/conllu.h"
+#include "learn/features.h"
+
+namespace amortix::detail {
+namespace {
+
+class Tags final : public Corpus {
+ public:
+  Tags(const std::filesystem::path& path, Gold gold, TagColumn column)
+      : text_{path},
+        sentences_{parse_conllu(text_)},
+        column_{column == TagColumn::upos ? ConlluWord::kUpos : ConlluWord::kXpos} {
+    for (const ConlluSentence& sentence : sentences_) {
+      for (const ConlluWord& word : sentence.words) {
+        if (gold == Gold::ignored || (word.cells[column_] != "_" && !word.cells[column_].empty())) continue;
+        throw Error{fmt::format("{}: the word has no tag in column {}", text_.place(word.line, sentence.name),
+                                column_ + 1)};
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const override { return sentences_.size(); }
+
+  [[nodiscard]] Instance instance(std::size_t index) const override {
+    const ConlluSentence& sentence = sentences_[index];
+    Instance instance{text_.place(sentence.words[0].line, sentence.name), sentence.forms(), {}};
+    for (int t = 0; t < std::ssize(sentence.words); ++t)
+      instance.items.push_back({0, t, t + 1, {std::string{sentence.words[t].cells[column_]}}});
+    return instance;
+  }
+
+  [[nodiscard]] std::vector<Features> features(std::size_t /*index*/,
+                                               const Instance& instance) const override {
+    std::vector<Features> features;
+    for (const Instance::Item& item : instance.items)
+      features.push_back(tag_features(instance.words, item.first));
+    return features;
+  }
+
+  [[nodiscard]] std::string relabelled(const std::vector<std::vector<Names>>& labels) const override {
+    std::vector<CorpusText::Edit> edits;
+    for (std::size_t s = 0; s < sentences_.size(); ++s) {
+      for (std::size_t t = 0; t < labels[s].size(); ++t)
+        edits.push_back({sentences_[s].words[t].cells[column_], labels[s][t].at(0)});
+    }
+    return text_.edited(std::move(edits));
+  }
+
+ private:
+  CorpusText text_;
+  std::vector<ConlluSentence> sentences_;
+  int column_;
+};
+
+}  // namespace
+
+std::unique_ptr<Corpus> read_tags(const std::filesystem::path& path, Gold gold, TagColumn column) {
+  return std::make_unique<Tags>(path, gold, column);
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,248 @@
+#include "io/json/schema_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "amortix/read.h"
+#include "io/json/parser.h"
+#include "io/text/line_reader.h"
+#include "model/text.h"
+
+namespace amortix {
+namespace detail {
+namespace {
+
+constexpr std::string_view kEntityRelation = "entity-relation";
+constexpr std::string_view kSemanticRoles = "semantic-roles";
+constexpr std::string_view kSequence = "sequence";
+
+class SchemaFile {
+ public:
+  explicit SchemaFile(const std::filesystem::path& path) {
+    LineReader lines{path};
+    lines.limit(kMostTextBytes, "this is far too large for a schema");
+    name_ = lines.name();
+    std::int64_t last = 1;
+    for (std::string_view line; lines.next(line); last = lines.number()) {
+      text_.append(lines.number() - last, '\n').append(line);
+    }
+  }
+
+  SchemaFile(std::string_view name, std::string_view text) : name_{name}, text_{text} {}
+
+  /// `wanted` is the task that the caller needs; empty for any.
+  AnyTask read(std::string_view wanted) {
+    try {
+      const std::string task = task_name(wanted);
+      if (task == kEntityRelation) return EntityRelation{entity_relation()};
+      if (task == kSequence) return Sequence{sequence()};
+      return SemanticRoles{semantic_roles()};
+    } catch (const JsonError& error) {
+      fail(parser_.line_of(error.position), error.what());
+    } catch (const Error& error) {
+      fail(line_at_fault(error.what()), error.what());
+    }
+  }
+
+ private:
+  [[noreturn]] void fail(int line, std::string_view cause) const {
+    throw Error{name_.empty() ? std::string{cause} : fmt::format("{}:{}: {}", name_, line, cause)};
+  }
+
+  using Key = std::pair<std::string_view, std::function<void(Json&)>>;
+
+  static Key text(std::string_view key, std::string& target) {
+    return {key, [&target](Json& value) { target = value.string(); }};
+  }
+  static Key list(std::string_view key, std::vector<std::string>& target) {
+    return {key, [&target](Json& value) { target = value.strings(); }};
+  }
+  static Key flag(std::string_view key, bool& target) {
+    return {key, [&target](Json& value) { target = value.boolean(); }};
+  }
+  Key mapping(std::string_view key, std::map<std::string, std::string>& target) {
+    return {key, [this, &target](Json& value) {
+              each_key(value,
+                       [&](std::string_view name, Json& base) { target.emplace(name, base.string()); });
+            }};
+  }
+
+  Key counts(std::string_view key, std::map<std::string, int>& target) {
+    return {key, [this, &target](Json& value) {
+              each_key(value,
+                       [&](std::string_view name, Json& count) { target.emplace(name, count.integer()); });
+            }};
+  }
+
+  static Key scores(std::string_view key, std::vector<double>& target) {
+    return {key, [&target](Json& value) { value.scores(target); }};
+  }
+
+  /// One of a few words, in any letter case. `expected` names them in an error.
+  template <class Value>
+  static Key word(std::string_view key, Value& target, std::string_view expected,
+                  std::map<std::string, Value> words) {
+    return {key, [&target, expected, words](Json& value) {
+              const std::string name = value.string();
+              const auto found = words.find(lower_case(name));
+              if (found == words.end())
+                value.fail(fmt::format("expected {}, but found {:?}", expected, name));
+              target = found->second;
+            }};
+  }
+
+  static Key kind(ScoreKind& target) {
+    return word("scores", target, "additive or probabilities",
+                {{"additive", ScoreKind::additive}, {"probabilities", ScoreKind::probabilities}});
+  }
+
+  std::string task_name(std::string_view wanted) {
+    std::string task;
+    parser_.parse(text_, [&](Json& root) {
+      root.each_field([&](std::string_view key, Json& value) {
+        if (key != "task") return value.skip();
+        task = value.string();
+        if (task != kEntityRelation && task != kSemanticRoles && task != kSequence) {
+          value.fail(fmt::format("unknown task {:?}; the tasks are {}, {} and {}", task, kEntityRelation,
+                                 kSemanticRoles, kSequence));
+        }
+        if (!wanted.empty() && task != wanted)
+          value.fail(fmt::format("expected {}, but found {}", wanted, task));
+      });
+      if (task.empty()) root.fail("task: missing; a schema names its task, such as \"entity-relation\"");
+    });
+    return task;
+  }
+
+  EntityRelation::Schema entity_relation() {
+    EntityRelation::Schema schema;
+    const auto signatures = [&](Json& value) {
+      each_key(value, [&](std::string_view relation, Json& given) {
+        const auto add = [&](Json& sides) {
+          auto& signature = schema.signatures.emplace_back(EntityRelation::Signature{std::string{relation}});
+          read_keys(sides, {list("head", signature.head), list("tail", signature.tail)});
+        };
+        const std::size_t before = schema.signatures.size();
+        given.is_list() ? given.each_element(add) : add(given);
+        if (schema.signatures.size() == before)
+          given.fail("the list is empty; leave the relation out to allow any types");
+      });
+    };
+    using Overlap = EntityRelation::Overlap;
+    read_root({list("entity_labels", schema.entity_labels),
+               list("relation_labels", schema.relation_labels),
+               text("no_relation", schema.no_relation),
+               {"signatures", signatures},
+               flag("one_direction", schema.one_direction),
+               text("no_entity", schema.no_entity),
+               word("overlap", schema.overlap, "any, nested or none",
+                    {{"any", Overlap::any}, {"nested", Overlap::nested}, {"none", Overlap::none}}),
+               list("symmetric", schema.symmetric),
+               flag("multi_label", schema.multi_label),
+               {"threshold", [&](Json& value) { schema.threshold = value.number(); }},
+               kind(schema.scores)});
+    return schema;
+  }
+
+  SemanticRoles::Schema semantic_roles() {
+    SemanticRoles::Schema schema;
+    read_root({list("labels", schema.labels), text("no_role", schema.no_role), list("unique", schema.unique),
+               mapping("references", schema.references), mapping("continuations", schema.continuations),
+               kind(schema.scores)});
+    return schema;
+  }
+
+  Sequence::Schema sequence() {
+    Sequence::Schema schema;
+    using enum Sequence::Scheme;
+    const auto transitions = [&](Json& value) {
+      value.each_element([&](Json& row) { row.scores(schema.transitions.emplace_back()); });
+    };
+    read_root({list("tags", schema.tags),
+               word("scheme", schema.scheme, "BIO, IOB1, BIOES or BILOU",
+                    {{"bio", bio},
+                     {"iob2", bio},
+                     {"iob1", iob1},
+                     {"bioes", bioes},
+                     {"iobes", bioes},
+                     {"bilou", bilou},
+                     {"bioul", bilou}}),
+               {"transitions", transitions},
+               counts("at_most", schema.at_most),
+               counts("at_least", schema.at_least),
+               scores("start_transitions", schema.start_transitions),
+               scores("end_transitions", schema.end_transitions),
+               mapping("references", schema.references),
+               mapping("continuations", schema.continuations),
+               kind(schema.scores)});
+    return schema;
+  }
+
+  void read_root(std::vector<Key> keys) {
+    keys.insert(keys.begin(), {"task", [](Json& value) { value.skip(); }});
+    parser_.parse(text_, [&](Json& root) { read_keys(root, keys); });
+  }
+
+  /// Reads an object whose keys are all known. `null` leaves a key out.
+  void read_keys(Json& object, const std::vector<Key>& keys) {
+    each_key(object, [&](std::string_view name, Json& value) {
+      const auto key = std::ranges::find(keys, name, &Key::first);
+      if (key == keys.end()) {
+        std::vector<std::string_view> known(keys.size());
+        std::ranges::transform(keys, known.begin(), &Key::first);
+        value.fail(fmt::format("unknown key; the keys here are {}", fmt::join(known, ", ")));
+      }
+      if (!value.is_null()) key->second(value);
+    });
+  }
+
+  void each_key(Json& object, const std::function<void(std::string_view, Json&)>& visit) {
+    object.each_field([&](std::string_view name, Json& value) {
+      if (!positions_.emplace(value.path(), value.position()).second) value.fail("the key stands twice");
+      visit(name, value);
+    });
+  }
+
+  /// A task's error begins with the path of the key at fault.
+  [[nodiscard]] int line_at_fault(std::string_view message) const {
+    const char* position = nullptr;
+    for (const auto& [path, where] : positions_) {
+      if (message.starts_with(path)) position = where;  // a longer path sorts later
+    }
+    return parser_.line_of(position);
+  }
+
+  std::string name_;
+  std::string text_;
+  JsonParser parser_;
+  std::map<std::string, const char*> positions_;
+};
+
+}  // namespace
+
+AnyTask read_task(const std::filesystem::path& path) { return SchemaFile{path}.read({}); }
+
+AnyTask parse_task(std::string_view name, std::string_view text) { return SchemaFile{name, text}.read({}); }
+
+}  // namespace detail
+
+EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path) {
+  return std::get<EntityRelation>(detail::SchemaFile{path}.read(detail::kEntityRelation)).schema();
+}
+
+Sequence::Schema read_sequence_schema(const std::filesystem::path& path) {
+  return std::get<Sequence>(detail::SchemaFile{path}.read(detail::kSequence)).schema();
+}
+
+SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path) {
+  return std::get<SemanticRoles>(detail::SchemaFile{path}.read(detail::kSemanticRoles)).schema();
+}
+
+}  // namespace amortix

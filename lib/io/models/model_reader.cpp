@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "amortix/read.h"
+#include "io/models/model_draft.h"
+#include "io/text/line_reader.h"
+#include "model/text.h"
+
+namespace amortix {
+namespace {
+
+constexpr std::size_t kMostModelBytes = std::size_t{512} << 20U;  // in memory, with each line's overhead
+
+/// An LP file begins with a backslash or its sense, which no MPS file does.
+bool is_mps(std::string_view first_line) {
+  first_line = detail::trimmed(first_line);
+  const std::string_view word = first_line.substr(0, first_line.find_first_of(detail::kBlanks));
+  return word.starts_with('*') || detail::is_among(word, {"NAME", "ROWS", "OBJSENSE"});
+}
+
+}  // namespace
+
+Model read_model(const std::filesystem::path& path) {
+  detail::LineReader reader{path};
+  const std::string refusal = fmt::format("the model takes more than {} MiB", kMostModelBytes >> 20U);
+  reader.limit(kMostModelBytes, refusal);
+  std::vector<detail::SourceLine> lines;
+  std::size_t bytes = 0;
+  for (std::string_view line; reader.next(line);) {
+    bytes += line.size() + sizeof(detail::SourceLine);
+    if (bytes > kMostModelBytes) reader.fail(refusal);
+    lines.push_back({reader.number(), std::string{line}});
+  }
+  if (lines.empty()) reader.fail("the file is empty");
+  try {
+    return (is_mps(lines[0].text) ? detail::parse_mps(lines) : detail::parse_lp(lines)).build();
+  } catch (const detail::LineError& error) {
+    reader.fail(error.line, error.what());
+  } catch (const Error& error) {
+    throw Error{fmt::format("{}: {}", reader.name(), error.what())};
+  }
+}
+
+}  // namespace amortix

@@ -1,0 +1,250 @@
+// The MPS format, free and fixed. The two differ only where a name holds a space, so a file is read
+// by its columns only if it makes no sense as words.
+#include <fmt/core.h>
+
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include "io/models/model_draft.h"
+#include "model/text.h"
+
+namespace amortix::detail {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+Fields words_of(std::string_view text) {
+  Fields fields;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(fields.back().size()))) {
+    if (fields.size() >= 2 && (text == "$" || text.starts_with("$ "))) break;  // a comment
+    fields.push_back(text.substr(0, text.find_first_of(kBlanks)));
+  }
+  return fields;
+}
+
+Fields columns_of(std::string_view text) {
+  constexpr std::array<std::size_t, 7> kStarts{1, 4, 14, 24, 39, 49, std::string_view::npos};
+  Fields fields;
+  for (std::size_t i = 0; i + 1 < kStarts.size() && kStarts.at(i) < text.size(); ++i) {
+    const std::string_view field = trimmed(text.substr(kStarts.at(i), kStarts.at(i + 1) - kStarts.at(i)));
+    if (!field.empty()) fields.push_back(field);
+  }
+  return fields;
+}
+
+class MpsParser {
+ public:
+  explicit MpsParser(Fields (*split)(std::string_view)) : split_{split} {
+    draft_.program.sense = Sense::minimise;
+  }
+
+  ModelDraft parse(const std::vector<SourceLine>& lines) && {
+    for (const auto& [number, text] : lines) {
+      line_ = number;
+      if (same_word(trimmed(text), "*SENSE:Maximize")) draft_.program.sense = Sense::maximise;  // PuLP's way
+      if (text[0] == '*') continue;
+      if (same_word(trimmed(text), "ENDATA")) return std::move(*this).finish();
+      if (begins_section(text)) continue;
+      fields_ = split_(text);
+      if (record_ == nullptr || fields_.empty())
+        fail(fmt::format("expected a section such as ROWS, but found {:?}", trimmed(text).substr(0, 60)));
+      (this->*record_)();
+    }
+    fail("the file does not close with ENDATA; is it cut off?");
+  }
+
+ private:
+  struct RowData {
+    char type;
+    double right_side = 0;
+    std::optional<double> range = std::nullopt;
+  };
+  static constexpr int kObjective = -1;
+  static constexpr int kFreeRow = -2;
+
+  bool begins_section(std::string_view text) {
+    if (kBlanks.find(text[0]) != std::string_view::npos) return false;
+    fields_ = words_of(text);
+    const std::string_view word = fields_[0];
+    const bool alone = fields_.size() == 1;
+    if (same_word(word, "NAME") && rows_.empty()) return true;
+    if (is_among(word, {"OBJSENSE", "OBJSENS", "OBJSEN", "OBJNAME"})) {
+      record_ = same_word(word, "OBJNAME") ? &MpsParser::objective_name : &MpsParser::sense;
+      if (!alone) (this->*record_)();
+    } else if (is_among(word, {"QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX"})) {
+      record_ = &MpsParser::quadratic;
+    } else if (alone && is_among(word, {"ROWS", "LAZYCONS", "USERCUTS"})) {
+      record_ = &MpsParser::row;
+    } else if (alone && is_among(word, {"RHS", "RANGES"})) {
+      record_ = same_word(word, "RHS") ? &MpsParser::right_side : &MpsParser::range;
+    } else if (alone && is_among(word, {"COLUMNS", "BOUNDS"})) {
+      record_ = same_word(word, "COLUMNS") ? &MpsParser::column : &MpsParser::bound;
+    } else if (alone && record_ != &MpsParser::sense && record_ != &MpsParser::objective_name) {
+      fail(fmt::format("the section {} is not supported; only linear rows over binary variables are", word));
+    } else {
+      return false;
+    }
+    set_.reset();
+    return true;
+  }
+
+  void sense() {
+    const bool maximise = is_among(fields_.back(), {"MAX", "MAXIMIZE", "MAXIMISE"});
+    if (!maximise && !is_among(fields_.back(), {"MIN", "MINIMIZE", "MINIMISE"})) fail("expected MAX or MIN");
+    draft_.program.sense = maximise ? Sense::maximise : Sense::minimise;
+  }
+
+  void objective_name() { objective_ = fields_.back(); }
+
+  void quadratic() {
+    fail(fmt::format("the quadratic term in {:?} is not supported; the model must be linear", fields_[0]));
+  }
+
+  void row() {
+    if (fields_.size() != 2 || !is_among(fields_[0], {"N", "L", "G", "E"}))
+      fail("expected N, L, G or E, and a row's name");
+    const char type = static_cast<char>(std::toupper(fields_[0][0]));
+    if (type == 'N' && objective_.empty()) objective_ = fields_[1];
+    int index = fields_[1] == objective_ ? kObjective : kFreeRow;
+    if (type != 'N') {
+      index = draft_.add_constraint({std::string{fields_[1]}, {}, {}}, line_);
+      data_.push_back({type});
+    }
+    if (!rows_.emplace(fields_[1], index).second) fail(fmt::format("the row {:?} stands twice", fields_[1]));
+  }
+
+  void column() {
+    if (fields_.size() == 3 && is_among(fields_[1], {"'MARKER'", "\"MARKER\""})) {
+      if (!is_among(fields_[2], {"'INTORG'", "'INTEND'", "\"INTORG\"", "\"INTEND\""}))
+        fail("expected 'INTORG' or 'INTEND'");
+      in_integers_ = same_word(fields_[2].substr(1, 6), "INTORG");
+      return;
+    }
+    const Variable variable = draft_.variable(fields_[0], line_);
+    // An integer that no bound mentions is binary, as it is to Gurobi, CPLEX and HiGHS.
+    unbounded_integers_.resize(draft_.program.columns.size());
+    unbounded_integers_[variable.index] = in_integers_;
+    if (in_integers_) draft_.describe(variable, line_) = {line_, 0, 1, true};
+    each_pair(1, [&](int row, double value) {
+      if (row == kObjective) draft_.program.columns[variable.index].cost += value;
+      if (row >= 0) draft_.program.constraints[row].terms.push_back({value, variable});
+    });
+  }
+
+  void right_side() {
+    each_pair(skip_set(fields_.size() % 2 == 1, 0), [this](int row, double value) {
+      if (row == kObjective) draft_.program.constant = -value;
+      if (row >= 0) data_[row].right_side = as_limit(value);
+    });
+  }
+
+  void range() {
+    each_pair(skip_set(fields_.size() % 2 == 1, 0), [this](int row, double value) {
+      if (row >= 0) data_[row].range = as_limit(value);
+    });
+  }
+
+  void bound() {
+    const std::string_view type = fields_[0];
+    const bool valued = is_among(type, {"UP", "LO", "FX", "LI", "UI", "SC"});
+    if (!valued && !is_among(type, {"BV", "FR", "MI", "PL"}))
+      fail(fmt::format("unknown bound type {:?}", type));
+    if (fields_.size() < (valued ? 3U : 2U) || fields_.size() > 4)
+      fail("expected a bound's type, set, column and value");
+    const bool has_set = fields_.size() == 4 || (!valued && fields_.size() == 3 &&
+                                                 (draft_.find(fields_[2]) || !draft_.find(fields_[1])));
+    const std::string_view name = fields_[skip_set(has_set, 1)];
+    const auto variable = draft_.find(name);
+    if (!variable) fail(fmt::format("unknown column {:?}", name));
+    if (same_word(type, "SC"))
+      fail(fmt::format("the variable {:?} is semi-continuous; every variable must be binary or fixed", name));
+
+    ModelDraft::Domain& domain = draft_.describe(*variable, line_);
+    if (unbounded_integers_[variable->index]) domain.upper = kInfinity;
+    unbounded_integers_[variable->index] = false;
+    if (is_among(type, {"LO", "LI", "FX"})) domain.lower = as_limit(number(fields_.back()));
+    if (is_among(type, {"UP", "UI", "FX"})) domain.upper = as_limit(number(fields_.back()));
+    if (is_among(type, {"MI", "FR"})) domain.lower = -kInfinity;
+    if (is_among(type, {"PL", "FR"})) domain.upper = kInfinity;
+    domain.integer |= is_among(type, {"LI", "UI", "BV"});
+    domain.binary |= same_word(type, "BV");
+  }
+
+  /// The index of the field after the set's name. Solvers disagree on what a second set means.
+  std::size_t skip_set(bool has_set, std::size_t index) {
+    if (!has_set) return index;
+    if (set_ && set_ != fields_[index])
+      fail(fmt::format("{:?} is a second set in this section, after {:?}; only one is supported",
+                       fields_[index], *set_));
+    set_ = fields_[index];
+    return index + 1;
+  }
+
+  template <class Use>
+  void each_pair(std::size_t first, const Use& use) {
+    if (fields_.size() <= first || (fields_.size() - first) % 2 != 0)
+      fail("expected pairs of a row and a number");
+    for (std::size_t i = first; i < fields_.size(); i += 2) {
+      const auto row = rows_.find(fields_[i]);
+      if (row == rows_.end()) fail(fmt::format("unknown row {:?}", fields_[i]));
+      use(row->second, number(fields_[i + 1]));
+    }
+  }
+
+  ModelDraft finish() && {
+    if (const auto row = rows_.find(objective_);
+        !objective_.empty() && (row == rows_.end() || row->second != kObjective)) {
+      fail(fmt::format("OBJNAME must stand before ROWS and name an N row, which {:?} is not", objective_));
+    }
+    for (std::size_t r = 0; r < data_.size(); ++r) {
+      const auto [type, side, range] = data_[r];
+      const double width = range ? std::abs(*range) : type == 'E' ? 0 : kInfinity;
+      const bool upwards = type == 'G' || (type == 'E' && range > 0);
+      const double far = width == kInfinity ? (upwards ? width : -width) : side + (upwards ? width : -width);
+      draft_.program.constraints[r].limits = upwards ? Limits{side, far} : Limits{far, side};
+    }
+    return std::move(draft_);
+  }
+
+  [[nodiscard]] double number(std::string_view text) const {
+    const auto value = to_number(text);
+    if (!value) fail(fmt::format("expected a number, but found {:?}", text));
+    return *value;
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const { throw LineError{line_, cause}; }
+
+  Fields (*split_)(std::string_view);
+  void (MpsParser::*record_)() = nullptr;
+  Fields fields_;
+  std::int64_t line_ = 0;
+  std::optional<std::string_view> set_;
+
+  ModelDraft draft_;
+  std::string_view objective_;
+  std::unordered_map<std::string_view, int> rows_;
+  std::vector<RowData> data_;
+  std::vector<bool> unbounded_integers_;
+  bool in_integers_ = false;
+};
+
+ModelDraft parse_either_way(const std::vector<SourceLine>& lines) {
+  try {
+    return MpsParser{words_of}.parse(lines);
+  } catch (const LineError& as_words) {
+    try {
+      return MpsParser{columns_of}.parse(lines);
+    } catch (const LineError& as_columns) {
+      throw LineError{as_columns.line > as_words.line ? as_columns : as_words};
+    }
+  }
+}
+
+}  // namespace
+
+LinearProgram parse_mps(const std::vector<SourceLine>& lines) { return parse_either_way(lines).finish(); }
+
+}  // namespace amortix::detail

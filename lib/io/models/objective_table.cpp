@@ -1,0 +1,180 @@
+// A table of objectives for a model: a header of variable names, and then one problem a row.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+
+#include "amortix/error.h"
+#include "io/format.h"
+#include "io/json/strings.h"
+#include "io/json/writer.h"
+#include "io/text/cells.h"
+#include "model/text.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr std::string_view kSeparators = ",;\t|";
+constexpr int kMostTitleLines = 20;
+
+/// Gurobi's x[0,1] is one name, even where nobody thought to quote it.
+std::vector<std::string> header_cells(const Model& model, std::string_view line, char separator) {
+  std::vector<std::string> cells;
+  split_row(line, separator, cells);
+  std::vector<std::string> names;
+  for (const std::string& cell : cells) {
+    const auto count = [&](char c) { return std::ranges::count(names.back(), c); };
+    const bool open =
+        !names.empty() && count('[') + count('(') > count(']') + count(')') && !model.find(names.back());
+    if (open) names.back().append(1, separator).append(cell);
+    if (!open) names.emplace_back(trimmed(cell));
+  }
+  return names;
+}
+
+/// Whether "1,234" or "1.234" could as well be a thousand and something.
+bool looks_grouped(std::string_view cell, std::size_t mark) {
+  const std::size_t first = cell.find_first_not_of("+-");
+  return cell.size() - mark == 4 && mark > first && mark - first <= 3 && cell[first] != '0' &&
+         cell.find_first_not_of("0123456789", mark + 1) == std::string_view::npos;
+}
+
+class ObjectiveTable final : public Format<Model> {
+ public:
+  explicit ObjectiveTable(Model model) : model_{std::move(model)} {}
+
+  /// It parses too, since the first number sets the decimal mark for all later ones.
+  bool take(LineReader& lines, Record<Model>& record) override {
+    try {
+      if (columns_.empty() && !read_header(model_, lines)) return false;
+    } catch (const BadLine& bad) {  // it is no problem's line, and may have been the header
+      lines.fail(bad.cause);
+    }
+    for (std::string_view line; lines.next(line);) {
+      record.reset(lines.number());
+      try {
+        if (!split_row(line, separator_, cells_)) throw Error{"a quote is not closed on its line"};
+        if (std::ranges::all_of(cells_, &std::string::empty)) continue;
+        read_cells(record);
+      } catch (const Error& error) {
+        record.fault = error.what();
+      }
+      return true;
+    }
+    return false;
+  }
+
+  void parse(Record<Model>& /*record*/) override {}
+
+ private:
+  struct Column {
+    std::string name;
+    std::optional<Variable> variable;
+    bool is_id = false;
+  };
+
+  /// The header is the first line that names a variable or the id; what is above it is a title.
+  bool read_header(const Model& model, LineReader& lines) {
+    for (int j = 0; j < model.variables(); ++j) folded_.emplace(lower_case(model.name({j})), Variable{j});
+    const auto known = [&](const std::string& name) {
+      return folded_.contains(lower_case(name)) || same_word(name, "id");
+    };
+    std::vector<std::string> best;
+    std::pair<std::ptrdiff_t, std::size_t> best_rank{};
+    std::string_view line;
+    for (int count = 0; best_rank.first == 0 && count <= kMostTitleLines && lines.next(line); ++count) {
+      for (const char separator : kSeparators) {
+        std::vector<std::string> names = header_cells(model, line, separator);
+        const std::pair rank{std::ranges::count_if(names, known), names.size()};
+        if (rank <= best_rank) continue;
+        best_rank = rank;
+        best = std::move(names);
+        header_line_ = lines.number();
+        separator_ = separator;
+      }
+    }
+    for (const std::string& name : best)
+      add_column(model, name, [&](const std::string& cause) { lines.fail(header_line_, cause); });
+    if (!best.empty() && best_rank.first == 0)
+      lines.fail(header_line_, "expected a header with the names of variables");
+    return !best.empty();
+  }
+
+  template <class Fail>
+  void add_column(const Model& model, const std::string& name, const Fail& fail) {
+    Column column{name.starts_with("Unnamed: ") ? "" : name, model.find(name)};  // pandas' word for no name
+    column.is_id = !column.variable && same_word(name, "id");
+    if (!column.variable && !column.is_id && !column.name.empty()) {
+      const auto [first, last] = folded_.equal_range(lower_case(name));
+      if (first == last) fail(fmt::format("unknown column {:?}: the model has no such variable", name));
+      if (std::next(first) != last)
+        fail(fmt::format("the column {:?} fits several variables that differ only in letter case", name));
+      column.variable = first->second;
+    }
+    seen_.resize(model.variables() + 1);
+    if (column.variable || column.is_id) {
+      auto seen = seen_[column.is_id ? model.variables() : column.variable->index];
+      if (seen) fail(fmt::format("the column {:?} stands twice", name));
+      seen = true;
+    }
+    columns_.push_back(std::move(column));
+  }
+
+  void read_cells(Record<Model>& record) {
+    while (cells_.size() > columns_.size() && cells_.back().empty()) cells_.pop_back();
+    while (cells_.size() < columns_.size() && columns_[cells_.size()].name.empty()) cells_.emplace_back();
+    if (cells_.size() != columns_.size())
+      throw Error{fmt::format("expected {} cells as in the header on line {}, but found {}", columns_.size(),
+                              header_line_, cells_.size())};
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      if (!columns_[i].is_id || cells_[i].empty()) continue;
+      if (!is_utf8(cells_[i])) throw Error{"the id is not UTF-8 text; save the table as UTF-8"};
+      record.id = json_string(cells_[i]);
+    }
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      const auto& [name, variable, is_id] = columns_[i];
+      if (variable) record.problem.set(*variable, number(name, cells_[i]));
+      if (i > 0 && name.empty() && !cells_[i].empty())
+        throw Error{fmt::format("column {} has a value but no name", i + 1)};
+    }
+  }
+
+  /// A comma is the decimal mark where it cannot be the separator, and a table has one mark only.
+  double number(std::string_view column, const std::string& cell) {
+    std::string text{trimmed(cell)};
+    const auto fail = [&](std::string_view cause) {
+      throw Error{fmt::format("column {:?}: {:?} {}", column, cell, cause)};
+    };
+    if (const std::size_t mark = text.find_first_of(",."); mark != std::string::npos) {
+      if (decimal_mark_ != 0 && decimal_mark_ != text[mark])
+        fail("has another decimal mark than earlier numbers; write none with thousands marks");
+      if (decimal_mark_ == 0 && text[mark] == ',' && separator_ != ';' && looks_grouped(text, mark)) {
+        fail("is ambiguous; write decimals with a point, and no thousands marks");
+      }
+      decimal_mark_ = std::exchange(text[mark], '.');
+    }
+    const auto value = to_number(text);
+    if (!value)
+      fail(text.empty() ? "is empty; write 0, or leave the column out to keep the model's coefficient"
+                        : "is not a number");
+    return *value;
+  }
+
+  Model model_;
+  char separator_ = ',';
+  char decimal_mark_ = 0;
+  std::int64_t header_line_ = 0;
+  std::unordered_multimap<std::string, Variable> folded_;  // by name in lower case
+  std::vector<Column> columns_;
+  std::vector<bool> seen_;  // by variable, and then the id
+  std::vector<std::string> cells_;
+};
+
+}  // namespace
+
+std::unique_ptr<Format<Model>> format_for(const Model& model) {
+  return std::make_unique<ObjectiveTable>(model);
+}
+
+}  // namespace amortix::detail

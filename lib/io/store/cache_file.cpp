@@ -1,0 +1,149 @@
+// Saved caches. docs/caches.md gives the layout. Beyond the checksum, every index is checked and every
+// solution tested against its rows, but its optimality is taken on trust.
+#include <algorithm>
+#include <cmath>
+
+#include "io/store/binary.h"
+#include "io/store/stored.h"
+#include "io/text/output.h"
+#include "solver/pipeline.h"
+
+namespace amortix {
+namespace detail {
+namespace {
+
+constexpr BinaryFormat kCacheFormat{"cache", 1};
+constexpr int kMostVariables = 200'000'000;
+
+void put_class(const Class& saved, Encoder& out) {
+  const auto& [layout, rows] = saved.structure();
+  out.put_list(saved.kind());
+  out.put_list(layout.starts().subspan(1));
+  out.put<std::uint64_t>(rows.size());
+  for (int r = 0; r < rows.size(); ++r) {
+    out.put(rows[r].lower);
+    out.put(rows[r].upper);
+    out.put_list(rows[r].terms);
+  }
+  const Cache& cache = saved.cache();
+  out.put<std::uint64_t>(cache.dead_ends().size());
+  for (const std::vector<int>& variables : cache.dead_ends()) out.put_list(variables);
+  out.put<std::uint64_t>(cache.solutions().size());
+  std::for_each(cache.solutions().rbegin(), cache.solutions().rend(), [&](const Solution& solution) {
+    out.put_all(solution.labels);
+    out.put<std::uint64_t>(solution.entries.size());
+    std::for_each(solution.entries.rbegin(), solution.entries.rend(), [&](const Entry& entry) {
+      out.put_all(entry.hints);
+      out.put(entry.margin);
+      out.put_all(entry.leads.values);
+    });
+  });
+}
+
+Structure get_structure(Decoder& in) {
+  Structure structure;
+  auto& [layout, rows] = structure;
+  for (const int end : in.get_list<int>()) {
+    in.require(end > layout.variables() && end <= kMostVariables);
+    layout.add(1, end - layout.variables());
+  }
+  for (auto count = in.get<std::uint64_t>(); count > 0; --count) {
+    const auto lower = in.get<double>();
+    const auto upper = in.get<double>();
+    in.require(lower <= upper);
+    for (const auto [group, label, coefficient] : in.get_list<Term>()) {
+      in.require(group >= 0 && group < layout.groups() && label >= 0 && label < layout.size(group) &&
+                 std::isfinite(coefficient));
+      rows.add(group, label, coefficient);
+    }
+    rows.close(lower, upper);
+  }
+  return structure;
+}
+
+Cache get_cache(Decoder& in, const Structure& structure) {
+  const Layout& layout = structure.layout;
+  Cache cache;
+  for (auto count = in.get<std::uint64_t>(); count > 0; --count) {
+    std::vector<int> variables = in.get_list<int>();
+    in.require(std::ranges::all_of(variables, [&](int j) { return j >= 0 && j < layout.variables(); }));
+    cache.add_dead_end(std::move(variables));
+  }
+  for (auto solutions = in.get<std::uint64_t>(); solutions > 0; --solutions) {
+    const std::vector<int> labels = in.get_all<int>(layout.groups());
+    for (int g = 0; g < layout.groups(); ++g) in.require(labels[g] >= 0 && labels[g] < layout.size(g));
+    in.require(structure.allows(labels));
+    for (auto entries = in.get<std::uint64_t>(); entries > 0; --entries) {
+      Entry entry{.leads = {}, .hints = in.get<Hints>(), .margin = in.get<double>()};
+      entry.leads.values = in.get_all<double>(layout.variables());
+      in.require(entry.margin >= 0 &&
+                 std::ranges::all_of(entry.leads.values, [](double lead) { return lead > -kInfinity; }));
+      entry.leads.sum_loss(layout);
+      cache.add(labels, std::move(entry), false);
+    }
+  }
+  return cache;
+}
+
+struct SavedClass {
+  std::string kind;
+  Structure structure;
+  Cache cache;
+};
+
+std::vector<SavedClass> read_classes(Decoder& in) {
+  std::vector<SavedClass> classes;
+  while (!in.done()) {
+    std::string kind = in.get_text();
+    Structure structure = get_structure(in);
+    Cache cache = get_cache(in, structure);
+    classes.push_back({std::move(kind), std::move(structure), std::move(cache)});
+  }
+  return classes;
+}
+
+/// Nothing would tell whether a user's function is the same in a later run.
+bool is_saved(const Class* item) { return item->cache().bytes() > 0 && item->user() == nullptr; }
+
+std::string encode(const Classes& classes) {
+  Encoder out{kCacheFormat};
+  for (const Class* item : classes.list()) {
+    if (is_saved(item)) put_class(*item, out);
+  }
+  return std::move(out).finish();
+}
+
+}  // namespace
+
+std::string encode_cache(const Crew& crew) {
+  if (crew.workers().size() == 1) return encode(crew.workers()[0].pipeline().classes());
+  Classes merged{{.oracle = BaseSolver::glpk}, nullptr};  // which builds no tables
+  for (const Worker& worker : crew.workers()) {
+    for (const Class* item : worker.pipeline().classes().list()) {
+      if (is_saved(item)) merged.merge(item->structure(), item->kind(), item->cache());
+    }
+  }
+  return encode(merged);
+}
+
+void decode_cache(Input& input, Crew& crew) {
+  Decoder in{kCacheFormat, input};
+  for (auto& [kind, structure, cache] : read_classes(in)) {
+    for (const Worker& worker : crew.workers()) worker.pipeline().classes().merge(structure, kind, cache);
+    cache = {};
+  }
+  for (const Worker& worker : crew.workers()) worker.pipeline().classes().trim();
+}
+
+}  // namespace detail
+
+void Solver::load_cache(const std::filesystem::path& path) {
+  detail::Input input{path};
+  detail::decode_cache(input, crew_);
+}
+
+void Solver::save_cache(const std::filesystem::path& path) const {
+  detail::replace_file(path, detail::encode_cache(crew_));
+}
+
+}  // namespace amortix

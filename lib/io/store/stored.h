@@ -1,0 +1,18 @@
+// Caches and weights as the bytes of their files.
+#pragma once
+
+#include <string>
+
+#include "amortix/solver.h"
+#include "amortix/weights.h"
+#include "io/text/input.h"
+
+namespace amortix::detail {
+
+[[nodiscard]] std::string encode_cache(const Crew& crew);
+void decode_cache(Input& input, Crew& crew);
+
+[[nodiscard]] std::string encode_weights(const Weights& weights);
+[[nodiscard]] Weights decode_weights(Input& input);
+
+}  // namespace amortix::detail

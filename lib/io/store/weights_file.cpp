@@ -1,0 +1,72 @@
+// Saved weights. docs/learning.md gives the layout.
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "io/store/binary.h"
+#include "io/store/stored.h"
+#include "io/text/output.h"
+#include "learn/weight_table.h"
+
+namespace amortix {
+namespace {
+
+constexpr detail::BinaryFormat kWeightsFormat{"weights", 1};
+constexpr int kMostLabels = 100'000'000;
+
+}  // namespace
+
+std::string detail::encode_weights(const Weights& weights) {
+  const WeightTable& table = WeightTable::of(weights);
+  Encoder out{kWeightsFormat};
+  out.put_list(table.schema);
+  out.put_list(table.templates);
+  out.put<std::uint8_t>(table.has_steps ? 1 : 0);
+  for (const auto& [width, offsets] : table.lists) {
+    std::map<std::uint64_t, std::span<const double>> used;
+    for (const auto& [id, offset] : offsets) {
+      const auto values = std::span{table.values}.subspan(offset, width);
+      if (std::ranges::any_of(values, [](double value) { return value != 0; })) used.emplace(id, values);
+    }
+    out.put<std::int32_t>(width);
+    out.put<std::uint64_t>(used.size());
+    for (const auto& [id, values] : used) {
+      out.put(id);
+      out.put_all(values);
+    }
+  }
+  return std::move(out).finish();
+}
+
+Weights detail::decode_weights(Input& input) {
+  Decoder in{kWeightsFormat, input};
+  WeightTable table;
+  table.schema = in.get_text();
+  table.templates = in.get_text();
+  table.has_steps = in.get<std::uint8_t>() != 0;
+  for (int list = 0; list < std::ssize(table.lists); ++list) {
+    const int width = table.lists.at(list).width = in.get<std::int32_t>();
+    in.require(width >= 0 && width <= kMostLabels);
+    for (auto count = in.get<std::uint64_t>(); count > 0; --count) {
+      const auto id = in.get<std::uint64_t>();
+      const std::vector<double> values = in.get_all<double>(width);
+      in.require(std::ranges::all_of(values, [](double value) { return std::isfinite(value); }));
+      const std::uint32_t offset = table.place(list, id);
+      std::ranges::copy(values, table.values.begin() + offset);
+    }
+  }
+  const std::int64_t tags = table.lists[0].width;
+  in.require(in.done() && (!table.has_steps || table.lists[1].width == tags * tags));
+  return std::move(table).finish();
+}
+
+void Weights::save(const std::filesystem::path& path) const {
+  detail::replace_file(path, detail::encode_weights(*this));
+}
+
+Weights read_weights(const std::filesystem::path& path) {
+  detail::Input input{path};
+  return detail::decode_weights(input);
+}
+
+}  // namespace amortix

@@ -1,0 +1,93 @@
+#include "io/text/line_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "amortix/error.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr std::size_t kChunkBytes = std::size_t{1} << 17U;
+constexpr std::string_view kBlank = " \t\n";
+
+}  // namespace
+
+bool LineReader::next(std::string_view& line) {
+  while (next_raw(line)) {
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
+      fail(kNotUtf8);  // nor is any later line
+    if (line.find('\0') != std::string_view::npos) refuse(kNotUtf8);
+    if (line.find_first_not_of(kBlank) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+bool LineReader::ready() const {
+  return text_.find('\n', text_.find_first_not_of(kBlank, start_)) != std::string::npos;
+}
+
+void LineReader::fail(std::int64_t line, std::string_view cause) const {
+  throw Error{fmt::format("{}:{}: {}", name(), std::max<std::int64_t>(line, 1), cause)};
+}
+
+void LineReader::refuse(std::string_view cause) const {
+  throw BadLine{fmt::format("{}:{}: {}", name(), number_, cause), cause};
+}
+
+bool LineReader::next_raw(std::string_view& line) {
+  while (discarding_ && fill()) {
+    const std::size_t end = text_.find('\n');
+    discarding_ = end == std::string::npos;
+    text_.erase(0, discarding_ ? end : end + 1);
+  }
+  std::size_t end = text_.find('\n', start_);
+  while (end == std::string::npos) {
+    text_.erase(0, std::exchange(start_, 0));
+    const std::size_t searched = text_.size();
+    if (searched > kMostTextBytes) {
+      text_.clear();
+      discarding_ = true;
+      ++number_;
+      refuse(fmt::format("the line is longer than {} MiB", kMostTextBytes >> 20U));
+    }
+    if (!fill()) {
+      if (text_.empty()) return false;
+      text_ += '\n';
+    }
+    end = text_.find('\n', searched);
+  }
+  line = std::string_view{text_}.substr(start_, end - start_);
+  start_ = end + 1;
+  ++number_;
+  return true;
+}
+
+/// Appends what has arrived, with every line end as LF. Returns false at the end of the input.
+bool LineReader::fill() {
+  if (ended_) return false;
+  const std::size_t first = text_.size();
+  text_.resize(first + kChunkBytes);
+  try {
+    text_.resize(first + input_.read(std::span{text_}.subspan(first)));
+  } catch (const Error& error) {
+    text_.clear();
+    ended_ = true;
+    fail(number_ + 1, error.what());
+  }
+  ended_ = text_.size() == first;
+  if (after_return_ || text_.find('\r', first) != std::string::npos) {
+    std::size_t kept = first;
+    for (const char c : std::string_view{text_}.substr(first)) {
+      if (c != '\n' || !after_return_) text_[kept++] = c == '\r' ? '\n' : c;
+      after_return_ = c == '\r';
+    }
+    text_.resize(kept);
+  }
+  return !ended_;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "amortix/error.h"
+#include "io/text/input.h"
+
+namespace amortix::detail {
+
+/// The longest line, and the largest schema.
+inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kNotUtf8 = "this is not UTF-8 text; if it is UTF-16, save it as UTF-8";
+
+/// A line that is too long, or is no text. The lines after it can still be read.
+struct BadLine : Error {
+  BadLine(const std::string& message, std::string_view cause) : Error{message}, cause{cause} {}
+
+  std::string cause;
+};
+
+/// The lines of UTF-8 text that are not blank. LF, CRLF and CR end a line, and a byte-order mark at
+/// the start of one is dropped.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path) : input_{path} {}
+  LineReader(std::string name, std::string_view text) : input_{std::move(name), text} {}
+
+  void limit(std::size_t most, std::string refusal) { input_.limit(most, std::move(refusal)); }
+  void stop_when(std::function<bool()> stop) { input_.stop_when(std::move(stop)); }
+
+  /// `line` is valid until the next call. Returns false at the end.
+  bool next(std::string_view& line);
+
+  /// Whether `next` can return a line without reading.
+  [[nodiscard]] bool ready() const;
+
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
+
+  /// The last line's number, from 1.
+  [[nodiscard]] std::int64_t number() const { return number_; }
+
+  /// Throws an `Error` for that line.
+  [[noreturn]] void fail(std::string_view cause) const { fail(number_, cause); }
+  [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
+
+ private:
+  bool next_raw(std::string_view& line);
+  bool fill();
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  Input input_;
+  std::string text_;
+  std::size_t start_ = 0;  // of what has not been handed out
+  std::int64_t number_ = 0;
+  bool after_return_ = false;
+  bool discarding_ = false;  // the rest of a line that was too long
+  bool ended_ = false;
+};
+
+}  // namespace amortix::detail

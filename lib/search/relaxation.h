@@ -1,0 +1,171 @@
+// The Lagrangian relaxation of one problem. With a multiplier λ_r for each coupling row r,
+//
+//     L(λ) = Σ_r λ_r b_r + Σ_k max over y_k of (c_k − A_kᵀ λ)·y_k
+//
+// bounds the optimum from above, where b_r is the row's upper limit if λ_r > 0 and its lower limit
+// if λ_r < 0. A row gets a multiplier only once a labelling has violated it, and a component is
+// solved again only once its scores have moved against its answer.
+//
+// Scores are measured from each group's best, so L(0) ≤ 0 and a constant costs no digits. A group that no
+// such row and no component touches keeps its best label and adds 0, so the work follows the conflicts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/view.h"
+#include "oracle/oracle.h"
+#include "search/line_search.h"
+
+namespace amortix::detail {
+
+/// A component: groups that one oracle maximises together.
+struct Subproblem {
+  Oracle* oracle;
+  std::span<const int> groups;
+  bool fixable = true;  ///< Whether branching may forbid its labels.
+};
+
+/// Each group's best label, none of them forbidden.
+struct Argmax {
+  Labels labels;
+  std::span<const RowKey> violated = {};  ///< What `View::find_violated` gave for them, if it was asked.
+};
+
+/// Splits a group's labels in two: those that move `row` in the way that it needs, and the rest.
+struct Branch {
+  int row;
+  int group;
+  double direction;
+  double coefficient;  ///< Of the label that the group had.
+};
+
+class Relaxation {
+ public:
+  /// A point to return to after a branch.
+  struct Mark {
+    std::size_t changes;
+    std::size_t labels;
+    std::size_t numbers;
+    int rows;
+    double drift;
+  };
+
+  /// Starts at λ = 0. A group in no component stands alone.
+  void reset(const View& view, const Query& query, const Argmax& argmax,
+             std::span<const Subproblem> components);
+
+  /// Brings `labels()` up to date with λ. The status is `optimal` if that succeeded.
+  Status maximise();
+
+  /// Gives a multiplier to each row that `labels()` violates. Returns whether there was none.
+  bool separate();
+
+  /// Moves each multiplier along its part of the subgradient. Returns false on finding a row that
+  /// no allowed labelling keeps.
+  bool step();
+
+  /// Whether the subgradient is zero: every row holds, and those with a multiplier are tight.
+  [[nodiscard]] bool stationary() const;
+
+  /// A branch on a violated row, or on a slack row with a multiplier. None if no such row has a choice.
+  [[nodiscard]] std::optional<Branch> choose_branch();
+
+  /// Forbids the labels on the other side of the branch.
+  void restrict(const Branch& branch, bool moved);
+
+  /// Every `mark` is undone once, the latest first. Call it after `maximise`.
+  [[nodiscard]] Mark mark();
+  void undo(const Mark& mark);
+
+  /// What gave the latest answer of a component.
+  [[nodiscard]] By last_by() const { return last_by_; }
+
+  [[nodiscard]] Labels labels() const { return labels_; }
+
+  /// c − Aᵀλ for all groups.
+  [[nodiscard]] Objective adjusted_scores();
+
+  /// The rows that have a multiplier.
+  [[nodiscard]] std::span<const RowKey> keys() const { return known_; }
+
+  /// The score of `labels()`, and L(λ) with an allowance for rounding.
+  [[nodiscard]] double value() const;
+  [[nodiscard]] double bound() const;
+
+  /// The score of the worst labelling of the touched groups. A bound below it proves a node infeasible.
+  [[nodiscard]] double floor();
+
+  /// The terms and groups that one step visits, and the scores that oracles got since the last call.
+  [[nodiscard]] std::int64_t take_work();
+
+ private:
+  struct Multiplier {
+    double value = 0;
+    double last_step = 0;
+    bool coupled = false;  // whether its row touches a component
+  };
+  struct Solved {
+    bool stale = true;
+    double gap = 0;
+  };
+  struct Change {
+    int variable;
+    double score;
+  };
+
+  [[nodiscard]] int owner(int group) const { return components_.empty() ? -1 : owners_[group]; }
+  [[nodiscard]] std::span<double> adjusted(int group) { return layout_->of(adjusted_, group); }
+
+  void touch(int group);
+  Objective gather(std::span<const int> groups);
+  Status maximise(int component);
+  bool step(int row, const Pull& pull);
+  [[nodiscard]] double step_length(const Multiplier& multiplier, const Pull& pull,
+                                   const Crossing& crossing) const;
+  void shift(int row, double delta);
+  void relabel(const Breakpoint& passed);
+  void set_score(int variable, double score);
+  [[nodiscard]] double smallest_loss() const;
+
+  const View* view_ = nullptr;
+  const Layout* layout_ = nullptr;
+  Objective scores_;
+  Labels argmax_;
+  std::span<const Subproblem> components_;
+  Deadline deadline_;
+  double epsilon_ = 0;
+
+  std::vector<double> adjusted_;  // c − Aᵀλ, with the bans of the current branch; for the touched groups
+  std::vector<int> touched_;
+  std::vector<char> is_touched_;
+  double floor_ = 0;
+  std::size_t floored_ = 0;  // how many of `touched_` it covers
+  std::vector<int> labels_;
+  std::vector<int> owners_;
+  std::vector<Solved> solved_;
+  std::int64_t queried_ = 0;
+  By last_by_ = By::dual;
+
+  Rows rows_;
+  std::vector<Multiplier> multipliers_;
+  std::vector<RowKey> known_;  // sorted
+  double largest_multiplier_ = 0;
+  double drift_ = 0;  // bounds the rounding error that the steps have left in L(λ)
+
+  std::vector<Change> changes_;
+  std::vector<int> saved_labels_;
+  std::vector<double> saved_numbers_;
+  int marks_ = 0;
+
+  LineSearch line_;
+  std::span<const RowKey> first_violated_;  // spares the first `separate` its search
+  std::vector<RowKey> violated_;
+  std::vector<double> query_scores_;
+  std::vector<int> query_labels_;
+};
+
+}  // namespace amortix::detail

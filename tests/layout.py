@@ -1,0 +1,39 @@
+"""Checks what the library's layout promises and no compiler would notice."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ORDER = ["amortix", "model", "oracle", "reuse", "search", "solver", "tasks", "learn", "io"]
+
+
+def includes_out_of_order(root: Path) -> Iterator[str]:
+    """A folder may include only those before it, and a public header nothing of lib/."""
+    for rank, folder in enumerate(ORDER):
+        for path in sorted((root / ("lib" if rank else "include") / folder).rglob("*.*")):
+            for target in re.findall(r'^#include "(\w+)/', path.read_text(), re.M):
+                if target not in ORDER[: rank + 1]:
+                    yield f"{path.relative_to(root)}: includes {target}/, which is not above {folder}/"
+    for path in (root / "lib").iterdir():
+        if path.is_dir() and path.name not in ORDER:
+            yield f"lib/{path.name}: has no place in the order"
+
+
+def constants_defined_twice(root: Path) -> Iterator[str]:
+    """A folder is compiled as one unit, where a constant in `detail` would silently hide one outside it."""
+    owners: dict[tuple[Path, str], Path] = {}
+    for path in sorted((root / "lib").rglob("*.cpp")):
+        for name in re.findall(r"^(?:constexpr|const) [^=({]*\b(k[A-Z]\w*)", path.read_text(), re.M):
+            if (owner := owners.setdefault((path.parent, name), path)) != path:
+                yield f"{path.relative_to(root)}: {name} is also defined in {owner.name}"
+
+
+def main(root: Path) -> int:
+    faults = [*includes_out_of_order(root), *constants_defined_twice(root)]
+    sys.stderr.writelines(f"{fault}\n" for fault in faults)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(__file__).resolve().parents[1]))
