@@ -11,6 +11,8 @@
 #include "bench/studies/caches.h"
 #include "bench/studies/learn.h"
 #include "bench/studies/scaling.h"
+#include "io/corpora/read_corpus.h"
+#include "io/json/schema_reader.h"
 #include "io/text/output.h"
 
 namespace amortix::bench {
@@ -122,7 +124,8 @@ void add_learn(CLI::App& app) {
     std::vector<std::string> inputs = request->corpora.paths;
     inputs.push_back(request->schema);
     cli::refuse_clashes(inputs, {request->json, request->html});
-    const detail::CorpusExamples corpus{detail::read_task(request->schema), request->corpora};
+    const detail::CorpusExamples corpus =
+        detail::read_examples(detail::read_task(request->schema), request->corpora);
     ReportFiles files{*request};
     cli::Progress progress;
     const auto courses = learn(corpus, request->options, request->seconds,

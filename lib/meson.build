@@ -20,22 +20,23 @@ library_deps = [
 # templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
 folders = {
   'model': [
-    'argmax', 'canonical', 'checker', 'explain', 'linear_program', 'names', 'rows', 'score_table',
-    'structure', 'view',
+    'argmax', 'canonical', 'checker', 'explain', 'instance', 'linear_program', 'names', 'preset',
+    'problem_data', 'row_pool', 'rows', 'score_table', 'span_index', 'structure',
   ],
   'oracle': ['chain', 'glpk', 'one_of', 'renamed', 'row_conditioning', 'spans', 'table', 'user'],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
-  'search': ['blocks', 'engine', 'line_search', 'relaxation', 'split'],
-  'solver': [
-    'class', 'classes', 'crew', 'inspect', 'masks', 'pipeline', 'ranking', 'search', 'statistics', 'strategy',
+  'search': [
+    'blocks', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search', 'split', 'strategy',
   ],
+  'solver': ['class', 'classes', 'inspect', 'solver', 'statistics', 'stream', 'worker', 'worker_pool'],
   'tasks': [
-    'entity_relation', 'entity_relation_rules', 'entity_relation_view', 'label_list', 'model',
-    'model_builder', 'model_rules', 'semantic_roles', 'semantic_roles_rules', 'sequence', 'sequence_rules',
-    'spans',
+    'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'semantic_roles',
+    'sequence',
   ],
-  'learn': ['example', 'features', 'inference', 'perceptron', 'svm', 'train', 'weights'],
-  'io': ['corpus', 'evaluation', 'labeller', 'problem_reader', 'stream'],
+  'learn': [
+    'evaluation', 'example', 'features', 'inference', 'labeller', 'perceptron', 'svm', 'train', 'weights',
+  ],
+  'io': ['problem_reader', 'streams'],
   'io/text': ['cells', 'input', 'line_reader', 'output'],
   'io/json': [
     'answer_writer', 'parser', 'problem_lines', 'report_writer', 'schema_reader', 'schema_writer', 'writer',
@@ -43,7 +44,7 @@ folders = {
   'io/models': [
     'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser', 'objective_table',
   ],
-  'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'spert'],
+  'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'read_corpus', 'spert'],
   'io/store': ['binary', 'cache_file', 'weights_file'],
 }
 

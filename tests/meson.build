@@ -8,25 +8,41 @@ test_dep = declare_dependency(
 
 support = static_library(
   'support',
-  ['main.cpp', 'support/brute_force.cpp', 'support/cases.cpp', 'support/model_case.cpp', 'support/random.cpp'],
-  dependencies: test_dep,
+  [
+    'main.cpp',
+    'support/brute_force.cpp',
+    'support/cases.cpp',
+    'support/model_case.cpp',
+    'support/random.cpp',
+    'support/reference.cpp',
+  ],
+  dependencies: [test_dep, plain_glpk_dep],
+  override_options: quick_to_compile,
   build_by_default: false,
 )
 
 library_tests = executable(
   'library_tests',
   [
-    'search/blocks_test.cpp',
-    'search/engine_test.cpp',
+    'constraints/transitivity_test.cpp',
+    'io/json/writer_test.cpp',
     'io/read_test.cpp',
+    'io/text/line_reader_test.cpp',
     'learn/train_test.cpp',
     'model/canonical_test.cpp',
     'model/kernels_test.cpp',
+    'model/row_pool_test.cpp',
     'oracle/oracle_test.cpp',
+    'oracle/spans_test.cpp',
     'reuse/cache_test.cpp',
     'reuse/conditions_test.cpp',
+    'reuse/nnls_test.cpp',
+    'search/blocks_test.cpp',
+    'search/engine_test.cpp',
+    'search/line_search_test.cpp',
     'solver/allocation_test.cpp',
     'solver/solver_test.cpp',
+    'solver/worker_pool_test.cpp',
     'tasks/component_test.cpp',
     'tasks/entity_relation_test.cpp',
     'tasks/model_test.cpp',
@@ -37,8 +53,8 @@ library_tests = executable(
     'tasks/sequence_test.cpp',
   ],
   link_with: support,
-  dependencies: [test_dep, plain_glpk_dep, hwy_dep],
-  override_options: quick_to_compile,
+  dependencies: [test_dep, plain_glpk_dep, eigen_dep, hwy_dep],
+  override_options: [quick_to_compile, 'unity_size=14'], # Two units keep two cores busy.
   build_by_default: false,
 )
 

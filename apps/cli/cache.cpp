@@ -13,7 +13,7 @@
 namespace amortix::cli {
 
 void describe_cache(const std::string& path) {
-  Solver solver{{.oracle = BaseSolver::glpk}};  // which builds no tables
+  Solver solver{{.oracle = BaseSolver::glpk}};  // With this oracle, a class costs nothing to set up.
   solver.load_cache(path);
   std::vector<CacheStatistics> classes = solver.statistics().caches;
   std::ranges::stable_sort(classes, std::greater{}, &CacheStatistics::entries);

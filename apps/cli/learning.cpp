@@ -8,9 +8,11 @@
 
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
-#include "io/evaluation.h"
+#include "io/corpora/read_corpus.h"
+#include "io/json/schema_reader.h"
 #include "io/json/writer.h"
 #include "io/text/output.h"
+#include "learn/evaluation.h"
 
 namespace amortix::cli {
 namespace {
@@ -55,7 +57,8 @@ void train(const TrainRequest& request) {
   inputs.push_back(request.schema);
   refuse_clashes(inputs, {request.output, request.statistics});
   expect_replaceable(request.output);
-  const detail::CorpusExamples corpus{detail::read_task(request.schema), request.corpora};
+  const detail::CorpusExamples corpus =
+      detail::read_examples(detail::read_task(request.schema), request.corpora);
   std::optional<detail::Output> statistics;
   if (!request.statistics.empty()) statistics.emplace(request.statistics);
 
@@ -84,24 +87,31 @@ void predict(const PredictRequest& request) {
   };
   refuse_clashes({request.weights, request.corpus},
                  {request.output, with_stem(".schema.json"), with_stem(".jsonl")});
-  const detail::Labeller labeller{request.weights};
+  const detail::Labeller labeller = detail::read_labeller(request.weights);
   Solver solver{request.options};
   std::optional<detail::Output> stream;
-  std::function<void(std::string_view)> write;
+  std::function<void(std::size_t, const detail::CorpusProblem&, const detail::ItemScores&)> write;
   if (!request.stream.empty()) {
     detail::Output{with_stem(".schema.json")}.write(
-        std::visit([](const auto& task) { return to_json(task.schema()); }, labeller.task()));
+        std::visit([](const auto& task) { return to_json(task.schema()); }, labeller.task));
     stream.emplace(with_stem(".jsonl"));
-    write = [&](std::string_view line) { stream->write(line); };
+    write = [&](std::size_t index, const auto& problem, const auto& scores) {
+      stream->write(detail::stream_line(labeller.task, index + 1, problem, scores));
+    };
   }
-  const std::string text = labeller.predict(request.corpus, solver, write);
+  const auto corpus =
+      detail::read_corpus(labeller.task, request.corpus, detail::Gold::ignored, labeller.column);
+  const std::string text = labeller.predict(*corpus, solver, write);
   detail::Output{request.output}.write(text);
 }
 
 void evaluate(const EvaluateRequest& request) {
   refuse_clashes({request.schema, request.gold, request.predicted}, {"-"});
+  const detail::AnyTask task = detail::read_task(request.schema);
+  const auto gold = detail::read_corpus(task, request.gold, detail::Gold::needed, request.column);
+  const auto predicted = detail::read_corpus(task, request.predicted, detail::Gold::needed, request.column);
   const detail::Evaluation evaluation =
-      detail::evaluate(detail::read_task(request.schema), request.gold, request.predicted, request.column);
+      detail::evaluate(task, {request.gold, *gold}, {request.predicted, *predicted});
   std::string text;
   for (const auto& [kind, tallies] : evaluation)
     text.append(text.empty() ? "" : "\n").append(table_of(kind, tallies));

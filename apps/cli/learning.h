@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "amortix/train.h"
-#include "io/labeller.h"
+#include "learn/labeller.h"
 
 namespace amortix::cli {
 

@@ -8,7 +8,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/program.h"
 #include "apps/cli/solve.h"
-#include "solver/ranking.h"
+#include "search/ranking.h"
 
 namespace amortix::cli {
 namespace {

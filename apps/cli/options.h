@@ -7,7 +7,7 @@
 
 #include "amortix/train.h"
 #include "apps/cli/program.h"
-#include "io/labeller.h"
+#include "learn/labeller.h"
 #include "model/names.h"
 
 namespace amortix::cli {
@@ -81,7 +81,8 @@ inline void add_inference_options(CLI::App& command, Options& options) {
                   "Also reuse where scores moved by at most this share; then an answer is bounded")
       ->type_name("E");
   add_cache_memory(command, options);
-  add_count(command, "--threads", options.threads, "For solve; answers stay in order (default: 1)");
+  add_count(command, "--threads", options.threads,
+            "For solve, whose answers stay in order, and for train (default: 1)");
   command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
       ->type_name("SECONDS");
 }

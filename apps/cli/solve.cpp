@@ -8,8 +8,8 @@
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
+#include "io/streams.h"
 #include "io/text/output.h"
-#include "tasks/sequence_rules.h"
 
 namespace amortix::cli {
 namespace {
@@ -62,20 +62,18 @@ class Run {
   }
 
   /// `lines` is null for a model's own objective.
-  template <class Task>
-  void run(const Task& task, detail::LineReader* lines) {
-    if constexpr (std::is_same_v<Task, Sequence>) warn(detail::warning_for(task.schema()));
+  void run(const detail::Preset& task, detail::LineReader* lines) {
+    warn(task.warning);
     const Interrupt interrupt;
     detail::StreamState state;
     try {
       const auto write = [this](std::string_view text, const detail::StreamState& now) {
         this->write(text, now);
       };
-      if (lines != nullptr)
-        state = detail::answer_stream(task, *lines, saved_.solver, request_.stream, write);
-      if constexpr (std::is_same_v<Task, Model>) {
-        if (lines == nullptr)
-          write(detail::answer_model(task, saved_.solver, request_.stream), state = {1, 0, {}});
+      if (lines != nullptr) {
+        state = detail::answer_lines(task, *lines, saved_.solver, request_.stream, write);
+      } else {
+        write(detail::answer_model(task, saved_.solver, request_.stream), state = {1, 0, {}});
       }
     } catch (...) {
       finish();
@@ -130,11 +128,10 @@ void solve(const SolveRequest& request) {
   const Source& source = request.source;
   refuse_clashes({source.schema, source.model, source.stream},
                  {request.cache, request.output, request.statistics});
-  open_task(source, [&](const auto& task) {
-    std::optional<detail::LineReader> lines;
-    if (!source.stream.empty()) lines.emplace(source.stream);
-    Run{request}.run(task, lines ? &*lines : nullptr);
-  });
+  const auto task = open_task(source);
+  std::optional<detail::LineReader> lines;
+  if (!source.stream.empty()) lines.emplace(source.stream);
+  Run{request}.run(*task, lines ? &*lines : nullptr);
 }
 
 }  // namespace amortix::cli

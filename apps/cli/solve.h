@@ -4,7 +4,7 @@
 
 #include "amortix/options.h"
 #include "apps/cli/problems.h"
-#include "io/stream.h"
+#include "solver/stream.h"
 
 namespace amortix::cli {
 

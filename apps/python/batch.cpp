@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/status.h"
+#include "solver/worker_pool.h"
 
 namespace amortix::python {
 namespace {
@@ -97,8 +98,8 @@ class Results {
 template <class Task>
 void solve_all(const Task& task, const Batch& batch, const Results& results, int best, Session& session) {
   std::size_t count = batch.size();
-  detail::Access::crew(session.solver)
-      .share(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
+  detail::Access::workers(session.solver)
+      .run_batch(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
         session.signals.poll();
         typename Task::Problem problem;
         typename Task::Answer answer;
@@ -108,11 +109,13 @@ void solve_all(const Task& task, const Batch& batch, const Results& results, int
           batch.read(next, places, problem);
           if (next + 1 < end) batch.prefetch(next + 1);
           if (best == 0) {
-            worker.solve(task, problem, answer);
+            worker.solve(detail::Access::refer(task, problem), answer);
             results.write(task, next, places, answer);
             continue;
           }
-          auto answers = worker.solve_best(task, problem, best);
+          std::vector<typename Task::Answer> answers;
+          worker.solve_best(
+              detail::Access::refer(task, problem), best, [&]() -> auto& { return answers.emplace_back(); });
           // No further answer exists, unless a limit has cut the list short.
           answer.status = detail::is_proven(answers.back().status) ? Status::infeasible : Status::unknown;
           answers.resize(best, answer);

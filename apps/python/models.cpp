@@ -5,7 +5,7 @@
 
 #include "apps/python/batch.h"
 #include "model/linear_program.h"
-#include "model/view.h"
+#include "tasks/model_preset.h"
 
 namespace amortix::python {
 namespace {
@@ -27,7 +27,7 @@ class PythonOracle {
       return call_back(*function_, py::make_tuple(copy)).cast<std::optional<std::vector<int>>>();
     } catch (const py::error_already_set& error) {
       if (!error.matches(PyExc_Exception))
-        Signals::interrupt();  // such as Ctrl-C, which is no fault of one problem
+        Signals::interrupt();  // An exception such as Ctrl-C's is no fault of one problem.
       throw;
     }
   }
@@ -68,10 +68,8 @@ struct Pickled {
                            std::vector<std::pair<int, Indices>>>;
 
   static State of(const Task& task) {
-    detail::ViewSlot slot;
-    const Model::Problem own;
-    const detail::LinearProgram program =
-        detail::Access::view(std::get<Model>(task.value), own, slot).linear_program();
+    const auto& preset = detail::Access::preset(std::get<Model>(task.value));
+    const detail::LinearProgram& program = static_cast<const detail::ModelPreset&>(*preset).form.program;
     State state{program.sense == Sense::minimise, program.constant, {}, {}, {}, {}};
     auto& [minimise, constant, columns, rows, parts, uses] = state;
     for (const auto& [name, cost, fixed] : program.columns) columns.emplace_back(name, cost, fixed);

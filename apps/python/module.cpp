@@ -4,11 +4,9 @@
 #include "apps/python/batch.h"
 #include "io/json/schema_reader.h"
 #include "io/store/stored.h"
-#include "io/stream.h"
+#include "io/streams.h"
 #include "io/text/output.h"
-#include "solver/pipeline.h"
-#include "solver/ranking.h"
-#include "tasks/sequence_rules.h"
+#include "search/ranking.h"
 
 namespace amortix::python {
 namespace {
@@ -54,10 +52,7 @@ std::string schema_of(const Task& task) {
       task.value);
 }
 
-std::string warning_of(const Task& task) {
-  const auto* sequence = std::get_if<Sequence>(&task.value);
-  return sequence == nullptr ? "" : detail::warning_for(sequence->schema());
-}
+std::string warning_of(const Task& task) { return detail::preset_of(task.value)->warning; }
 
 /// Enumerations come as their numbers.
 Options options_of(int split, int oracle, const std::optional<std::vector<int>>& reuse, double epsilon,
@@ -78,9 +73,8 @@ Options options_of(int split, int oracle, const std::optional<std::vector<int>>&
 
 detail::StreamState answer(Session& session, const Task& task, detail::LineReader& lines,
                            const detail::StreamOptions& options, const detail::AnswerSink& write) {
-  detail::StreamState state = std::visit(
-      [&](const auto& own) { return detail::answer_stream(own, lines, session.solver, options, write); },
-      task.value);
+  detail::StreamState state =
+      detail::answer_lines(*detail::preset_of(task.value), lines, session.solver, options, write);
   session.errors += state.errors;
   return state;
 }
@@ -123,16 +117,17 @@ void bind_solver(py::module_& module) {
       .def("looks_like_probabilities",
            [](Session& self) {
              return std::ranges::any_of(
-                 detail::Access::crew(self.solver).workers(),
-                 [](const detail::Worker& worker) { return worker.pipeline().looks_like_probabilities(); });
+                 detail::Access::workers(self.solver).workers,
+                 [](const detail::Worker& worker) { return worker.looks_like_probabilities(); });
            })
       .def("load_cache", [](Session& self, const std::string& path) { self.solver.load_cache(path); })
       .def("save_cache", [](const Session& self, const std::string& path) { self.solver.save_cache(path); })
-      .def("encode_cache",
-           [](Session& self) { return py::bytes{detail::encode_cache(detail::Access::crew(self.solver))}; })
+      .def(
+          "encode_cache",
+          [](Session& self) { return py::bytes{detail::encode_cache(detail::Access::workers(self.solver))}; })
       .def("decode_cache", [](Session& self, const py::bytes& bytes) {
         detail::Input input{"cache", std::string_view{bytes}};
-        detail::decode_cache(input, detail::Access::crew(self.solver));
+        detail::decode_cache(input, detail::Access::workers(self.solver));
       });
 }
 

@@ -11,7 +11,7 @@ constexpr std::chrono::milliseconds kBetweenPolls{50};
 constexpr std::chrono::seconds kLongestExit{2};
 
 std::atomic<int> working = 0;
-std::atomic<std::thread::id> exiting;  // the thread that ends the interpreter, once it does
+std::atomic<std::thread::id> exiting;  // This is the thread that ends the interpreter, once one does.
 thread_local Signals* current = nullptr;
 
 bool must_end(std::thread::id thread) { return exiting != std::thread::id{} && exiting != thread; }

@@ -32,8 +32,8 @@ struct FlatProgram {
   std::vector<Row> rows;
 
  private:
-  std::vector<int> ones_;   // by column, the variable that is chosen when it is 1
-  std::vector<int> zeros_;  // and when it is 0, or −1
+  std::vector<int> ones_;   // ones_[c] is the variable that is chosen when column c is 1.
+  std::vector<int> zeros_;  // zeros_[c] is the one that is chosen when it is 0, or −1.
 };
 
 }  // namespace amortix::bench

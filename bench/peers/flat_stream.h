@@ -13,19 +13,20 @@ namespace amortix::bench {
 
 /// A workload with its classes and rows ready-made, as the peers get it.
 struct FlatStream {
-  struct Instance {
+  struct Problem {
     std::size_t program;
     std::vector<double> scores;
     FlatProgram::Objective objective;
-    double sign;    ///< The user's score is `sign` times the total of the scores,
-    double offset;  ///< plus this.
+    /// The user's score is `sign` times the total of the scores, plus `offset`.
+    double sign;
+    double offset;
   };
 
   explicit FlatStream(const Workload& workload);
 
   std::vector<detail::Structure> structures;
   std::vector<FlatProgram> programs;
-  std::vector<Instance> instances;
+  std::vector<Problem> problems;
 };
 
 /// One peer's pass over the first problems of a stream.

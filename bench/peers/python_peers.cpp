@@ -51,14 +51,14 @@ PythonPeers::PythonPeers(const FlatStream& stream, std::string python) : python_
   // One problem a line, with its rows where its class is new. JSON writes an infinite limit as null.
   detail::Output file{folder_ / "problems.jsonl"};
   std::size_t classes = 0;
-  for (const FlatStream::Instance& instance : stream.instances) {
+  for (const FlatStream::Problem& problem : stream.problems) {
     std::string line;
     detail::JsonWriter json{line};
     json.object([&] {
-      const FlatProgram::Objective& objective = instance.objective;
-      json.fields("class", instance.program, "costs", objective.costs, "lower", objective.lower, "upper",
+      const FlatProgram::Objective& objective = problem.objective;
+      json.fields("class", problem.program, "costs", objective.costs, "lower", objective.lower, "upper",
                   objective.upper, "constant", objective.constant);
-      if (instance.program == classes) json.fields("rows", stream.programs[classes++].rows);
+      if (problem.program == classes) json.fields("rows", stream.programs[classes++].rows);
     });
     file.write(line + "\n");
   }

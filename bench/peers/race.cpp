@@ -21,28 +21,28 @@ enum class Glpk { never, cold, warm };
 template <bool kArgmaxFirst, Glpk kGlpk>
 Round run_baseline(const FlatStream& stream, double seconds) {
   Round pass;
-  pass.optima.reserve(stream.instances.size());
+  pass.optima.reserve(stream.problems.size());
   std::vector<std::optional<PlainGlpk>> solvers(stream.programs.size());
   std::vector<int> labels;
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [start] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  for (const FlatStream::Instance& instance : stream.instances) {
+  for (const FlatStream::Problem& problem : stream.problems) {
     if (kArgmaxFirst) {
-      const detail::Structure& structure = stream.structures[instance.program];
+      const detail::Structure& structure = stream.structures[problem.program];
       labels.resize(structure.layout.groups());
-      const bool allowed = detail::argmax(structure.layout, instance.scores, labels);
+      const bool allowed = detail::argmax(structure.layout, problem.scores, labels);
       if (kGlpk == Glpk::never || (allowed && structure.allows(labels))) {
-        pass.optima.emplace_back(detail::total_score(structure.layout, instance.scores, labels));
+        pass.optima.emplace_back(detail::total_score(structure.layout, problem.scores, labels));
         continue;
       }
     }
     pass.seconds = elapsed();
     if (pass.seconds >= seconds) return pass;
-    auto& solver = solvers[kGlpk == Glpk::warm ? instance.program : 0];
-    if (!solver || kGlpk == Glpk::cold) solver.emplace(stream.programs[instance.program]);
-    const std::optional<double> optimum = solver->maximise(instance.objective, seconds);
+    auto& solver = solvers[kGlpk == Glpk::warm ? problem.program : 0];
+    if (!solver || kGlpk == Glpk::cold) solver.emplace(stream.programs[problem.program]);
+    const std::optional<double> optimum = solver->maximise(problem.objective, seconds);
     if (!optimum) return pass;
     pass.optima.push_back(optimum);
     ++pass.solver_calls;
@@ -61,8 +61,8 @@ void record(const Round& pass, const FlatStream& stream, const std::vector<doubl
   peer.note = pass.optima.empty() && pass.note.empty() ? "no answer within the cap" : pass.note;
   std::int64_t differing = 0;
   for (std::size_t i = 0; i < pass.optima.size(); ++i) {
-    const FlatStream::Instance& instance = stream.instances[i];
-    if (pass.optima[i] && !same_optimum(optima[i], instance.sign * *pass.optima[i] + instance.offset))
+    const FlatStream::Problem& problem = stream.problems[i];
+    if (pass.optima[i] && !same_optimum(optima[i], problem.sign * *pass.optima[i] + problem.offset))
       ++differing;
   }
   peer.differing = std::max(peer.differing, differing);
@@ -106,7 +106,7 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
     optima = workload.solve(solver, workload.problems);
     Round pass{{}, solver.statistics().solve_seconds, solver.statistics().solver_calls};
     for (std::size_t i = 0; i < optima.size(); ++i)
-      pass.optima.emplace_back(stream.instances[i].sign * (optima[i] - stream.instances[i].offset));
+      pass.optima.emplace_back(stream.problems[i].sign * (optima[i] - stream.problems[i].offset));
     return pass;
   };
   const double seconds = settings.seconds;

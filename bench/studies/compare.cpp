@@ -8,15 +8,15 @@
 #include "model/argmax.h"
 #include "model/hash.h"
 #include "search/split.h"
-#include "solver/pipeline.h"
+#include "solver/worker.h"
 
 namespace amortix::bench {
 namespace {
 
-using detail::Pipeline;
 using detail::Probe;
+using detail::Worker;
 
-constexpr std::size_t kCacheMemory = std::size_t{1} << 30U;  // so that eviction plays no part
+constexpr std::size_t kCacheMemory = std::size_t{1} << 30U;  // It is so large that eviction plays no part.
 constexpr std::array kEpsilons{0.1, 0.3, 1.0};
 constexpr std::size_t kFirstPoint = 16;
 
@@ -24,7 +24,7 @@ constexpr std::size_t kFirstPoint = 16;
 struct Reference {
   double optimum;
   std::vector<int> labels;
-  std::vector<int> argmax;  // empty if every labelling is forbidden
+  std::vector<int> argmax;  // It is empty if every labelling is forbidden.
   bool argmax_infeasible;
   std::size_t iterations;
 };
@@ -34,18 +34,16 @@ std::vector<Reference> solve_references(const Workload& workload) {
   std::size_t iterations = 0;
   Probe probe;
   probe.on_iteration = [&](double, double) { ++iterations; };
-  Pipeline pipeline{{}, &probe};
+  Worker worker{{}, &probe};
   for (std::size_t i = 0; i < workload.problems; ++i) {
-    const detail::View& view = workload.view(i);
+    const detail::Instance& instance = workload.instance(i);
     Result result;
-    const detail::Labels labels = pipeline.solve(view, result);
-    const auto best = view.unconstrained_best();
-    std::vector<detail::RowKey> violated;
-    if (best) view.find_violated(*best, violated);
+    const detail::Labels labels = worker.solve(instance, result);
+    const auto best = detail::unconstrained_best(instance);
     references.push_back({result.score,
                           {labels.begin(), labels.end()},
                           best.value_or(std::vector<int>{}),
-                          !best || !violated.empty(),
+                          !best || !detail::RowSink{}.separate(instance, *best),
                           std::exchange(iterations, 0)});
   }
   return references;
@@ -76,16 +74,16 @@ class CellRun {
       : workload_{workload},
         references_{references},
         time_limit_{options.time_limit},
-        pipeline_{options, &probe_} {}
+        worker_{options, &probe_} {}
 
   void run(Cell& cell) {
     std::size_t next = 0;
     for (; next < workload_.problems / 2 && cell.cold.seconds < time_limit_ / 2; ++next)
       solve(next, false, cell);
-    add_counts(pipeline_.statistics(), -1, cell.warm);
+    add_counts(worker_.statistics(), -1, cell.warm);
     for (; next < workload_.problems && cell.cold.seconds < time_limit_; ++next) solve(next, true, cell);
     cell.capped = next < workload_.problems || timed_out_;
-    const Statistics statistics = pipeline_.statistics();
+    const Statistics statistics = worker_.statistics();
     for (const int warm : {0, 1}) {
       Phase& phase = warm == 1 ? cell.warm : cell.cold;
       add_counts(statistics, +1, phase);
@@ -98,13 +96,13 @@ class CellRun {
  private:
   void solve(std::size_t i, bool is_warm, Cell& cell) {
     const Reference& reference = references_[i];
-    const detail::View* view = nullptr;
+    const detail::Instance* instance = nullptr;
     Result result;
     detail::Labels labels;
     probe_ = {};
     const double seconds = seconds_of([&] {
-      view = &workload_.view(i);
-      labels = pipeline_.solve(*view, result);
+      instance = &workload_.instance(i);
+      labels = worker_.solve(*instance, result);
     });
     const bool timed_out =
         seconds >= time_limit_ && result.status != Status::optimal && result.status != Status::infeasible;
@@ -119,8 +117,8 @@ class CellRun {
       phase.differing += timed_out || same_optimum(reference.optimum, result.score) ? 0 : 1;
       phase.argmax_infeasible.queries += reference.argmax_infeasible ? probe_.queries : 0;
       phase.argmax_infeasible.hits += reference.argmax_infeasible ? probe_.hits : 0;
-      f1_.at(warm).add(workload_.gold, i, *view, labels);
-      argmax_f1_.at(warm).add(workload_.gold, i, *view, reference.argmax);
+      f1_.at(warm).add(workload_.gold, i, *instance, labels);
+      argmax_f1_.at(warm).add(workload_.gold, i, *instance, reference.argmax);
     }
     window_ = {window_.queries + probe_.queries, window_.hits + probe_.hits};
     if (i + 1 < next_point_ && i + 1 < workload_.problems) return;
@@ -135,7 +133,7 @@ class CellRun {
   const std::vector<Reference>& references_;
   double time_limit_;
   Probe probe_;
-  Pipeline pipeline_;
+  Worker worker_;
   std::array<F1, 2> f1_;
   std::array<F1, 2> argmax_f1_;
   Rate window_;
@@ -176,12 +174,13 @@ std::map<std::string, Points> redundancy(const Workload& workload, const std::ve
   std::map<std::string, std::set<std::uint64_t>> seen;
   std::map<std::string, Points> curves;
   for (std::size_t i = 0, next_point = 1; i < workload.problems; ++i) {
-    const detail::View& view = workload.view(i);
+    const detail::Instance& instance = workload.instance(i);
     if (const std::vector<int>& labels = references[i].labels; !labels.empty()) {
-      seen["whole"].insert(detail::hash_of(labels, detail::whole_structure(view).hash()));
-      std::vector<detail::Part> parts;
-      view.write_coarse_parts(parts);
-      const std::vector<detail::Structure> structures = detail::divide(view, parts).structures;
+      seen["whole"].insert(detail::hash_of(labels, detail::whole_structure(instance)->hash()));
+      detail::Subproblems components;
+      detail::write_coarse_components(instance, components);
+      const auto parts = components.all();
+      const std::vector<detail::Structure> structures = *detail::divide(instance, parts);
       for (std::size_t k = 0; k < parts.size(); ++k) {
         for (int& group : parts[k].groups) group = labels[group];
         seen[std::string{parts[k].kind}].insert(detail::hash_of(parts[k].groups, structures[k].hash()));
@@ -200,18 +199,18 @@ Closing closing(const Workload& workload, const std::vector<Reference>& referenc
   Closing closing;
   if (hardest->iterations == 0) return closing;
   closing.problem = hardest - references.begin() + 1;
-  const detail::View& view = workload.view(closing.problem - 1);
-  std::vector<int> best(view.layout().groups());
-  detail::argmax(view.layout(), view.scores(), best);
-  const double top = detail::total_score(view.layout(), view.scores(), best);
+  const detail::Instance& instance = workload.instance(closing.problem - 1);
+  std::vector<int> best(instance.layout.groups());
+  detail::argmax(instance.layout, instance.scores, best);
+  const double top = detail::total_score(instance.layout, instance.scores, best);
   Probe probe;
   probe.on_iteration = [&](double bound, double value) {
     const auto iteration = static_cast<double>(closing.bound.size() + 1);
-    closing.bound.push_back({iteration, view.user_score(top + bound)});
-    if (value != kForbidden) closing.best.push_back({iteration, view.user_score(top + value)});
+    closing.bound.push_back({iteration, instance.user_score(top + bound)});
+    if (value != kForbidden) closing.best.push_back({iteration, instance.user_score(top + value)});
   };
   Result result;
-  Pipeline{{}, &probe}.solve(view, result);
+  Worker{{}, &probe}.solve(instance, result);
   return closing;
 }
 
@@ -229,7 +228,8 @@ Study compare(const Workload& workload, double seconds, const ShowProgress& prog
   study.argmax_infeasible = std::ranges::count_if(references, &Reference::argmax_infeasible);
   for (auto& [cell, options] : configurations()) {
     progress(fmt::format("{}: {}, {}", workload.name, cell.split, cell.reuse));
-    const bool defaults = options.split == Split::automatic;  // they have just run in full, as the reference
+    // The default options have just run in full, as the reference.
+    const bool defaults = options.split == Split::automatic;
     options.time_limit = defaults ? detail::kInfinity : seconds;
     CellRun{workload, references, options}.run(cell);
     study.cells.push_back(std::move(cell));

@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "bench/report/plots.h"
-#include "oracle/deadline.h"
+#include "model/deadline.h"
 
 namespace amortix::bench {
 namespace {
 
-constexpr std::array kEpsilons{0.1, 0.3, 1.0};
+constexpr std::array kTrainingEpsilons{0.1, 0.3, 1.0};
 
 }  // namespace
 
@@ -21,7 +21,8 @@ std::vector<Course> learn(const detail::CorpusExamples& corpus, const TrainOptio
     Course& course = courses.emplace_back(Course{name, false, {}});
     TrainOptions own = options;
     own.inference = inference;
-    own.inference.stop = [deadline = detail::Deadline{seconds}] { return deadline.passed(); };
+    const detail::Deadline deadline{seconds};
+    own.inference.stop = [&deadline] { return deadline.passed(); };
     own.on_pass = [&](const Pass& pass) {
       course.passes.push_back(pass);
       progress(fmt::format("{}: pass {}, gap {:.3g}", name, pass.number, pass.gap));
@@ -31,7 +32,7 @@ std::vector<Course> learn(const detail::CorpusExamples& corpus, const TrainOptio
   const Options plain{.split = Split::whole, .oracle = BaseSolver::glpk, .reuse = std::vector<Condition>{}};
   add("no reuse", plain);
   add("exact reuse", {.split = plain.split, .oracle = plain.oracle, .reuse = {{Condition::dominance}}});
-  for (const double epsilon : kEpsilons)
+  for (const double epsilon : kTrainingEpsilons)
     add(fmt::format("epsilon {}", epsilon),
         {.split = plain.split, .oracle = plain.oracle, .reuse = plain.reuse, .epsilon = epsilon});
   add("defaults", {});

@@ -6,7 +6,7 @@
 
 #include "bench/report/report.h"
 #include "bench/studies/compare.h"
-#include "io/labeller.h"
+#include "learn/labeller.h"
 
 namespace amortix::bench {
 

@@ -13,11 +13,11 @@ namespace {
 
 constexpr std::size_t kProblems = 200;
 constexpr std::array kScales{1, 10, 100, 1000};
-constexpr std::size_t kScalesOfAStream = 4000;  // so that each stream has as many scores
+constexpr std::size_t kScalesOfAStream = 4000;  // Every stream then has the same number of scores.
 
 double mean_scores(const Workload& workload) {
   double total = 0;
-  for (std::size_t i = 0; i < workload.problems; ++i) total += workload.view(i).layout().variables();
+  for (std::size_t i = 0; i < workload.problems; ++i) total += workload.instance(i).layout.variables();
   return total / static_cast<double>(workload.problems);
 }
 

@@ -9,7 +9,7 @@ namespace amortix::bench {
 namespace {
 
 constexpr int kMostEntities = 8;
-constexpr double kRelated = 0.3;  // of the pairs that some signature fits
+constexpr double kRelated = 0.3;  // This share of the pairs that some signature fits is related.
 
 // The hidden label's lead, in standard deviations of the noise. About a third of the argmaxes are
 // then infeasible.

@@ -38,13 +38,13 @@ Gold read_gold(const std::string& path, std::size_t problems, std::string blank)
   return gold;
 }
 
-void F1::add(const Gold& gold, std::size_t problem, const detail::View& view, detail::Labels labels) {
-  if (problem >= gold.labels.size() || std::ssize(gold.labels[problem]) != view.decisions()) return;
-  for (int g = 0; g < view.decisions(); ++g) {
+void F1::add(const Gold& gold, std::size_t problem, const detail::Instance& instance, detail::Labels labels) {
+  if (problem >= gold.labels.size() || std::ssize(gold.labels[problem]) != instance.decisions) return;
+  for (int g = 0; g < instance.decisions; ++g) {
     const std::string& wanted = gold.labels[problem][g];
     if (wanted.empty()) continue;
-    const std::string given = labels.empty() ? gold.blank : view.label_name(g, labels[g]);
-    Counts& counts = counts_[std::string{view.group_kind(g)}];
+    const std::string given = labels.empty() ? gold.blank : instance.label_name(g, labels[g]);
+    Counts& counts = counts_[std::string{instance.group_kind(g)}];
     counts.right += given == wanted && wanted != gold.blank ? 1 : 0;
     counts.given += given != gold.blank ? 1 : 0;
     counts.wanted += wanted != gold.blank ? 1 : 0;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "amortix/amortix.h"
-#include "model/view.h"
+#include "model/instance.h"
 
 namespace amortix::bench {
 
@@ -27,7 +27,7 @@ inline std::string blank_label(const Sequence::Schema& /*schema*/) { return "O";
 class F1 {
  public:
   /// `labels` is empty if the problem got no answer.
-  void add(const Gold& gold, std::size_t problem, const detail::View& view, detail::Labels labels);
+  void add(const Gold& gold, std::size_t problem, const detail::Instance& instance, detail::Labels labels);
 
   /// In percent.
   [[nodiscard]] std::map<std::string, double> by_kind() const;

@@ -5,9 +5,10 @@
 #include <filesystem>
 #include <memory>
 
-#include "apps/cli/problems.h"
+#include "amortix/read.h"
 #include "bench/workloads/generate.h"
 #include "bench/workloads/scenarios.h"
+#include "io/json/schema_reader.h"
 
 namespace amortix::bench {
 namespace {
@@ -29,29 +30,37 @@ std::string existing(const std::string& stem, std::initializer_list<const char*>
   return {};
 }
 
+/// Without a stream, a model's own objective is the one problem.
+template <class Task>
+Workload stream_workload(const std::string& stem, const Task& task, const std::string& stream,
+                         std::size_t limit) {
+  std::vector<typename Task::Problem> problems(stream.empty() ? 1 : 0);
+  if (!stream.empty()) {
+    ProblemReader reader{task, stream};
+    for (typename Task::Problem problem; problems.size() < limit && reader.next(problem);)
+      problems.push_back(problem);
+  }
+  if (problems.empty()) throw Error{stream + ": there are no problems"};
+  Workload workload = make_workload(std::filesystem::path{stem}.filename(), task, std::move(problems));
+  if constexpr (!std::is_same_v<Task, Model>)
+    workload.gold = read_gold(stream, workload.problems, blank_label(task.schema()));
+  return workload;
+}
+
 }  // namespace
 
 Workload read_workload(const std::string& path, std::size_t limit) {
   if (const std::string_view prefix = "generated:"; path.starts_with(prefix))
     return scenario(path.substr(prefix.size()), limit);
   const std::string stem = stem_of(path);
-  cli::Source source{existing(stem, {".schema.json"}), {}, existing(stem, {".jsonl"}), {}};
-  if (source.schema.empty() || source.stream.empty())
-    source = {{}, existing(stem, {".lp", ".mps"}), existing(stem, {".csv"}), {}};
-  if (source.schema.empty() && source.model.empty()) {
+  const std::string schema = existing(stem, {".schema.json"}), stream = existing(stem, {".jsonl"});
+  if (!schema.empty() && !stream.empty())
+    return std::visit([&](const auto& task) { return stream_workload(stem, task, stream, limit); },
+                      detail::read_task(schema));
+  const std::string model = existing(stem, {".lp", ".mps"});
+  if (model.empty())
     throw Error{stem + ": found neither .schema.json and .jsonl, nor .lp or .mps, with this stem"};
-  }
-  Workload workload;
-  cli::open_problems(source, [&]<class Task>(const Task& task, auto& reader) {
-    std::vector<typename Task::Problem> problems;
-    for (typename Task::Problem problem; problems.size() < limit && reader.next(problem);)
-      problems.push_back(problem);
-    if (problems.empty()) throw Error{source.stream + ": there are no problems"};
-    workload = make_workload(std::filesystem::path{stem}.filename(), task, std::move(problems));
-    if constexpr (!std::is_same_v<Task, Model>)
-      workload.gold = read_gold(source.stream, workload.problems, blank_label(task.schema()));
-  });
-  return workload;
+  return stream_workload(stem, read_model(model), existing(stem, {".csv"}), limit);
 }
 
 Workload generated_workload(std::size_t count) {

@@ -10,7 +10,7 @@
 #include "amortix/solver.h"
 #include "bench/timing.h"
 #include "bench/workloads/gold.h"
-#include "model/view.h"
+#include "model/preset.h"
 
 namespace amortix::bench {
 
@@ -20,7 +20,7 @@ struct Workload {
   std::size_t problems = 0;
 
   /// One problem, until the next call.
-  std::function<const detail::View&(std::size_t)> view;
+  std::function<const detail::Instance&(std::size_t)> instance;
 
   /// Solves the first problems as one batch, and gives the scores; NaN where it is infeasible.
   std::function<std::vector<double>(Solver&, std::size_t count)> solve;
@@ -34,9 +34,9 @@ struct Workload {
 template <class Task>
 Workload make_workload(const std::string& name, const Task& task, std::vector<typename Task::Problem> list) {
   const auto problems = std::make_shared<const std::vector<typename Task::Problem>>(std::move(list));
-  const auto view = [task, problems,
-                     slot = detail::ViewSlot{}](std::size_t i) mutable -> const detail::View& {
-    return detail::Access::view(task, (*problems)[i], slot);
+  const auto instance =
+      [ task, problems, room = std::make_shared<detail::Instance>() ](std::size_t i) -> auto& {
+    return detail::load(detail::Access::refer(task, (*problems)[i]), *room);
   };
   const auto solve = [task, problems](Solver& solver, std::size_t count) {
     std::vector<typename Task::Answer> answers;
@@ -53,7 +53,7 @@ Workload make_workload(const std::string& name, const Task& task, std::vector<ty
     });
     return times;
   };
-  return {name, problems->size(), view, solve, time_each, {}};
+  return {name, problems->size(), instance, solve, time_each, {}};
 }
 
 template <class Task, class Draw>

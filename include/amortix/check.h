@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "amortix/detail/access.h"
+#include "amortix/result.h"
 
 namespace amortix {
 
 namespace detail {
-std::vector<std::string> check(const View& view, std::span<const int> labels);
+std::vector<std::string> check(ProblemRef problem, const Result& answer);
 }
 
 /// Names each constraint that the answer's labels break; none means that they are feasible.
@@ -19,9 +20,7 @@ std::vector<std::string> check(const View& view, std::span<const int> labels);
 template <class Task>
 [[nodiscard]] std::vector<std::string> check(const Task& task, const typename Task::Problem& problem,
                                              const typename Task::Answer& answer) {
-  detail::ViewSlot slot;
-  const detail::View& view = detail::Access::view(task, problem, slot);
-  return detail::check(view, detail::Access::pack<Task>(view, answer));
+  return detail::check(detail::Access::refer(task, problem), answer);
 }
 
 }  // namespace amortix

@@ -9,18 +9,11 @@
 #include <vector>
 
 #include "amortix/detail/access.h"
-#include "amortix/detail/score_table.h"
-#include "amortix/detail/span.h"
 #include "amortix/own_rows.h"
 #include "amortix/result.h"
 #include "amortix/scores.h"
 
 namespace amortix {
-
-namespace detail {
-struct EntityRelationRules;
-class EntityRelationView;
-}  // namespace detail
 
 /// Immutable and cheap to copy.
 class EntityRelation {
@@ -54,13 +47,13 @@ class EntityRelation {
   class Problem : public OwnRows {
    public:
     /// Returns the entity's index.
-    int add_entity(Scores scores) { return entities_.add(scores); }
+    int add_entity(Scores scores);
 
     /// The same for the tokens [start, end), as `Schema::overlap` needs it.
     int add_entity(int start, int end, Scores scores);
 
     /// Adds `count` entities, whose scores follow each other.
-    void add_entities(int count, Scores scores) { entities_.add(scores, count); }
+    void add_entities(int count, Scores scores);
 
     /// Lists the ordered pair of entities (head, tail), and returns the pair's index.
     int add_relation(int head, int tail, Scores scores);
@@ -69,34 +62,16 @@ class EntityRelation {
     void add_relations(std::span<const int> pairs, Scores scores);
 
     /// Empties the problem and keeps its memory for the next.
-    void clear();
+    void clear() { data_.clear(); }
 
-    [[nodiscard]] int entities() const { return entities_.rows(); }
-    [[nodiscard]] int relations() const { return relations_.rows(); }
-    [[nodiscard]] int head(int relation) const { return pairs_.at(relation).head; }
-    [[nodiscard]] int tail(int relation) const { return pairs_.at(relation).tail; }
+    [[nodiscard]] int entities() const;
+    [[nodiscard]] int relations() const;
+    [[nodiscard]] int head(int relation) const;
+    [[nodiscard]] int tail(int relation) const;
 
     /// For `add_row`.
     [[nodiscard]] static Choice entity_is(int entity, int label) { return {0, entity, label}; }
     [[nodiscard]] static Choice relation_is(int relation, int label) { return {1, relation, label}; }
-
-   private:
-    friend class detail::EntityRelationView;
-    friend struct detail::Access;
-    [[gnu::always_inline]] void prefetch() const {
-      entities_.prefetch();
-      relations_.prefetch();
-      __builtin_prefetch(pairs_.data());
-    }
-
-    struct Pair {
-      int head;
-      int tail;
-    };
-    detail::ScoreTable entities_{"entities"};
-    detail::ScoreTable relations_{"relations"};
-    std::vector<detail::Span> spans_;
-    std::vector<Pair> pairs_;
   };
 
   /// Indices into the schema's labels, in the problem's order. Empty unless `feasible()`.
@@ -113,11 +88,7 @@ class EntityRelation {
 
  private:
   friend struct detail::Access;
-  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
-  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
-  static std::vector<int> pack(const detail::View& view, const Answer& answer);
-
-  std::shared_ptr<const detail::EntityRelationRules> rules_;
+  std::shared_ptr<const detail::Preset> preset_;
 };
 
 /// The text of a schema file.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "amortix/detail/access.h"
+#include "amortix/result.h"
 
 namespace amortix {
 
@@ -16,16 +17,13 @@ struct Explanation {
 };
 
 namespace detail {
-Explanation explain(const View& view, bool feasible, std::span<const int> labels);
+Explanation explain(ProblemRef problem, const Result& answer);
 }
 
 template <class Task>
 [[nodiscard]] Explanation explain(const Task& task, const typename Task::Problem& problem,
                                   const typename Task::Answer& answer) {
-  detail::ViewSlot slot;
-  const detail::View& view = detail::Access::view(task, problem, slot);
-  return detail::explain(view, answer.feasible(),
-                         answer.feasible() ? detail::Access::pack<Task>(view, answer) : std::vector<int>{});
+  return detail::explain(detail::Access::refer(task, problem), answer);
 }
 
 }  // namespace amortix

@@ -7,14 +7,13 @@
 namespace amortix {
 
 namespace detail {
-std::string to_lp(const View& view);
+std::string to_lp(ProblemRef problem);
 }
 
 /// One problem of any task, as the text of an LP file with the same optimum.
 template <class Task>
 [[nodiscard]] std::string to_lp(const Task& task, const typename Task::Problem& problem) {
-  detail::ViewSlot slot;
-  return detail::to_lp(detail::Access::view(task, problem, slot));
+  return detail::to_lp(detail::Access::refer(task, problem));
 }
 
 }  // namespace amortix

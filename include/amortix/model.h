@@ -19,8 +19,6 @@ namespace amortix {
 
 namespace detail {
 struct LinearProgram;
-struct ModelRules;
-class ModelView;
 }  // namespace detail
 
 enum class Sense { maximise, minimise };
@@ -45,17 +43,16 @@ class Model {
    public:
     /// The worst possible coefficient (`kForbidden` when maximising, its negation when minimising)
     /// fixes the variable at 0.
-    void set(Variable variable, double coefficient) { changes_.push_back({coefficient, variable}); }
+    void set(Variable variable, double coefficient);
 
     /// Sets one coefficient for each variable.
     void set_all(Scores coefficients);
 
-    void clear();
+    void clear() { data_.clear(); }
 
    private:
-    friend class detail::ModelView;
-    std::optional<std::vector<double>> all_;
-    std::vector<Term> changes_;
+    friend struct detail::Access;
+    detail::ProblemPointer data_;
   };
 
   /// `score` and `bound` are in the model's sense, and include its constant.
@@ -78,11 +75,8 @@ class Model {
   friend struct detail::Access;
   friend struct detail::LinearProgram;
   explicit Model(detail::LinearProgram program);
-  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
-  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
-  static std::vector<int> pack(const detail::View& view, const Answer& answer);
 
-  std::shared_ptr<const detail::ModelRules> rules_;
+  std::shared_ptr<const detail::Preset> preset_;
 };
 
 }  // namespace amortix

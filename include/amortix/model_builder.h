@@ -50,15 +50,14 @@ class ModelBuilder {
   /// the scores.
   template <class Task>
   Variables include(const Task& task, const typename Task::Problem& problem, const std::string& prefix) {
-    detail::ViewSlot slot;
-    return include(detail::Access::view(task, problem, slot), prefix);
+    return include(detail::Access::refer(task, problem), prefix);
   }
 
   /// Throws if a name stands twice, a variable's index is unknown, or a number is not finite.
   [[nodiscard]] Model build() const;
 
  private:
-  Variables include(const detail::View& view, const std::string& prefix);
+  Variables include(detail::ProblemRef problem, const std::string& prefix);
 
   std::unique_ptr<detail::LinearProgram> program_;
 };

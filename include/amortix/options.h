@@ -51,8 +51,8 @@ struct Options {
   /// every search ends as at the time limit, and training ends with the weights that it has.
   std::function<bool()> stop = nullptr;
 
-  /// For batches. Each thread has caches of its own, within its share of a `cache_memory` that is set. `stop`
-  /// and the oracles of components are then called from several threads at once.
+  /// For batches and training. Each thread has caches of its own, within its share of a `cache_memory` that
+  /// is set. `stop` and the oracles of components are then called from several threads at once.
   int threads = 1;
 };
 

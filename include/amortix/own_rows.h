@@ -5,13 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "amortix/detail/access.h"
 #include "amortix/row_limits.h"
 
 namespace amortix {
-
-namespace detail {
-class View;
-}
 
 /// The 0-1 variable "this part has this label". A task's `Problem` makes them: `entity_is`,
 /// `relation_is`, `role_is` and `tag_is`.
@@ -31,21 +28,11 @@ class OwnRows {
 
   /// The name is what `check` and `explain` call the row. A choice that the problem does not have is
   /// an error when it is solved.
-  void add_row(std::vector<Term> terms, Limits limits, std::string name = {}) {
-    rows_.push_back({std::move(terms), limits, std::move(name)});
-  }
+  void add_row(std::vector<Term> terms, Limits limits, std::string name = {});
 
  protected:
-  void clear_rows() { rows_.clear(); }
-
- private:
-  friend class detail::View;
-  struct Row {
-    std::vector<Term> terms;
-    Limits limits;
-    std::string name;
-  };
-  std::vector<Row> rows_;
+  friend struct detail::Access;
+  detail::ProblemPointer data_;
 };
 
 }  // namespace amortix

@@ -15,13 +15,14 @@ enum class Status {
 /// What settled a problem or, where a limit came first, what was at work on it.
 enum class By {
   argmax,     ///< Each part's best label was taken on its own.
-  dual,       ///< The components' answers met the Lagrangian bound.
+  dual,       ///< Multipliers, or oracles of several kinds, led to an answer that met the bound.
   branching,  ///< Branching closed the gap that the multipliers left.
   cache,      ///< A reuse condition vouched for an earlier solution.
   table,      ///< The class is tiny, and all of its solutions were scored.
-  glpk,       ///< GLPK solved the whole problem.
+  glpk,       ///< GLPK solved the whole problem, or every component.
   viterbi,    ///< The best path kept the counts.
-  oracle,     ///< A user's oracle solved the whole problem.
+  oracle,     ///< A user's oracle solved every component.
+  spans,      ///< The best choice of spans that do not clash kept the other constraints.
 };
 
 [[nodiscard]] std::string_view to_string(Status status);

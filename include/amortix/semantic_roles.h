@@ -9,18 +9,11 @@
 #include <vector>
 
 #include "amortix/detail/access.h"
-#include "amortix/detail/score_table.h"
-#include "amortix/detail/span.h"
 #include "amortix/own_rows.h"
 #include "amortix/result.h"
 #include "amortix/scores.h"
 
 namespace amortix {
-
-namespace detail {
-struct SemanticRolesRules;
-class SemanticRolesView;
-}  // namespace detail
 
 /// Immutable and cheap to copy.
 class SemanticRoles {
@@ -44,25 +37,14 @@ class SemanticRoles {
     void add_candidates(std::span<const int> spans, Scores scores);
 
     /// Empties the problem and keeps its memory for the next.
-    void clear();
+    void clear() { data_.clear(); }
 
-    [[nodiscard]] int candidates() const { return scores_.rows(); }
-    [[nodiscard]] int start(int candidate) const { return spans_.at(candidate).start; }
-    [[nodiscard]] int end(int candidate) const { return spans_.at(candidate).end; }
+    [[nodiscard]] int candidates() const;
+    [[nodiscard]] int start(int candidate) const;
+    [[nodiscard]] int end(int candidate) const;
 
     /// For `add_row`.
     [[nodiscard]] static Choice role_is(int candidate, int label) { return {0, candidate, label}; }
-
-   private:
-    friend class detail::SemanticRolesView;
-    friend struct detail::Access;
-    [[gnu::always_inline]] void prefetch() const {
-      scores_.prefetch();
-      __builtin_prefetch(spans_.data());
-    }
-
-    detail::ScoreTable scores_{"candidates"};
-    std::vector<detail::Span> spans_;
   };
 
   /// Indices into the schema's labels, in the problem's order. Empty unless `feasible()`.
@@ -77,11 +59,7 @@ class SemanticRoles {
 
  private:
   friend struct detail::Access;
-  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
-  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
-  static std::vector<int> pack(const detail::View& view, const Answer& answer);
-
-  std::shared_ptr<const detail::SemanticRolesRules> rules_;
+  std::shared_ptr<const detail::Preset> preset_;
 };
 
 /// The text of a schema file.

@@ -8,17 +8,11 @@
 #include <vector>
 
 #include "amortix/detail/access.h"
-#include "amortix/detail/score_table.h"
 #include "amortix/own_rows.h"
 #include "amortix/result.h"
 #include "amortix/scores.h"
 
 namespace amortix {
-
-namespace detail {
-struct SequenceRules;
-class SequenceView;
-}  // namespace detail
 
 /// Immutable and cheap to copy.
 class Sequence {
@@ -35,10 +29,10 @@ class Sequence {
     std::vector<std::vector<double>> transitions = {};  ///< Scores, from × to; `kForbidden` rules one out.
     std::map<std::string, int> at_most = {};
     std::map<std::string, int> at_least = {};
-    std::vector<double> start_transitions = {};             ///< A score for each tag on the first token,
-    std::vector<double> end_transitions = {};               ///< and on the last.
-    std::map<std::string, std::string> references = {};     ///< A tag needs the other on some other token,
-    std::map<std::string, std::string> continuations = {};  ///< or on an earlier one.
+    std::vector<double> start_transitions = {};             ///< A score for each tag on the first token.
+    std::vector<double> end_transitions = {};               ///< A score for each tag on the last token.
+    std::map<std::string, std::string> references = {};     ///< The key needs the value on some other token.
+    std::map<std::string, std::string> continuations = {};  ///< The key needs the value on an earlier token.
     ScoreKind scores = ScoreKind::additive;  ///< Of the tokens. Transitions are always additive.
   };
 
@@ -46,28 +40,21 @@ class Sequence {
   class Problem : public OwnRows {
    public:
     /// Returns the token's index.
-    int add_token(Scores scores) { return scores_.add(scores); }
+    int add_token(Scores scores);
 
     /// Adds `count` tokens, whose scores follow each other.
-    void add_tokens(int count, Scores scores) { scores_.add(scores, count); }
+    void add_tokens(int count, Scores scores);
 
     /// A token that the chain passes over, such as a later word piece.
-    int skip_token() { return scores_.skip(); }
+    int skip_token();
 
     /// Empties the problem and keeps its memory for the next.
-    void clear();
+    void clear() { data_.clear(); }
 
-    [[nodiscard]] int tokens() const { return scores_.items(); }
+    [[nodiscard]] int tokens() const;
 
     /// For `add_row`.
     [[nodiscard]] static Choice tag_is(int token, int tag) { return {0, token, tag}; }
-
-   private:
-    friend class detail::SequenceView;
-    friend struct detail::Access;
-    [[gnu::always_inline]] void prefetch() const { scores_.prefetch(); }
-
-    detail::ScoreTable scores_{"tokens"};
   };
 
   /// Indices into the schema's tags. Empty unless `feasible()`.
@@ -82,11 +69,7 @@ class Sequence {
 
  private:
   friend struct detail::Access;
-  const detail::View& view(const Problem& problem, detail::ViewSlot& slot) const;
-  static void unpack(const detail::View& view, std::span<const int> labels, Answer& answer);
-  static std::vector<int> pack(const detail::View& view, const Answer& answer);
-
-  std::shared_ptr<const detail::SequenceRules> rules_;
+  std::shared_ptr<const detail::Preset> preset_;
 };
 
 /// The text of a schema file.

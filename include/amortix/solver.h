@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "amortix/detail/crew.h"
+#include "amortix/detail/access.h"
 #include "amortix/error.h"
 #include "amortix/options.h"
 #include "amortix/result.h"
@@ -20,15 +22,15 @@ namespace amortix {
 /// `glp_free_env` itself must read "Programs that use GLPK" in docs/cpp.md.
 class Solver {
  public:
-  explicit Solver(const Options& options = {}) : crew_{options} {}
-  Solver(Solver&& other) noexcept = default;
-  Solver& operator=(Solver&& other) noexcept = default;
+  explicit Solver(const Options& options = {});
+  Solver(Solver&& other) noexcept;
+  Solver& operator=(Solver&& other) noexcept;
+  ~Solver();
 
   template <class Task>
   [[nodiscard]] typename Task::Answer solve(const Task& task, const typename Task::Problem& problem) {
-    const detail::Worker::Stopwatch stopwatch{crew_.first()};
     typename Task::Answer answer;
-    crew_.first().solve(task, problem, answer);
+    solve_one(detail::Access::refer(task, problem), answer);
     return answer;
   }
 
@@ -37,23 +39,12 @@ class Solver {
   template <class Task>
   void solve(const Task& task, std::span<const typename Task::Problem> problems,
              std::vector<typename Task::Answer>& answers) {
-    std::size_t count = problems.size();
-    {
-      const detail::Worker::Stopwatch stopwatch{crew_.first()};
-      answers.resize(count);
-    }
-    const auto work = [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
-      for (; next < end; ++next) {
-        if (next + 1 < end) detail::Access::prefetch(problems[next + 1]);
-        worker.solve(task, problems[next], answers[next]);
-      }
+    const auto resize = [&](std::size_t size) {
+      answers.resize(size);
+      return detail::Strided<Result>{answers.data(), sizeof(answers[0])};
     };
-    try {
-      crew_.share(count, std::cref(work));
-    } catch (...) {
-      answers.resize(count);
-      throw;
-    }
+    const auto* first = problems.empty() ? nullptr : &detail::Access::data(problems[0]);
+    solve_batch(*detail::Access::preset(task), {first, sizeof(problems[0])}, problems.size(), resize);
   }
 
   /// The `count` best distinct answers, best first, or all if there are fewer. An infeasible problem
@@ -62,11 +53,13 @@ class Solver {
   [[nodiscard]] std::vector<typename Task::Answer> solve_best(const Task& task,
                                                               const typename Task::Problem& problem,
                                                               int count) {
-    const detail::Worker::Stopwatch stopwatch{crew_.first()};
-    return crew_.first().solve_best(task, problem, count);
+    std::vector<typename Task::Answer> answers;
+    rank(
+        detail::Access::refer(task, problem), count, [&]() -> auto& { return answers.emplace_back(); });
+    return answers;
   }
 
-  [[nodiscard]] Statistics statistics() const { return crew_.statistics(); }
+  [[nodiscard]] Statistics statistics() const;
 
   /// Adds the caches that a file holds to this solver's. A damaged or foreign file throws, and
   /// changes nothing. An entry only ever applies to the constraints that it was solved under.
@@ -77,7 +70,13 @@ class Solver {
 
  private:
   friend struct detail::Access;
-  detail::Crew crew_;
+  void solve_one(detail::ProblemRef problem, Result& answer);
+  void solve_batch(const detail::Preset& preset, detail::Strided<const detail::ProblemPointer> problems,
+                   std::size_t count,
+                   const std::function<detail::Strided<Result>(std::size_t)>& resize_answers);
+  void rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer);
+
+  std::unique_ptr<detail::WorkerPool> workers_;
 };
 
 }  // namespace amortix

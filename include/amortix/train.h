@@ -91,31 +91,23 @@ class Examples {
   template <class Task>
   std::vector<std::string> add(const Task& task, typename Task::Problem problem,
                                std::span<const Features> features, const typename Task::Answer& gold) {
-    Viewer viewer = [task, problem = std::move(problem)](detail::ViewSlot& slot) -> const detail::View& {
-      return detail::Access::view(task, problem, slot);
+    const auto schema = [&]() -> std::string {
+      if constexpr (requires { task.schema(); }) return to_json(task.schema());
+      return {};
     };
-    std::vector<int> labels = detail::Access::pack<Task>(viewer(view_), gold);
-    std::optional<std::string> schema = "";  // none if it is the last example's
-    if constexpr (requires { task.schema(); }) {
-      schema = &task.schema() == last_schema_ ? std::nullopt : std::optional{to_json(task.schema())};
-    }
-    auto broken = add_view(std::move(viewer), features, std::move(labels), schema);
-    if constexpr (requires { task.schema(); }) last_schema_ = &task.schema();
-    return broken;
+    return add_example(detail::Access::preset(task), std::move(detail::Access::data(problem)), features, gold,
+                       schema);
   }
 
   [[nodiscard]] std::size_t size() const;
 
  private:
   friend struct detail::ExampleSet;
-  using Viewer = std::function<const detail::View&(detail::ViewSlot&)>;
-
-  std::vector<std::string> add_view(Viewer viewer, std::span<const Features> features, std::vector<int> gold,
-                                    const std::optional<std::string>& schema);
+  std::vector<std::string> add_example(std::shared_ptr<const detail::Preset> preset,
+                                       detail::ProblemPointer problem, std::span<const Features> features,
+                                       const Result& gold, const std::function<std::string()>& schema);
 
   std::unique_ptr<detail::ExampleSet> set_;
-  detail::ViewSlot view_;
-  const void* last_schema_ = nullptr;
 };
 
 }  // namespace amortix

@@ -1,28 +1,18 @@
 #include <fmt/core.h>
 
-#include <utility>
-
-#include "amortix/error.h"
 #include "amortix/read.h"
-#include "io/format.h"
+#include "io/streams.h"
 
 namespace amortix {
 
 template <class Task>
-struct ProblemReader<Task>::State {
-  State(Task given, const std::filesystem::path& path)
-      : task{std::move(given)}, lines{path}, format{detail::format_for(task)} {}
-
-  Task task;
-  detail::LineReader lines;
-  std::unique_ptr<detail::Format<Task>> format;
-  detail::Record<Task> record;
-  detail::ViewSlot view;
+struct ProblemReader<Task>::State : detail::ProblemFile {
+  using ProblemFile::ProblemFile;
 };
 
 template <class Task>
 ProblemReader<Task>::ProblemReader(Task task, const std::filesystem::path& path)
-    : state_{std::make_unique<State>(std::move(task), path)} {}
+    : state_{std::make_unique<State>(detail::Access::preset(task), path)} {}
 
 template <class Task>
 ProblemReader<Task>::ProblemReader(ProblemReader&& other) noexcept = default;
@@ -35,17 +25,9 @@ ProblemReader<Task>::~ProblemReader() = default;
 
 template <class Task>
 bool ProblemReader<Task>::next(typename Task::Problem& problem) {
-  auto& [task, lines, format, record, view] = *state_;
   problem.clear();
-  if (!format->take(lines, record)) return false;
-  format->parse(record);
-  if (!record.fault.empty()) lines.fail(record.fault);
-  problem = record.problem;
-  try {
-    detail::Access::view(task, problem, view);  // finds faults while the line is known
-  } catch (const Error& error) {
-    lines.fail(error.what());
-  }
+  if (!state_->next()) return false;
+  detail::Access::data(problem) = state_->record.problem;
   return true;
 }
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "amortix/check.h"
 #include "amortix/error.h"
 #include "amortix/train.h"
+#include "model/checker.h"
 
 namespace amortix {
 namespace detail {
@@ -69,13 +69,13 @@ void Example::clear(std::span<double> weights) const {
   }
 }
 
-Difference::Difference(const View& view, Labels gold, Labels labels) {
+Difference::Difference(const Instance& instance, Labels gold, Labels labels) {
   for (int g = 0; g < std::ssize(gold); ++g) {
     if (labels[g] == gold[g]) continue;
-    const auto [right, wrong] =
-        swaps.emplace_back(Swap{view.layout().variable(g, gold[g]), view.layout().variable(g, labels[g])});
-    const double own = view.scores()[right] == kForbidden ? 0 : view.scores()[right];
-    loss += (g < view.decisions() ? 1 : 0) + (view.scores()[wrong] - own);
+    swaps.push_back({instance.layout.variable(g, gold[g]), instance.layout.variable(g, labels[g])});
+    const Objective scores = instance.layout.of(instance.scores, g);
+    const double own = scores[gold[g]] == kForbidden ? 0 : scores[gold[g]];
+    loss += (g < instance.decisions ? 1 : 0) + (scores[labels[g]] - own);
   }
 }
 
@@ -88,17 +88,19 @@ Examples::~Examples() = default;
 
 std::size_t Examples::size() const { return set_->examples.size(); }
 
-std::vector<std::string> Examples::add_view(Viewer viewer, std::span<const Features> features,
-                                            std::vector<int> gold, const std::optional<std::string>& schema) {
-  if (size() > 0 && schema && schema != set_->weights.schema)
+std::vector<std::string> Examples::add_example(std::shared_ptr<const detail::Preset> preset,
+                                               detail::ProblemPointer problem,
+                                               std::span<const Features> features, const Result& gold,
+                                               const std::function<std::string()>& schema) {
+  const detail::Instance& instance = detail::load({*preset, problem.read()}, set_->instance);
+  detail::Example example{std::move(preset), std::move(problem), instance.preset->pack(instance, gold)};
+  if (size() > 0 && example.preset != set_->examples.back().preset && schema() != set_->weights.schema)
     throw Error{"the example has another schema than the earlier ones"};
-  detail::Example example{std::move(viewer), std::move(gold)};
-  const detail::View& view = example.view(view_);
-  std::vector<std::string> broken = detail::check(view, example.gold);
+  std::vector<std::string> broken = detail::check(instance, example.gold);
   if (std::ranges::count(example.gold, detail::kNoLabel) > 0)
     throw Error{fmt::format("{}: the gold answer must have exactly one of its variables at 1", broken[0])};
-  example.variables = view.layout().variables();
-  example.rows = view.score_rows();
+  example.variables = instance.layout.variables();
+  example.rows = example.preset->score_rows(instance);
   detail::WeightTable& table = set_->weights;
   detail::validate(example.rows, features);
 
@@ -113,7 +115,7 @@ std::vector<std::string> Examples::add_view(Viewer viewer, std::span<const Featu
     }
     example.starts.push_back(example.entries.size());
   }
-  if (size() == 0) table.schema = schema.value_or("");
+  if (size() == 0) table.schema = schema();
   set_->examples.push_back(std::move(example));
   return broken;
 }

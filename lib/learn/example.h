@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "amortix/train.h"
 #include "learn/weight_table.h"
-#include "model/view.h"
+#include "model/preset.h"
 
 namespace amortix::detail {
 
@@ -31,7 +31,8 @@ struct Example {
     return std::span{entries}.subspan(starts[row], starts[row + 1] - starts[row]);
   }
 
-  std::function<const View&(ViewSlot&)> view;
+  std::shared_ptr<const Preset> preset;
+  ProblemPointer problem;
   std::vector<int> gold;
   int variables = 0;
   std::vector<ScoreRow> rows = {};
@@ -46,7 +47,7 @@ struct Difference {
     int wrong;
   };
 
-  Difference(const View& view, Labels gold, Labels labels);
+  Difference(const Instance& instance, Labels gold, Labels labels);
 
   [[nodiscard]] double dot(std::span<const double> scores) const {
     double sum = 0;
@@ -71,6 +72,7 @@ struct ExampleSet {
 
   std::vector<Example> examples;
   WeightTable weights;  ///< All 0.
+  Instance instance;    ///< It holds the example that was added last.
 };
 
 }  // namespace amortix::detail

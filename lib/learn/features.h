@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "amortix/detail/span.h"
 #include "amortix/weights.h"
+#include "model/problem_data.h"
 
 namespace amortix::detail {
 

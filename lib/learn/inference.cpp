@@ -2,35 +2,44 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace amortix::detail {
 
-Inference::Answer Inference::answer(const Example& example, std::span<const double> learnt, double cost,
-                                    Labels incumbent, Care care) {
-  const View& view = example.view(slot_);
-  scores_.resize(learnt.size());
-  std::ranges::transform(view.scores(), learnt, scores_.begin(), std::plus{});
-  for (int g = 0; g < view.decisions(); ++g) {
-    const auto group = view.layout().of(scores_, g);
-    for (int label = 0; label < std::ssize(group); ++label)
-      group[label] += label == example.gold[g] ? 0 : cost;
+Inference::Answer Inference::answer(std::size_t example, Query query, double cost) {
+  const Example& own = examples_[example];
+  Worker& worker = worker_of(example);
+  const Instance& instance = worker.load({*own.preset, own.problem.read()});
+  std::vector<double>& scores = scores_[worker.index()];
+  scores.resize(query.scores.size());
+  for (int g = 0; g < instance.layout.groups(); ++g) {
+    const Objective given = instance.layout.of(instance.scores, g);
+    const int first = instance.layout.variable(g, 0);
+    for (int label = 0; label < std::ssize(given); ++label) {
+      const bool mistake = g < instance.decisions && label != own.gold[g];
+      scores[first + label] = given[label] + query.scores[first + label] + (mistake ? cost : 0);
+    }
   }
-  const auto start = std::chrono::steady_clock::now();
+  query.scores = scores;
   Result result;
-  const Labels labels =
-      pipeline_.solve(view, {scores_, incumbent, care.no_epsilon ? 0 : epsilon, care.hasty}, result);
-  elapsed_ += std::chrono::steady_clock::now() - start;
-  if (stop_ && stop_()) throw Stopped{};
-  const bool open = result.status == Status::bounded || result.status == Status::unknown;
-  unproven += open && epsilon == 0 && !care.hasty ? 1 : 0;
-  if (result.feasible()) return {view, labels, std::abs(result.bound - result.score)};
-  return {view, labels, result.status == Status::infeasible ? 0 : kInfinity};
+  const Worker::Stopwatch stopwatch{worker};
+  const Labels labels = worker.solve(instance, query, result);
+  if (worker.stopped() || pool_.stopped()) throw Stopped{};
+  if (!is_proven(result.status) && epsilon == 0 && !query.accept_unproven) ++unproven;
+  if (result.feasible()) return {instance, labels, std::abs(result.bound - result.score)};
+  return {instance, labels, result.status == Status::infeasible ? 0 : kInfinity};
 }
 
-Statistics Inference::statistics() const {
-  Statistics statistics = pipeline_.statistics();
-  statistics.solve_seconds = elapsed_.count();
-  return statistics;
+void Inference::each_example(std::span<const std::size_t> order,
+                             const std::function<void(std::size_t)>& visit) {
+  std::vector<char> begun(pool_.workers.size());
+  const auto take = [&](Worker& worker, std::size_t) { return std::exchange(begun[worker.index()], 1) == 0; };
+  pool_.run({take, [&](Worker& worker, std::size_t) -> WorkerPool::Delivery {
+               for (const std::size_t example : order) {
+                 if (&worker_of(example) == &worker && !pool_.ended()) visit(example);
+               }
+               return nullptr;
+             }});
 }
 
 }  // namespace amortix::detail

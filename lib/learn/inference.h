@@ -1,14 +1,15 @@
 // Training's amortized inference. An example's scores move little from one pass to the next, so its
-// best earlier answer is where the caches look first, and what the search has to beat.
+// best earlier answer is where the caches look first, and what the search has to beat. For the same reason an
+// example always goes to the same worker, whose caches know it.
 #pragma once
 
-#include <chrono>
+#include <atomic>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "learn/example.h"
-#include "solver/pipeline.h"
+#include "solver/worker_pool.h"
 
 namespace amortix::detail {
 
@@ -17,35 +18,36 @@ class Inference {
   /// Thrown by `answer` once `Options::stop` says so.
   struct Stopped {};
 
-  struct Care {
-    bool no_epsilon = false;
-    bool hasty = false;  ///< A good answer will do where the best would take the last resort.
-  };
-
   struct Answer {
-    const View& view;
+    const Instance& instance;
     Labels labels;  ///< Empty if none was found.
     double gap;     ///< The most that any labelling scores above them.
   };
 
-  explicit Inference(const Options& options) : stop_{options.stop}, pipeline_{options} {}
+  /// `examples` must outlive it.
+  Inference(std::span<const Example> examples, const Options& options)
+      : examples_{examples}, pool_{options}, scores_(pool_.workers.size()) {}
 
-  /// The best labelling under the problem's own scores plus `learnt`, and `cost` for each mistake.
-  /// Valid until the next call.
-  Answer answer(const Example& example, std::span<const double> learnt, double cost, Labels incumbent,
-                Care care);
+  /// The best labelling of one example under its own scores plus the query's, and `cost` for each mistake.
+  /// It is valid until the next call in this thread.
+  Answer answer(std::size_t example, Query query, double cost);
 
-  [[nodiscard]] Statistics statistics() const;
+  /// Calls `visit(example)` for each of `order`, on all threads.
+  void each_example(std::span<const std::size_t> order, const std::function<void(std::size_t)>& visit);
 
-  double epsilon = 0;
-  std::int64_t unproven = 0;  ///< Answers that should have been exact, and met the time limit.
+  [[nodiscard]] Statistics statistics() const { return pool_.statistics(); }
+
+  double epsilon = 0;                      ///< That of the current pass.
+  std::atomic<std::int64_t> unproven = 0;  ///< Answers that should have been exact, and met the time limit.
 
  private:
-  std::function<bool()> stop_;
-  Pipeline pipeline_;
-  ViewSlot slot_;
-  std::vector<double> scores_;
-  std::chrono::duration<double> elapsed_{};
+  [[nodiscard]] Worker& worker_of(std::size_t example) {
+    return pool_.workers[example % pool_.workers.size()];
+  }
+
+  std::span<const Example> examples_;
+  WorkerPool pool_;
+  std::vector<std::vector<double>> scores_;  // One list for each worker.
 };
 
 }  // namespace amortix::detail

@@ -21,11 +21,16 @@ class Perceptron final : public Learner {
     for (const std::size_t i : order_.shuffled()) {
       const Example& example = examples_[i];
       example.score(weights_, scores_);
-      const auto [view, labels, gap] = inference.answer(example, scores_, 0, answers_[i], {.hasty = true});
+      const auto [instance, labels, gap] = inference.answer(i,
+                                                            {.scores = scores_,
+                                                             .incumbent = answers_[i],
+                                                             .epsilon = inference.epsilon,
+                                                             .accept_unproven = true},
+                                                            0);
       proven &= gap == 0;
       answers_[i].assign(labels.begin(), labels.end());
       if (!labels.empty() && answers_[i] != example.gold) {
-        const Difference psi{view, example.gold, labels};
+        const Difference psi{instance, example.gold, labels};
         add(example, 1, psi, weights_);
         add(example, steps_, psi, delayed_);
         ++pass.mistakes;
@@ -53,10 +58,10 @@ class Perceptron final : public Learner {
 
   std::span<const Example> examples_;
   std::vector<double> weights_;
-  std::vector<double> delayed_;  // Σ t Ψ_t
+  std::vector<double> delayed_;  // This is Σ t Ψ_t over the updates.
   double steps_ = 0;
   std::vector<double> scores_;
-  std::vector<std::vector<int>> answers_;  // each example's last
+  std::vector<std::vector<int>> answers_;  // This keeps the last answer for each example.
   Order order_;
 };
 

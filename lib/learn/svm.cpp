@@ -5,8 +5,10 @@
 //
 // Only the labellings in an example's working set have a multiplier. A pass first sweeps those, and then
 // extends each set by inference. It gives the primal, and so a true gap, if it holds w still meanwhile.
+// The examples of such a pass do not depend on each other, so the threads share them.
 #include <Eigen/Core>
 #include <algorithm>
+#include <mutex>
 
 #include "learn/learner.h"
 
@@ -15,13 +17,14 @@ namespace {
 
 // A sweep costs far less than inference, and lets the next labellings be better ones.
 constexpr int kSweeps = 2;
-constexpr int kRounds = 5;  // over one example, in each sweep
+constexpr int kRounds = 5;  // Each sweep makes this many rounds over one example.
 
 // A labelling leaves its working set after this many passes without a multiplier.
 constexpr int kMostIdlePasses = 20;
 
 // Weights that are far off make the problems very hard, so until the gap is this narrow, w moves after every
-// example, and inference is hasty. For the same reason the first pass begins with the small examples.
+// example, and inference may leave its answers unproven. For the same reason the first pass begins with the
+// small examples.
 constexpr double kWideGap = 0.05;
 
 class Svm final : public Learner {
@@ -42,14 +45,21 @@ class Svm final : public Learner {
       for (const std::size_t i : order_.shuffled()) descend(examples_[i], sets_[i]);
     }
     const bool still = narrow_ || (passes_left == 0 && pass.number > 1);
+    if (still) {
+      inference.each_example(order_.indices, [&](std::size_t i) { extend(i, inference, false); });
+    } else {
+      for (const std::size_t i : order_.indices) {
+        extend(i, inference, true);
+        descend(examples_[i], sets_[i]);
+      }
+    }
     pass.primal = pass.dual = 0;
     for (const std::size_t i : order_.indices) {
-      const double slack = extend(examples_[i], sets_[i], inference, !still);
-      if (!still) descend(examples_[i], sets_[i]);
-      pass.primal += c_ * slack * slack;
-      pass.mistakes += slack > 0 ? 1 : 0;
-      for (const Member& member : sets_[i].members) pass.dual += member.alpha * member.psi.loss;
-      pass.dual -= sets_[i].total * sets_[i].total / (4 * c_);
+      const WorkingSet& set = sets_[i];
+      pass.primal += c_ * set.slack * set.slack;
+      pass.mistakes += set.slack > 0 ? 1 : 0;
+      for (const Member& member : set.members) pass.dual += member.alpha * member.psi.loss;
+      pass.dual -= set.total * set.total / (4 * c_);
     }
     const double regulariser =
         Eigen::Map<Eigen::VectorXd>{weights_.data(), std::ssize(weights_)}.squaredNorm() / 2;
@@ -74,6 +84,7 @@ class Svm final : public Learner {
     std::vector<Member> members;
     Eigen::MatrixXd curvature;  // Ψ_a·Ψ_b + 1/2C
     double total = 0;           // A
+    double slack = 0;           // ξ, or its upper bound where a limit left it open
     bool growing = true;        // If so, an old answer is unlikely to be the best, and inference is exact.
   };
 
@@ -84,7 +95,8 @@ class Svm final : public Learner {
     example.score(weights_, scores_);
     slopes_.resize(set.members.size());
     auto slopes = Eigen::VectorXd::Map(slopes_.data(), std::ssize(slopes_));
-    for (int a = 0; a < slopes.size(); ++a) slopes[a] = violation(set.members[a]) - set.total / (2 * c_);
+    for (int a = 0; a < slopes.size(); ++a)
+      slopes[a] = violation(set.members[a], scores_) - set.total / (2 * c_);
     amounts_.assign(example.variables, 0);
     for (int round = 0; round < kRounds; ++round) {
       for (int a = static_cast<int>(slopes.size()); a-- > 0;) {
@@ -100,34 +112,39 @@ class Svm final : public Learner {
     example.add(amounts_, weights_);
   }
 
-  /// Adds the most violated labelling, and returns ξ. Where a limit leaves ξ open, that is its upper bound.
-  double extend(const Example& example, WorkingSet& set, Inference& inference, bool hasty) {
+  /// Adds an example's most violated labelling to its working set, and sets its slack.
+  void extend(std::size_t i, Inference& inference, bool accept_unproven) {
+    const Example& example = examples_[i];
+    WorkingSet& set = sets_[i];
     drop_idle(set);
-    example.score(weights_, scores_);
-    Labels incumbent;
+    std::vector<double> scores;
+    example.score(weights_, scores);
+    Query query{
+        .scores = scores, .epsilon = set.growing ? 0 : inference.epsilon, .accept_unproven = accept_unproven};
     double most = -kInfinity;
     for (const Member& member : set.members) {
-      const double value = violation(member);
-      if (value > most) incumbent = member.labels;
+      const double value = violation(member, scores);
+      if (value > most) query.incumbent = member.labels;
       most = std::max(most, value);
     }
 
-    const auto [view, labels, gap] = inference.answer(example, scores_, 1, incumbent, {set.growing, hasty});
-    const double doubt = hasty || inference.epsilon > 0 ? 0 : gap;
-    if (labels.empty()) return doubt;
-    Member member{{labels.begin(), labels.end()}, {view, example.gold, labels}};
-    const double value = violation(member);
+    const auto [instance, labels, gap] = inference.answer(i, query, 1);
+    set.slack = accept_unproven || inference.epsilon > 0 ? 0 : gap;
+    if (labels.empty()) return;
+    Member member{{labels.begin(), labels.end()}, {instance, example.gold, labels}};
+    const double value = violation(member, scores);
     set.growing = value > most && value > set.total / (2 * c_);
     if (set.growing) admit(example, std::move(member), set);
-    return std::max(0.0, std::max(most, value) + doubt);
+    set.slack = std::max(0.0, std::max(most, value) + set.slack);
   }
 
-  /// Δ − w·Ψ, where `scores_` is Φ w.
-  [[nodiscard]] double violation(const Member& member) const {
-    return member.psi.loss - member.psi.dot(scores_);
+  /// Δ − w·Ψ, where `scores` is Φ w.
+  [[nodiscard]] static double violation(const Member& member, Objective scores) {
+    return member.psi.loss - member.psi.dot(scores);
   }
 
   void admit(const Example& example, Member member, WorkingSet& set) {
+    const std::scoped_lock lock{admitting_};
     amounts_.assign(example.variables, 0);
     member.psi.add(1, amounts_);
     example.add(amounts_, scratch_);
@@ -156,7 +173,8 @@ class Svm final : public Learner {
   double gap_;
   bool narrow_ = false;
   std::vector<double> weights_;
-  std::vector<double> scratch_;  // all 0 between uses
+  std::mutex admitting_;         // It guards `scratch_` and `amounts_` while threads share a pass.
+  std::vector<double> scratch_;  // It is all 0 between uses.
   std::vector<double> scores_;
   std::vector<double> amounts_;
   std::vector<double> slopes_;

@@ -32,7 +32,7 @@ Training train(const Examples& examples, const TrainOptions& options) {
   const bool svm = options.learner == Learner::svm;
   const int passes = options.passes > 0 ? options.passes : svm ? kSvmPasses : kPerceptronPasses;
   const auto learner = (svm ? detail::make_svm : detail::make_perceptron)(set, options);
-  detail::Inference inference{options.inference};
+  detail::Inference inference{set.examples, options.inference};
 
   Pass last;
   bool converged = false;
@@ -47,7 +47,7 @@ Training train(const Examples& examples, const TrainOptions& options) {
       if (exact) epsilon *= options.epsilon_decay;
       settled = learner->run(inference, passes - pass.number, pass);
       converged = settled && !pass.estimated;
-      pass.unproven = std::exchange(inference.unproven, 0);
+      pass.unproven = inference.unproven.exchange(0);
       pass.solver_calls = inference.statistics().solver_calls;
       pass.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       last = pass;

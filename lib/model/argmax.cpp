@@ -4,26 +4,50 @@
 
 namespace amortix::detail {
 
-bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {
-  bool allowed = true;
+namespace {
+
+/// Calls `visit(first variable, width, labels, shared)` for each run of groups. The labels are those of the
+/// groups with scores of their own, and `shared` those of the rest.
+template <class Label, class Visit>
+void each_run(const Layout& layout, Objective scores, std::span<Label> labels, const Visit& visit) {
   int first = 0;
   for (const auto [groups, size] : layout.runs()) {
-    allowed &= argmax_of_groups(&scores[layout.variable(first, 0)], size, labels.subspan(first, groups));
-    first += groups;
+    const int left = static_cast<int>(scores.size()) - first;
+    const int own = left >= groups * size ? groups : left / size;
+    visit(first, size, labels.first(own), labels.subspan(own, groups - own));
+    labels = labels.subspan(groups);
+    first += own * size;
   }
+}
+
+}  // namespace
+
+bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {
+  bool allowed = true;
+  each_run(layout, scores, labels, [&](int first, int width, std::span<int> own, std::span<int> shared) {
+    allowed &= argmax_of_groups(&scores[first], width, own);
+    for (int& label : shared) label = own.back();
+  });
   return allowed;
+}
+
+void measure_from_best(const Layout& layout, Objective scores, Labels argmax, std::span<double> relative) {
+  each_run(layout, scores, argmax, [&](int first, int width, Labels own, Labels /*shared*/) {
+    subtract_labels(&scores[first], width, own, &relative[first]);
+  });
 }
 
 double total_score(const Layout& layout, Objective scores, Labels labels) {
   double total = 0;
-  for (int g = 0; g < layout.groups(); ++g) total += scores[layout.variable(g, labels[g])];
+  for (int g = 0; g < layout.groups(); ++g) total += layout.score(scores, g, labels[g]);
   return total;
 }
 
 double loss_of(const Layout& layout, Objective scores, Labels argmax, Labels labels) {
   double loss = 0;
   for (int g = 0; g < layout.groups(); ++g) {
-    loss += scores[layout.variable(g, argmax[g])] - scores[layout.variable(g, labels[g])];
+    if (argmax[g] != labels[g])
+      loss += layout.score(scores, g, argmax[g]) - layout.score(scores, g, labels[g]);
   }
   return loss;
 }

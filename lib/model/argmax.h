@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "model/kernels.h"
 #include "model/layout.h"
@@ -28,16 +27,9 @@ namespace amortix::detail {
 /// Writes each group's best label. Returns false if some group has only forbidden labels.
 bool argmax(const Layout& layout, Objective scores, std::span<int> labels);
 
-/// The groups whose label is not `common`, in `room`. A branch on each would often be mispredicted.
-[[nodiscard]] inline std::span<int> gather_others(Labels labels, int common, std::vector<int>& room) {
-  if (room.size() < labels.size()) room.resize(labels.size());
-  int* next = room.data();
-  for (int g = 0; g < std::ssize(labels); ++g) {
-    *next = g;
-    next += labels[g] != common ? 1 : 0;
-  }
-  return {room.data(), next};
-}
+/// Writes each score minus its group's best, so that a large constant costs their sums no digits. `relative`
+/// ends where `scores` does.
+void measure_from_best(const Layout& layout, Objective scores, Labels argmax, std::span<double> relative);
 
 [[nodiscard]] double total_score(const Layout& layout, Objective scores, Labels labels);
 

@@ -102,7 +102,7 @@ class Colouring {
 
   const Layout& layout_;
   const Rows& rows_;
-  std::vector<Colour> nodes_;  // the groups, and then the rows
+  std::vector<Colour> nodes_;  // The groups come first, and then the rows.
   std::vector<Colour> variables_;
   std::vector<bool> in_row_;
   std::vector<std::pair<Colour, int>> sorted_;
@@ -123,6 +123,10 @@ std::vector<int> order_by(int count, const Key& key) {
 
 Canonical canonical(const Structure& structure) {
   const Layout& layout = structure.layout;
+  if (!structure.signature.empty()) {
+    const auto given = [](int index) { return index; };
+    return {structure, {order_by(layout.groups(), given), order_by(layout.variables(), given)}};
+  }
   const Colouring colours{structure};
   Canonical result;
   result.renaming.groups = order_by(layout.groups(), [&](int g) { return colours.group(g); });

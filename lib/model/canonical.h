@@ -22,6 +22,7 @@ struct Canonical {
   Renaming renaming;
 };
 
+/// A structure with a signature keeps its order, since the signature speaks of the groups in that order.
 [[nodiscard]] Canonical canonical(const Structure& structure);
 
 }  // namespace amortix::detail

@@ -48,7 +48,8 @@ template <int kVectors, class D>
 HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int> labels) {
   const int lanes = static_cast<int>(hn::Lanes(d));
   const int last = width - lanes;
-  const int whole = kVectors > 0 ? (kVectors - 1) * lanes : last;  // where the vectors before the last end
+  // The vectors before the last one end here.
+  const int whole = kVectors > 0 ? (kVectors - 1) * lanes : last;
   auto lowest = hn::Zero(d);
   for (int& label : labels) {
     auto top = hn::LoadU(d, scores + last);
@@ -78,6 +79,20 @@ HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int>
     return width <= kVectors * static_cast<int>(hn::Lanes(d))
                ? argmax_over<kVectors>(d, scores, width, labels)
                : argmax_with<kVectors + 1>(d, scores, width, labels);
+  }
+}
+
+template <class D>
+HWY_INLINE void subtract_with(D d, const double* scores, int width, std::span<const int> labels,
+                              double* out) {
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  const int last = width - lanes;
+  for (const int label : labels) {
+    const auto own = hn::Set(d, scores[label]);
+    for (int i = 0; i < last; i += lanes) hn::StoreU(hn::Sub(hn::LoadU(d, scores + i), own), d, out + i);
+    hn::StoreU(hn::Sub(hn::LoadU(d, scores + last), own), d, out + last);
+    scores += width;
+    out += width;
   }
 }
 
@@ -124,6 +139,9 @@ HWY_INLINE void step_with(D d, const double* before, const double* steps, const 
 bool argmax_kernel(const double* scores, int width, std::span<int> labels) {
   return AMORTIX_WIDEST(width, argmax_with, scores, width, labels);
 }
+void subtract_kernel(const double* scores, int width, std::span<const int> labels, double* out) {
+  AMORTIX_WIDEST(width, subtract_with, scores, width, labels, out);
+}
 double floats_kernel(std::span<const float> scores, double* out) {
   return AMORTIX_WIDEST(scores.size(), measure_with, scores, out);
 }
@@ -141,12 +159,16 @@ HWY_AFTER_NAMESPACE();
 namespace amortix::detail {
 
 HWY_EXPORT(argmax_kernel);
+HWY_EXPORT(subtract_kernel);
 HWY_EXPORT(floats_kernel);
 HWY_EXPORT(doubles_kernel);
 HWY_EXPORT(step_kernel);
 
 bool argmax_of_groups(const double* scores, int width, std::span<int> labels) {
   return HWY_DYNAMIC_DISPATCH(argmax_kernel)(scores, width, labels);
+}
+void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out) {
+  HWY_DYNAMIC_DISPATCH(subtract_kernel)(scores, width, labels, out);
 }
 double magnitude_of(std::span<const double> scores) { return copy_scores(scores, nullptr); }
 double copy_scores(std::span<const float> scores, double* out) {

@@ -9,6 +9,9 @@ namespace amortix::detail {
 /// group has one that is not forbidden.
 bool argmax_of_groups(const double* scores, int width, std::span<int> labels);
 
+/// Writes each of those groups' scores minus that of its label.
+void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out);
+
 /// The largest magnitude of a score that is not forbidden; infinite if one is NaN or +Infinity.
 [[nodiscard]] double magnitude_of(std::span<const double> scores);
 

@@ -23,8 +23,24 @@ inline constexpr double kSmallestMask = 100;
 /// One label for each group.
 using Labels = std::span<const int>;
 
-/// One score for each variable: finite, or `kForbidden`.
+/// One score for each variable: finite, or `kForbidden`. It may end early, and the remaining groups then
+/// share the scores of its last group, as the steps of a sequence share one matrix. `Layout::of` reads both
+/// forms.
 using Objective = std::span<const double>;
+
+/// The first `size` items of a buffer that only ever grows, which spares most problems a call and a fill.
+template <class Item>
+[[nodiscard]] std::span<Item> room_for(std::size_t size, std::vector<Item>& buffer) {
+  if (buffer.size() < size) [[unlikely]]
+    buffer.resize(size);
+  return {buffer.data(), size};
+}
+
+/// The variable "this group has this label".
+struct Place {
+  int group;
+  int label;
+};
 
 /// Where each group's variables lie in a flat array.
 class Layout {
@@ -47,8 +63,12 @@ class Layout {
     if (runs_.empty() || runs_.back().size != size) runs_.push_back({0, size});
     runs_.back().groups += count;
     if (std::ssize(starts_) <= groups_ + count) starts_.resize(groups_ + count + 1);
-    int* next = &starts_[groups_];
-    for (int i = 1, start = *next; i <= count; ++i) next[i] = start += size;
+    // The first run of one problem mostly has the starts that it had in the last.
+    if (groups_ > 0 || size != written_.size || count > written_.groups) {
+      int* next = &starts_[groups_];
+      for (int i = 1, start = *next; i <= count; ++i) next[i] = start + i * size;
+      written_ = groups_ == 0 ? Run{count, size} : Run{std::min(written_.groups, groups_), written_.size};
+    }
     groups_ += count;
   }
 
@@ -62,14 +82,27 @@ class Layout {
   /// The part of a flat array that belongs to `group`.
   template <class Array>
   [[nodiscard]] auto of(Array& values, int group) const {
-    return std::span{values}.subspan(starts_[group], size(group));
+    const std::span all{values};
+    return all.subspan(std::min<std::size_t>(starts_[group], all.size() - size(group)), size(group));
+  }
+
+  /// One score of an objective. Only groups of the last run can share theirs.
+  [[nodiscard]] double score(Objective scores, int group, int label) const {
+    return scores[std::min<std::size_t>(starts_[group], scores.size() - runs_.back().size) + label];
+  }
+
+  /// Writes an objective that may end early with a score for every variable.
+  void expand(Objective scores, std::vector<double>& all) const {
+    all.resize(variables());
+    for (int g = 0; g < groups_; ++g) std::ranges::copy(of(scores, g), of(all, g).begin());
   }
 
   bool operator==(const Layout& other) const { return runs_ == other.runs_; }
 
  private:
   std::vector<Run> runs_;
-  std::vector<int> starts_{0};  // it never shrinks
+  std::vector<int> starts_{0};  // It never shrinks.
+  Run written_{0, 0};           // `starts_` begins with the starts of this run.
   int groups_ = 0;
 };
 

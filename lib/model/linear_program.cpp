@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
-#include "model/view.h"
+#include "model/layout.h"
 
 namespace amortix::detail {
 namespace {
@@ -50,28 +50,6 @@ Limits without_constant(const Limits& limits, double constant, double magnitude)
     return std::abs(difference) < magnitude ? std::round(difference * scale) / scale : difference;
   };
   return {moved(limits.lower), moved(limits.upper)};
-}
-
-LinearProgram View::linear_program() const {
-  LinearProgram program;
-  for (int g = 0; g < layout_.groups(); ++g) {
-    auto& one_of = program.constraints.emplace_back(LinearProgram::Constraint{group_name(g), {}, {1, 1}});
-    for (int label = 0; label < layout_.size(g); ++label) {
-      const int j = layout_.variable(g, label);
-      const bool forbidden = scores()[j] == kForbidden;
-      program.columns.push_back(
-          {fmt::format("{} {}", one_of.name, label_name(g, label)), forbidden ? 0 : scores()[j]});
-      if (forbidden) program.columns.back().fixed = 0;
-      one_of.terms.push_back({1, Variable{j}});
-    }
-  }
-  each_row([&](RowKey key, const Row& row) {
-    auto& constraint = program.constraints.emplace_back(
-        LinearProgram::Constraint{describe(key), {}, {row.lower, row.upper}});
-    for (const Term& term : row.terms)
-      constraint.terms.push_back({term.coefficient, Variable{layout_.variable(term.group, term.label)}});
-  });
-  return program;
 }
 
 }  // namespace amortix::detail

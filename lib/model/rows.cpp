@@ -48,7 +48,7 @@ void Rows::close_rounded(double lower, double upper) {
   const auto like_limit = [lower](const Term& term) { return term.coefficient == lower; };
   if (lower == upper && !whole && std::ranges::all_of(row.terms, like_limit)) return;
 
-  constexpr double kMostSlack = 1e-3;  // so that the rounding of a big M cannot hide a whole term
+  constexpr double kMostSlack = 1e-3;  // The cap keeps the rounding of a big M from hiding a whole term.
   constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
   const double slack = kTolerance * smallest + (whole ? 0 : std::min(kRounding * sum, kMostSlack * smallest));
   Bounds bounds{lower - slack, upper + slack};

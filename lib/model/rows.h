@@ -20,7 +20,7 @@ struct Term {
 };
 
 struct Row {
-  std::span<const Term> terms;  ///< By group and then label; no variable twice, no zero.
+  std::span<const Term> terms;  ///< They are sorted by group and label, distinct, and not zero.
   double lower;
   double upper;
 

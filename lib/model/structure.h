@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "model/layout.h"
 #include "model/rows.h"
@@ -18,6 +19,10 @@ struct Structure {
   Layout layout;
   Rows rows;
 
+  /// The `Constraint::signature` of each constraint that also holds, but whose rows are not among `rows`.
+  std::string signature = {};
+
+  /// Whether the labels keep `rows`.
   [[nodiscard]] bool allows(Labels labels) const;
   [[nodiscard]] std::uint64_t hash() const;
   [[nodiscard]] std::size_t bytes() const;

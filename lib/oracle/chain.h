@@ -10,19 +10,19 @@ namespace amortix::detail {
 
 /// Which tag may follow which, in the terms of every chunking scheme: some tags leave a chunk of some
 /// type open, and some need one of their type to be open. Type 0 is "none".
-struct ChainRules {
-  std::vector<int> opens;  ///< By tag.
-  std::vector<int> needs;  ///< By tag.
+struct ChainScheme {
+  std::vector<int> opens;  ///< opens[tag] is the type that the tag leaves open.
+  std::vector<int> needs;  ///< needs[tag] is the type that must be open before it.
   int types = 1;
   bool strict = false;            ///< An open chunk must be continued, and so cannot end the chain.
-  std::vector<double> bans = {};  ///< For use with steps: by from × to, 0 or `kForbidden`.
+  std::vector<double> bans = {};  ///< bans[from × tags + to] is 0 or `kForbidden`.
 
   struct Tag {
     int tag;
     int needs;
   };
-  std::vector<std::vector<Tag>> openers = {};  ///< By the type that they open.
-  std::vector<Tag> all = {};                   ///< Those that need nothing first.
+  std::vector<std::vector<Tag>> openers = {};  ///< openers[type] lists the tags that leave it open.
+  std::vector<Tag> all = {};                   ///< The tags that need nothing come first.
 
   /// Fills those lists and, with `steps`, `bans`.
   void index(bool steps);
@@ -40,33 +40,35 @@ struct ChainRules {
 /// them, each with the label from × tags + to. Without those a token takes time linear in the tags.
 class ChainOracle final : public Oracle {
  public:
-  /// `rules` must outlive the calls. There must be at least one token.
-  void bind(const ChainRules& rules, int tokens) {
-    rules_ = &rules;
+  /// `scheme` must outlive the calls. There must be at least one token.
+  void bind(const ChainScheme& scheme, int tokens) {
+    scheme_ = &scheme;
     tokens_ = tokens;
   }
 
   /// It cannot exclude a labelling.
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
-  /// `steps` has a matrix for each step, or one for them all. Returns false if every path is
-  /// forbidden.
-  bool best_path(Objective tokens, Objective steps, std::span<int> labels);
-
  private:
+  /// `steps` has a matrix for each step, or one for them all. Returns false if every path is forbidden.
+  bool best_path(Objective tokens, Objective steps, std::span<int> labels);
   bool best_plain_path(Objective scores, Labels argmax, std::span<int> labels);
-  double best_ending(int token, std::span<const ChainRules::Tag> tags, int& label);
-  double reach(int token, int type);
+  double best_ending(int token, std::span<const ChainScheme::Tag> tags, int& label);
+  double best_open(int token, int type);
   void forward(Objective scores, Objective steps, int stride);
 
-  const ChainRules* rules_ = nullptr;
+  const ChainScheme* scheme_ = nullptr;
   int tokens_ = 0;
-  std::vector<double> best_;  // by token and tag: of a path that ends there
 
-  // Without steps.
+  // best_[t][a] is the best score of a path over the tokens up to t that gives t the tag a.
+  std::vector<double> best_;
+
+  // These serve a chain without steps. best_open_[t][x] is the best score of a path over the first t tokens
+  // that leaves a chunk of type x open; for type 0, of one that a tag which continues nothing may follow. It
+  // is known for all t up to known_until_[x].
   Objective scores_;
-  std::vector<double> reach_;  // by boundary and type: of a path to there that a tag needing it may follow
-  std::vector<int> reached_;   // by type: the last boundary for which that is known
+  std::vector<double> best_open_;
+  std::vector<int> known_until_;
 };
 
 }  // namespace amortix::detail

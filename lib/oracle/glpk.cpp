@@ -3,6 +3,9 @@
 // answer is known, a label that alone loses more cannot be optimal and is fixed at 0. If that makes
 // the scale much finer, as with finite masks, the problem is solved again.
 //
+// A class with a signature has rows that were never listed. GLPK starts from those in the problem's pool, and
+// is asked again whenever its answer violates a new one.
+//
 // GLPK aborts on an empty matrix and on a repeated index, and its tolerances can pass an infeasible
 // solution. `Rows` rules out repeats, and every solution is checked against the rows. Any other abort, such
 // as a failed assertion or a lack of memory, is turned into an exception, and the outcome is `unknown`.
@@ -19,17 +22,21 @@
 #include <vector>
 
 #include "model/argmax.h"
+#include "model/row_pool.h"
 #include "oracle/row_conditioning.h"
 
 namespace amortix::detail {
 namespace {
 
 constexpr int kScaleExponent = 10;
-constexpr double kIntegrality = 1e-9;  // the default of 1e-5 lets big-M rows leak
-constexpr double kPruning = 1e-12;     // the default of 1e-7 loses near ties
-constexpr double kCoarsestScale = 16;  // largest coefficient over the loss; keeps to kTolerance
-constexpr int kMostRejections = 50;    // infeasible "solutions" cut off before giving up
-constexpr int kPivotsPerSlice = 1000;  // the simplex has no callback through which to stop it
+constexpr double kIntegrality = 1e-9;  // The default of 1e-5 lets big-M rows leak.
+constexpr double kPruning = 1e-12;     // The default of 1e-7 loses near ties.
+// GLPK keeps to `kTolerance` while no coefficient is more than this many times the loss.
+constexpr double kCoarsestScale = 16;
+// A solve gives up after it has cut off this many infeasible "solutions".
+constexpr int kMostRejections = 50;
+// The simplex runs in slices, since it has no callback through which to stop it.
+constexpr int kPivotsPerSlice = 1000;
 
 // Work, fitted to timings of small and mid-sized programs.
 constexpr std::int64_t kWorkPerCall = 2000;
@@ -37,9 +44,9 @@ constexpr std::int64_t kWorkPerEntry = 20;
 constexpr std::int64_t kWorkPerPivotEntry = 2;
 constexpr std::int64_t kWorkPerNodeEntry = 150;
 
-// The pool's limits keep it to a few tens of MiB.
-constexpr std::size_t kMostPooledProblems = 256;
-constexpr std::int64_t kMostPooledEntries = 200'000;
+// These limits keep a thread's programs to a few tens of MiB.
+constexpr std::size_t kMostKeptPrograms = 256;
+constexpr std::int64_t kMostKeptEntries = 200'000;
 
 struct Failure {};
 
@@ -153,17 +160,22 @@ class Program {
   }
 
   /// Solves for the loaded objective. Labels that come with a feasible status keep every row.
-  Attempt solve(Labels incumbent, Labels excluded, const Deadline& deadline, std::span<int> labels) {
-    if (!excluded.empty()) cut_off(excluded);
+  Attempt solve(Labels incumbent, const Query& query, std::span<int> labels) {
+    pool_ = structure_->signature.empty() ? nullptr : query.pool;
+    pooled_rows_ = 0;
+    add_pooled_rows();
+    if (!query.excluded.empty()) cut_off(query.excluded);
     Attempt attempt{Status::unknown};
-    for (int rejected = 0; rejected <= kMostRejections; ++rejected) {
-      attempt = solve_unchecked(incumbent, deadline, labels);
-      if (attempt.status == Status::infeasible || attempt.status == Status::unknown) break;
-      if (structure_->allows(labels)) break;
+    for (int rejected = 0; rejected <= kMostRejections;) {
+      attempt = solve_unchecked(incumbent, *query.deadline, attempt.bound, labels);
+      if (!has_labels(attempt.status)) break;
+      if (structure_->allows(labels) && (pool_ == nullptr || pool_->separate(labels))) break;
       attempt.status = Status::unknown;
+      if (add_pooled_rows()) continue;
       cut_off(labels);
+      ++rejected;
     }
-    drop_cuts();
+    drop_added_rows();
     return attempt;
   }
 
@@ -180,7 +192,8 @@ class Program {
  private:
   /// What the branch-and-bound callback reads and writes.
   struct Progress {
-    std::vector<double> incumbent;  // by column, from 1; emptied once handed over
+    // It has a value for each column, from 1, and is emptied once GLPK has it.
+    std::vector<double> incumbent;
     double bound;
     const Deadline& deadline;
     std::int64_t nodes = 1;
@@ -223,7 +236,14 @@ class Program {
     glp_set_row_bnds(lp(), i, type, lower, upper);
   }
 
-  /// Adds a row that only `labels` breaks, until `drop_cuts`.
+  /// Adds the pool's new rows, until `drop_added_rows`. Returns whether there were any.
+  bool add_pooled_rows() {
+    if (pool_ == nullptr || pooled_rows_ == pool_->size()) return false;
+    while (pooled_rows_ < pool_->size()) add_row((*pool_)[pooled_rows_++]);
+    return true;
+  }
+
+  /// Adds a row that only `labels` breaks, until `drop_added_rows`.
   void cut_off(Labels labels) {
     std::vector<Term> terms;
     terms.reserve(labels.size());
@@ -231,16 +251,22 @@ class Program {
     add_row({terms, -kInfinity, static_cast<double>(labels.size()) - 1});
   }
 
-  void drop_cuts() {
+  void drop_added_rows() {
     std::vector<int> cuts{0};
     for (int i = glp_get_num_rows(lp()); i > own_rows_; --i) cuts.push_back(i);
     if (cuts.size() > 1) glp_del_rows(lp(), static_cast<int>(cuts.size()) - 1, cuts.data());
   }
 
-  Attempt solve_unchecked(Labels incumbent, const Deadline& deadline, std::span<int> labels) {
-    if (!solve_relaxation(deadline)) return {Status::unknown};
-    if (glp_get_status(lp()) == GLP_NOFEAS) return {Status::infeasible};
-    if (read_labels(glp_get_col_prim, labels)) return {Status::optimal};
+  /// `known_bound` is that of an earlier solve with fewer rows.
+  Attempt solve_unchecked(Labels incumbent, const Deadline& deadline, double known_bound,
+                          std::span<int> labels) {
+    // The rows that the rounded relaxation violates cost far less to find than those of an integer optimum.
+    for (;;) {
+      if (!solve_relaxation(deadline)) return {Status::unknown, known_bound};
+      if (glp_get_status(lp()) == GLP_NOFEAS) return {Status::infeasible};
+      if (read_labels(glp_get_col_prim, labels)) return {Status::optimal, known_bound};
+      if (pool_ == nullptr || pool_->separate(labels) || !add_pooled_rows()) break;
+    }
 
     Progress progress{columns_of(incumbent), glp_get_obj_val(lp()), deadline};
     glp_iocp settings;
@@ -259,7 +285,7 @@ class Program {
 
     const int status = glp_mip_status(lp());
     if (finished && status == GLP_NOFEAS) return {Status::infeasible};
-    const double bound = std::ldexp(std::max(progress.bound, 0.0), exponent_);
+    const double bound = std::max(known_bound, std::ldexp(progress.bound, exponent_));
     if (status != GLP_OPT && status != GLP_FEAS) return {Status::unknown, bound};
     read_labels(glp_mip_col_val, labels);
     return {finished ? Status::optimal : Status::bounded, bound};
@@ -332,24 +358,27 @@ class Program {
   std::unique_ptr<glp_prob, Delete> lp_{glp_create_prob()};
   std::vector<int> first_column_;
   int own_rows_ = 0;
+  RowPool* pool_ = nullptr;  // It is set during a solve, if the class has rows that are not its own.
+  int pooled_rows_ = 0;
   bool has_knapsacks_ = false;
   std::int64_t entries_ = 0;
   std::int64_t nodes_ = 0;
-  int exponent_ = 0;  // a cost is a loss over 2^exponent_
+  int exponent_ = 0;  // A cost is a loss divided by 2^exponent_.
 };
 
 /// A `glp_prob` must be made, used and deleted in one thread, while a solver may move between
 /// threads. So each thread keeps its own, the most recently used first.
-class Pool {
+class Programs {
  public:
-  Pool() = default;
-  Pool(const Pool&) = delete;
-  Pool& operator=(const Pool&) = delete;
+  Programs() = default;
+  Programs(const Programs&) = delete;
+  Programs& operator=(const Programs&) = delete;
 
-  ~Pool() {
+  ~Programs() {
     notice_reset();
     slots_.clear();
-    if (blocks_in_use() == 0) glp_free_env();  // otherwise the host program still has problems of its own
+    // Memory that is still in use belongs to the host program's own problems.
+    if (blocks_in_use() == 0) glp_free_env();
   }
 
   /// Returns `use(program)` for the program of `owner`, unless GLPK fails.
@@ -389,7 +418,7 @@ class Pool {
     return slots_.front().program;
   }
 
-  /// After `glp_free_env`, the pooled problems are gone.
+  /// After `glp_free_env`, the kept problems are gone.
   void notice_reset() {
     if (glp_init_env() != 0) return;
     abandon(slots_.size());
@@ -408,19 +437,19 @@ class Pool {
     slots_.remove_if([](const Slot& slot) { return slot.owner.expired(); });
     std::int64_t entries = 0;
     for (const Slot& slot : slots_) entries += slot.program.entries();
-    while (slots_.size() > 1 && (slots_.size() > kMostPooledProblems || entries > kMostPooledEntries)) {
+    while (slots_.size() > 1 && (slots_.size() > kMostKeptPrograms || entries > kMostKeptEntries)) {
       entries -= slots_.back().program.entries();
       slots_.pop_back();
     }
   }
 
   std::list<Slot> slots_;
-  int blocks_ = 0;  // of GLPK's memory
+  int blocks_ = 0;  // Our problems hold this many blocks of GLPK's memory.
 };
 
-Pool& this_threads_pool() {
-  thread_local Pool pool;
-  return pool;
+Programs& this_threads_programs() {
+  thread_local Programs programs;
+  return programs;
 }
 
 Outcome minimise(Program& program, const Layout& layout, std::span<const double> losses, const Query& query,
@@ -431,7 +460,7 @@ Outcome minimise(Program& program, const Layout& layout, std::span<const double>
   double largest = 0;
   for (bool resolved = false; loss > 0 && !resolved && attempt.status == Status::optimal;) {
     largest = program.load(losses, loss);
-    attempt = program.solve(best, query.excluded, query.deadline, labels);
+    attempt = program.solve(best, query, labels);
     if (has_labels(attempt.status) && total_score(layout, losses, labels) < loss) {
       best.assign(labels.begin(), labels.end());
       loss = total_score(layout, losses, best);
@@ -454,8 +483,12 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   const Layout& layout = structure_->layout;
   std::vector<double> losses(layout.variables());
   if (!write_losses(layout, query.scores, losses)) return {Status::infeasible, By::glpk};
-  if (layout.groups() == 0) return {structure_->allows({}) ? Status::optimal : Status::infeasible, By::glpk};
-  return this_threads_pool().with_program(
+  if (layout.groups() == 0) {
+    const bool feasible =
+        structure_->allows({}) && (structure_->signature.empty() || query.pool->separate({}));
+    return {feasible ? Status::optimal : Status::infeasible, By::glpk};
+  }
+  return this_threads_programs().with_program(
       token_, structure_, [&](Program& program) { return minimise(program, layout, losses, query, labels); });
 }
 

@@ -18,7 +18,8 @@ class GlpkOracle final : public Oracle {
  private:
   std::shared_ptr<const Structure> structure_;
 
-  // Keys this oracle's problem in each thread's pool, and tells the pools when the oracle is gone.
+  // Keys this oracle's problem among those that each thread keeps, and tells the threads when the oracle is
+  // gone.
   std::shared_ptr<const void> token_ = std::make_shared<char>();
 };
 

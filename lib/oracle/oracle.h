@@ -1,32 +1,49 @@
 // An oracle maximises a linear objective over the feasible set of one class. Base solvers are
-// oracles, and so is a cache in front of one.
+// oracles, and so is a cache in front of one. Every stage of the search takes the same `Query`, and gives
+// the same `Outcome`.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
 #include "amortix/result.h"
+#include "model/deadline.h"
 #include "model/layout.h"
 #include "model/status.h"
-#include "oracle/deadline.h"
 
 namespace amortix::detail {
 
+class RowPool;
+
 struct Query {
-  Objective scores;  ///< Masks and branching fix variables through `kForbidden`.
-  Labels incumbent =
-      {};  ///< A feasible labelling with no forbidden label, or empty. Caches look there first.
-  Deadline deadline = {};
+  /// Masks and branching fix variables through `kForbidden`. A class's own oracles get a score for every
+  /// variable; for all others the objective may end early.
+  Objective scores;
+
+  Labels incumbent = {};  ///< A feasible labelling with no forbidden label, or empty.
+  const Deadline* deadline = &kNoDeadline;
   Labels excluded = {};  ///< A labelling to leave out, which asks for the runner-up; or empty.
   double epsilon = 0;    ///< If positive, a cache may answer approximately.
   Labels argmax = {};    ///< Each group's best label, if the caller knows them; or empty.
+
+  /// Where a split runs out of effort, its best answer will do, and no later stage is tried.
+  bool accept_unproven = false;
+
+  /// The rows found so far, and the way to find more. A class with a signature needs it.
+  RowPool* pool = nullptr;
 };
 
 struct Outcome {
   Status status;
   By by;
-  double gap = 0;         ///< The bound minus the score.
-  std::int64_t work = 0;  ///< Counted operations, each of the order of a nanosecond.
+  double gap = 0;  ///< An oracle's labels trail the optimum by at most this.
+
+  /// The optimum is at most the score of the argmax plus this. The stages of the search give it, since
+  /// unlike a gap it needs no labels.
+  double bound = 0;
+
+  bool gap_allowed = false;  ///< What is left unproven is what the query allowed, so more work is not wanted.
+  std::int64_t work = 0;     ///< Counted operations, each of the order of a nanosecond.
 
   [[nodiscard]] bool feasible() const { return has_labels(status); }
 };

@@ -10,8 +10,8 @@ namespace amortix::detail {
 struct Probe {
   std::int64_t queries = 0;
   std::int64_t hits = 0;
-  double oracle_seconds = 0;  ///< In the cached oracles, including
-  double base_seconds = 0;    ///< this in their base oracles.
+  double oracle_seconds = 0;  ///< The time in the cached oracles.
+  double base_seconds = 0;    ///< The part of it that their base oracles took.
 
   /// Gets the engine's bound and its best value so far, both measured from the argmax.
   std::function<void(double bound, double value)> on_iteration;

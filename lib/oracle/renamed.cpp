@@ -14,9 +14,21 @@ RenamedOracle::RenamedOracle(Oracle& oracle, const Layout& inner, const Layout& 
       labels_(inner.groups()) {}
 
 Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
-  for (std::size_t j = 0; j < scores_.size(); ++j) scores_[j] = query.scores[renaming_.variables[j]];
-  const Outcome outcome = oracle_.maximise(
-      {scores_, inward(query.incumbent), query.deadline, inward(query.excluded), query.epsilon}, labels_);
+  Objective scores = query.scores;
+  std::vector<double> expanded;
+  if (scores.size() < scores_.size()) {
+    outer_.expand(scores, expanded);
+    scores = expanded;
+  }
+  for (std::size_t j = 0; j < scores_.size(); ++j) scores_[j] = scores[renaming_.variables[j]];
+  const std::vector<int> incumbent = inward(query.incumbent), excluded = inward(query.excluded);
+  const Outcome outcome = oracle_.maximise({.scores = scores_,
+                                            .incumbent = incumbent,
+                                            .deadline = query.deadline,
+                                            .excluded = excluded,
+                                            .epsilon = query.epsilon,
+                                            .pool = query.pool},
+                                           labels_);
   for (int g = 0; outcome.feasible() && g < inner_.groups(); ++g) {
     const int group = renaming_.groups[g];
     labels[group] = renaming_.variables[inner_.variable(g, labels_[g])] - outer_.variable(group, 0);

@@ -15,7 +15,7 @@ namespace {
 // A row that has to be rounded anyway gets a coarser grid, on which it is safer still.
 constexpr double kMostSteps = 1e6;
 constexpr double kMostRoundedSteps = 1e4;
-constexpr double kRounding = 1e-6;  // in steps
+constexpr double kRounding = 1e-6;  // This is measured in steps of the grid.
 
 // On a fine grid, rows can be so nearly parallel that a solution on their limits is lost to rounding.
 // A quarter of a step makes it an inner point, and lets no other solution in.
@@ -62,7 +62,8 @@ void round_to_grid(std::vector<double>& values, double& lower, double& upper, do
   for (double& value : values) value /= unit;
   lower = static_cast<double>(std::ceil((least - kRounding) / unit));
   upper = static_cast<double>(std::floor((most + kRounding) / unit));
-  if (lower > upper) lower = upper = upper + 0.5;  // no point of the grid is allowed
+  // If no point of the grid is allowed, the limits go between two points.
+  if (lower > upper) lower = upper = upper + 0.5;
 }
 
 double largest_of(const std::vector<double>& values) {

@@ -15,7 +15,7 @@ std::pair<int, Gain> operator+(std::pair<int, Gain> a, std::pair<int, Gain> b) {
 }  // namespace
 
 Outcome SpanOracle::maximise(const Query& query, std::span<int> labels) {
-  Outcome outcome{.status = Status::infeasible, .by = By::dual, .work = 2 * std::ssize(query.scores)};
+  Outcome outcome{.status = Status::infeasible, .by = By::spans, .work = 2 * std::ssize(query.scores)};
   items_.clear();
   int forced = 0;
   for (int g = 0; g < std::ssize(spans_); ++g) {

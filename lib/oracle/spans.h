@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "amortix/detail/span.h"
+#include "model/problem_data.h"
 #include "oracle/oracle.h"
 
 namespace amortix::detail {
@@ -35,7 +35,7 @@ class SpanOracle final : public Oracle {
     int group;
     int label;
     Value value;
-    int before = 0;  // the number of items that end by its start
+    int before = 0;  // This many items end before this one starts.
   };
 
   /// Fills `best_` for the items below `last` that lie from `start` on, which are those from `first`.
@@ -45,8 +45,8 @@ class SpanOracle final : public Oracle {
   int width_ = 0;
   int blank_ = 0;
   bool nested_ = false;
-  std::vector<Item> items_;  // by end, and inner ones first
-  std::vector<Value> best_;  // of the items below each index
+  std::vector<Item> items_;  // They are sorted by their ends, and inner ones come before outer ones.
+  std::vector<Value> best_;  // best_[k] is the value of the best schedule of the items below k.
   std::vector<int> open_;
 };
 

@@ -24,7 +24,7 @@ class TableOracle final : public Oracle {
  private:
   std::shared_ptr<const Structure> structure_;
   int solutions_ = 0;
-  std::vector<int> ones_;  // for each solution, each group's variable
+  std::vector<int> ones_;  // ones_[s × groups + g] is the variable that solution s chooses in group g.
   std::vector<double> losses_;
 };
 

@@ -12,7 +12,7 @@ namespace {
 
 // These caps keep a lookup from growing with the cache.
 constexpr int kMostScanned = 192;
-constexpr std::size_t kMostEntries = 128;  // of one solution
+constexpr std::size_t kMostEntries = 128;  // This limit holds for each solution.
 constexpr std::size_t kMostDeadEnds = 64;
 
 // What the allocator and the containers add to the numbers themselves.

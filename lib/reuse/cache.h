@@ -24,7 +24,7 @@ class Cache {
   using Handle = std::list<Solution>::iterator;
 
   Cache() = default;
-  Cache(Cache&&) = default;  // a copy's handles would point into the original
+  Cache(Cache&&) = default;  // It cannot be copied, since a copy's handles would point into the original.
   Cache& operator=(Cache&&) = default;
 
   /// Gives the cached solutions of least loss, which alone can be optimal. It looks at a bounded
@@ -60,10 +60,10 @@ class Cache {
   void erase(Handle solution, std::size_t entry);
   void drop_oldest_dead_end();
 
-  std::list<Solution> solutions_;  // the most recently useful first; none without an entry
+  std::list<Solution> solutions_;  // The most recently useful solution comes first, and each has an entry.
   std::unordered_multimap<std::uint64_t, Handle> by_labels_;
   std::unordered_map<std::uint64_t, Handle> by_hint_;
-  std::vector<std::vector<int>> dead_ends_;  // the oldest first
+  std::vector<std::vector<int>> dead_ends_;  // The oldest comes first.
   std::size_t entries_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -9,17 +9,18 @@
 namespace amortix::detail {
 namespace {
 
-// A thrifty cache may spend what its hits have saved, a share of the base oracle's work, and a grant
-// to get started. As the share grows with every miss, what is paused keeps being retried. Each cone
-// has an account of its own within the cache's, so that it cannot starve the cheap conditions.
+// Unless its conditions were asked for, a cache may spend what its hits have saved, a share of the base
+// oracle's work, and a grant to get started. As the share grows with every miss, what is paused keeps being
+// retried. Each cone has an account of its own within the cache's, so that it cannot starve the cheap
+// conditions.
 constexpr double kCacheShare = 0.03;
 constexpr double kConeShare = 0.01;
 constexpr double kGrant = 20'000;
 
 // While it is paused, a cache still stores problems and finds their repeats by their hashes, if that
 // costs under `kCacheShare` of a solve. So a saved cache always serves a rerun.
-constexpr std::int64_t kWorkPerGlance = 600;
-constexpr std::int64_t kWorkPerGlanceVariable = 10;
+constexpr std::int64_t kWorkPerRepeatCheck = 600;
+constexpr std::int64_t kWorkPerRepeatCheckVariable = 10;
 
 // One cone test may cost as much as a solve, or this much before one has been seen, or on explicit request.
 constexpr std::int64_t kFirstConeBudget = 500'000;
@@ -40,9 +41,9 @@ void add(ConditionStatistics& total, const ConditionStatistics& counts) {
 }  // namespace
 
 ReusePolicy::ReusePolicy(const Options& options)
-    : thrifty{!options.reuse}, approximates{options.epsilon > 0} {
-  enabled.fill(thrifty);
-  if (thrifty) return;
+    : pause_unprofitable{!options.reuse}, approximates{options.epsilon > 0} {
+  enabled.fill(pause_unprofitable);
+  if (pause_unprofitable) return;
   for (const Condition condition : *options.reuse) enabled.at(static_cast<int>(condition)) = true;
   buys_margins = uses(Condition::margin);
 }
@@ -67,8 +68,10 @@ Outcome CachedOracle::maximise(const Query& query, std::span<int> labels) {
 Outcome CachedOracle::answer(const Query& query, std::span<int> labels) {
   ++queries_;
   paused_ = !pays(work_ - paused_work_, hits_ - paused_hits_, kCacheShare);
-  const auto glance = static_cast<double>(kWorkPerGlance + kWorkPerGlanceVariable * std::ssize(query.scores));
-  if (!policy_.uses_any() || !query.excluded.empty() || (paused_ && glance > kCacheShare * mean_base_work()))
+  const auto repeat_check =
+      static_cast<double>(kWorkPerRepeatCheck + kWorkPerRepeatCheckVariable * std::ssize(query.scores));
+  if (!policy_.uses_any() || !query.excluded.empty() ||
+      (paused_ && repeat_check > kCacheShare * mean_base_work()))
     return ask_base(query, labels);
 
   const std::int64_t work = work_;
@@ -87,9 +90,14 @@ Outcome CachedOracle::consult(const Query& query, std::span<int> labels) {
     return {Status::infeasible, By::cache};
   }
   if (const auto gap = look_up(query, labels)) {
-    return {*gap > 0 ? Status::bounded : Status::optimal, By::cache, *gap};
+    return {.status = *gap > 0 ? Status::bounded : Status::optimal,
+            .by = By::cache,
+            .gap = *gap,
+            .gap_allowed = true};
   }
-  const Outcome outcome = ask_base({query.scores, better_incumbent(query.incumbent), query.deadline}, labels);
+  Query with_incumbent = query;
+  with_incumbent.incumbent = better_incumbent(query.incumbent);
+  const Outcome outcome = ask_base(with_incumbent, labels);
   remember(query, outcome.status, labels);
   return outcome;
 }
@@ -102,11 +110,11 @@ std::optional<double> CachedOracle::look_up(const Query& query, std::span<int> l
   work_ += cache_.find_best(layout_, losses_, hints_, query.incumbent, !paused_, best_);
   if (best_.empty()) return std::nullopt;
 
-  const Solution* led = nullptr;  // whose leads are in `leads_`
+  const Solution* prepared = nullptr;  // `leads_` holds the leads of this solution.
   const auto attempt = [&](ConditionStatistics& counts, const auto& test) -> std::optional<double> {
     ++counts.checks;
     for (const Cache::Handle solution : best_) {
-      if (std::exchange(led, &*solution) != &*solution) {
+      if (std::exchange(prepared, &*solution) != &*solution) {
         leads_.assign(layout_, scores, solution->labels);
         work_ += 2 * std::ssize(scores);
       }
@@ -159,7 +167,8 @@ bool CachedOracle::holds(Condition condition, Cache::Handle solution, std::int64
       return any_entry([&](const Entry& entry) { return dominance_.follows_from(entry.leads, work); });
     case Condition::margin:
       return any_entry([&](const Entry& entry) {
-        return (entry.margin > 0 || !policy_.thrifty) && within_margin(layout_, leads_, entry, work);
+        return (entry.margin > 0 || !policy_.pause_unprofitable) &&
+               within_margin(layout_, leads_, entry, work);
       });
     case Condition::cone:
       return spans_cone && in_cone(layout_, leads_, entries, cone_budget(), work);
@@ -208,7 +217,8 @@ double CachedOracle::solve_margin(const Query& query, Labels labels) {
   if (labels.empty()) return kInfinity;
   std::vector<int> runner_up(labels.size());
   const Outcome outcome =
-      ask_base({.scores = query.scores, .deadline = query.deadline, .excluded = labels}, runner_up);
+      ask_base({.scores = query.scores, .deadline = query.deadline, .excluded = labels, .pool = query.pool},
+               runner_up);
   if (!outcome.feasible()) return outcome.status == Status::infeasible ? kInfinity : 0;
   return std::max(0.0, loss_of(layout_, query.scores, labels, runner_up) - outcome.gap);
 }
@@ -221,7 +231,7 @@ Labels CachedOracle::better_incumbent(Labels given) const {
 }
 
 bool CachedOracle::pays(std::int64_t work, std::int64_t hits, double share) const {
-  if (!policy_.thrifty || base_calls_ == 0) return true;
+  if (!policy_.pause_unprofitable || base_calls_ == 0) return true;
   const double saved = mean_base_work() * static_cast<double>(hits);
   return static_cast<double>(work) <= saved + share * static_cast<double>(base_work_) + kGrant;
 }
@@ -231,7 +241,7 @@ double CachedOracle::mean_base_work() const {
 }
 
 std::int64_t CachedOracle::cone_budget() const {
-  if (!policy_.thrifty) return kLargestConeBudget;
+  if (!policy_.pause_unprofitable) return kLargestConeBudget;
   return base_calls_ == 0 ? kFirstConeBudget : std::min(base_work_ / base_calls_, kLargestConeBudget);
 }
 

@@ -28,7 +28,8 @@ struct ReusePolicy {
   [[nodiscard]] bool prunes() const;
 
   std::array<bool, kConditionNames.size()> enabled{};
-  bool thrifty;               ///< Whether to pause what does not pay.
+  /// Whether to pause a condition, or the whole cache, while it costs more than it saves.
+  bool pause_unprofitable;
   bool buys_margins = false;  ///< A margin doubles the cost of a miss, so it takes an explicit request.
   bool approximates;          ///< Whether queries may come with an epsilon.
 };
@@ -72,7 +73,7 @@ class CachedOracle final : public Oracle {
 
   std::int64_t queries_ = 0;
   std::int64_t hits_ = 0;
-  std::int64_t work_ = 0;  // all that the cache has cost
+  std::int64_t work_ = 0;  // This is all that the cache has cost.
   std::int64_t paused_hits_ = 0;
   std::int64_t paused_work_ = 0;
   std::int64_t base_calls_ = 0;

@@ -40,7 +40,7 @@ bool Dominance::follows_from(const Leads& cached, std::int64_t& work) const {
     if (p[j] >= 0) return false;
     scale = std::max(scale, (q[j] + slack_) / p[j]);
   }
-  if (scale == 0) return deficits_.empty();  // the argmax needs no cached problem
+  if (scale == 0) return deficits_.empty();  // If y is the argmax, no cached problem is needed.
   if (!(scale * cached.loss <= kMostCertifiedLoss * query_->loss)) return false;
   for (std::size_t j = 0; j < q.size(); ++j) {
     ++work;

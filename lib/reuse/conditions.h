@@ -32,8 +32,12 @@ class Dominance {
 
  private:
   const Leads* query_ = nullptr;
-  double slack_ = 0;           // for each variable, twice over
-  std::vector<int> deficits_;  // the variables with a negative lead
+
+  // This is how far one lead may fall short and still count as kept. The test allows twice as much in each
+  // group, which sums to the tolerance.
+  double slack_ = 0;
+
+  std::vector<int> deficits_;  // These variables have a negative lead.
 };
 
 [[nodiscard]] bool in_cone(const Layout& layout, const Leads& query, std::span<const Entry> entries,

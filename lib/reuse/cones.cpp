@@ -9,7 +9,8 @@
 namespace amortix::detail {
 namespace {
 
-constexpr double kLargestResidual = 1e-8;  // beyond it the query is not in the cone, even if y is optimal
+// With a larger residual the query is not in the cone, even if y is optimal.
+constexpr double kLargestResidual = 1e-8;
 constexpr std::int64_t kWorkPerSystem = 400;
 
 /// P z against q, for the entries whose bans the query keeps and the variables that it allows. Each
@@ -38,7 +39,7 @@ struct System {
         p(rows, k) = units[k] * columns[k]->values[j];
         scale = std::max(scale, std::abs(p(rows, k)));
       }
-      if (scale == 0) continue;  // y's own variables
+      if (scale == 0) continue;  // The leads of y's own variables are all 0.
       p.row(rows) /= scale;
       q[rows] = query.values[j] / scale;
       row_scales[rows++] = scale;

@@ -55,7 +55,7 @@ Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen:
     if (!(gradient.maxCoeff(&steepest) > kSmallestGradient)) break;
     free.push_back(steepest);
     descend(a, b, free, x, work);
-    if (x[steepest] == 0) break;  // the gradient was rounding
+    if (x[steepest] == 0) break;  // The gradient was only a rounding error.
   }
   return x;
 }

@@ -91,7 +91,7 @@ class Pieces {
 
   const Rows* rows_;
   std::vector<int> parent_;
-  std::vector<int> size_;  // of the piece, at its root
+  std::vector<int> size_;  // A piece's size is kept at its root.
 };
 
 }  // namespace

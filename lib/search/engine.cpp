@@ -15,26 +15,24 @@ constexpr int kMostSteps = 200;
 
 }  // namespace
 
-Engine::Summary Engine::solve(const View& view, const Query& query, const Argmax& argmax,
-                              std::span<const Subproblem> components, const Effort& effort,
-                              std::span<int> labels) {
-  relaxation_.reset(view, query, argmax, components);
+Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& stage, std::span<int> labels) {
+  relaxation_.reset(layout, query, stage.components, stage.argmax_separated);
   forks_.clear();
-  effort_ = effort;
+  effort_ = stage.effort;
   deadline_ = query.deadline;
   best_ = labels;
   std::ranges::copy(query.incumbent, labels.begin());
-  best_value_ =
-      query.incumbent.empty() ? -kInfinity : -loss_of(view.layout(), query.scores, argmax.labels, labels);
+  best_value_ = query.incumbent.empty() ? -kInfinity : -loss_of(layout, query.scores, query.argmax, labels);
   open_bound_ = -kInfinity;
-  summary_ = {
-      .status = Status::unknown, .by = By::dual, .bound = 0, .finished = true, .steps = 0, .branches = 0};
+  branches_ = 0;
+  finished_ = true;
+  const std::int64_t steps_before = totals.steps;
 
   for (double bound = 0;;) {
     if (const auto branch = tighten(bound)) {
       forks_.push_back({*branch, relaxation_.mark(), bound, false});
       relaxation_.restrict(*branch, true);
-      ++summary_.branches;
+      ++branches_;
     } else if (!backtrack(bound)) {
       break;
     }
@@ -42,18 +40,20 @@ Engine::Summary Engine::solve(const View& view, const Query& query, const Argmax
 
   const bool found = best_value_ != -kInfinity;
   if (found) show(-kInfinity);
-  if (found) summary_.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
-  if (!found && open_bound_ == -kInfinity) summary_.status = Status::infeasible;
-  summary_.by = summary_.branches > 0 ? By::branching : By::dual;
-  const bool single = components.size() == 1 && components[0].groups.size() == labels.size();
-  if (single && summary_.steps == 0 && summary_.branches == 0) summary_.by = relaxation_.last_by();
-  summary_.bound = std::max(best_value_, open_bound_);
-  return summary_;
+  Outcome outcome{.status = open_bound_ == -kInfinity ? Status::infeasible : Status::unknown,
+                  .by = branches_ > 0                 ? By::branching
+                        : totals.steps > steps_before ? By::dual
+                                                      : relaxation_.answered_by(),
+                  .bound = std::max(best_value_, open_bound_),
+                  .gap_allowed = query.epsilon > 0 && !stage.components.empty() && finished_};
+  if (found) outcome.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
+  totals.branches += branches_;
+  return outcome;
 }
 
 /// Lowers the current node's bound. Returns a branch, unless that is the end of the node.
 std::optional<Branch> Engine::tighten(double& bound) {
-  for (int steps = 0, stalled = 0; summary_.finished; ++steps, ++summary_.steps) {
+  for (int steps = 0, stalled = 0; finished_; ++steps, ++totals.steps) {
     const Status status = relaxation_.maximise();
     if (status == Status::infeasible) return std::nullopt;
     if (status == Status::unknown) break;
@@ -62,7 +62,7 @@ std::optional<Branch> Engine::tighten(double& bound) {
     stalled = dual < bound || steps == 0 ? 0 : stalled + 1;
     bound = std::min(bound, dual);
     show(bound);
-    if (beaten(bound) || (summary_.branches > 0 && bound < relaxation_.floor() * (1 + kTolerance)))
+    if (beaten(bound) || (branches_ > 0 && bound < relaxation_.floor() * (1 + kTolerance)))
       return std::nullopt;
     if (relaxation_.separate()) {
       keep_if_best();
@@ -75,18 +75,18 @@ std::optional<Branch> Engine::tighten(double& bound) {
     }
 
     effort_.work -= relaxation_.take_work();
-    if (effort_.work < 0 || deadline_.passed()) break;
-    if (summary_.branches < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
+    if (effort_.work < 0 || deadline_->passed()) break;
+    if (branches_ < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
         stalled >= kPatience) {
       if (const auto branch = relaxation_.choose_branch()) return branch;
     }
-    if (steps > kMostSteps) {  // a row that no branch may touch
+    if (steps > kMostSteps) {  // Some row has no group that a branch may touch.
       open_bound_ = std::max(open_bound_, bound);
       return std::nullopt;
     }
     if (!relaxation_.step()) return std::nullopt;
   }
-  summary_.finished = false;
+  finished_ = false;
   open_bound_ = std::max(open_bound_, bound);
   return std::nullopt;
 }

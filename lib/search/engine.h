@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "model/view.h"
 #include "oracle/oracle.h"
 #include "oracle/probe.h"
 #include "search/relaxation.h"
@@ -17,29 +16,35 @@ namespace amortix::detail {
 /// How hard the engine tries.
 struct Effort {
   int steps_per_node;
-  std::int64_t work;  ///< In `Relaxation::take_work`, over all nodes.
+  std::int64_t work;  ///< The most that all nodes may cost, in the units of `Relaxation::take_work`.
   int branches_before_steps = 0;
+};
+
+/// One run of the engine.
+struct Stage {
+  std::span<const Subproblem> components;  ///< Each has an oracle. A group in none stands alone.
+  Effort effort;
+  bool argmax_separated = false;  ///< The argmax is infeasible, and the pool has just got its rows.
 };
 
 class Engine {
  public:
-  explicit Engine(Probe* probe = nullptr) : probe_{probe} {}
-
-  struct Summary {
-    Status status;
-    By by;
-    double bound;   ///< Measured from the score of the argmax.
-    bool finished;  ///< False if the effort or the time ran out.
-    std::int64_t steps;
-    std::int64_t branches;
+  struct Totals {
+    std::int64_t steps = 0;
+    std::int64_t branches = 0;
   };
 
-  /// `labels` gets the best feasible labelling, if there is one: the incumbent, or a better.
-  Summary solve(const View& view, const Query& query, const Argmax& argmax,
-                std::span<const Subproblem> components, const Effort& effort, std::span<int> labels);
+  /// The arguments must outlive it.
+  explicit Engine(RowPool& pool, Probe* probe = nullptr) : probe_{probe}, relaxation_{pool} {}
+
+  /// The query must have its `argmax`. `labels` gets the best feasible labelling, if there is one: the
+  /// incumbent, or a better.
+  Outcome solve(const Layout& layout, const Query& query, const Stage& stage, std::span<int> labels);
 
   /// After `solve`, the relaxation is back where the first branch was made.
   [[nodiscard]] Relaxation& root() { return relaxation_; }
+
+  Totals totals;  ///< Over all runs.
 
  private:
   /// A branch whose first side is being searched, or its second.
@@ -60,11 +65,12 @@ class Engine {
   Relaxation relaxation_;
   std::vector<Fork> forks_;
   Effort effort_{};
-  Deadline deadline_;
+  const Deadline* deadline_ = nullptr;
   std::span<int> best_;
   double best_value_ = 0;
-  double open_bound_ = 0;  // over the nodes that were left without a proof
-  Summary summary_{};
+  double open_bound_ = 0;  // This is the largest bound of a node that was left without a proof.
+  std::int64_t branches_ = 0;
+  bool finished_ = true;  // It turns false when the effort or the time runs out.
 };
 
 }  // namespace amortix::detail

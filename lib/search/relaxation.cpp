@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "model/argmax.h"
@@ -19,20 +20,25 @@ constexpr double kOracleRounding = 1e-3 * kTolerance;
 // On an infeasible node the multipliers grow without end. This keeps their sums finite.
 constexpr double kLongestStep = 1e220;
 
+// A row is idle after this many steps that it took no part in. Rows retire only once they are many, and most
+// of the pool, since writing a row again costs as much as looking at it in several steps.
+constexpr int kStepsUntilIdle = 3;
+constexpr int kFewestRetiring = 64;
+
 }  // namespace
 
-void Relaxation::reset(const View& view, const Query& query, const Argmax& argmax,
-                       std::span<const Subproblem> components) {
-  view_ = &view;
-  layout_ = &view.layout();
+void Relaxation::reset(const Layout& layout, const Query& query, std::span<const Subproblem> components,
+                       bool argmax_separated) {
+  layout_ = &layout;
   scores_ = query.scores;
-  argmax_ = argmax.labels;
-  first_violated_ = components.empty() ? argmax.violated : std::span<const RowKey>{};
+  argmax_ = query.argmax;
   components_ = components;
   deadline_ = query.deadline;
   epsilon_ = query.epsilon;
+  argmax_separated_ = argmax_separated;
 
-  if (adjusted_.size() < scores_.size()) adjusted_.resize(scores_.size());
+  adjusted_ = room_for(scores_.size(), room_);
+  any_score_changed_ = false;
   if (is_touched_.size() < argmax_.size()) is_touched_.resize(argmax_.size());
   for (const int g : touched_) is_touched_[g] = 0;
   touched_.clear();
@@ -40,37 +46,80 @@ void Relaxation::reset(const View& view, const Query& query, const Argmax& argma
   floored_ = 0;
   labels_.assign(argmax_.begin(), argmax_.end());
   solved_.assign(components.size(), {});
+  if (components.size() == 1 && components[0].groups.size() == argmax_.size()) touch_all();
   if (!components.empty()) owners_.assign(argmax_.size(), -1);
   for (int k = 0; k < std::ssize(components); ++k) {
     for (const int g : components[k].groups) {
       owners_[g] = k;
-      touch(g);
+      if (is_touched_[g] == 0) touch(g);
     }
   }
 
-  rows_.clear();
   multipliers_.clear();
-  known_.clear();
+  add_multipliers();
   largest_multiplier_ = 0;
   drift_ = 0;
   changes_.clear();
   saved_labels_.clear();
   saved_numbers_.clear();
-  marks_ = 0;
+  marked_rows_.clear();
   queried_ = 0;
+  answered_by_.reset();
 }
 
 void Relaxation::touch(int group) {
   if (std::exchange(is_touched_[group], 1) != 0) return;
   touched_.push_back(group);
+  const bool shared = layout_->variable(group, 0) >= std::ssize(adjusted_);
+  if (shared && is_touched_[group - 1] != 0) return;
   const auto scores = layout_->of(scores_, group);
   std::ranges::transform(scores, adjusted(group).begin(),
                          [top = scores[argmax_[group]]](double score) { return score - top; });
 }
 
+/// The same for all groups at once, while none is touched.
+void Relaxation::touch_all() {
+  touched_.resize(argmax_.size());
+  std::iota(touched_.begin(), touched_.end(), 0);
+  std::fill_n(is_touched_.begin(), touched_.size(), 1);
+  measure_from_best(*layout_, scores_, argmax_, adjusted_);
+}
+
+/// Gives a multiplier to each new row of the pool.
+void Relaxation::add_multipliers() {
+  for (int r = static_cast<int>(multipliers_.size()); r < pool_.size(); ++r) {
+    const auto terms = pool_[r].terms;
+    if (!terms.empty() && layout_->variable(terms.back().group + 1, 0) >= std::ssize(adjusted_))
+      unshare_scores();
+    for (const Term& term : terms) touch(term.group);
+    const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
+    multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
+  }
+}
+
+/// Gives each of the groups that share their scores a copy of its own.
+void Relaxation::unshare_scores() {
+  if (std::ssize(adjusted_) == layout_->variables()) return;
+  const std::vector<double> shared(adjusted_.begin(), adjusted_.end());
+  layout_->expand(shared, room_);
+  adjusted_ = room_;
+}
+
+void Relaxation::retire_idle_rows() {
+  const int first = marked_rows_.empty() ? 0 : marked_rows_.back();
+  const auto is_idle = [](const Multiplier& multiplier) { return multiplier.idle_steps >= kStepsUntilIdle; };
+  const auto count = std::count_if(multipliers_.begin() + first, multipliers_.end(), is_idle);
+  if (count < std::max(kFewestRetiring, pool_.size() / 2)) return;
+  std::vector<bool> idle(multipliers_.size());
+  std::transform(multipliers_.begin() + first, multipliers_.end(), idle.begin() + first, is_idle);
+  pool_.retire(idle);
+  multipliers_.erase(std::remove_if(multipliers_.begin() + first, multipliers_.end(), is_idle),
+                     multipliers_.end());
+}
+
 Objective Relaxation::adjusted_scores() {
   for (int g = 0; g < layout_->groups(); ++g) touch(g);
-  return std::span{adjusted_}.first(scores_.size());
+  return adjusted_;
 }
 
 Status Relaxation::maximise() {
@@ -94,16 +143,16 @@ Objective Relaxation::gather(std::span<const int> groups) {
 }
 
 Status Relaxation::maximise(int component) {
-  const auto& [oracle, groups, fixable] = components_[component];
+  const std::span<const int> groups = components_[component].groups;
   const Objective scores = gather(groups);
   queried_ += std::ssize(scores);
   query_labels_.resize(groups.size());
   const bool whole =
-      rows_.size() == 0 && groups.size() == argmax_.size() && scores.data() == adjusted_.data();
-  const Outcome outcome = oracle->maximise(
+      !any_score_changed_ && groups.size() == argmax_.size() && scores.data() == adjusted_.data();
+  const Outcome outcome = components_[component].oracle->maximise(
       {.scores = scores, .deadline = deadline_, .epsilon = epsilon_, .argmax = whole ? argmax_ : Labels{}},
       query_labels_);
-  last_by_ = outcome.by;
+  answered_by_ = answered_by_.value_or(outcome.by) == outcome.by ? outcome.by : By::dual;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
   solved_[component] = {.stale = false, .gap = outcome.gap};
@@ -111,36 +160,26 @@ Status Relaxation::maximise(int component) {
 }
 
 bool Relaxation::separate() {
-  std::span<const RowKey> violated = std::exchange(first_violated_, {});
-  if (violated.empty()) {
-    violated_.clear();
-    view_->find_violated(labels_, violated_);
-    violated = violated_;
-  }
-  for (const RowKey key : violated) {
-    const auto place = std::ranges::lower_bound(known_, key);
-    if (place != known_.end() && *place == key) continue;
-    known_.insert(place, key);
-    view_->write_row(key, rows_);
-    const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
-    const auto terms = rows_[rows_.size() - 1].terms;
-    for (const Term& term : terms) touch(term.group);
-    multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
-  }
-  return violated.empty();
+  if (std::exchange(argmax_separated_, false)) return false;
+  const bool feasible = pool_.separate(labels_);
+  add_multipliers();
+  return feasible;
 }
 
 bool Relaxation::step() {
-  for (int r = 0; r < rows_.size(); ++r) {
-    const Pull pull = pull_on(rows_[r], multipliers_[r].value, labels_);
+  for (int r = 0; r < pool_.size(); ++r) {
+    Multiplier& multiplier = multipliers_[r];
+    const Pull pull = pull_on(pool_[r], multiplier.value, labels_);
+    multiplier.idle_steps = pull.direction == 0 && multiplier.value == 0 ? multiplier.idle_steps + 1 : 0;
     if (pull.direction != 0 && !step(r, pull)) return false;
   }
+  if (pool_.size() >= kFewestRetiring) retire_idle_rows();
   return true;
 }
 
 bool Relaxation::step(int row, const Pull& pull) {
   Multiplier& multiplier = multipliers_[row];
-  line_.scan(rows_[row], pull.direction, *layout_, adjusted_, labels_);
+  line_.scan(pool_[row], pull.direction, *layout_, adjusted_, labels_);
   double length = step_length(multiplier, pull, line_.crossing(pull.excess));
   if (multiplier.value * pull.direction < 0) length = std::min(length, std::abs(multiplier.value));
   if (length == kInfinity) return false;
@@ -179,7 +218,7 @@ void Relaxation::shift(int row, double delta) {
   multiplier.last_step = delta;
   largest_multiplier_ = std::max(largest_multiplier_, std::abs(multiplier.value));
   double weight = 0;
-  for (const Term& term : rows_[row].terms) {
+  for (const Term& term : pool_[row].terms) {
     const int variable = layout_->variable(term.group, term.label);
     const double change = -delta * term.coefficient;
     set_score(variable, adjusted_[variable] + change);
@@ -202,7 +241,8 @@ void Relaxation::relabel(const Breakpoint& passed) {
 }
 
 void Relaxation::set_score(int variable, double score) {
-  if (marks_ > 0) changes_.push_back({variable, adjusted_[variable]});
+  any_score_changed_ = true;
+  if (!marked_rows_.empty()) changes_.push_back({variable, adjusted_[variable]});
   adjusted_[variable] = score;
 }
 
@@ -216,8 +256,8 @@ double Relaxation::smallest_loss() const {
 }
 
 bool Relaxation::stationary() const {
-  for (int r = 0; r < rows_.size(); ++r) {
-    if (pull_on(rows_[r], multipliers_[r].value, labels_).direction != 0) return false;
+  for (int r = 0; r < pool_.size(); ++r) {
+    if (pull_on(pool_[r], multipliers_[r].value, labels_).direction != 0) return false;
   }
   return true;
 }
@@ -227,17 +267,17 @@ std::optional<Branch> Relaxation::choose_branch() {
   // group most in doubt.
   std::optional<Branch> best;
   double stake = -1;
-  for (int r = 0; r < rows_.size(); ++r) {
+  for (int r = 0; r < pool_.size(); ++r) {
     const double multiplier = multipliers_[r].value;
     if (std::abs(multiplier) <= stake) continue;
-    const Row row = rows_[r];
+    const Row row = pool_[r];
     const Pull pull = pull_on(row, multiplier, labels_);
     if (pull.direction == 0) continue;
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
     const auto nearest = std::ranges::find_if(line_.breakpoints(), [this](const Breakpoint& breakpoint) {
-      return owner(breakpoint.group) < 0 || components_[owner(breakpoint.group)].fixable;
+      return owner(breakpoint.group) < 0 || components_[owner(breakpoint.group)].fixable();
     });
-    if (nearest == line_.breakpoints().end()) continue;  // only steps can settle this row
+    if (nearest == line_.breakpoints().end()) continue;  // Only steps can settle this row.
     const int group = nearest->group;
     best = {r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])};
     stake = std::abs(multiplier);
@@ -247,7 +287,7 @@ std::optional<Branch> Relaxation::choose_branch() {
 
 void Relaxation::restrict(const Branch& branch, bool moved) {
   const int group = branch.group;
-  const auto terms = rows_[branch.row].terms_of(group);
+  const auto terms = pool_[branch.row].terms_of(group);
   for (int label = 0; label < layout_->size(group); ++label) {
     const double coefficient = coefficient_of(terms, label);
     const bool moves = branch.direction * (branch.coefficient - coefficient) > 0;
@@ -259,11 +299,11 @@ void Relaxation::restrict(const Branch& branch, bool moved) {
 }
 
 Relaxation::Mark Relaxation::mark() {
-  const Mark mark{changes_.size(), saved_labels_.size(), saved_numbers_.size(), rows_.size(), drift_};
+  const Mark mark{changes_.size(), saved_labels_.size(), saved_numbers_.size(), drift_};
   for (const int g : touched_) saved_labels_.push_back(labels_[g]);
   for (const Multiplier& multiplier : multipliers_) saved_numbers_.push_back(multiplier.value);
   for (const Solved& solved : solved_) saved_numbers_.push_back(solved.gap);
-  ++marks_;
+  marked_rows_.push_back(pool_.size());
   return mark;
 }
 
@@ -275,8 +315,8 @@ void Relaxation::undo(const Mark& mark) {
     labels_[touched_[i]] = saved < saved_labels_.size() ? saved_labels_[saved] : argmax_[touched_[i]];
   std::size_t next = mark.numbers;
   largest_multiplier_ = 0;
-  for (int r = 0; r < rows_.size(); ++r) {
-    multipliers_[r].value = r < mark.rows ? saved_numbers_[next++] : 0;
+  for (int r = 0; r < pool_.size(); ++r) {
+    multipliers_[r].value = r < marked_rows_.back() ? saved_numbers_[next++] : 0;
     multipliers_[r].last_step = 0;
     largest_multiplier_ = std::max(largest_multiplier_, std::abs(multipliers_[r].value));
   }
@@ -284,13 +324,13 @@ void Relaxation::undo(const Mark& mark) {
   saved_labels_.resize(mark.labels);
   saved_numbers_.resize(mark.numbers);
   drift_ = mark.drift;
-  --marks_;
+  marked_rows_.pop_back();
 }
 
 double Relaxation::value() const {
   double value = 0;
   for (const int g : touched_)
-    value += scores_[layout_->variable(g, labels_[g])] - scores_[layout_->variable(g, argmax_[g])];
+    value += layout_->score(scores_, g, labels_[g]) - layout_->score(scores_, g, argmax_[g]);
   return value;
 }
 
@@ -306,18 +346,18 @@ double Relaxation::floor() {
 }
 
 std::int64_t Relaxation::take_work() {
-  constexpr std::int64_t kScoresPerUnit = 4;  // a sweep over scores is that much quicker than a visit
-  return std::ssize(labels_) + static_cast<std::int64_t>(rows_.nonzeros()) +
+  constexpr std::int64_t kScoresPerUnit = 4;  // A sweep over scores is that much quicker than a visit.
+  return std::ssize(labels_) + static_cast<std::int64_t>(pool_.rows().nonzeros()) +
          std::exchange(queried_, 0) / kScoresPerUnit;
 }
 
 double Relaxation::bound() const {
   double bound = drift_;
-  for (const int g : touched_) bound += adjusted_[layout_->variable(g, labels_[g])];
+  for (const int g : touched_) bound += layout_->score(adjusted_, g, labels_[g]);
   for (const Solved& solved : solved_) bound += solved.gap;
-  for (int r = 0; r < rows_.size(); ++r) {
+  for (int r = 0; r < pool_.size(); ++r) {
     const double multiplier = multipliers_[r].value;
-    if (multiplier != 0) bound += multiplier * (multiplier > 0 ? rows_[r].upper : rows_[r].lower);
+    if (multiplier != 0) bound += multiplier * (multiplier > 0 ? pool_[r].upper : pool_[r].lower);
   }
   return bound;
 }

@@ -4,7 +4,7 @@
 //
 // bounds the optimum from above, where b_r is the row's upper limit if λ_r > 0 and its lower limit
 // if λ_r < 0. A row gets a multiplier only once a labelling has violated it, and a component is
-// solved again only once its scores have moved against its answer.
+// solved again only once its scores have moved against its answer. A row that stays idle for long retires.
 //
 // Scores are measured from each group's best, so L(0) ≤ 0 and a constant costs no digits. A group that no
 // such row and no component touches keeps its best label and adds 0, so the work follows the conflicts.
@@ -16,31 +16,18 @@
 #include <span>
 #include <vector>
 
-#include "model/view.h"
+#include "model/row_pool.h"
 #include "oracle/oracle.h"
 #include "search/line_search.h"
 
 namespace amortix::detail {
-
-/// A component: groups that one oracle maximises together.
-struct Subproblem {
-  Oracle* oracle;
-  std::span<const int> groups;
-  bool fixable = true;  ///< Whether branching may forbid its labels.
-};
-
-/// Each group's best label, none of them forbidden.
-struct Argmax {
-  Labels labels;
-  std::span<const RowKey> violated = {};  ///< What `View::find_violated` gave for them, if it was asked.
-};
 
 /// Splits a group's labels in two: those that move `row` in the way that it needs, and the rest.
 struct Branch {
   int row;
   int group;
   double direction;
-  double coefficient;  ///< Of the label that the group had.
+  double coefficient;  ///< The row's coefficient for the label that the group had.
 };
 
 class Relaxation {
@@ -50,13 +37,16 @@ class Relaxation {
     std::size_t changes;
     std::size_t labels;
     std::size_t numbers;
-    int rows;
     double drift;
   };
 
-  /// Starts at λ = 0. A group in no component stands alone.
-  void reset(const View& view, const Query& query, const Argmax& argmax,
-             std::span<const Subproblem> components);
+  /// `pool` must outlive it.
+  explicit Relaxation(RowPool& pool) : pool_{pool} {}
+
+  /// Starts at λ = 0, with the rows that the pool has. A group in no component stands alone.
+  /// `argmax_separated` says that the first call of `separate` would find nothing new, and return false.
+  void reset(const Layout& layout, const Query& query, std::span<const Subproblem> components,
+             bool argmax_separated);
 
   /// Brings `labels()` up to date with λ. The status is `optimal` if that succeeded.
   Status maximise();
@@ -81,16 +71,13 @@ class Relaxation {
   [[nodiscard]] Mark mark();
   void undo(const Mark& mark);
 
-  /// What gave the latest answer of a component.
-  [[nodiscard]] By last_by() const { return last_by_; }
+  /// The kind of oracle that has given all answers for the components; `dual` if there is no such one.
+  [[nodiscard]] By answered_by() const { return answered_by_.value_or(By::dual); }
 
   [[nodiscard]] Labels labels() const { return labels_; }
 
   /// c − Aᵀλ for all groups.
   [[nodiscard]] Objective adjusted_scores();
-
-  /// The rows that have a multiplier.
-  [[nodiscard]] std::span<const RowKey> keys() const { return known_; }
 
   /// The score of `labels()`, and L(λ) with an allowance for rounding.
   [[nodiscard]] double value() const;
@@ -106,7 +93,8 @@ class Relaxation {
   struct Multiplier {
     double value = 0;
     double last_step = 0;
-    bool coupled = false;  // whether its row touches a component
+    bool coupled = false;  // Its row touches a component.
+    int idle_steps = 0;    // For so many steps in a row, it was 0 and its row held.
   };
   struct Solved {
     bool stale = true;
@@ -121,6 +109,10 @@ class Relaxation {
   [[nodiscard]] std::span<double> adjusted(int group) { return layout_->of(adjusted_, group); }
 
   void touch(int group);
+  void touch_all();
+  void add_multipliers();
+  void unshare_scores();
+  void retire_idle_rows();
   Objective gather(std::span<const int> groups);
   Status maximise(int component);
   bool step(int row, const Pull& pull);
@@ -131,39 +123,40 @@ class Relaxation {
   void set_score(int variable, double score);
   [[nodiscard]] double smallest_loss() const;
 
-  const View* view_ = nullptr;
+  RowPool& pool_;
   const Layout* layout_ = nullptr;
   Objective scores_;
   Labels argmax_;
   std::span<const Subproblem> components_;
-  Deadline deadline_;
+  const Deadline* deadline_ = nullptr;
   double epsilon_ = 0;
+  bool argmax_separated_ = false;
 
-  std::vector<double> adjusted_;  // c − Aᵀλ, with the bans of the current branch; for the touched groups
+  // `adjusted_` is c − Aᵀλ with the bans of the current branch, and is written only for the touched groups.
+  // It ends where `scores_` ends, until a row touches one of the groups that share their scores.
+  std::span<double> adjusted_;
+  std::vector<double> room_;
+  bool any_score_changed_ = false;
   std::vector<int> touched_;
   std::vector<char> is_touched_;
   double floor_ = 0;
-  std::size_t floored_ = 0;  // how many of `touched_` it covers
+  std::size_t floored_ = 0;  // `floor_` covers this many of `touched_`.
   std::vector<int> labels_;
   std::vector<int> owners_;
   std::vector<Solved> solved_;
   std::int64_t queried_ = 0;
-  By last_by_ = By::dual;
+  std::optional<By> answered_by_;
 
-  Rows rows_;
-  std::vector<Multiplier> multipliers_;
-  std::vector<RowKey> known_;  // sorted
+  std::vector<Multiplier> multipliers_;  // One for each row of the pool.
   double largest_multiplier_ = 0;
-  double drift_ = 0;  // bounds the rounding error that the steps have left in L(λ)
+  double drift_ = 0;  // It bounds the rounding error that the steps have left in L(λ).
 
   std::vector<Change> changes_;
   std::vector<int> saved_labels_;
   std::vector<double> saved_numbers_;
-  int marks_ = 0;
+  std::vector<int> marked_rows_;  // Each open mark refers to this many rows, which cannot retire.
 
   LineSearch line_;
-  std::span<const RowKey> first_violated_;  // spares the first `separate` its search
-  std::vector<RowKey> violated_;
   std::vector<double> query_scores_;
   std::vector<int> query_labels_;
 };

@@ -1,70 +1,101 @@
 #include "search/split.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "search/blocks.h"
 
 namespace amortix::detail {
-
 namespace {
 
-/// As `View::each_row`, until the deadline passes.
-template <class Visit>
-void each_row(const View& view, const Deadline& deadline, const Visit& visit) {
-  constexpr int kRowsBetweenLooks = 256;
-  int count = 0;
-  view.each_row(visit, [&] { return ++count % kRowsBetweenLooks == 0 && deadline.passed(); });
+/// Keeps a component only if no earlier one has any of its groups. The rows of the others are then relaxed.
+void drop_overlapping(const Layout& layout, Subproblems& components) {
+  std::vector<bool> taken(layout.groups());
+  std::size_t kept = 0;
+  for (Subproblem& component : components.all()) {
+    if (std::ranges::any_of(component.groups, [&](int g) { return static_cast<bool>(taken[g]); })) continue;
+    for (const int g : component.groups) taken[g] = true;
+    std::swap(component, components.all()[kept++]);
+  }
+  components.shrink(kept);
 }
 
 }  // namespace
 
-Structure whole_structure(const View& view, const Deadline& deadline) {
-  Structure structure{view.layout(), {}};
-  each_row(view, deadline, [&](RowKey /*key*/, const Row& row) { structure.rows.append(row); });
+std::optional<Structure> whole_structure(const Instance& instance, const Deadline& deadline) {
+  Structure structure{instance.layout, {}};
+  for (const auto& constraint : instance.constraints) {
+    if (const std::string signature = constraint->signature(); !signature.empty())
+      structure.signature += fmt::format("{}:{}", signature.size(), signature);
+  }
+  const auto keep = [&](RowId /*id*/, const Row& row) { structure.rows.append(row); };
+  if (!each_row(instance, Listing::without_signed, keep, deadline)) return std::nullopt;
   return structure;
 }
 
-std::vector<Part> fine_parts(const View& view) {
-  std::vector<Part> parts;
-  parts.reserve(view.layout().groups());
-  for (int g = 0; g < view.layout().groups(); ++g) parts.push_back({view.group_kind(g), {g}});
-  return parts;
-}
-
-std::vector<Part> conflict_parts(const View& view, std::span<const RowKey> keys) {
-  constexpr int kSmallShare = 4;
-  Structure conflicts{view.layout(), {}};
-  for (const RowKey key : keys) view.write_row(key, conflicts.rows);
-  std::vector<Part> parts;
-  for (std::vector<int>& groups : blocks_without(conflicts, std::vector<bool>(keys.size())).groups) {
-    if (kSmallShare * std::ssize(groups) > view.layout().groups()) return {};
-    parts.push_back({"conflict", std::move(groups)});
+void write_coarse_components(const Instance& instance, Subproblems& components) {
+  components.shrink(0);
+  int offers = 0;
+  for (const auto& constraint : instance.constraints) {
+    const std::size_t before = components.all().size();
+    constraint->offer_components(components);
+    offers += components.all().size() > before ? 1 : 0;
   }
-  return parts.size() > 1 ? parts : std::vector<Part>{};
+  if (offers > 1) drop_overlapping(instance.layout, components);
+  for (const ItemList& list : instance.lists) {
+    if (offers == 0 && list.size > 0) components.add(list.field, list.first_group, list.groups());
+  }
 }
 
-Division divide(const View& view, std::span<const Part> parts, const Deadline& deadline) {
-  const Layout& layout = view.layout();
-  Division division{std::vector<Structure>(parts.size()), {}};
-  std::vector<Structure>& structures = division.structures;
-  std::vector<int> part_of(layout.groups(), -1);
+void write_fine_components(const Instance& instance, Subproblems& components) {
+  components.shrink(0);
+  for (int g = 0; g < instance.layout.groups(); ++g) components.add(instance.group_kind(g), g, 1);
+}
+
+void write_conflicts(const Layout& layout, const Rows& rows, Subproblems& components) {
+  constexpr int kSmallShare = 4;
+  components.shrink(0);
+  Blocks conflicts = blocks_without({layout, rows}, std::vector<bool>(rows.size()));
+  const auto is_small = [&](const std::vector<int>& groups) {
+    return kSmallShare * std::ssize(groups) <= layout.groups();
+  };
+  if (conflicts.groups.size() < 2 || !std::ranges::all_of(conflicts.groups, is_small)) return;
+  for (std::vector<int>& groups : conflicts.groups) components.add("conflict").groups = std::move(groups);
+}
+
+std::optional<std::vector<Structure>> divide(const Instance& instance, std::span<const Subproblem> components,
+                                             const Division& division) {
+  const Layout& layout = instance.layout;
+  std::vector<Structure> structures(components.size());
+  std::vector<int> owner(layout.groups(), -1);
   std::vector<int> place(layout.groups());
-  for (int k = 0; k < std::ssize(parts); ++k) {
-    for (const int g : parts[k].groups) {
-      part_of[g] = k;
+  for (int k = 0; k < std::ssize(components); ++k) {
+    for (const int g : components[k].groups) {
+      owner[g] = k;
       place[g] = structures[k].layout.groups();
       structures[k].layout.add(1, layout.size(g));
     }
   }
-  each_row(view, deadline, [&](RowKey key, const Row& row) {
-    const int k = row.terms.empty() || view.is_coupling(key) ? -1 : part_of[row.terms.front().group];
-    if (k < 0 || !std::ranges::all_of(row.terms, [&](const Term& term) { return part_of[term.group] == k; }))
-      return division.coupling.push_back(key);
+  const auto assign = [&](RowId id, const Row& row) {
+    const bool coupling = row.terms.empty() || instance.constraints[id.constraint]->is_coupling(id.key);
+    const int k = coupling ? -1 : owner[row.terms.front().group];
+    if (k < 0 || !std::ranges::all_of(row.terms, [&](const Term& term) { return owner[term.group] == k; })) {
+      if (division.on_coupling_row) division.on_coupling_row(id);
+      return;
+    }
     for (const Term& term : row.terms)
       structures[k].rows.add(place[term.group], term.label, term.coefficient);
     structures[k].rows.close(row.lower, row.upper);
-  });
-  return division;
+  };
+  if (!each_row(instance, Listing::without_signed, assign, *division.deadline)) return std::nullopt;
+  for (int c = 0; division.pool != nullptr && c < std::ssize(instance.constraints); ++c) {
+    if (instance.constraints[c]->signature().empty()) continue;
+    for (int r = 0; r < division.pool->size(); ++r) {
+      if (division.pool->id(r).constraint == c) assign(division.pool->id(r), (*division.pool)[r]);
+    }
+  }
+  return structures;
 }
 
 }  // namespace amortix::detail

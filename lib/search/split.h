@@ -1,32 +1,47 @@
-// Cuts a problem's rows into the structures of its parts. A row that lies within one part belongs
-// to that part's structure, unless the view says otherwise; any other row is a coupling row.
+// Cuts a problem into components, and writes the structure that identifies each one's class. A row that lies
+// within one component belongs to it, unless its constraint says otherwise. Any other row is a coupling row,
+// and so is every row of a constraint with a signature, which is never listed here.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "model/instance.h"
+#include "model/row_pool.h"
 #include "model/structure.h"
-#include "model/view.h"
-#include "oracle/deadline.h"
 
 namespace amortix::detail {
 
-/// All groups under all rows; under only some if the deadline has passed by the end.
-[[nodiscard]] Structure whole_structure(const View& view, const Deadline& deadline = {});
+/// The class of the whole problem; none if the deadline passes first.
+[[nodiscard]] std::optional<Structure> whole_structure(const Instance& instance,
+                                                       const Deadline& deadline = kNoDeadline);
 
-/// One part for each group.
-[[nodiscard]] std::vector<Part> fine_parts(const View& view);
+// These three replace `components`. A group that is in none stands alone.
 
-/// The sets of groups that these rows connect, if there are several and each is a small share of the problem.
-[[nodiscard]] std::vector<Part> conflict_parts(const View& view, std::span<const RowKey> keys);
+/// What the constraints offer or, if they offer nothing, one component for each list of items.
+void write_coarse_components(const Instance& instance, Subproblems& components);
+
+/// One component for each group.
+void write_fine_components(const Instance& instance, Subproblems& components);
+
+/// The sets of groups that `rows` connect, if there are several and each is a small share of the problem.
+void write_conflicts(const Layout& layout, const Rows& rows, Subproblems& components);
 
 struct Division {
-  std::vector<Structure> structures;  ///< One for each part.
-  std::vector<RowKey> coupling;
+  const Deadline* deadline = &kNoDeadline;
+
+  /// If this is set, a component also keeps those of its rows that belong to a constraint with a signature.
+  /// Its class is then exactly the set that its rows describe, and the constraint's other rows stay coupling.
+  const RowPool* pool = nullptr;
+
+  std::function<void(RowId)> on_coupling_row = nullptr;
 };
 
-/// Rows may be missing if the deadline has passed by the end.
-[[nodiscard]] Division divide(const View& view, std::span<const Part> parts, const Deadline& deadline = {});
+/// A structure for each component; none if the deadline passes first.
+[[nodiscard]] std::optional<std::vector<Structure>> divide(const Instance& instance,
+                                                           std::span<const Subproblem> components,
+                                                           const Division& division = {});
 
 }  // namespace amortix::detail

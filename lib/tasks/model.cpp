@@ -7,169 +7,149 @@
 #include <set>
 
 #include "amortix/error.h"
-#include "model/view.h"
-#include "tasks/model_rules.h"
+#include "model/kernels.h"
+#include "model/written_rows.h"
+#include "tasks/model_preset.h"
 
 namespace amortix {
 namespace detail {
+namespace {
 
-class ModelView final : public View {
+/// A model's rows, with its blocks or its user's components.
+class ModelRows final : public WrittenRows {
  public:
-  void bind(const ModelRules& rules, const Model::Problem& problem) {
-    rules_ = &rules;
-    gather_costs(problem);
-    const std::span<double> scores = start_over(rules.structure.layout, rules.plan);
-    constant_ = rules.program.constant;
-    for (int j = 0; j < std::ssize(costs_); ++j) {
-      const auto& column = rules.program.columns[j];
-      const double score = sign() * costs_[j];
-      if (!(score < kInfinity) || (score == kForbidden && column.fixed.value_or(0) != 0)) {
-        throw Error{
-            fmt::format("{}: {} is no coefficient here; only the worst infinity is, to hold a variable at 0",
-                        column.name, costs_[j])};
-      }
-      if (!column.fixed) scores[layout().variable(rules.places[j].group, rules.places[j].label)] = score;
-      if (column.fixed.value_or(0) != 0) constant_ += costs_[j] * *column.fixed;
-    }
-    measure_scores();
+  explicit ModelRows(const ModelForm& form) : form_{form} {}
+
+  [[nodiscard]] std::string describe(RowKey key) const override {
+    const int constraint = form_.row_constraint[key[0]];
+    if (constraint >= 0) return form_.program.constraints[constraint].name;
+    return fmt::format("agreement on {}", form_.names.groups[rows()[key[0]].terms.back().group]);
   }
 
-  void list_task_rows(std::vector<RowKey>& keys) const override {
-    for (int r = 0; r < rows().size(); ++r) keys.push_back({r});
+  [[nodiscard]] bool is_coupling(RowKey key) const override {
+    return form_.plan.user_components || form_.program.constraints[form_.row_constraint[key[0]]].linking;
   }
 
-  void find_violated_task_rows(Labels labels, std::vector<RowKey>& keys) const override {
-    for (int r = 0; r < rows().size(); ++r) {
-      if (!rows()[r].holds(labels)) keys.push_back({r});
-    }
+  void offer_components(Subproblems& components) override {
+    for (const Subproblem& component : form_.components) components.add(component.kind) = component;
   }
 
-  void write_task_row(RowKey key, Rows& out) const override { out.append(rows()[key.rule]); }
-
-  [[nodiscard]] bool is_coupling_task_row(RowKey key) const override {
-    return rules_->plan.opaque || rules_->program.constraints[rules_->row_constraint[key.rule]].linking;
-  }
-
-  [[nodiscard]] std::string describe_task_row(RowKey key) const override {
-    const int constraint = rules_->row_constraint[key.rule];
-    return constraint >= 0 ? constraint_name(constraint)
-                           : "agreement on " + group_name(rows()[key.rule].terms.back().group);
-  }
-
-  [[nodiscard]] int decisions() const override { return rules_->decisions; }
-  void write_coarse_parts(std::vector<Part>& parts) const override { parts = rules_->parts; }
-
-  [[nodiscard]] std::vector<ScoreRow> score_rows() const override {
-    std::vector<ScoreRow> rows;
-    for (const auto [group, label] : rules_->places)
-      rows.push_back(group < 0 ? ScoreRow{0, 0, 0} : ScoreRow{0, layout().variable(group, label), 1});
-    return rows;
-  }
-
-  /// Gives each copy the value of its original.
-  [[nodiscard]] bool reconcile(Objective /*scores*/, std::span<int> labels) const override {
-    for (int g = decisions(); g < layout().groups(); ++g) labels[g] = is_one(column(g, 1), labels) ? 1 : 0;
+  [[nodiscard]] bool reconcile(Objective /*scores*/, std::span<int> labels) override {
+    form_.set_copies(labels);
     return true;
   }
 
-  [[nodiscard]] std::string_view group_kind(int group) const override {
-    return rules_->group_constraint[group] < 0 ? "variable" : "group";
-  }
-
-  [[nodiscard]] std::string group_name(int group) const override {
-    const int constraint = rules_->group_constraint[group];
-    return constraint < 0 ? rules_->program.columns[column(group, 1)].name : constraint_name(constraint);
-  }
-
-  [[nodiscard]] std::string label_name(int group, int label) const override {
-    if (rules_->group_constraint[group] < 0) return label == 0 ? "0" : "1";
-    return rules_->program.columns[column(group, label)].name;
-  }
-
-  [[nodiscard]] LinearProgram linear_program() const override {
-    LinearProgram program = rules_->program;
-    for (std::size_t j = 0; j < costs_.size(); ++j) {
-      program.columns[j].cost = std::isinf(costs_[j]) ? 0 : costs_[j];
-      if (std::isinf(costs_[j])) program.columns[j].fixed = 0;
-    }
-    return program;
-  }
-
-  [[nodiscard]] double user_score(double score) const override { return sign() * score + constant_; }
-
-  void unpack(Labels labels, Model::Answer& answer) const {
-    answer.ones.clear();
-    for (int j = 0; answer.feasible() && j < std::ssize(costs_); ++j) {
-      if (is_one(j, labels)) answer.ones.push_back({j});
-    }
-  }
-
-  /// A group with none or several of its variables at 1 gets `kNoLabel`.
-  [[nodiscard]] std::vector<int> pack(const Model::Answer& answer) const {
-    std::vector<int> labels(layout().groups());
-    std::vector<int> ones(labels.size());
-    for (const Variable variable : answer.ones) {
-      const auto [group, label] = rules_->places[checked(variable)];
-      const auto& [name, cost, fixed] = rules_->program.columns[variable.index];
-      if (fixed && fixed != 1) throw Error{fmt::format("{} is fixed at {}, so it cannot be 1", name, *fixed)};
-      if (fixed) continue;
-      labels[group] = label;
-      ++ones[group];
-    }
-    for (int g = 0; g < layout().groups(); ++g) {
-      if (rules_->group_constraint[g] >= 0 && ones[g] != 1) labels[g] = kNoLabel;
-    }
-    static_cast<void>(reconcile({}, labels));
-    return labels;
-  }
-
  private:
-  [[nodiscard]] const Rows& rows() const { return rules_->structure.rows; }
-  [[nodiscard]] double sign() const { return rules_->program.sense == Sense::maximise ? 1 : -1; }
-  [[nodiscard]] int column(int group, int label) const {
-    return rules_->columns[layout().variable(group, label)];
-  }
-  [[nodiscard]] const std::string& constraint_name(int index) const {
-    return rules_->program.constraints[index].name;
-  }
+  [[nodiscard]] const Rows& rows() const override { return form_.structure.rows; }
 
-  [[nodiscard]] bool is_one(int column, Labels labels) const {
-    const auto [group, label] = rules_->places[column];
-    return group < 0 ? rules_->program.columns[column].fixed == 1 : labels[group] == label;
-  }
-
-  [[nodiscard]] int checked(Variable variable) const {
-    if (variable.index >= 0 && variable.index < std::ssize(costs_)) return variable.index;
-    throw Error{fmt::format("there is no variable {}; the model has {}", variable.index, costs_.size())};
-  }
-
-  void gather_costs(const Model::Problem& problem) {
-    const auto& columns = rules_->program.columns;
-    if (problem.all_ && problem.all_->size() != columns.size()) {
-      throw Error{fmt::format("expected {} coefficients, one for each variable, but found {}", columns.size(),
-                              problem.all_->size())};
-    }
-    costs_.resize(columns.size());
-    for (std::size_t j = 0; j < columns.size(); ++j)
-      costs_[j] = problem.all_ ? (*problem.all_)[j] : columns[j].cost;
-    for (const auto& [coefficient, variable] : problem.changes_) costs_[checked(variable)] = coefficient;
-  }
-
-  const ModelRules* rules_ = nullptr;
-  std::vector<double> costs_;  // by column, in the model's sense
-  double constant_ = 0;
+  const ModelForm& form_;
 };
+
+const ModelForm& form_of(const Model& model) {
+  return static_cast<const ModelPreset&>(*Access::preset(model)).form;
+}
+
+}  // namespace
+
+void ModelPreset::add_constraints(Instance& instance) const { instance.add<ModelRows>(form); }
+
+void ModelPreset::add_groups(const ProblemData& problem, Instance& instance) const {
+  const Layout& layout = instance.layout = form.structure.layout;
+  instance.names = &form.names;
+  instance.plan = form.plan;
+  instance.decisions = form.decisions;
+  instance.sign = form.program.sense == Sense::maximise ? 1 : -1;
+  instance.constant = form.program.constant;
+
+  // The costs need room only until they have become scores.
+  const std::span<double> room = extend_scores(instance, layout.variables() + form.places.size());
+  const std::span<double> scores = room.first(layout.variables()), costs = room.last(form.places.size());
+  write_costs(problem, costs);
+  std::ranges::fill(scores, 0);
+  for (int j = 0; j < std::ssize(costs); ++j) {
+    const auto& column = form.program.columns[j];
+    const double score = instance.sign * costs[j];
+    if (!(score < kInfinity) || (score == kForbidden && column.fixed.value_or(0) != 0)) {
+      throw Error{
+          fmt::format("{}: {} is no coefficient here; only the worst infinity is, to hold a variable at 0",
+                      column.name, costs[j])};
+    }
+    if (!column.fixed) scores[layout.variable(form.places[j].group, form.places[j].label)] = score;
+    if (column.fixed.value_or(0) != 0) instance.constant += costs[j] * *column.fixed;
+  }
+  instance.scores = scores;
+  instance.magnitude = magnitude_of(scores);
+}
+
+/// Writes each column's coefficient, in the model's sense.
+void ModelPreset::write_costs(const ProblemData& problem, std::span<double> costs) const {
+  const auto& all = problem.coefficients;
+  if (all && all->size() != costs.size())
+    throw Error{fmt::format("expected {} coefficients, one for each variable, but found {}", costs.size(),
+                            all->size())};
+  for (std::size_t j = 0; j < costs.size(); ++j) costs[j] = all ? (*all)[j] : form.program.columns[j].cost;
+  for (const auto& [coefficient, variable] : problem.changes) costs[checked(variable)] = coefficient;
+}
+
+int ModelPreset::checked(Variable variable) const {
+  if (variable.index >= 0 && variable.index < std::ssize(form.places)) return variable.index;
+  throw Error{fmt::format("there is no variable {}; the model has {}", variable.index, form.places.size())};
+}
+
+void ModelPreset::unpack(const Instance& /*instance*/, Labels labels, Result& answer) const {
+  std::vector<Variable>& ones = static_cast<Model::Answer&>(answer).ones;
+  ones.clear();
+  for (int j = 0; answer.feasible() && j < std::ssize(form.places); ++j) {
+    if (form.is_one(j, labels)) ones.push_back({j});
+  }
+}
+
+std::vector<int> ModelPreset::pack(const Instance& instance, const Result& answer) const {
+  std::vector<int> labels(instance.layout.groups());
+  std::vector<int> ones(labels.size());
+  for (const Variable variable : static_cast<const Model::Answer&>(answer).ones) {
+    const auto [group, label] = form.places[checked(variable)];
+    const auto& [name, cost, fixed] = form.program.columns[variable.index];
+    if (fixed && fixed != 1) throw Error{fmt::format("{} is fixed at {}, so it cannot be 1", name, *fixed)};
+    if (fixed) continue;
+    labels[group] = label;
+    ++ones[group];
+  }
+  for (std::size_t g = 0; g < labels.size(); ++g) {
+    if (form.group_constraint[g] >= 0 && ones[g] != 1) labels[g] = kNoLabel;
+  }
+  form.set_copies(labels);
+  return labels;
+}
+
+std::vector<ScoreRow> ModelPreset::score_rows(const Instance& instance) const {
+  std::vector<ScoreRow> rows;
+  for (const auto [group, label] : form.places)
+    rows.push_back(group < 0 ? ScoreRow{0, 0, 0} : ScoreRow{0, instance.layout.variable(group, label), 1});
+  return rows;
+}
+
+LinearProgram ModelPreset::linear_program(const Instance& instance) const {
+  LinearProgram program = form.program;
+  std::vector<double> costs(program.columns.size());
+  write_costs(*instance.problem, costs);
+  for (std::size_t j = 0; j < costs.size(); ++j) {
+    program.columns[j].cost = std::isinf(costs[j]) ? 0 : costs[j];
+    if (std::isinf(costs[j])) program.columns[j].fixed = 0;
+  }
+  return program;
+}
 
 }  // namespace detail
 
-void Model::Problem::set_all(Scores coefficients) {
-  changes_.clear();
-  coefficients.visit([this](auto values) { all_.emplace(values.begin(), values.end()); });
+void Model::Problem::set(Variable variable, double coefficient) {
+  data_.write().changes.push_back({coefficient, variable});
 }
 
-void Model::Problem::clear() {
-  all_.reset();
-  changes_.clear();
+void Model::Problem::set_all(Scores coefficients) {
+  detail::ProblemData& data = data_.write();
+  data.changes.clear();
+  coefficients.visit([&](auto values) { data.coefficients.emplace(values.begin(), values.end()); });
 }
 
 bool Model::Answer::is_one(Variable variable) const {
@@ -177,23 +157,20 @@ bool Model::Answer::is_one(Variable variable) const {
 }
 
 Model::Model(detail::LinearProgram program)
-    : rules_{std::make_shared<const detail::ModelRules>(std::move(program))} {}
+    : preset_{std::make_shared<detail::ModelPreset>(std::move(program))} {}
 
-Sense Model::sense() const { return rules_->program.sense; }
+Sense Model::sense() const { return detail::form_of(*this).program.sense; }
 
-int Model::variables() const { return static_cast<int>(rules_->program.columns.size()); }
+int Model::variables() const { return static_cast<int>(detail::form_of(*this).program.columns.size()); }
 
 const std::string& Model::name(Variable variable) const {
-  return rules_->program.columns.at(variable.index).name;
+  return detail::form_of(*this).program.columns.at(variable.index).name;
 }
 
-std::optional<Variable> Model::find(std::string_view name) const {
-  const auto found = rules_->by_name.find(name);
-  return found == rules_->by_name.end() ? std::nullopt : std::optional{Variable{found->second}};
-}
+std::optional<Variable> Model::find(std::string_view name) const { return detail::form_of(*this).find(name); }
 
 Model Model::with_linking_rows(const std::vector<std::string>& names) const {
-  detail::LinearProgram program = rules_->program;
+  detail::LinearProgram program = detail::form_of(*this).program;
   const std::set<std::string_view> wanted(names.begin(), names.end());
   std::set<std::string_view> missing = wanted;
   for (auto& constraint : program.constraints) {
@@ -202,20 +179,6 @@ Model Model::with_linking_rows(const std::vector<std::string>& names) const {
   }
   if (!missing.empty()) throw Error{fmt::format("the model has no row named {:?}", *missing.begin())};
   return Model{std::move(program)};
-}
-
-const detail::View& Model::view(const Problem& problem, detail::ViewSlot& slot) const {
-  auto& view = detail::reuse_view<detail::ModelView>(slot);
-  view.bind(*rules_, problem);
-  return view;
-}
-
-void Model::unpack(const detail::View& view, std::span<const int> labels, Answer& answer) {
-  static_cast<const detail::ModelView&>(view).unpack(labels, answer);
-}
-
-std::vector<int> Model::pack(const detail::View& view, const Answer& answer) {
-  return static_cast<const detail::ModelView&>(view).pack(answer);
 }
 
 }  // namespace amortix

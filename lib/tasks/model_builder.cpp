@@ -2,7 +2,7 @@
 
 #include "amortix/error.h"
 #include "model/linear_program.h"
-#include "model/view.h"
+#include "model/preset.h"
 
 namespace amortix {
 namespace {
@@ -75,8 +75,9 @@ void ModelBuilder::add_component(const Component& component, Variables variables
   program_->components.push_back({component.state_, std::move(variables)});
 }
 
-ModelBuilder::Variables ModelBuilder::include(const detail::View& view, const std::string& prefix) {
-  detail::LinearProgram part = view.linear_program();
+ModelBuilder::Variables ModelBuilder::include(detail::ProblemRef problem, const std::string& prefix) {
+  detail::Instance instance;
+  detail::LinearProgram part = problem.preset.linear_program(detail::load(problem, instance));
   const double sign = part.sense == program_->sense ? 1 : -1;
   program_->constant += sign * part.constant;
   Variables variables;

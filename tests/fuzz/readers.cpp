@@ -5,10 +5,11 @@
 #include <map>
 
 #include "amortix/amortix.h"
-#include "io/corpus.h"
+#include "io/corpora/read_corpus.h"
+#include "io/json/schema_reader.h"
 #include "io/store/binary.h"
 #include "io/store/stored.h"
-#include "io/stream.h"
+#include "io/streams.h"
 #include "tests/support/scratch_file.h"
 
 namespace amortix::test {
@@ -46,7 +47,8 @@ template <class Task>
 void answer(const Task& task, std::string_view text) {
   Solver solver{kBrief};
   LineReader lines{"stream", text};
-  answer_stream(task, lines, solver, {.best = 2, .explain = true, .keep_going = true}, [](auto, auto) {});
+  answer_lines(*Access::preset(task), lines, solver, {.best = 2, .explain = true, .keep_going = true},
+               [](auto, auto) {});
 }
 
 void schema(std::string_view text) {
@@ -76,8 +78,8 @@ void corpus(const AnyTask& task, std::string_view text, Gold gold) {
   const auto read = read_corpus(task, ScratchFile{"corpus", text}.path(), gold, TagColumn::upos);
   std::vector<std::vector<Names>> labels;
   for (std::size_t i = 0; i < read->size(); ++i) {
-    const Instance instance = read->instance(i);
-    labels.emplace_back(read->features(i, instance).size(), Names{"A"});
+    const CorpusProblem problem = read->problem(i);
+    labels.emplace_back(read->features(i, problem).size(), Names{"A"});
   }
   must_succeed([&] {
     const ScratchFile written{"corpus", read->relabelled(labels)};
@@ -108,8 +110,8 @@ void cache(std::string_view bytes) {
   const std::string file = sealed({"cache", 1}, bytes);
   Input input{"cache", file};
   Solver solver;
-  decode_cache(input, Access::crew(solver));
-  static_cast<void>(encode_cache(Access::crew(solver)));
+  decode_cache(input, Access::workers(solver));
+  static_cast<void>(encode_cache(Access::workers(solver)));
 }
 
 void weights(std::string_view bytes) {

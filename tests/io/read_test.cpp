@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 
 #include "amortix/amortix.h"
-#include "io/text/line_reader.h"
 #include "tests/support/errors.h"
 #include "tests/support/scratch_file.h"
 
@@ -20,20 +19,6 @@ TEST_CASE("a schema and a stream are read through the API") {
   CHECK(Solver{}.solve(task, problems[0]).roles == std::vector{1, 0});
   CHECK(mentions(error_of([&] { return read_entity_relation_schema(schema.path()); }),
                  "schema.json:1: task: expected entity-relation, but found semantic-roles"));
-}
-
-TEST_CASE("lines keep their numbers under any line end, across reads") {
-  for (const std::string_view end : {"\n", "\r\n", "\r"}) {
-    std::string text;
-    for (int line = 1; line <= 60'000; ++line)
-      text.append(line % 7 == 0 ? " " : std::to_string(line)).append(end);
-    const ScratchFile file{"lines.txt", text};
-    detail::LineReader reader{file.path()};
-    int count = 0;
-    for (std::string_view line; reader.next(line); ++count)
-      REQUIRE(std::string{line} == std::to_string(reader.number()));
-    CHECK(count == 60'000 - 60'000 / 7);
-  }
 }
 
 }  // namespace

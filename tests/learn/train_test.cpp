@@ -126,8 +126,8 @@ Vector vector_of(const Weights& weights) {
   return w;
 }
 
-TEST_CASE_TEMPLATE("the SVM reaches the optimum of the explicit quadratic program", Case, EntityRelationCase,
-                   SemanticRolesCase, SequenceCase) {
+TEST_CASE_TEMPLATE("the SVM reaches the optimum of the explicit quadratic program, also on threads", Case,
+                   EntityRelationCase, SemanticRolesCase, SequenceCase) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
     Random random{seed};
@@ -143,7 +143,7 @@ TEST_CASE_TEMPLATE("the SVM reaches the optimum of the explicit quadratic progra
     const double c = 0.5;
     const double optimum = program.optimum(c);
     const Options approximate{.split = Split::whole, .oracle = BaseSolver::glpk, .epsilon = 2};
-    for (const Options& inference : {Options{}, approximate}) {
+    for (const Options& inference : {Options{}, approximate, Options{.threads = 2}}) {
       const Training training = train(examples, {.c = c, .gap = 1e-6, .inference = inference, .tau = 3});
       REQUIRE(training.converged);
       CHECK(training.last.primal == doctest::Approx(optimum).epsilon(3e-6));

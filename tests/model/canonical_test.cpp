@@ -7,10 +7,10 @@
 #include "tests/support/brute_force.h"
 #include "tests/support/random.h"
 
-namespace amortix::test {
+namespace amortix::detail {
 namespace {
 
-using namespace detail;
+using namespace test;
 
 Structure shuffled(const Structure& structure, Random& random) {
   Structure result;
@@ -69,4 +69,4 @@ TEST_CASE("structures that colours cannot tell apart stay apart") {
 }
 
 }  // namespace
-}  // namespace amortix::test
+}  // namespace amortix::detail

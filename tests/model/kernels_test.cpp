@@ -19,12 +19,17 @@ void compare_with_plain_loops(int width, Random& random) {
   const bool allowed = detail::argmax_of_groups(scores.data(), width, labels);
   detail::best_steps(before.data(), scores.data(), std::vector<double>(scores.size()).data(), best);
 
+  std::vector<double> relative(scores.size());
+  if (allowed) detail::subtract_labels(scores.data(), width, labels, relative.data());
+
   bool all_allowed = true;
   double magnitude = 0;
   for (int i = 0; i < width; ++i) {
     const auto group = std::span{scores}.subspan(i * width, width);
     REQUIRE(labels[i] == std::ranges::max_element(group) - group.begin());
     all_allowed &= group[labels[i]] != kForbidden;
+    for (int label = 0; allowed && label < width; ++label)
+      REQUIRE(relative[i * width + label] == group[label] - group[labels[i]]);
     double top = kForbidden;
     for (int from = 0; from < width; ++from) top = std::max(top, before[from] + scores[from * width + i]);
     REQUIRE(best[i] == top);

@@ -11,10 +11,10 @@
 #include "tests/support/brute_force.h"
 #include "tests/support/random.h"
 
-namespace amortix::test {
+namespace amortix::detail {
 namespace {
 
-using namespace detail;
+using namespace test;
 
 TEST_CASE_TEMPLATE("an oracle matches brute force at any scale", Base, OneOfOracle, TableOracle, GlpkOracle) {
   for (unsigned seed = 0; seed < 1000; ++seed) {
@@ -217,4 +217,4 @@ TEST_CASE("the host keeps its own error hook, set before or after the first solv
 }
 
 }  // namespace
-}  // namespace amortix::test
+}  // namespace amortix::detail

@@ -62,7 +62,7 @@ TEST_CASE("a cache shrinks to any size and stays right") {
   CHECK(cached.cache.entries() == 0);
 }
 
-TEST_CASE("a thrifty cache pauses where it costs more than the oracle") {
+TEST_CASE("by default a cache pauses where it costs more than the oracle") {
   Random random{2};
   CachedTable cached{rivals(), {}};
   for (int query = 0; query < 5000; ++query) cached.ask(random.scores(6, Style::plain));

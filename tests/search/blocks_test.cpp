@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bench/peers/plain_glpk.h"
+#include "model/preset.h"
 #include "search/split.h"
 #include "tests/support/cases.h"
 
@@ -43,16 +44,16 @@ TEST_CASE("blocks are found in any order, are one class, and give plain GLPK's o
     for (int repeat = 0; repeat < 4; ++repeat) {
       Model::Problem problem;
       for (int j = 0; j < model.variables(); ++j) problem.set({j}, 1 + 3 * random.uniform());
-      detail::ViewSlot slot;
-      const detail::View& view = detail::Access::view(model, problem, slot);
-      std::vector<detail::Part> parts;
-      view.write_coarse_parts(parts);
-      REQUIRE(std::ssize(parts) == count);
+      detail::Instance instance;
+      detail::Subproblems blocks;
+      detail::write_coarse_components(detail::load(detail::Access::refer(model, problem), instance), blocks);
+      REQUIRE(std::ssize(blocks.all()) == count);
       const auto answer = solver.solve(model, problem);
       REQUIRE(answer.status == Status::optimal);
-      const bench::FlatProgram program{detail::whole_structure(view)};
+      const bench::FlatProgram program{*detail::whole_structure(instance)};
       REQUIRE(std::abs(answer.score -
-                       bench::PlainGlpk{program}.maximise(program.objective(view.scores())).value()) < 1e-5);
+                       bench::PlainGlpk{program}.maximise(program.objective(instance.scores)).value()) <
+              1e-5);
     }
     CHECK(std::ranges::count(solver.statistics().caches, "block", &CacheStatistics::kind) == 1);
   }

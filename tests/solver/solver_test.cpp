@@ -45,15 +45,34 @@ TEST_CASE("pins that conflict, and a smaller mask beside a forced one, hide no o
   }
 }
 
-TEST_CASE("under a time limit, an answer with a forced mask is optimal only if the rest is too") {
+TEST_CASE("wherever it is stopped, an answer with a forced mask is optimal only if the rest is too") {
   const SemanticRoles task{{.labels = {"O", "A", "B"}, .no_role = "O", .unique = {"A", "B"}}};
   const auto problem = spans({{-1e12, 0.3, 0}, {-1e12, 0.4, 0.2}, {-1e12, 0.1, 0.05}});
-  for (int step = 0; step < 40; ++step) {
-    for (Solver& solver : every_solver({.time_limit = 1e-7 * std::pow(1.3, step)})) {
+  CountedStop stop;
+  std::map<Status, int> seen;
+  for (int questions = 0; questions < 40; ++questions) {
+    for (Solver& solver : every_solver(stop.options())) {
+      stop.restart(questions);
       const auto answer = solver.solve(task, problem);
       CHECK((answer.status != Status::optimal || answer.roles == std::vector{1, 2, 0}));
       CHECK(answer.bound >= -1e12 + 0.499);
+      ++seen[answer.status];
     }
+  }
+  for (const Status status : {Status::unknown, Status::bounded, Status::optimal}) CHECK(seen[status] > 0);
+}
+
+TEST_CASE("a class that derives from a task is solved as that task") {
+  struct OneAgent : SemanticRoles {};
+  const OneAgent task{one_agent()};
+  CHECK(Solver{}.solve(task, spans({{0, 2}, {0, 1}})).roles == std::vector{1, 0});
+}
+
+TEST_CASE("a solver tells a new task from a dead one at the same address") {
+  Solver solver;
+  for (const bool unique : {true, false, true}) {
+    const SemanticRoles task{{{"O", "A"}, "O", std::vector<std::string>(unique ? 1 : 0, "A")}};
+    CHECK(solver.solve(task, spans({{0, 2}, {0, 1}})).score == (unique ? 2 : 3));
   }
 }
 

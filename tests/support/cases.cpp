@@ -90,7 +90,8 @@ Sequence::Schema sequence_schema(Random& random, bool neural) {
   return schema;
 }
 
-/// The manual's table of schemes. "" stands before the first tag and after the last.
+}  // namespace
+
 bool may_follow(Sequence::Scheme scheme, const std::string& before, const std::string& tag) {
   const auto is = [](const std::string& name, std::string_view prefixes) {
     return name.size() == 3 && prefixes.find(name[0]) != std::string::npos;
@@ -101,8 +102,6 @@ bool may_follow(Sequence::Scheme scheme, const std::string& before, const std::s
   if (scheme == Sequence::Scheme::iob1) return !is(tag, "B") || continues;
   return (!is(tag, "IEL") || continues) && (!is(before, "BI") || (is(tag, "IEL") && continues));
 }
-
-}  // namespace
 
 EntityRelationCase::EntityRelationCase(Random& random, int most_entities, int most_pairs, bool neural)
     : task{neural ? neural_schema(random) : entity_relation_schema(random)},
@@ -130,11 +129,11 @@ bool EntityRelationCase::has(std::span<const int> labels, std::size_t pair, int 
   return labels[entities + pair] == relation;
 }
 
-bool EntityRelationCase::allows(std::span<const int> labels, std::size_t pair, int relation) const {
+bool EntityRelationCase::types_fit(int relation, int head_type, int tail_type) const {
   const auto& schema = task.schema();
   const std::string& name = schema.relation_labels[relation];
-  const std::string& head = schema.entity_labels[labels[pairs[pair].first]];
-  const std::string& tail = schema.entity_labels[labels[pairs[pair].second]];
+  const std::string& head = schema.entity_labels[head_type];
+  const std::string& tail = schema.entity_labels[tail_type];
   const auto own = [&](const auto& signature) { return signature.relation == name; };
   const auto holds = [&](const auto& signature) {
     return own(signature) && (signature.head.empty() || contains(signature.head, head)) &&
@@ -142,8 +141,14 @@ bool EntityRelationCase::allows(std::span<const int> labels, std::size_t pair, i
   };
   if (std::ranges::any_of(schema.signatures, own) && std::ranges::none_of(schema.signatures, holds))
     return false;
+  return name == schema.no_relation || (head != schema.no_entity && tail != schema.no_entity);
+}
+
+bool EntityRelationCase::allows(std::span<const int> labels, std::size_t pair, int relation) const {
+  const auto& schema = task.schema();
+  const std::string& name = schema.relation_labels[relation];
+  if (!types_fit(relation, labels[pairs[pair].first], labels[pairs[pair].second])) return false;
   if (name == schema.no_relation) return true;
-  if (head == schema.no_entity || tail == schema.no_entity) return false;
 
   const std::size_t back =
       std::ranges::find(pairs, std::pair{pairs[pair].second, pairs[pair].first}) - pairs.begin();
@@ -155,19 +160,21 @@ bool EntityRelationCase::allows(std::span<const int> labels, std::size_t pair, i
   return other == schema.no_relation || contains(schema.symmetric, other);
 }
 
+bool EntityRelationCase::clash(int a, int b) const {
+  const bool share = a != b && spans[a].first < spans[b].second && spans[b].first < spans[a].second;
+  const bool cross = share && spans[a].first < spans[b].first && spans[a].second < spans[b].second;
+  const EntityRelation::Overlap overlap = task.schema().overlap;
+  return overlap == EntityRelation::Overlap::none ? share
+                                                  : overlap == EntityRelation::Overlap::nested && cross;
+}
+
 bool EntityRelationCase::spans_fit(std::span<const int> labels) const {
-  const auto& schema = task.schema();
+  const auto is_entity = [&](int e) {
+    return task.schema().entity_labels[labels[e]] != task.schema().no_entity;
+  };
   for (int a = 0; a < entities; ++a) {
     for (int b = 0; b < entities; ++b) {
-      if (a == b || schema.entity_labels[labels[a]] == schema.no_entity ||
-          schema.entity_labels[labels[b]] == schema.no_entity)
-        continue;
-      const bool share = spans[a].first < spans[b].second && spans[b].first < spans[a].second;
-      const bool cross = share && spans[a].first < spans[b].first && spans[a].second < spans[b].second;
-      if (schema.overlap == EntityRelation::Overlap::none
-              ? share
-              : schema.overlap == EntityRelation::Overlap::nested && cross)
-        return false;
+      if (clash(a, b) && is_entity(a) && is_entity(b)) return false;
     }
   }
   return true;
@@ -319,17 +326,22 @@ void rescore(std::vector<std::vector<double>>& scores, Random& random, Style sty
   for (auto& group : scores) group = random.scores(static_cast<int>(group.size()), style);
 }
 
-std::vector<Solver> every_solver(Options options) {
-  std::vector<Solver> solvers;
-  solvers.emplace_back(options);
+std::vector<Options> every_setting(Options options) {
+  std::vector settings{options};
   if (!options.reuse) options.reuse = {Condition::dominated_cone, Condition::margin};
   for (const Split split : {Split::whole, Split::coarse, Split::fine}) {
     for (const BaseSolver oracle : {BaseSolver::automatic, BaseSolver::glpk}) {
       options.split = split;
       options.oracle = oracle;
-      solvers.emplace_back(options);
+      settings.push_back(options);
     }
   }
+  return settings;
+}
+
+std::vector<Solver> every_solver(const Options& options) {
+  std::vector<Solver> solvers;
+  for (const Options& setting : every_setting(options)) solvers.emplace_back(setting);
   return solvers;
 }
 

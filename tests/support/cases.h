@@ -21,6 +21,12 @@ struct EntityRelationCase {
   [[nodiscard]] EntityRelation::Answer answer(std::span<const int> labels) const;
   [[nodiscard]] std::vector<int> labels(const EntityRelation::Answer& answer) const;
 
+  [[nodiscard]] bool has(std::span<const int> labels, std::size_t pair, int relation) const;
+  [[nodiscard]] bool types_fit(int relation, int head_type, int tail_type) const;
+
+  /// Whether these two spans may not both be entities.
+  [[nodiscard]] bool clash(int a, int b) const;
+
   EntityRelation task;
   int entities;
   std::vector<std::pair<int, int>> spans;
@@ -29,7 +35,6 @@ struct EntityRelationCase {
       scores;  ///< By group. Under `multi_label` that is one relation, off and on.
 
  private:
-  [[nodiscard]] bool has(std::span<const int> labels, std::size_t pair, int relation) const;
   [[nodiscard]] bool allows(std::span<const int> labels, std::size_t pair, int relation) const;
   [[nodiscard]] bool spans_fit(std::span<const int> labels) const;
 };
@@ -48,6 +53,9 @@ struct SemanticRolesCase {
   std::vector<std::pair<int, int>> spans;
   std::vector<std::vector<double>> scores;
 };
+
+/// The manual's table of schemes. "" stands before the first tag and after the last.
+bool may_follow(Sequence::Scheme scheme, const std::string& before, const std::string& tag);
 
 struct SequenceCase {
   /// With `neural`, it also draws references, continuations and skipped tokens.
@@ -125,7 +133,19 @@ void rescore_case(Case& example, Random& random, Style style) {
   }
 }
 
-/// A solver for every split and oracle, with the caches always on.
-std::vector<Solver> every_solver(Options options = {});
+/// These options, and then every split and oracle with the caches always on.
+std::vector<Options> every_setting(Options options = {});
+std::vector<Solver> every_solver(const Options& options = {});
+
+/// A wish to stop that depends on work and not on a clock. It says true once only, after a number of
+/// questions.
+struct CountedStop {
+  void restart(int questions) { left = questions; }
+  [[nodiscard]] Options options() {
+    return {.stop = [this] { return left-- == 0; }};
+  }
+
+  int left = -1;  ///< It is below −1 if there were questions after the one that got true.
+};
 
 }  // namespace amortix::test

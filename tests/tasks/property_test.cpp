@@ -2,10 +2,9 @@
 
 #include <cmath>
 
-#include "bench/peers/plain_glpk.h"
-#include "search/split.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/cases.h"
+#include "tests/support/reference.h"
 
 namespace amortix::test {
 namespace {
@@ -70,10 +69,7 @@ TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Ca
     auto example = sized_case<Case>(random, Size::large);
     rescore_case(example, random, seed % 2 == 0 ? Style::plain : Style::ties);
     const auto problem = example.problem();
-    detail::ViewSlot slot;
-    const detail::View& view = detail::Access::view(example.task, problem, slot);
-    const bench::FlatProgram program{detail::whole_structure(view)};
-    const double optimum = bench::PlainGlpk{program}.maximise(program.objective(view.scores())).value();
+    const double optimum = Reference{example}.optimum();
     for (Solver& solver : solvers) {
       const auto answer = solver.solve(example.task, problem);
       REQUIRE(answer.status == (std::isnan(optimum) ? Status::infeasible : Status::optimal));
@@ -97,22 +93,40 @@ TEST_CASE_TEMPLATE("the checker objects to exactly the infeasible labellings", C
   }
 }
 
-TEST_CASE_TEMPLATE("what is claimed under a time limit is true", Case, EVERY_TASK) {
-  for (const double seconds : {0.0, 2e-6, 3e-5}) {
-    std::vector<Solver> solvers = every_solver({.time_limit = seconds});
-    for (unsigned seed = 0; seed < 200; ++seed) {
-      CAPTURE(seed);
-      Random random{seed};
-      auto example = sized_case<Case>(random, Size::small);
-      rescore_case(example, random, random.style());
-      const BruteForce truth = brute_force(example);
-      for (Solver& solver : solvers) {
-        const auto answer = solver.solve(example.task, example.problem());
-        truth.require_honest(answer, example.labels(answer));
-      }
+TEST_CASE_TEMPLATE("a stop holds for all later stages, and what is claimed after it is true", Case,
+                   EVERY_TASK) {
+  CountedStop stop;
+  std::vector<Solver> solvers = every_solver(stop.options());
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    auto example = sized_case<Case>(random, Size::small);
+    rescore_case(example, random, random.style());
+    const BruteForce truth = brute_force(example);
+    for (Solver& solver : solvers) {
+      stop.restart(random.between(0, 4));
+      const auto answer = solver.solve(example.task, example.problem());
+      truth.require_honest(answer, example.labels(answer));
+      REQUIRE(stop.left >= -1);
     }
-    if (seconds == 0) CHECK(solvers.front().statistics().status.at(Status::unknown) > 0);
   }
+  CHECK(solvers.front().statistics().status.at(Status::unknown) > 0);
+}
+
+TEST_CASE_TEMPLATE("what is claimed with no time at all is true", Case, EVERY_TASK) {
+  std::vector<Solver> solvers = every_solver({.time_limit = 0});
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    auto example = sized_case<Case>(random, Size::small);
+    rescore_case(example, random, random.style());
+    const BruteForce truth = brute_force(example);
+    for (Solver& solver : solvers) {
+      const auto answer = solver.solve(example.task, example.problem());
+      truth.require_honest(answer, example.labels(answer));
+    }
+  }
+  CHECK(solvers.front().statistics().status.at(Status::unknown) > 0);
 }
 
 }  // namespace

@@ -1,45 +1,78 @@
-// How the solver, the checker and the readers reach into a task. Nothing in `detail` is public.
+// How the public classes reach the library's core, which they hold by pointer. Nothing in `detail` is public.
 #pragma once
 
+#include <cstddef>
 #include <memory>
-#include <span>
-#include <vector>
+#include <type_traits>
 
 namespace amortix::detail {
 
-class View;
+class Preset;
+class WorkerPool;
+struct ProblemData;
 
-/// Holds a view between problems, so that its buffers are allocated once.
-using ViewSlot = std::shared_ptr<View>;
+/// Owns a problem's data, and copies it when it is copied. A new or moved-from pointer holds an empty
+/// problem.
+class ProblemPointer {
+ public:
+  ProblemPointer() = default;
+  ProblemPointer(const ProblemPointer& other) { *this = other; }
+  ProblemPointer(ProblemPointer&& other) noexcept = default;
+  ProblemPointer& operator=(const ProblemPointer& other);
+  ProblemPointer& operator=(ProblemPointer&& other) noexcept = default;
+
+  [[nodiscard]] const ProblemData& read() const { return *(data_ ? data_.get() : &empty()); }
+  [[nodiscard]] ProblemData& write() { return *(data_ ? data_.get() : &create()); }
+  void clear();
+
+ private:
+  struct Delete {
+    void operator()(ProblemData* data) const;
+  };
+  static const ProblemData& empty();
+  ProblemData& create();
+
+  std::unique_ptr<ProblemData, Delete> data_;
+};
+
+/// A problem of any task. An answer that goes with it is passed as a `Result`, and is that task's `Answer`.
+struct ProblemRef {
+  const Preset& preset;
+  const ProblemData& data;
+};
+
+/// One member or base of each element of an array whose own type is the task's. A function that gave the i-th
+/// would cost a tenth as much as a small problem does.
+template <class Part>
+struct Strided {
+  Part* first;
+  std::size_t stride;  ///< In bytes.
+
+  Part& operator[](std::size_t i) const {
+    using Byte = std::conditional_t<std::is_const_v<Part>, const std::byte, std::byte>;
+    return *reinterpret_cast<Part*>(reinterpret_cast<Byte*>(first) + i * stride);
+  }
+};
 
 struct Access {
-  template <class Solver>
-  static auto& crew(Solver& solver) {
-    return solver.crew_;
+  template <class Task>
+  static const std::shared_ptr<const Preset>& preset(const Task& task) {
+    return task.preset_;
   }
 
-  /// Starts to fetch a problem that is next.
   template <class Problem>
-  [[gnu::always_inline]] static void prefetch(const Problem& problem) {
-    if constexpr (requires { problem.prefetch(); }) problem.prefetch();
+  static auto& data(Problem& problem) {
+    return problem.data_;
   }
 
-  /// Validates `problem` and presents it as groups and rows, until `slot` is used again.
   template <class Task>
-  static const View& view(const Task& task, const typename Task::Problem& problem, ViewSlot& slot) {
-    return task.view(problem, slot);
+  static ProblemRef refer(const Task& task, const typename Task::Problem& problem) {
+    return {*preset(task), data(problem).read()};
   }
 
-  /// From one label for each of the view's groups (none: no answer) to the task's own terms.
-  template <class Task>
-  static void unpack(const View& view, std::span<const int> labels, typename Task::Answer& answer) {
-    Task::unpack(view, labels, answer);
-  }
-
-  /// The inverse of `unpack`.
-  template <class Task>
-  static std::vector<int> pack(const View& view, const typename Task::Answer& answer) {
-    return Task::pack(view, answer);
+  template <class Solver>
+  static WorkerPool& workers(Solver& solver) {
+    return *solver.workers_;
   }
 };
 

@@ -3,12 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/corpora/corpus_text.h"
-#include "io/corpus.h"
+#include "learn/corpus.h"
 
 namespace amortix::detail {
 

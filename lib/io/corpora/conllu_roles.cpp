@@ -38,25 +38,26 @@ class Roles final : public Corpus {
 
   [[nodiscard]] std::size_t size() const override { return predicates_.size(); }
 
-  [[nodiscard]] Instance instance(std::size_t index) const override {
+  [[nodiscard]] CorpusProblem problem(std::size_t index) const override {
     const auto [s, predicate, column] = predicates_[index];
     const ConlluSentence& sentence = sentences_[s];
-    Instance instance{text_.place(sentence.words[predicate].line, sentence.name), sentence.forms(), {}};
+    CorpusProblem problem{text_.place(sentence.words[predicate].line, sentence.name), sentence.forms(), {}};
     for (int t = 0; t < std::ssize(sentence.words); ++t) {
       const std::string role{content(sentence.words[t], column)};
       const bool none = role.empty() || role == kPredicateMark;
-      if (t != predicate) instance.items.push_back({0, t, t + 1, none ? Names{} : Names{role}});
+      if (t != predicate) problem.items.push_back({0, t, t + 1, none ? Names{} : Names{role}});
       if (t == predicate && !none)
-        instance.flaws.push_back(fmt::format("the predicate has the role {:?} itself", role));
+        problem.flaws.push_back(fmt::format("the predicate has the role {:?} itself", role));
     }
-    return instance;
+    return problem;
   }
 
-  [[nodiscard]] std::vector<Features> features(std::size_t index, const Instance& instance) const override {
+  [[nodiscard]] std::vector<Features> features(std::size_t index,
+                                               const CorpusProblem& problem) const override {
     const auto [s, predicate, column] = predicates_[index];
     const std::string_view sense = content(sentences_[s].words[predicate], ConlluWord::kSense);
     std::vector<Features> features;
-    for (const Instance::Item& item : instance.items)
+    for (const CorpusProblem::Item& item : problem.items)
       features.push_back(role_features(trees_[s], predicate, sense, item.first));
     return features;
   }

@@ -24,19 +24,19 @@ class Tags final : public Corpus {
 
   [[nodiscard]] std::size_t size() const override { return sentences_.size(); }
 
-  [[nodiscard]] Instance instance(std::size_t index) const override {
+  [[nodiscard]] CorpusProblem problem(std::size_t index) const override {
     const ConlluSentence& sentence = sentences_[index];
-    Instance instance{text_.place(sentence.words[0].line, sentence.name), sentence.forms(), {}};
+    CorpusProblem problem{text_.place(sentence.words[0].line, sentence.name), sentence.forms(), {}};
     for (int t = 0; t < std::ssize(sentence.words); ++t)
-      instance.items.push_back({0, t, t + 1, {std::string{sentence.words[t].cells[column_]}}});
-    return instance;
+      problem.items.push_back({0, t, t + 1, {std::string{sentence.words[t].cells[column_]}}});
+    return problem;
   }
 
   [[nodiscard]] std::vector<Features> features(std::size_t /*index*/,
-                                               const Instance& instance) const override {
+                                               const CorpusProblem& problem) const override {
     std::vector<Features> features;
-    for (const Instance::Item& item : instance.items)
-      features.push_back(tag_features(instance.words, item.first));
+    for (const CorpusProblem::Item& item : problem.items)
+      features.push_back(tag_features(problem.words, item.first));
     return features;
   }
 

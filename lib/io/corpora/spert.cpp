@@ -58,7 +58,8 @@ class Spert final : public Corpus {
           text_.body(), [&](Json& root) { root.each_element(read); }, true);
     } catch (const JsonError& error) {
       std::string_view cause = error.what();
-      if (inside) cause.remove_prefix(cause.find_first_not_of("[0123456789].: "));  // the index in the list
+      // The index in the list is left out.
+      if (inside) cause.remove_prefix(cause.find_first_not_of("[0123456789].: "));
       const int line = parser.line_of(error.position);
       throw Error{
           inside ? fmt::format("{}: {}", text_.place(line, std::to_string(sentences_.size())), cause)
@@ -68,31 +69,32 @@ class Spert final : public Corpus {
 
   [[nodiscard]] std::size_t size() const override { return sentences_.size(); }
 
-  [[nodiscard]] Instance instance(std::size_t index) const override {
+  [[nodiscard]] CorpusProblem problem(std::size_t index) const override {
     const Sentence& sentence = sentences_[index];
-    Instance instance{sentence.place, sentence.words, {}};
+    CorpusProblem problem{sentence.place, sentence.words, {}};
     for (std::size_t e = 0; e < sentence.spans.size(); ++e)
-      instance.items.push_back({0, sentence.spans[e].start, sentence.spans[e].end, sentence.types[e]});
+      problem.items.push_back({0, sentence.spans[e].start, sentence.spans[e].end, sentence.types[e]});
     each_pair(sentence, [&](int head, int tail) {
       const auto found = sentence.relations.find({head, tail});
-      instance.items.push_back({1, head, tail, found == sentence.relations.end() ? Names{} : found->second});
+      problem.items.push_back({1, head, tail, found == sentence.relations.end() ? Names{} : found->second});
     });
     for (const auto& [pair, names] : sentence.relations) {
       if (pair.first == pair.second)
-        instance.flaws.push_back(fmt::format("entity {} is related to itself", pair.first));
+        problem.flaws.push_back(fmt::format("entity {} is related to itself", pair.first));
     }
-    return instance;
+    return problem;
   }
 
-  [[nodiscard]] std::vector<Features> features(std::size_t index, const Instance& instance) const override {
-    std::vector<int> ends(instance.words.size());
+  [[nodiscard]] std::vector<Features> features(std::size_t index,
+                                               const CorpusProblem& problem) const override {
+    std::vector<int> ends(problem.words.size());
     for (const auto [start, end] : sentences_[index].spans)
       ends[start] = ends[start] == 0 ? end : ends[start];
     std::vector<Features> features;
-    for (const auto& [list, first, second, labels] : instance.items) {
+    for (const auto& [list, first, second, labels] : problem.items) {
       features.push_back(list == 0
-                             ? entity_features(instance.words, {first, second})
-                             : pair_features(instance.words, sentences_[index].spans, ends, first, second));
+                             ? entity_features(problem.words, {first, second})
+                             : pair_features(problem.words, sentences_[index].spans, ends, first, second));
     }
     return features;
   }
@@ -191,7 +193,7 @@ class Spert final : public Corpus {
   CorpusText text_;
   Gold gold_;
   bool pairs_;
-  const JsonParser* parser_ = nullptr;  // while reading
+  const JsonParser* parser_ = nullptr;  // It is set only while a file is read.
   std::vector<Sentence> sentences_;
 };
 

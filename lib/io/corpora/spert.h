@@ -1,6 +1,9 @@
 #pragma once
 
-#include "io/corpus.h"
+#include <filesystem>
+#include <memory>
+
+#include "learn/corpus.h"
 
 namespace amortix::detail {
 

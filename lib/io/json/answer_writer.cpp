@@ -1,117 +1,107 @@
 #include "io/json/answer_writer.h"
 
-#include <fmt/compile.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-
-#include "io/json/writer.h"
+#include "model/status.h"
+#include "tasks/model_preset.h"
 
 namespace amortix::detail {
 namespace {
 
-std::vector<std::string> variable_names(const Model& model) {
-  std::vector<std::string> names(model.variables());
-  for (int j = 0; j < model.variables(); ++j) names[j] = model.name({j});
-  return names;
+template <class Fill>
+void write_line(std::string_view id, std::string& out, const Fill& fill) {
+  JsonWriter json{out};
+  json.object([&] {
+    if (!id.empty()) json.fields("id", [&] { json.raw(id); });
+    fill(json);
+  });
+  out += '\n';
 }
 
-void write_id(std::string_view id, std::string& out) {
-  out += '{';
-  if (!id.empty()) out.append(R"("id":)").append(id).push_back(',');
+/// A score, which has no ".0" if it is whole.
+auto plain_number(JsonWriter& json, double number) {
+  return [&json, number] { json.number(number); };
 }
 
 }  // namespace
 
-AnswerWriter::AnswerWriter(const EntityRelation& task)
-    : fields_{{"entities", task.schema().entity_labels}, {"relations", task.schema().relation_labels}} {}
-
-AnswerWriter::AnswerWriter(const SemanticRoles& task) : fields_{{"roles", task.schema().labels}} {}
-
-AnswerWriter::AnswerWriter(const Sequence& task) : fields_{{"tags", task.schema().tags}} {}
-
-AnswerWriter::AnswerWriter(const Model& model) : fields_{{"ones", variable_names(model)}} {}
-
-AnswerWriter::Field::Field(std::string_view key, const std::vector<std::string>& labels)
-    : opening{fmt::format(",{}:", json_string(key))} {
-  for (const std::string& label : labels) names.push_back(json_string(label));
-}
-
-void AnswerWriter::Field::write(std::span<const int> labels, std::string& out) const {
-  out += opening;
-  write_list(labels, out);
-}
-
-void AnswerWriter::Field::write(const std::vector<std::vector<int>>& sets, std::string& out) const {
-  out += opening;
-  for (const std::vector<int>& labels : sets) {
-    out += &labels == sets.data() ? '[' : ',';
-    write_list(labels, out);
+AnswerWriter::AnswerWriter(const Preset& preset) : kinds_{preset.kinds} {
+  for (const ItemKind& kind : kinds_) {
+    names_.emplace_back();
+    for (const std::string& label : kind.labels) names_.back().push_back(json_string(label));
   }
-  out += ']';
-}
-
-void AnswerWriter::Field::write_list(std::span<const int> labels, std::string& out) const {
-  out += '[';
-  for (const int label : labels) out.append(names[label - Sequence::kSkipped]).push_back(',');
-  if (!labels.empty()) out.pop_back();
-  out += ']';
-}
-
-/// The shortest text that reads back as the same double.
-void AnswerWriter::write_number(double number, std::string& out) {
-  if (!std::isfinite(number)) {
-    out += "null";
-    return;
+  if (const auto* model = dynamic_cast<const ModelPreset*>(&preset)) {
+    model_ = &model->form;
+    names_.emplace_back();
+    for (const auto& column : model_->program.columns) names_.back().push_back(json_string(column.name));
   }
-  std::array<char, 32> text{};
-  out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number));
 }
 
-void AnswerWriter::add_explanation(const Explanation& explanation, std::string& out) {
-  if (explanation.broken.empty()) return;
-  out += R"(,"explain":{"broken":[)";
-  for (const std::string& name : explanation.broken) out.append(json_string(name)).push_back(',');
-  out.back() = ']';
-  out += R"(,"cost":)";
-  write_number(explanation.cost, out);
-  out += '}';
+void AnswerWriter::write(const Record& record, const Reply& reply, std::string& out) const {
+  write_line(record.id, out, [&](JsonWriter& json) {
+    const Reply::Answer& answer = reply.answers[0];
+    json.fields("status", to_string(answer.status), "score", plain_number(json, answer.score), "bound",
+                plain_number(json, answer.bound), "by", to_string(answer.by));
+    if (answer.feasible()) write_labels(record.problem.read(), answer.labels, json);
+    if (reply.ranked) write_best(record.problem.read(), reply, json);
+    if (reply.explanation.broken.empty()) return;
+    json.key("explain");
+    json.record("broken", reply.explanation.broken, "cost", plain_number(json, reply.explanation.cost));
+  });
 }
 
 void AnswerWriter::write_error(std::string_view id, std::string_view message, std::string& out) {
-  write_id(id, out);
-  out.append(R"("status":"error","score":null,"bound":null,"error":)").append(json_string(message));
-  end(out);
+  write_line(id, out, [&](JsonWriter& json) {
+    const Result none;
+    json.fields("status", "error", "score", none.score, "bound", none.bound, "error", message);
+  });
 }
 
-void AnswerWriter::write_result(std::string_view id, const Result& result, std::string& out) {
-  write_id(id, out);
-  out.append(R"("status":")").append(to_string(result.status)).append(R"(","score":)");
-  write_number(result.score, out);
-  out += R"(,"bound":)";
-  write_number(result.bound, out);
-  out.append(R"(,"by":")").append(to_string(result.by)).push_back('"');
+void AnswerWriter::write_best(const ProblemData& problem, const Reply& reply, JsonWriter& json) const {
+  json.key("best");
+  json.list([&] {
+    for (const Reply::Answer& answer : reply.answers) {
+      if (!answer.feasible()) break;
+      json.object([&] {
+        json.fields("score", plain_number(json, answer.score));
+        write_labels(problem, answer.labels, json);
+      });
+    }
+  });
+  json.fields("best_proven", is_proven(reply.answers.back().status));
 }
 
-void AnswerWriter::write_labels(const EntityRelation::Answer& answer, std::string& out) const {
-  fields_[0].write(answer.entities, out);
-  answer.relation_sets.empty() ? fields_[1].write(answer.relations, out)
-                               : fields_[1].write(answer.relation_sets, out);
+void AnswerWriter::write_labels(const ProblemData& problem, Labels labels, JsonWriter& json) const {
+  for (int list = 0; list < std::ssize(kinds_); ++list) {
+    json.key(kinds_[list].answer_field);
+    json.list([&] { write_items(list, problem.lists[list].scores, labels, json); });
+  }
+  if (model_ == nullptr) return;
+  json.key("ones");
+  json.list([&] {
+    for (int j = 0; j < std::ssize(names_[0]); ++j) {
+      if (model_->is_one(j, labels)) json.raw(names_[0][j]);
+    }
+  });
 }
 
-void AnswerWriter::write_labels(const SemanticRoles::Answer& answer, std::string& out) const {
-  fields_[0].write(answer.roles, out);
-}
-
-void AnswerWriter::write_labels(const Sequence::Answer& answer, std::string& out) const {
-  fields_[0].write(answer.tags, out);
-}
-
-void AnswerWriter::write_labels(const Model::Answer& answer, std::string& out) const {
-  std::vector<int> ones(answer.ones.size());
-  std::ranges::transform(answer.ones, ones.begin(), &Variable::index);
-  fields_[0].write(ones, out);
+/// Takes the labels of one list off the front of `labels`. A skipped item gets null.
+void AnswerWriter::write_items(int list, const ScoreTable& table, Labels& labels, JsonWriter& json) const {
+  const std::vector<std::string>& names = names_[list];
+  auto label = labels.begin();
+  auto skip = table.skips().begin();
+  for (int row = 0;; ++row) {
+    for (; skip != table.skips().end() && *skip == row; ++skip) json.raw("null");
+    if (row == table.rows()) break;
+    if (!kinds_[list].multi_label) {
+      json.raw(names[*label++]);
+      continue;
+    }
+    json.list([&] {
+      for (const std::string& name : names) {
+        if (*label++ == 1) json.raw(name);
+      }
+    });
+  }
+  labels = {label, labels.end()};
 }
 
 }  // namespace amortix::detail

@@ -46,7 +46,7 @@ bool Json::boolean() {
 }
 
 int Json::integer() {
-  double number = 0;  // tables turn 3 into 3.0
+  double number = 0;  // It is read as a double, since tables turn 3 into 3.0.
   expect(value_.get_double().get(number), "a whole number");
   if (number != std::floor(number)) refuse(simdjson::INCORRECT_TYPE, "a whole number");
   if (std::abs(number) > std::numeric_limits<int>::max()) fail(fmt::format("{} is out of range", token()));
@@ -104,7 +104,8 @@ void Json::skip(int depth) {
 const char* Json::end() {
   const char* next = nullptr;
   expect(value_.current_location().get(next));
-  if (next == position_) return position_ + token().size();  // a word such as null is only looked at
+  // The parser does not move past a word such as null.
+  if (next == position_) return position_ + token().size();
   return position_ + std::string_view{position_, next}.find_last_not_of(kSpace) + 1;
 }
 

@@ -103,7 +103,7 @@ class Json {
   void skip(int depth);
 
   simdjson::ondemand::value value_;
-  std::string_view token_;  // with any space after it
+  std::string_view token_;  // It includes any space after the token.
   const char* position_;
   const Json* parent_;
   std::string_view key_;
@@ -130,7 +130,7 @@ class JsonParser {
   Json begin(std::string_view text, bool list);
   void end();
 
-  std::string text_;  // padded, as simdjson needs
+  std::string text_;  // It is padded, as simdjson needs.
   simdjson::ondemand::parser parser_;
   simdjson::ondemand::document document_;
 };

@@ -1,62 +1,68 @@
-// Streams of JSON Lines.
+// Problems as JSON Lines. A line has a list for each of its task's kinds of item, and perhaps an id.
 #include <array>
 
-#include "io/format.h"
 #include "io/json/fields.h"
+#include "io/problem_format.h"
 
 namespace amortix::detail {
 namespace {
 
-/// Reads the fields of one line.
-class LineParser {
+class JsonLines final : public ProblemFormat {
  public:
-  void read(const EntityRelation& task, Json& root, EntityRelation::Problem& problem) {
-    const bool spans = task.schema().overlap != EntityRelation::Overlap::any;
-    read_fields<3>(root, {"entities", "relations", "id"}, 1, [&](std::size_t field, Json& value) {
-      if (field == 2) return read_id(value);
-      if (field == 1 && value.is_null()) return;
-      value.each_element([&](Json& item) {
-        if (field == 0 && spans) {
-          if (!read_item<3>(item, {"scores", "start", "end"}, 1))
-            item.fail(R"(the schema's overlap needs "start" and "end")");
-          problem.add_entity(numbers_[0], numbers_[1], scores_);
-        } else if (field == 0) {
-          read_item<1>(item, {"scores"});
-          problem.add_entity(scores_);
-        } else {
-          read_item<3>(item, {"scores", "head", "tail"});
-          problem.add_relation(numbers_[0], numbers_[1], scores_);
-        }
+  explicit JsonLines(const Preset& preset) : kinds_{preset.kinds} {}
+
+  bool take(LineReader& lines, Record& record) override {
+    std::string_view line;
+    if (!lines.next(line)) return false;
+    record.reset(lines.number());
+    record.text = line;
+    return true;
+  }
+
+  void parse(Record& record) override {
+    const auto read = [&](std::size_t field, Json& value) {
+      if (field > 0 && value.is_null()) return;
+      if (field == kinds_.size()) return void(record.id = value.scalar_text());
+      Items& items = record.problem.write().lists.at(field);
+      value.each_element([&](Json& item) { read_item(kinds_[field], item, items); });
+    };
+    try {
+      json_.parse(record.text, [&](Json& root) {
+        if (kinds_.size() == 1) return read_fields<2>(root, {kinds_[0].field, "id"}, 1, read);
+        read_fields<3>(root, {kinds_[0].field, kinds_[1].field, "id"}, 1, read);
       });
-    });
+    } catch (const Error& error) {
+      record.fault = error.what();
+    }
   }
-
-  void read(const SemanticRoles& /*task*/, Json& root, SemanticRoles::Problem& problem) {
-    read_fields<2>(root, {"candidates", "id"}, 1, [&](std::size_t field, Json& value) {
-      if (field == 1) return read_id(value);
-      value.each_element([&](Json& item) {
-        read_item<3>(item, {"scores", "start", "end"});
-        problem.add_candidate(numbers_[0], numbers_[1], scores_);
-      });
-    });
-  }
-
-  void read(const Sequence& /*task*/, Json& root, Sequence::Problem& problem) {
-    read_fields<2>(root, {"tokens", "id"}, 1, [&](std::size_t field, Json& value) {
-      if (field == 1) return read_id(value);
-      value.each_element([&](Json& item) { read_token(item, problem); });
-    });
-  }
-
-  std::string_view id;
 
  private:
-  void read_id(Json& value) { id = value.is_null() ? "" : value.scalar_text(); }
+  void read_item(const ItemKind& kind, Json& item, Items& items) {
+    scores_.clear();
+    switch (kind.shape) {
+      case ItemKind::Shape::plain:
+        read_numbers<1>(item, {"scores"});
+        items.scores.add(kind.field, scores_);
+        break;
+      case ItemKind::Shape::token:
+        read_token(item) ? items.scores.add(kind.field, scores_) : items.scores.skip();
+        break;
+      case ItemKind::Shape::span:
+        // An entity is a span only because of its schema, so the message says that.
+        if (!read_numbers<3>(item, {"scores", "start", "end"}, kinds_.size() > 1 ? 1 : 3))
+          item.fail(R"(the schema's overlap needs "start" and "end")");
+        items.add_spans(kind.field, numbers_, scores_);
+        break;
+      case ItemKind::Shape::pair:
+        read_numbers<3>(item, {"scores", "head", "tail"});
+        items.add_pairs(kind.field, numbers_, scores_);
+    }
+  }
 
   /// Reads the scores, whose name comes first, and whole numbers. Returns whether all were there.
   template <std::size_t Count>
-  bool read_item(Json& item, const std::array<std::string_view, Count>& names, std::size_t required = Count) {
-    scores_.clear();
+  bool read_numbers(Json& item, const std::array<std::string_view, Count>& names,
+                    std::size_t required = Count) {
     std::size_t found = 0;
     read_fields(item, names, required, [&](std::size_t field, Json& value) {
       ++found;
@@ -66,9 +72,8 @@ class LineParser {
     return found == Count;
   }
 
-  /// A skipped token needs no scores.
-  void read_token(Json& item, Sequence::Problem& problem) {
-    scores_.clear();
+  /// Returns false for a skipped token, which needs no scores.
+  bool read_token(Json& item) {
     bool scored = false;
     bool skipped = false;
     read_fields<2>(item, {"scores", "skip"}, 0, [&](std::size_t field, Json& value) {
@@ -77,52 +82,19 @@ class LineParser {
       field == 0 ? value.scores(scores_) : void(skipped = value.boolean());
     });
     if (!scored && !skipped) item.fail(R"(the field "scores" is missing)");
-    skipped ? problem.skip_token() : problem.add_token(scores_);
+    return !skipped;
   }
 
+  std::span<const ItemKind> kinds_;
+  JsonParser json_;
   std::vector<double> scores_;
   std::array<int, 2> numbers_{};
 };
 
-template <class Task>
-class JsonLines final : public Format<Task> {
- public:
-  explicit JsonLines(Task task) : task_{std::move(task)} {}
-
-  bool take(LineReader& lines, Record<Task>& record) override {
-    std::string_view line;
-    if (!lines.next(line)) return false;
-    record.reset(lines.number());
-    record.text = line;
-    return true;
-  }
-
-  void parse(Record<Task>& record) override {
-    fields_.id = {};
-    try {
-      json_.parse(record.text, [&](Json& root) { fields_.read(task_, root, record.problem); });
-    } catch (const Error& error) {
-      record.fault = error.what();
-    }
-    record.id = fields_.id;
-  }
-
- private:
-  Task task_;
-  JsonParser json_;
-  LineParser fields_;
-};
-
 }  // namespace
 
-std::unique_ptr<Format<EntityRelation>> format_for(const EntityRelation& task) {
-  return std::make_unique<JsonLines<EntityRelation>>(task);
-}
-std::unique_ptr<Format<SemanticRoles>> format_for(const SemanticRoles& task) {
-  return std::make_unique<JsonLines<SemanticRoles>>(task);
-}
-std::unique_ptr<Format<Sequence>> format_for(const Sequence& task) {
-  return std::make_unique<JsonLines<Sequence>>(task);
+std::unique_ptr<ProblemFormat> json_lines(const Preset& preset) {
+  return std::make_unique<JsonLines>(preset);
 }
 
 }  // namespace amortix::detail

@@ -1,7 +1,7 @@
 // The statistics of a solver, of training and of an evaluation.
 #include "amortix/train.h"
-#include "io/evaluation.h"
 #include "io/json/writer.h"
+#include "learn/evaluation.h"
 
 namespace amortix {
 

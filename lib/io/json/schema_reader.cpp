@@ -214,7 +214,8 @@ class SchemaFile {
   [[nodiscard]] int line_at_fault(std::string_view message) const {
     const char* position = nullptr;
     for (const auto& [path, where] : positions_) {
-      if (message.starts_with(path)) position = where;  // a longer path sorts later
+      // A longer path sorts later, so the longest match wins.
+      if (message.starts_with(path)) position = where;
     }
     return parser_.line_of(position);
   }

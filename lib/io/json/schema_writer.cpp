@@ -14,6 +14,11 @@ void write_json(detail::JsonWriter& json, const EntityRelation::Signature& signa
 
 namespace {
 
+/// A map from each relation to its signatures, in the order in which a schema first names the relations.
+struct ByRelation : std::vector<std::pair<std::string, std::vector<EntityRelation::Signature>>> {
+  using mapped_type = value_type::second_type;
+};
+
 /// Writes keys and their values, which alternate, but none whose value is the default.
 template <class Value, class... More>
 void write_keys(detail::JsonWriter& json, std::string_view key, const Value& value, const More&... more) {
@@ -38,12 +43,9 @@ std::string schema_text(std::string_view task, ScoreKind kind, const KeysAndValu
 
 std::string to_json(const EntityRelation::Schema& schema) {
   constexpr std::array<std::string_view, 3> kOverlaps{"", "nested", "none"};
-  // The relations keep the order in which the schema first names them.
-  struct Signatures : std::vector<std::pair<std::string, std::vector<EntityRelation::Signature>>> {
-    using mapped_type = value_type::second_type;
-  } signatures;
+  ByRelation signatures;
   for (const EntityRelation::Signature& signature : schema.signatures) {
-    auto own = std::ranges::find(signatures, signature.relation, &Signatures::value_type::first);
+    auto own = std::ranges::find(signatures, signature.relation, &ByRelation::value_type::first);
     if (own == signatures.end()) own = signatures.insert(own, {signature.relation, {}});
     own->second.push_back(signature);
   }

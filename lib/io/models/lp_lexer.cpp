@@ -13,7 +13,7 @@ using Kind = LpToken::Kind;
 
 /// A name ends at an operator, but not inside its own brackets, as in Gurobi's x[-1,a:b].
 std::size_t name_length(std::string_view text) {
-  std::size_t length = 0;  // up to the last point outside all brackets
+  std::size_t length = 0;  // The name reaches to the last point that lies outside all brackets.
   int depth = 0;
   for (std::size_t i = 0; i < text.size() && kBlanks.find(text[i]) == std::string_view::npos; ++i) {
     if (depth == 0 && std::string_view{"+-*^<>=:\\]"}.find(text[i]) != std::string_view::npos) break;

@@ -29,7 +29,7 @@ class LpLexer {
  private:
   [[nodiscard]] LpToken cut() const;
 
-  std::span<const SourceLine> lines_;  // those not yet begun
+  std::span<const SourceLine> lines_;  // These lines have not been begun.
   std::string_view rest_;
   std::int64_t line_ = 0;
 };

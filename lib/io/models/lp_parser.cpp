@@ -243,7 +243,7 @@ class LpParser {
   LpLexer lexer_;
   LpToken token_{};
   ModelDraft draft_;
-  bool flush_left_ = false;  // whether this file's headings start in the first column
+  bool flush_left_ = false;  // This file's headings start in the first column.
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Writes the subset of the LP format that Gurobi, CPLEX, HiGHS and amortix all read.
+#include "io/models/lp_writer.h"
+
 #include <fmt/core.h>
 
 #include <cctype>
@@ -10,8 +12,8 @@
 #include "amortix/export.h"
 #include "io/json/writer.h"
 #include "model/linear_program.h"
+#include "model/preset.h"
 #include "model/text.h"
-#include "model/view.h"
 
 namespace amortix::detail {
 namespace {
@@ -94,7 +96,7 @@ class LpWriter {
     const std::size_t colon = name.find(": ");
     if (colon != std::string_view::npos) line(fmt::format(" \\ {}", json_string(name)));
     line(fmt::format(" {}:", row_names_.add(name.substr(0, colon))));
-    std::map<int, double> merged;  // other readers refuse a variable twice
+    std::map<int, double> merged;  // Other readers refuse a row that has a variable twice.
     for (const auto& [coefficient, variable] : constraint.terms) merged[variable.index] += coefficient;
     if (merged.empty()) merged[0] = 0;
     for (const auto& [column, coefficient] : merged) term(coefficient, column);
@@ -123,11 +125,17 @@ class LpWriter {
 
 }  // namespace
 
-std::string to_lp(const View& view) {
-  if (view.plan().opaque) throw Error{"a model with a component of your own has no LP file"};
-  LinearProgram program = view.linear_program();
-  if (program.columns.empty()) program.columns.push_back({.name = "zero", .fixed = 0});  // a row needs a term
+std::string to_lp(const Instance& instance) {
+  if (instance.plan.user_components) throw Error{"a model with a component of your own has no LP file"};
+  LinearProgram program = instance.preset->linear_program(instance);
+  // The format needs a term in every row.
+  if (program.columns.empty()) program.columns.push_back({.name = "zero", .fixed = 0});
   return LpWriter{program}.write();
+}
+
+std::string to_lp(ProblemRef problem) {
+  Instance instance;
+  return to_lp(load(problem, instance));
 }
 
 }  // namespace amortix::detail

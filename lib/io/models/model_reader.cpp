@@ -8,7 +8,8 @@
 namespace amortix {
 namespace {
 
-constexpr std::size_t kMostModelBytes = std::size_t{512} << 20U;  // in memory, with each line's overhead
+// The limit is on the text in memory, with each line's overhead.
+constexpr std::size_t kMostModelBytes = std::size_t{512} << 20U;
 
 /// An LP file begins with a backslash or its sense, which no MPS file does.
 bool is_mps(std::string_view first_line) {

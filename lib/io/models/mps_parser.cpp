@@ -19,7 +19,8 @@ using Fields = std::vector<std::string_view>;
 Fields words_of(std::string_view text) {
   Fields fields;
   for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(fields.back().size()))) {
-    if (fields.size() >= 2 && (text == "$" || text.starts_with("$ "))) break;  // a comment
+    // The rest of the line is a comment.
+    if (fields.size() >= 2 && (text == "$" || text.starts_with("$ "))) break;
     fields.push_back(text.substr(0, text.find_first_of(kBlanks)));
   }
   return fields;

@@ -6,11 +6,12 @@
 #include <unordered_map>
 
 #include "amortix/error.h"
-#include "io/format.h"
 #include "io/json/strings.h"
 #include "io/json/writer.h"
+#include "io/problem_format.h"
 #include "io/text/cells.h"
 #include "model/text.h"
+#include "tasks/model_form.h"
 
 namespace amortix::detail {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::string_view kSeparators = ",;\t|";
 constexpr int kMostTitleLines = 20;
 
 /// Gurobi's x[0,1] is one name, even where nobody thought to quote it.
-std::vector<std::string> header_cells(const Model& model, std::string_view line, char separator) {
+std::vector<std::string> header_cells(const ModelForm& model, std::string_view line, char separator) {
   std::vector<std::string> cells;
   split_row(line, separator, cells);
   std::vector<std::string> names;
@@ -40,15 +41,15 @@ bool looks_grouped(std::string_view cell, std::size_t mark) {
          cell.find_first_not_of("0123456789", mark + 1) == std::string_view::npos;
 }
 
-class ObjectiveTable final : public Format<Model> {
+class ObjectiveTable final : public ProblemFormat {
  public:
-  explicit ObjectiveTable(Model model) : model_{std::move(model)} {}
+  explicit ObjectiveTable(const ModelForm& model) : model_{model} {}
 
   /// It parses too, since the first number sets the decimal mark for all later ones.
-  bool take(LineReader& lines, Record<Model>& record) override {
+  bool take(LineReader& lines, Record& record) override {
     try {
       if (columns_.empty() && !read_header(model_, lines)) return false;
-    } catch (const BadLine& bad) {  // it is no problem's line, and may have been the header
+    } catch (const BadLine& bad) {  // The line may have been the header, so the stream cannot go on.
       lines.fail(bad.cause);
     }
     for (std::string_view line; lines.next(line);) {
@@ -65,7 +66,7 @@ class ObjectiveTable final : public Format<Model> {
     return false;
   }
 
-  void parse(Record<Model>& /*record*/) override {}
+  void parse(Record& /*record*/) override {}
 
  private:
   struct Column {
@@ -75,8 +76,9 @@ class ObjectiveTable final : public Format<Model> {
   };
 
   /// The header is the first line that names a variable or the id; what is above it is a title.
-  bool read_header(const Model& model, LineReader& lines) {
-    for (int j = 0; j < model.variables(); ++j) folded_.emplace(lower_case(model.name({j})), Variable{j});
+  bool read_header(const ModelForm& model, LineReader& lines) {
+    for (int j = 0; const auto& column : model.program.columns)
+      folded_.emplace(lower_case(column.name), Variable{j++});
     const auto known = [&](const std::string& name) {
       return folded_.contains(lower_case(name)) || same_word(name, "id");
     };
@@ -102,8 +104,9 @@ class ObjectiveTable final : public Format<Model> {
   }
 
   template <class Fail>
-  void add_column(const Model& model, const std::string& name, const Fail& fail) {
-    Column column{name.starts_with("Unnamed: ") ? "" : name, model.find(name)};  // pandas' word for no name
+  void add_column(const ModelForm& model, const std::string& name, const Fail& fail) {
+    // pandas writes "Unnamed: " for a column without a name.
+    Column column{name.starts_with("Unnamed: ") ? "" : name, model.find(name)};
     column.is_id = !column.variable && same_word(name, "id");
     if (!column.variable && !column.is_id && !column.name.empty()) {
       const auto [first, last] = folded_.equal_range(lower_case(name));
@@ -112,16 +115,16 @@ class ObjectiveTable final : public Format<Model> {
         fail(fmt::format("the column {:?} fits several variables that differ only in letter case", name));
       column.variable = first->second;
     }
-    seen_.resize(model.variables() + 1);
+    seen_.resize(model.places.size() + 1);
     if (column.variable || column.is_id) {
-      auto seen = seen_[column.is_id ? model.variables() : column.variable->index];
+      auto seen = seen_[column.is_id ? model.places.size() : column.variable->index];
       if (seen) fail(fmt::format("the column {:?} stands twice", name));
       seen = true;
     }
     columns_.push_back(std::move(column));
   }
 
-  void read_cells(Record<Model>& record) {
+  void read_cells(Record& record) {
     while (cells_.size() > columns_.size() && cells_.back().empty()) cells_.pop_back();
     while (cells_.size() < columns_.size() && columns_[cells_.size()].name.empty()) cells_.emplace_back();
     if (cells_.size() != columns_.size())
@@ -134,7 +137,7 @@ class ObjectiveTable final : public Format<Model> {
     }
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const auto& [name, variable, is_id] = columns_[i];
-      if (variable) record.problem.set(*variable, number(name, cells_[i]));
+      if (variable) record.problem.write().changes.push_back({number(name, cells_[i]), *variable});
       if (i > 0 && name.empty() && !cells_[i].empty())
         throw Error{fmt::format("column {} has a value but no name", i + 1)};
     }
@@ -161,19 +164,19 @@ class ObjectiveTable final : public Format<Model> {
     return *value;
   }
 
-  Model model_;
+  const ModelForm& model_;
   char separator_ = ',';
   char decimal_mark_ = 0;
   std::int64_t header_line_ = 0;
-  std::unordered_multimap<std::string, Variable> folded_;  // by name in lower case
+  std::unordered_multimap<std::string, Variable> folded_;  // Its keys are the names in lower case.
   std::vector<Column> columns_;
-  std::vector<bool> seen_;  // by variable, and then the id
+  std::vector<bool> seen_;  // It has a flag for each variable, and a last one for the id.
   std::vector<std::string> cells_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format<Model>> format_for(const Model& model) {
+std::unique_ptr<ProblemFormat> objective_table(const ModelForm& model) {
   return std::make_unique<ObjectiveTable>(model);
 }
 

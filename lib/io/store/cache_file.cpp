@@ -6,7 +6,7 @@
 #include "io/store/binary.h"
 #include "io/store/stored.h"
 #include "io/text/output.h"
-#include "solver/pipeline.h"
+#include "solver/worker_pool.h"
 
 namespace amortix {
 namespace detail {
@@ -16,7 +16,7 @@ constexpr BinaryFormat kCacheFormat{"cache", 1};
 constexpr int kMostVariables = 200'000'000;
 
 void put_class(const Class& saved, Encoder& out) {
-  const auto& [layout, rows] = saved.structure();
+  const auto& [layout, rows, signature] = saved.structure();
   out.put_list(saved.kind());
   out.put_list(layout.starts().subspan(1));
   out.put<std::uint64_t>(rows.size());
@@ -42,7 +42,7 @@ void put_class(const Class& saved, Encoder& out) {
 
 Structure get_structure(Decoder& in) {
   Structure structure;
-  auto& [layout, rows] = structure;
+  auto& [layout, rows, signature] = structure;
   for (const int end : in.get_list<int>()) {
     in.require(end > layout.variables() && end <= kMostVariables);
     layout.add(1, end - layout.variables());
@@ -102,8 +102,11 @@ std::vector<SavedClass> read_classes(Decoder& in) {
   return classes;
 }
 
-/// Nothing would tell whether a user's function is the same in a later run.
-bool is_saved(const Class* item) { return item->cache().bytes() > 0 && item->user() == nullptr; }
+/// Nothing would tell whether a user's function is the same in a later run, and the format has no place for a
+/// signature.
+bool is_saved(const Class* item) {
+  return item->cache().bytes() > 0 && item->user() == nullptr && item->structure().signature.empty();
+}
 
 std::string encode(const Classes& classes) {
   Encoder out{kCacheFormat};
@@ -115,35 +118,36 @@ std::string encode(const Classes& classes) {
 
 }  // namespace
 
-std::string encode_cache(const Crew& crew) {
-  if (crew.workers().size() == 1) return encode(crew.workers()[0].pipeline().classes());
-  Classes merged{{.oracle = BaseSolver::glpk}, nullptr};  // which builds no tables
-  for (const Worker& worker : crew.workers()) {
-    for (const Class* item : worker.pipeline().classes().list()) {
+std::string encode_cache(const WorkerPool& pool) {
+  if (pool.workers.size() == 1) return encode(pool.workers[0].classes());
+  // With this oracle, a class costs nothing to set up.
+  Classes merged{{.oracle = BaseSolver::glpk}, nullptr};
+  for (const Worker& worker : pool.workers) {
+    for (const Class* item : worker.classes().list()) {
       if (is_saved(item)) merged.merge(item->structure(), item->kind(), item->cache());
     }
   }
   return encode(merged);
 }
 
-void decode_cache(Input& input, Crew& crew) {
+void decode_cache(Input& input, WorkerPool& pool) {
   Decoder in{kCacheFormat, input};
   for (auto& [kind, structure, cache] : read_classes(in)) {
-    for (const Worker& worker : crew.workers()) worker.pipeline().classes().merge(structure, kind, cache);
+    for (Worker& worker : pool.workers) worker.classes().merge(structure, kind, cache);
     cache = {};
   }
-  for (const Worker& worker : crew.workers()) worker.pipeline().classes().trim();
+  for (Worker& worker : pool.workers) worker.classes().trim();
 }
 
 }  // namespace detail
 
 void Solver::load_cache(const std::filesystem::path& path) {
   detail::Input input{path};
-  detail::decode_cache(input, crew_);
+  detail::decode_cache(input, *workers_);
 }
 
 void Solver::save_cache(const std::filesystem::path& path) const {
-  detail::replace_file(path, detail::encode_cache(crew_));
+  detail::replace_file(path, detail::encode_cache(*workers_));
 }
 
 }  // namespace amortix

@@ -9,8 +9,8 @@
 
 namespace amortix::detail {
 
-[[nodiscard]] std::string encode_cache(const Crew& crew);
-void decode_cache(Input& input, Crew& crew);
+[[nodiscard]] std::string encode_cache(const WorkerPool& pool);
+void decode_cache(Input& input, WorkerPool& pool);
 
 [[nodiscard]] std::string encode_weights(const Weights& weights);
 [[nodiscard]] Weights decode_weights(Input& input);

@@ -114,7 +114,7 @@ std::size_t Input::inflate_into(std::span<char> bytes) {
     inside_member_ |= !pending_.empty();
     const int code = inflate(&stream, Z_SYNC_FLUSH);
     pending_ = pending_.last(stream.avail_in);
-    if (code == Z_STREAM_END) {  // another member may follow
+    if (code == Z_STREAM_END) {  // Another gzip member may follow.
       inflateReset(&stream);
       inside_member_ = false;
     }

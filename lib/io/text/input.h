@@ -54,13 +54,13 @@ class Input {
 
   std::string name_;
   int descriptor_ = -1;
-  std::string_view memory_;  // what is left, if there is no descriptor
+  std::string_view memory_;  // Where there is no descriptor, this is the text that is left.
   std::function<bool()> stop_;
   std::int64_t allowance_ = std::numeric_limits<std::int64_t>::max();
   std::string refusal_;
   bool owned_ = false;
   std::vector<char> buffer_;
-  std::span<char> pending_;  // read into `buffer_`, and not yet used
+  std::span<char> pending_;  // These bytes have been read into `buffer_`, and not yet used.
   std::unique_ptr<z_stream_s> gzip_;
   bool inside_member_ = false;
 };

@@ -19,7 +19,7 @@ bool LineReader::next(std::string_view& line) {
   while (next_raw(line)) {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
-      fail(kNotUtf8);  // nor is any later line
+      fail(kNotUtf8);  // No later line would be UTF-8 either.
     if (line.find('\0') != std::string_view::npos) refuse(kNotUtf8);
     if (line.find_first_not_of(kBlank) != std::string_view::npos) return true;
   }

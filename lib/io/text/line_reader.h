@@ -56,10 +56,10 @@ class LineReader {
 
   Input input_;
   std::string text_;
-  std::size_t start_ = 0;  // of what has not been handed out
+  std::size_t start_ = 0;  // The text from here on has not been handed out.
   std::int64_t number_ = 0;
   bool after_return_ = false;
-  bool discarding_ = false;  // the rest of a line that was too long
+  bool discarding_ = false;  // The rest of a line that was too long is being skipped.
   bool ended_ = false;
 };
 

@@ -1,0 +1,77 @@
+// Limits on how many items have a label. With y_iX for "item i has the label X":
+//
+//     lower  ≤  Σ y_iX over all items  ≤  upper
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "model/constraint.h"
+
+namespace amortix::detail {
+
+class Counts final : public Constraint {
+ public:
+  struct Count {
+    int label;
+    Limits limits;
+    std::string description;
+    int fewest_items = 0;  ///< A shorter list cannot break the row, and leaves it out of its class.
+  };
+
+  /// `counts` must outlive it. With `coupling`, no component keeps the rows to itself.
+  Counts(const ItemList& list, std::span<const Count> counts, bool coupling)
+      : list_{list},
+        counts_{counts},
+        coupling_{coupling},
+        uses_(list.width()),
+        most_(list.width(), kInfinity) {
+    if (std::ranges::count(counts, list.blank, &Count::label) == 0) ignored_ = list.blank;
+    for (const Count& count : counts) {
+      most_[count.label] = std::min(most_[count.label], count.limits.upper);
+      has_lower_limits_ |= count.limits.lower > 0;
+    }
+  }
+
+  void separate(Labelling& labelling, RowSink& sink) override {
+    const auto choices = labelling.choices(list_, ignored_);
+    bool may_be_broken = has_lower_limits_;
+    for (const auto [item, label] : choices) may_be_broken |= ++uses_[label] > most_[label];
+    broken_.clear();
+    for (int c = 0; may_be_broken && c < std::ssize(counts_); ++c) {
+      const double uses = uses_[counts_[c].label];
+      if (uses < counts_[c].limits.lower || uses > counts_[c].limits.upper) broken_.push_back(c);
+    }
+    for (const auto [item, label] : choices) uses_[label] = 0;
+    for (const int c : broken_) offer(c, sink);
+  }
+
+  void list(RowSink& sink) override {
+    for (int c = 0; c < std::ssize(counts_); ++c) {
+      if (list_.size >= counts_[c].fewest_items) offer(c, sink);
+    }
+  }
+
+  [[nodiscard]] std::string describe(RowKey key) const override { return counts_[key[0]].description; }
+  [[nodiscard]] bool is_coupling(RowKey /*key*/) const override { return coupling_; }
+
+ private:
+  void offer(int c, RowSink& sink) const {
+    sink.offer({c}, [&](Rows& row) {
+      for (int item = 0; item < list_.size; ++item) list_.add_term(row, item, counts_[c].label, 1);
+      row.close(counts_[c].limits.lower, counts_[c].limits.upper);
+    });
+  }
+
+  const ItemList& list_;
+  std::span<const Count> counts_;
+  bool coupling_;
+  int ignored_ = -1;
+  bool has_lower_limits_ = false;
+  std::vector<int> uses_;     // By label. All are 0 between calls, even if a sink throws.
+  std::vector<double> most_;  // By label.
+  std::vector<int> broken_;
+};
+
+}  // namespace amortix::detail

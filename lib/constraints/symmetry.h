@@ -1,0 +1,54 @@
+// Relations that hold in both directions or in neither. With y for a pair's labels and y′ for its reverse's:
+//
+//     y_r = y′_r
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+
+#include "model/constraint.h"
+
+namespace amortix::detail {
+
+class Symmetry final : public Constraint {
+ public:
+  /// `symmetric` has a flag for each label, which is 0 for the blank one. It must outlive the constraint.
+  Symmetry(const ItemList& pairs, std::span<const char> symmetric) : pairs_{pairs}, symmetric_{symmetric} {}
+
+  void separate(Labelling& labelling, RowSink& sink) override {
+    for (const auto [pair, label] : labelling.choices(pairs_, pairs_.blank)) {
+      const int back = symmetric_[label] != 0 ? pairs_.reverse(pair) : -1;
+      if (back >= 0 && !pairs_.has(labelling.labels(), back, label)) offer(std::min(pair, back), label, sink);
+    }
+  }
+
+  void list(RowSink& sink) override {
+    for (int pair = 0; pair < pairs_.size; ++pair) {
+      for (int label = 0; label < pairs_.width(); ++label) {
+        if (symmetric_[label] != 0 && pairs_.reverse(pair) > pair) offer(pair, label, sink);
+      }
+    }
+  }
+
+  [[nodiscard]] std::string describe(RowKey key) const override {
+    const auto [head, tail] = pairs_.pair(key[0]);
+    return fmt::format("symmetric: {} between entities {} and {} holds both ways or not at all",
+                       pairs_.labels[key[1]], head, tail);
+  }
+
+ private:
+  void offer(int pair, int label, RowSink& sink) const {
+    sink.offer({pair, label}, [&](Rows& row) {
+      pairs_.add_term(row, pair, label, 1);
+      pairs_.add_term(row, pairs_.reverse(pair), label, -1);
+      row.close(0, 0);
+    });
+  }
+
+  const ItemList& pairs_;
+  std::span<const char> symmetric_;
+};
+
+}  // namespace amortix::detail

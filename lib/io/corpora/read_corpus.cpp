@@ -1,0 +1,69 @@
+#include "io/corpora/read_corpus.h"
+
+#include <fmt/format.h>
+
+#include "amortix/error.h"
+#include "io/corpora/conllu.h"
+#include "io/corpora/spert.h"
+#include "io/json/schema_reader.h"
+#include "io/json/writer.h"
+#include "model/preset.h"
+
+namespace amortix::detail {
+namespace {
+
+void expect_cells(const Names& labels) {
+  for (const std::string& label : labels) {
+    if (label.find_first_of("\t\r\n") != std::string::npos)
+      throw Error{fmt::format("the label {:?} has a tab or a line end, so CoNLL-U cannot hold it", label)};
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Corpus> read_corpus(const AnyTask& task, const std::filesystem::path& path, Gold gold,
+                                    TagColumn column) {
+  if (const auto* relations = std::get_if<EntityRelation>(&task))
+    return read_spert(path, gold, !relations->schema().relation_labels.empty());
+  const auto* roles = std::get_if<SemanticRoles>(&task);
+  expect_cells(roles != nullptr ? roles->schema().labels : std::get<Sequence>(task).schema().tags);
+  return roles != nullptr ? read_roles(path, gold) : read_tags(path, gold, column);
+}
+
+CorpusExamples read_examples(const AnyTask& task, const CorpusSettings& settings) {
+  CorpusExamples examples{task, settings};
+  for (const std::string& path : settings.paths)
+    examples.add(*read_corpus(task, path, Gold::needed, settings.column), path);
+  return examples;
+}
+
+Labeller read_labeller(const std::filesystem::path& weights) {
+  const Weights learnt = read_weights(weights);
+  const TagColumn column = tag_column(learnt, weights.string());
+  return {learnt, parse_task(weights.string(), learnt.schema()), column};
+}
+
+std::string stream_line(const AnyTask& task, std::size_t id, const CorpusProblem& problem,
+                        const ItemScores& scores) {
+  std::string line;
+  JsonWriter json{line};
+  const auto write_items = [&](int list, bool pairs) {
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      const CorpusProblem::Item& item = problem.items[i];
+      if (item.list == list)
+        json.record(pairs ? "head" : "start", item.first, pairs ? "tail" : "end", item.second, "scores",
+                    scores[i]);
+    }
+  };
+  json.object([&] {
+    json.fields("id", id, "text", fmt::format("{}", fmt::join(problem.words, " ")));
+    const auto preset = preset_of(task);
+    for (int list = 0; const ItemKind& kind : preset->kinds) {
+      json.key(kind.field);
+      json.list([&] { write_items(list++, kind.shape == ItemKind::Shape::pair); });
+    }
+  });
+  return line + "\n";
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,95 @@
+#include "io/streams.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "io/json/answer_writer.h"
+#include "tasks/model_preset.h"
+
+namespace amortix::detail {
+namespace {
+
+std::unique_ptr<ProblemFormat> format_for(const Preset& preset) {
+  const auto* model = dynamic_cast<const ModelPreset*>(&preset);
+  return model != nullptr ? objective_table(model->form) : json_lines(preset);
+}
+
+class LineStream final : public StreamFormat {
+ public:
+  LineStream(const Preset& preset, LineReader& lines, const WorkerPool& pool, bool keep_going)
+      : lines_{lines}, keep_going_{keep_going}, reader_{format_for(preset)}, writer_{preset} {
+    while (parsers_.size() < pool.workers.size()) parsers_.push_back(format_for(preset));
+    lines.stop_when([&pool] { return pool.ended() || pool.stopped(); });
+  }
+  LineStream(const LineStream&) = delete;
+  LineStream& operator=(const LineStream&) = delete;
+  ~LineStream() override { lines_.stop_when(nullptr); }
+
+  bool take(Record& record) override {
+    try {
+      return reader_->take(lines_, record);
+    } catch (const BadLine& bad) {
+      if (!keep_going_) throw;
+      record.reset(lines_.number());
+      record.fault = bad.cause;
+      return true;
+    }
+  }
+
+  [[nodiscard]] bool ready() const override { return lines_.ready(); }
+  void parse(Record& record, int thread) override { parsers_[thread]->parse(record); }
+
+  [[nodiscard]] std::string message_of(const Record& record) const override {
+    return fmt::format("{}:{}: {}", lines_.name(), record.line, record.fault);
+  }
+
+  void print(const Record& record, const Reply& reply, std::string& out) const override {
+    if (!record.fault.empty()) return AnswerWriter::write_error(record.id, message_of(record), out);
+    writer_.write(record, reply, out);
+  }
+
+ private:
+  LineReader& lines_;
+  bool keep_going_;
+  std::unique_ptr<ProblemFormat> reader_;
+  std::vector<std::unique_ptr<ProblemFormat>> parsers_;  // One for each thread.
+  AnswerWriter writer_;
+};
+
+}  // namespace
+
+ProblemFile::ProblemFile(std::shared_ptr<const Preset> task, const std::filesystem::path& path)
+    : preset{std::move(task)}, lines{path}, format{format_for(*preset)} {}
+
+bool ProblemFile::next() {
+  if (!format->take(lines, record)) return false;
+  format->parse(record);
+  if (!record.fault.empty()) lines.fail(record.fault);
+  try {
+    preset->load(record.problem.read(), instance);
+  } catch (const Error& error) {
+    lines.fail(error.what());
+  }
+  return true;
+}
+
+StreamState answer_lines(const Preset& preset, LineReader& lines, Solver& solver,
+                         const StreamOptions& options, const AnswerSink& write) {
+  WorkerPool& pool = Access::workers(solver);
+  LineStream format{preset, lines, pool, options.keep_going};
+  return answer_stream(preset, format, pool, options, write);
+}
+
+std::string answer_model(const Preset& model, Solver& solver, const StreamOptions& options) {
+  const Worker::Stopwatch stopwatch{Access::workers(solver).workers[0]};
+  const Record record;
+  Reply reply;
+  reply.solve({model, record.problem.read()}, options, stopwatch.worker);
+  reply.explain({model, record.problem.read()}, options, stopwatch.worker);
+  std::string text;
+  AnswerWriter{model}.write(record, reply, text);
+  return text;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,34 @@
+// Streams in files: the problems are JSON Lines, or for a model a table, and the answers are JSON Lines.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "amortix/solver.h"
+#include "io/problem_format.h"
+
+namespace amortix::detail {
+
+/// Reads the problems of any task, one at a time.
+struct ProblemFile {
+  ProblemFile(std::shared_ptr<const Preset> task, const std::filesystem::path& path);
+
+  /// Puts the next problem into `record` and `instance`. Returns false at the end, and throws for a bad line.
+  bool next();
+
+  std::shared_ptr<const Preset> preset;
+  LineReader lines;
+  std::unique_ptr<ProblemFormat> format;
+  Record record;
+  Instance instance;
+};
+
+/// Runs `answer_stream` on these lines.
+StreamState answer_lines(const Preset& preset, LineReader& lines, Solver& solver,
+                         const StreamOptions& options, const AnswerSink& write);
+
+/// The answer to a model's own objective.
+[[nodiscard]] std::string answer_model(const Preset& model, Solver& solver, const StreamOptions& options);
+
+}  // namespace amortix::detail

@@ -1,0 +1,161 @@
+#include "learn/labeller.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "learn/example.h"
+#include "learn/features.h"
+#include "learn/items.h"
+
+namespace amortix::detail {
+namespace {
+
+std::string templates_for(TagColumn column) {
+  return fmt::format("{}{}", kTemplates, column == TagColumn::xpos ? ", xpos" : "");
+}
+
+constexpr auto with_additive_scores = []<class Task>(const Task& task) -> AnyTask {
+  auto schema = task.schema();
+  schema.scores = ScoreKind::additive;
+  return Task{std::move(schema)};
+};
+
+AnyTask plus_transitions(const AnyTask& task, const std::vector<std::vector<double>>& learnt) {
+  if (!std::holds_alternative<Sequence>(task)) return task;
+  Sequence::Schema schema = std::get<Sequence>(task).schema();
+  const std::size_t tags = schema.tags.size();
+  schema.transitions.resize(tags, std::vector<double>(tags));
+  for (std::size_t from = 0; learnt.size() == tags && from < tags; ++from) {
+    for (std::size_t to = 0; to < tags; ++to) schema.transitions[from][to] += learnt[from][to];
+  }
+  return Sequence{std::move(schema)};
+}
+
+/// Runs `action`, and gives its errors the problem's place.
+template <class Action>
+auto at(const CorpusProblem& given, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error{fmt::format("{}: {}", given.place, error.what())};
+  }
+}
+
+/// A label that the schema lacks counts as blank, where there is such a label.
+std::vector<int> gold_labels(const CorpusList& list, const Names& names, Names& flaws) {
+  const auto index_of = [&](std::string_view name) {
+    return static_cast<int>(std::ranges::find(list.labels, name) - list.labels.begin());
+  };
+  std::vector<int> labels;
+  for (const std::string& name : names) {
+    if (index_of(name) == std::ssize(list.labels)) {
+      flaws.push_back(fmt::format("the schema has no label {:?}", name));
+    } else if (!labels.empty() && !list.several) {
+      flaws.push_back(fmt::format("a pair has {:?} as a second label", name));
+    } else {
+      labels.push_back(index_of(name));
+    }
+  }
+  if (!labels.empty() || list.several) return labels;
+  if (list.blank.empty())
+    throw Error{names.empty() ? "a pair has no relation, so the schema needs no_relation" : flaws.back()};
+  return {index_of(list.blank)};
+}
+
+/// Returns how the example breaks the schema.
+template <class Task>
+Names add_example(const Task& task, const CorpusProblem& given, std::span<const Features> features,
+                  double recall_bias, Examples& examples) {
+  const std::vector<CorpusList> lists = corpus_lists(task.schema());
+  Names flaws = given.flaws;
+  typename Task::Problem problem;
+  typename Task::Answer gold;
+  for (const CorpusProblem::Item& item : given.items) {
+    const CorpusList& list = lists[item.list];
+    std::vector<double> prior;
+    for (const std::string& label : list.labels)
+      prior.push_back(list.several ? -recall_bias : label == list.blank ? recall_bias : 0);
+    add_item(item, prior, problem);
+    add_labels(list, item.list, gold_labels(list, item.labels, flaws), gold);
+  }
+  for (std::string& broken : examples.add(task, std::move(problem), features, gold))
+    flaws.push_back(std::move(broken));
+  return flaws;
+}
+
+template <class Task>
+std::vector<Names> best_labels(const Task& task, const CorpusProblem& given, const ItemScores& scores,
+                               Solver& solver) {
+  const std::vector<CorpusList> lists = corpus_lists(task.schema());
+  typename Task::Problem problem;
+  for (std::size_t i = 0; i < scores.size(); ++i) add_item(given.items[i], scores[i], problem);
+  auto answer = solver.solve(task, problem);
+  if (!answer.feasible())
+    throw Error{answer.status == Status::infeasible ? "no labelling keeps the schema"
+                                                    : "the time ran out before any labelling was found"};
+  std::vector<Names> labels;
+  for (const std::vector<int>& own : item_labels(std::move(answer), static_cast<int>(lists.size()))) {
+    const CorpusList& list = lists[given.items[labels.size()].list];
+    Names& names = labels.emplace_back();
+    for (const int label : own) {
+      if (list.labels[label] != list.blank) names.push_back(list.labels[label]);
+    }
+  }
+  return labels;
+}
+
+}  // namespace
+
+CorpusExamples::CorpusExamples(const AnyTask& given, const CorpusSettings& settings)
+    : task{plus_transitions(std::visit(with_additive_scores, given), {})}, recall_bias{settings.recall_bias} {
+  if (!std::isfinite(recall_bias)) throw Error{"the recall bias must be a finite number"};
+  ExampleSet::of(examples).weights.templates = templates_for(settings.column);
+}
+
+void CorpusExamples::add(const Corpus& corpus, std::string_view name) {
+  std::size_t items = 0;
+  for (std::size_t i = 0; i < corpus.size(); ++i) {
+    const CorpusProblem given = corpus.problem(i);
+    items += given.items.size();
+    const auto add_to = [&](const auto& own) {
+      return add_example(own, given, corpus.features(i, given), recall_bias, examples);
+    };
+    const Names flaws = at(given, [&] { return std::visit(add_to, task); });
+    if (!flaws.empty()) warnings.push_back(fmt::format("{}: {}", given.place, fmt::join(flaws, "; ")));
+  }
+  if (items == 0) throw Error{fmt::format("{}: there is nothing to learn from", name)};
+}
+
+TagColumn tag_column(const Weights& weights, std::string_view name) {
+  for (const TagColumn column : {TagColumn::upos, TagColumn::xpos}) {
+    if (WeightTable::of(weights).templates == templates_for(column)) return column;
+  }
+  throw Error{
+      fmt::format("{}: these weights are for features of a program's own, or of a later amortix", name)};
+}
+
+Labeller::Labeller(Weights learnt, const AnyTask& schema, TagColumn tags)
+    : weights{std::move(learnt)}, task{plus_transitions(schema, weights.transitions())}, column{tags} {}
+
+std::string Labeller::predict(
+    const Corpus& corpus, Solver& solver,
+    const std::function<void(std::size_t, const CorpusProblem&, const ItemScores&)>& on_scores) const {
+  const std::vector<ItemKind>& kinds = preset_of(task)->kinds;
+  std::vector<std::vector<Names>> labels;
+  for (std::size_t i = 0; i < corpus.size(); ++i) {
+    const CorpusProblem given = corpus.problem(i);
+    ItemScores scores;
+    for (const Features& features : corpus.features(i, given)) {
+      const int list = given.items[scores.size()].list;
+      scores.push_back(list == 0 ? weights.scores(features) : weights.relation_scores(features));
+      if (scores.back().empty()) scores.back().resize(kinds[list].width());  // Training met no such item.
+    }
+    if (on_scores) on_scores(i, given, scores);
+    const auto solve = [&](const auto& own) { return best_labels(own, given, scores, solver); };
+    labels.push_back(at(given, [&] { return std::visit(solve, task); }));
+  }
+  return corpus.relabelled(labels);
+}
+
+}  // namespace amortix::detail

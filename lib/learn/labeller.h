@@ -1,0 +1,57 @@
+// Training and prediction on corpora, with the built-in features.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "amortix/solver.h"
+#include "amortix/train.h"
+#include "learn/corpus.h"
+
+namespace amortix::detail {
+
+struct CorpusSettings {
+  std::vector<std::string> paths;
+  TagColumn column = TagColumn::upos;
+
+  /// The head start of "no relation" or "no role" in training. The other labels learn to overcome it, and so
+  /// prediction, which leaves it out, finds more of them.
+  double recall_bias = 0.3;
+};
+
+/// A score for each label of each item of one problem.
+using ItemScores = std::vector<std::vector<double>>;
+
+struct CorpusExamples {
+  /// A sequence also learns its transitions.
+  CorpusExamples(const AnyTask& given, const CorpusSettings& settings);
+
+  /// `name` is what errors call the corpus.
+  void add(const Corpus& corpus, std::string_view name);
+
+  AnyTask task;
+  double recall_bias;
+  Examples examples;
+  std::vector<std::string> warnings;  ///< The place and the causes, for each example that breaks the schema.
+};
+
+/// The column that weights were trained on. Throws unless they are for the built-in features.
+[[nodiscard]] TagColumn tag_column(const Weights& weights, std::string_view name);
+
+struct Labeller {
+  /// `schema` is the task that the weights name.
+  Labeller(Weights learnt, const AnyTask& schema, TagColumn tags);
+
+  /// The corpus's text with predicted labels. `on_scores`, if set, sees each problem before it is solved.
+  [[nodiscard]] std::string predict(
+      const Corpus& corpus, Solver& solver,
+      const std::function<void(std::size_t, const CorpusProblem&, const ItemScores&)>& on_scores) const;
+
+  Weights weights;
+  AnyTask task;  ///< With what was learnt about transitions.
+  TagColumn column;
+};
+
+}  // namespace amortix::detail

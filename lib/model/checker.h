@@ -1,0 +1,17 @@
+// What users are told about a labelling. amortix/check.h and amortix/explain.h have the public forms.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "amortix/explain.h"
+#include "model/instance.h"
+
+namespace amortix::detail {
+
+[[nodiscard]] std::vector<std::string> check(const Instance& instance, Labels labels);
+
+/// `labels` is that of the answer, if it is `feasible`.
+[[nodiscard]] Explanation explain(const Instance& instance, bool feasible, Labels labels);
+
+}  // namespace amortix::detail

@@ -1,0 +1,97 @@
+// A constraint is one kind of restriction, stated as linear rows. Writing all the rows of a problem costs
+// more than solving it, so the search asks only for those that a labelling violates. It knows no constraint
+// by name.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+
+#include "model/item_list.h"
+#include "model/rows.h"
+#include "model/subproblem.h"
+
+namespace amortix::detail {
+
+struct Instance;
+
+/// Any numbers by which a constraint tells its rows apart within one problem, such as the items of a triple.
+using RowKey = std::span<const int>;
+
+struct RowId {
+  int constraint;  ///< An index into `Instance::constraints`.
+  RowKey key;
+};
+
+/// Takes the rows that constraints offer. This base class wants none of them, and only notes that there were
+/// any.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+
+  /// For constraints. If the row is wanted, this calls `write(rows)`, which must add its terms and close it.
+  template <class Write>
+  void offer(RowKey key, const Write& write) {
+    offered_ = true;
+    if (Rows* rows = begin_row({constraint_, key})) {
+      write(*rows);
+      end_row({constraint_, key});
+    }
+  }
+
+  template <class Write>
+  void offer(std::initializer_list<int> key, const Write& write) {
+    offer(RowKey{key.begin(), key.size()}, write);
+  }
+
+  /// Has every constraint offer rows that `labels` violates. Returns whether they are feasible.
+  bool separate(const Instance& instance, Labels labels);
+
+  /// Has one constraint offer all of its rows.
+  void list(const Instance& instance, int constraint);
+
+ private:
+  /// Returns where the row is to be written, or null.
+  virtual Rows* begin_row(RowId /*id*/) { return nullptr; }
+  virtual void end_row(RowId /*id*/) {}
+
+  Labelling labelling_;
+  int constraint_ = 0;
+  bool offered_ = false;
+};
+
+/// A constraint belongs to one `Instance`, whose lists it refers to, and serves each problem that is loaded
+/// into it. It must implement the first three methods.
+class Constraint {
+ public:
+  virtual ~Constraint() = default;
+
+  /// Offers rows that the labelling violates: at least one unless it keeps them all, and perhaps one twice.
+  virtual void separate(Labelling& labelling, RowSink& sink) = 0;
+
+  /// Offers every row once.
+  virtual void list(RowSink& sink) = 0;
+
+  /// A sentence for users, in the form "name: what the row says".
+  [[nodiscard]] virtual std::string describe(RowKey key) const = 0;
+
+  /// Problems share a cache if their feasible sets are equal, which is told by listing their rows. A
+  /// constraint with too many rows returns a text instead, and is then never listed while a problem is
+  /// solved. Equal texts must mean equal rows, whatever the task or the kind of constraint.
+  [[nodiscard]] virtual std::string signature() const { return {}; }
+
+  /// Whether the row gets a multiplier even where it lies within one component.
+  [[nodiscard]] virtual bool is_coupling(RowKey /*key*/) const { return false; }
+
+  /// Adds the sets of groups that `Split::coarse` should solve together, with an oracle if it has a quick
+  /// one.
+  virtual void offer_components(Subproblems& /*components*/) {}
+
+  /// For a constraint that makes the groups after `Instance::decisions` follow from the others: turns each
+  /// group's best label into the best labelling in which they do. Returns false if all such are forbidden.
+  [[nodiscard]] virtual bool reconcile(Objective /*scores*/, std::span<int> /*labels*/) { return true; }
+
+  bool dormant = false;  ///< It has no rows in the present problem, which spares a call of `separate`.
+};
+
+}  // namespace amortix::detail

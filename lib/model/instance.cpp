@@ -1,0 +1,133 @@
+#include "model/instance.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/argmax.h"
+
+namespace amortix::detail {
+namespace {
+
+const ItemList& list_of(const Instance& instance, int group) {
+  return *std::ranges::find_if(
+      instance.lists, [group](const ItemList& list) { return group < list.first_group + list.groups(); });
+}
+
+/// Hands each row to a function, and ends a constraint's listing by an exception once the deadline has
+/// passed.
+class RowWalk final : public RowSink {
+ public:
+  struct TimeIsUp {};
+
+  RowWalk(const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline)
+      : visit_{visit}, deadline_{deadline} {}
+
+ private:
+  static constexpr int kRowsBetweenLooks = 256;
+
+  Rows* begin_row(RowId /*id*/) override {
+    if (++count_ % kRowsBetweenLooks == 0 && deadline_.passed()) throw TimeIsUp{};
+    row_.clear();
+    return &row_;
+  }
+  void end_row(RowId id) override { visit_(id, row_[0]); }
+
+  const std::function<void(RowId, const Row&)>& visit_;
+  const Deadline& deadline_;
+  std::int64_t count_ = 0;
+  Rows row_;
+};
+
+}  // namespace
+
+std::string_view Instance::group_kind(int group) const {
+  if (names != nullptr) return names->kinds[group];
+  return group < decisions ? list_of(*this, group).name : "step";
+}
+
+std::string Instance::group_name(int group) const {
+  if (names != nullptr) return std::string{names->groups[group]};
+  if (group >= decisions)
+    return fmt::format("step into token {}", lists.back().number(group - decisions + 1));
+  const ItemList& list = list_of(*this, group);
+  const int offset = group - list.first_group;
+  const int item = list.multi_label ? offset / list.width() : offset;
+  std::string name = list.shape == ItemKind::Shape::pair
+                         ? fmt::format("{} ({}, {})", list.name, list.pair(item).head, list.pair(item).tail)
+                         : fmt::format("{} {}", list.name, list.number(item));
+  if (list.multi_label) name.append(" ").append(list.labels[offset % list.width()]);
+  return name;
+}
+
+std::string Instance::label_name(int group, int label) const {
+  if (names != nullptr) return std::string{names->labels[layout.variable(group, label)]};
+  const ItemList& list = group < decisions ? list_of(*this, group) : lists.back();
+  if (group >= decisions)
+    return fmt::format("{} to {}", list.labels[label / list.width()], list.labels[label % list.width()]);
+  return list.multi_label ? (label == 0 ? "off" : "on") : list.labels[label];
+}
+
+[[gnu::noinline]] void Labelling::search(const ItemList& list, int ignored) {
+  const Labels own = labels_.subspan(list.first_group, list.groups());
+  Found& found = room_for(list.index + 1, found_).back();
+  Choice* const first = room_for(own.size(), found.room).data();
+  Choice* next = first;
+  if (list.multi_label) {
+    for (auto on = std::ranges::find(own, 1); on != own.end(); on = std::find(on + 1, own.end(), 1)) {
+      const auto group = static_cast<int>(on - own.begin());
+      *next = {group / list.width(), group % list.width()};
+      next += next->label != ignored ? 1 : 0;
+    }
+  } else {
+    // A branch on each label would often be mispredicted.
+    for (int item = 0; const int label : own) {
+      *next = {item++, label};
+      next += label != ignored ? 1 : 0;
+    }
+  }
+  found.serial = serial_;
+  found.ignored = ignored;
+  found.choices = {first, next};
+}
+
+bool RowSink::separate(const Instance& instance, Labels labels) {
+  labelling_.reset(labels);
+  offered_ = false;
+  constraint_ = 0;
+  for (const auto& constraint : instance.constraints) {
+    if (!constraint->dormant) constraint->separate(labelling_, *this);
+    ++constraint_;
+  }
+  return !offered_;
+}
+
+void RowSink::list(const Instance& instance, int constraint) {
+  constraint_ = constraint;
+  instance.constraints[constraint]->list(*this);
+}
+
+bool reconcile(const Instance& instance, Objective scores, std::span<int> labels) {
+  return std::ranges::all_of(instance.constraints,
+                             [&](const auto& own) { return own->reconcile(scores, labels); });
+}
+
+std::optional<std::vector<int>> unconstrained_best(const Instance& instance) {
+  std::vector<int> best(instance.layout.groups());
+  if (argmax(instance.layout, instance.scores, best) && reconcile(instance, instance.scores, best))
+    return best;
+  return std::nullopt;
+}
+
+bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,
+              const Deadline& deadline) try {
+  RowWalk walk{visit, deadline};
+  for (int c = 0; c < std::ssize(instance.constraints); ++c) {
+    if (listing == Listing::all || instance.constraints[c]->signature().empty()) walk.list(instance, c);
+  }
+  return true;
+} catch (const RowWalk::TimeIsUp&) {
+  return false;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,94 @@
+// One problem of any task as the solver sees it: groups, their scores and names, and a list of constraints.
+// A `Preset` fills it, and reuses its memory from one problem to the next.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "amortix/options.h"
+#include "model/constraint.h"
+#include "model/deadline.h"
+#include "model/layout.h"
+
+namespace amortix::detail {
+
+/// What a task knows about the best way to solve a problem.
+struct Plan {
+  Split split = Split::fine;
+  bool costly_components = false;  ///< The coarse components are hard, and the whole far harder.
+  bool user_components = false;    ///< The rows do not say everything, so the whole cannot go to one solver.
+  bool then_coarse = false;        ///< Where `fine` leaves a gap, `coarse` is a better try than the whole.
+};
+
+/// The names of groups that are no list's items, such as a model's.
+struct GroupNames {
+  std::vector<std::string_view> kinds;   ///< By group.
+  std::vector<std::string_view> groups;  ///< By group.
+  std::vector<std::string_view> labels;  ///< By variable.
+};
+
+/// In a labelling to be checked: the group has none of its labels, or several.
+inline constexpr int kNoLabel = std::numeric_limits<int>::min();
+
+struct Instance {
+  Instance() = default;
+  Instance(const Instance&) = delete;  // Its constraints refer to it.
+  Instance& operator=(const Instance&) = delete;
+
+  template <class Kind, class... Arguments>
+  void add(Arguments&&... arguments) {
+    constraints.push_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...));
+  }
+
+  /// A total of scores in the user's terms, who may minimise or add a constant.
+  [[nodiscard]] double user_score(double total) const { return sign * total + constant; }
+
+  // The user's words. A group's kind is "entity", say.
+  [[nodiscard]] std::string_view group_kind(int group) const;
+  [[nodiscard]] std::string group_name(int group) const;
+  [[nodiscard]] std::string label_name(int group, int label) const;
+  [[nodiscard]] std::string describe(RowId row) const {
+    return constraints[row.constraint]->describe(row.key);
+  }
+
+  Layout layout;
+  Objective scores;      ///< They lie in the problem itself, or in `room`.
+  double magnitude = 0;  ///< The largest finite magnitude of a score.
+  double sign = 1;
+  double constant = -0.0;  ///< Adding −0 changes no number, not even a zero's sign.
+
+  /// The number of groups, from the first, that make up an answer. Their labels decide those of the others,
+  /// which are the steps between the last list's items, or a model's copies of variables.
+  int decisions = 0;
+
+  std::vector<ItemList> lists;
+  const GroupNames* names = nullptr;  ///< Where there are no lists.
+  std::vector<std::unique_ptr<Constraint>> constraints;
+  Plan plan;
+
+  const Preset* preset = nullptr;
+  std::weak_ptr<const Preset> preset_owner;  ///< Tells that preset from a later one at the same address.
+  const ProblemData* problem = nullptr;
+  std::vector<double> room;
+};
+
+/// Applies every constraint's `reconcile`.
+[[nodiscard]] bool reconcile(const Instance& instance, Objective scores, std::span<int> labels);
+
+/// The best labelling under none of the user's constraints; none if every labelling has a forbidden score.
+[[nodiscard]] std::optional<std::vector<int>> unconstrained_best(const Instance& instance);
+
+/// Whether a walk over the rows takes in those of the constraints that have a signature.
+enum class Listing { all, without_signed };
+
+/// Calls `visit` for each row, holding one at a time. Returns false if the deadline cut that short.
+bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,
+              const Deadline& deadline = kNoDeadline);
+
+}  // namespace amortix::detail

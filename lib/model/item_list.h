@@ -1,0 +1,121 @@
+// Constraints speak of items, such as entities or pairs, and of their labels. These types say which groups
+// the items became, so that one constraint serves any task that has such items.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/pair_index.h"
+#include "model/problem_data.h"
+#include "model/rows.h"
+#include "model/span_index.h"
+
+namespace amortix::detail {
+
+/// What a task says about one kind of item.
+struct ItemKind {
+  /// What a problem gives for an item besides its scores. A token may instead be skipped.
+  enum class Shape { plain, token, span, pair };
+
+  std::string_view name;          ///< Such as "candidate".
+  std::string_view field;         ///< In a problem, such as "candidates".
+  std::string_view answer_field;  ///< In an answer, such as "roles".
+  Shape shape;
+  std::span<const std::string> labels;
+  int blank = -1;  ///< The label that most items have, such as "no role"; −1 if there is none.
+
+  /// Each label is then a group of "off" and "on", and gains its score minus `threshold` when on.
+  bool multi_label = false;
+  double threshold = 0;
+
+  [[nodiscard]] int width() const { return static_cast<int>(labels.size()); }
+};
+
+/// The items of one kind in one problem. They are counted without the skipped ones.
+struct ItemList : ItemKind {
+  [[nodiscard]] int groups() const { return multi_label ? size * width() : size; }
+
+  /// The variable "this item has this label".
+  [[nodiscard]] Place place(int item, int label) const {
+    return multi_label ? Place{first_group + item * width() + label, 1} : Place{first_group + item, label};
+  }
+
+  [[nodiscard]] bool has(Labels all, int item, int label) const {
+    const Place own = place(item, label);
+    return all[own.group] == own.label;
+  }
+
+  /// Adds that variable to the row that is being written.
+  void add_term(Rows& row, int item, int label, double coefficient) const {
+    const Place own = place(item, label);
+    row.add(own.group, own.label, coefficient);
+  }
+
+  /// An item without a span of its own covers the one token at its index.
+  [[nodiscard]] Span span(int item) const {
+    return shape == Shape::span ? items->spans[item] : Span{item, item + 1};
+  }
+
+  [[nodiscard]] Pair pair(int item) const { return items->pairs[item]; }
+
+  /// The pair that leads the other way; −1 if it is not listed, or is the pair itself.
+  [[nodiscard]] int reverse(int item) const {
+    const auto [head, tail] = pair(item);
+    return head == tail ? -1 : pairs.find(tail, head);
+  }
+
+  /// The index by which the user knows an item, which counts the skipped ones.
+  [[nodiscard]] int number(int item) const { return items->scores.item_of(item); }
+
+  int index = 0;  ///< Among the problem's lists.
+  const Items* items = nullptr;
+  int first_group = 0;
+  int size = 0;
+  PairIndex pairs = {};  ///< If the items are pairs.
+  SpanIndex spans = {};  ///< If they are spans.
+};
+
+/// The labels that constraints are asked about. Most items have a blank label that breaks nothing, so the
+/// constraints share one search for the others.
+class Labelling {
+ public:
+  struct Choice {
+    int item;
+    int label;
+  };
+
+  void reset(Labels labels) {
+    labels_ = labels;
+    ++serial_;
+  }
+
+  [[nodiscard]] Labels labels() const { return labels_; }
+
+  /// The labels that the items have, in the items' order, but for `ignored`, which may be −1. The result is
+  /// valid until this list is asked for with another label.
+  [[nodiscard]] std::span<const Choice> choices(const ItemList& list, int ignored) {
+    if (list.index >= std::ssize(found_) || found_[list.index].serial != serial_ ||
+        found_[list.index].ignored != ignored)
+      search(list, ignored);
+    return found_[list.index].choices;
+  }
+
+ private:
+  struct Found {
+    std::uint64_t serial;
+    int ignored;
+    std::span<const Choice> choices;
+    std::vector<Choice> room;
+  };
+
+  void search(const ItemList& list, int ignored);
+
+  std::uint64_t serial_ = 1;  // It tells this labelling from the earlier ones.
+  Labels labels_;
+  std::vector<Found> found_;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,169 @@
+#include "model/preset.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "amortix/error.h"
+#include "model/linear_program.h"
+#include "model/user_rows.h"
+
+namespace amortix::detail {
+namespace {
+
+/// A sigmoid that has rounded to 1 counts as the nearest double below, so that it cannot rule out every
+/// answer.
+double log_odds(double p) {
+  if (p <= 0) return kForbidden;
+  p = std::min(p, std::nextafter(1.0, 0.0));
+  return std::log(p / (1 - p));
+}
+
+[[noreturn]] void refuse_pair(const ItemList& list, int item, const ItemList& ends) {
+  const auto [head, tail] = list.pair(item);
+  const auto exists = [&](int index) { return index >= 0 && index < ends.size; };
+  if (exists(head) && exists(tail)) {
+    throw Error{
+        fmt::format("{0}[{1}]: the pair with head {2} and tail {3} is listed twice, first as {0}[{4}]",
+                    list.field, item, head, tail, list.pairs.find(head, tail))};
+  }
+  throw Error{fmt::format("{}[{}].{}: the index {} is out of range; there are {} {}, counted from 0",
+                          list.field, item, exists(head) ? "tail" : "head", exists(head) ? tail : head,
+                          ends.size, ends.field)};
+}
+
+}  // namespace
+
+void Preset::load(const ProblemData& problem, Instance& instance) const {
+  if (instance.preset != this || instance.preset_owner.expired()) take_over(instance);
+  instance.problem = &problem;
+  instance.scores = {};
+  add_groups(problem, instance);
+  static_cast<UserRows&>(*instance.constraints[0]).load();
+}
+
+[[gnu::noinline]] void Preset::take_over(Instance& instance) const {
+  instance.preset = nullptr;
+  instance.constraints.clear();
+  instance.lists.resize(kinds.size());
+  for (int i = 0; i < std::ssize(kinds); ++i) instance.lists[i] = {kinds[i], i};
+  instance.names = nullptr;
+  instance.plan = {};
+  instance.sign = 1;
+  instance.constant = -0.0;
+  instance.add<UserRows>(instance);
+  add_constraints(instance);
+  instance.preset = this;
+  instance.preset_owner = weak_from_this();
+}
+
+void Preset::add_groups(const ProblemData& problem, Instance& instance) const {
+  instance.layout.clear();
+  instance.magnitude = 0;
+  for (ItemList& list : instance.lists) {
+    list.items = &problem.lists[list.index];
+    const ScoreTable& table = list.items->scores;
+    table.expect_width(list.field, list.width());
+    list.size = table.rows();
+    list.first_group = instance.layout.groups();
+    instance.layout.add(list.groups(), list.multi_label ? 2 : list.width());
+    instance.magnitude = std::max({instance.magnitude, table.magnitude(), std::abs(list.threshold)});
+    const bool in_place = !list.multi_label && score_kind == ScoreKind::additive && instance.scores.empty();
+    if (in_place) instance.scores = table.values();
+    if (!in_place && list.size > 0) copy_scores(list, instance);
+    if (list.shape == ItemKind::Shape::span) list.spans.bind(list.items->spans);
+    if (list.shape != ItemKind::Shape::pair) continue;
+    if (const int bad = list.pairs.assign(instance.lists[0].size, list.items->pairs); bad >= 0)
+      refuse_pair(list, bad, instance.lists[0]);
+  }
+  instance.decisions = instance.layout.groups();
+}
+
+void Preset::copy_scores(const ItemList& list, Instance& instance) const {
+  const bool probabilities = score_kind == ScoreKind::probabilities;
+  if (probabilities) list.items->scores.expect_probabilities(list.field);
+  const Objective given = list.items->scores.values();
+  const std::size_t count = (list.multi_label ? 2 : 1) * given.size();
+  auto next = extend_scores(instance, count).last(count).begin();
+  if (list.multi_label) {
+    for (const double score : given) {
+      *next++ = 0;
+      *next++ = (probabilities ? log_odds(score) : score) - list.threshold;
+    }
+  } else if (probabilities) {
+    std::ranges::transform(given, next, [](double p) { return p > 0 ? std::log(p) : kForbidden; });
+  } else {
+    std::ranges::copy(given, next);
+  }
+}
+
+std::span<double> Preset::extend_scores(Instance& instance, std::size_t count) {
+  const std::size_t size = instance.scores.size();
+  const bool in_room = instance.scores.data() == instance.room.data();
+  const std::span<double> scores = room_for(size + count, instance.room);
+  if (!in_room) std::ranges::copy(instance.scores, scores.begin());
+  instance.scores = scores;
+  return scores;
+}
+
+std::vector<ScoreRow> Preset::score_rows(const Instance& instance) const {
+  const Layout& layout = instance.layout;
+  std::vector<ScoreRow> rows;
+  for (const ItemList& list : instance.lists) {
+    const std::size_t start = rows.size();
+    rows.resize(start + list.items->scores.items(), {list.index, 0, 0});
+    for (int item = 0; item < list.size; ++item) {
+      const auto [group, label] = list.place(item, 0);
+      rows[start + list.number(item)] = {list.index, layout.variable(group, label), list.width(),
+                                         list.multi_label ? 2 : 1};
+    }
+  }
+  for (int g = instance.decisions; g < layout.groups(); ++g)
+    rows.push_back(
+        {static_cast<int>(instance.lists.size()), layout.variable(g, 0), layout.size(g), 1, false});
+  return rows;
+}
+
+LinearProgram Preset::linear_program(const Instance& instance) const {
+  const Layout& layout = instance.layout;
+  LinearProgram program;
+  for (int g = 0; g < layout.groups(); ++g) {
+    auto& one_of =
+        program.constraints.emplace_back(LinearProgram::Constraint{instance.group_name(g), {}, {1, 1}});
+    for (int label = 0; label < layout.size(g); ++label) {
+      const double score = layout.score(instance.scores, g, label);
+      program.columns.push_back({fmt::format("{} {}", one_of.name, instance.label_name(g, label)),
+                                 score == kForbidden ? 0 : score});
+      if (score == kForbidden) program.columns.back().fixed = 0;
+      one_of.terms.push_back({1, Variable{layout.variable(g, label)}});
+    }
+  }
+  each_row(instance, Listing::all, [&](RowId id, const Row& row) {
+    auto& constraint = program.constraints.emplace_back(
+        LinearProgram::Constraint{instance.describe(id), {}, {row.lower, row.upper}});
+    for (const Term& term : row.terms)
+      constraint.terms.push_back({term.coefficient, Variable{layout.variable(term.group, term.label)}});
+  });
+  return program;
+}
+
+std::optional<bool> looks_like_probabilities(const Instance& instance) {
+  constexpr double kRounding = 0.02;  // Probabilities may have been printed with two digits.
+  if (instance.preset->score_kind == ScoreKind::probabilities || instance.lists.empty()) return false;
+  std::optional<bool> verdict;
+  for (const ItemList& list : instance.lists) {
+    for (int item = 0; item < list.size && list.width() > 1; ++item) {
+      double sum = 0;
+      for (const double p : list.items->scores.values().subspan(item * list.width(), list.width())) {
+        if (p > 1 || (p < 0 && p != kForbidden)) return false;
+        sum += std::max(p, 0.0);
+        if (p > 0 && p < 1) verdict = true;  // Zeros and ones alone may as well be votes.
+      }
+      if (!list.multi_label && sum > 0 && std::abs(sum - 1) > kRounding) return false;
+    }
+  }
+  return verdict;
+}
+
+}  // namespace amortix::detail

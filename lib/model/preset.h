@@ -1,0 +1,79 @@
+// A task is a preset: its kinds of item, and the constraints on them. It also translates between the task's
+// public problems and answers and the solver's instances and labels.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "amortix/detail/access.h"
+#include "amortix/result.h"
+#include "model/instance.h"
+
+namespace amortix::detail {
+
+struct LinearProgram;
+
+/// Where the scores of one entity, pair, candidate, token, step or variable went.
+/// The rows of one list have one width, or none if their scores went nowhere.
+struct ScoreRow {
+  int list;
+  int first;
+  int width;
+  int stride = 1;
+  bool given = true;  ///< By the problem, and not by the schema. Such rows come first.
+
+  [[nodiscard]] int variable(int label) const { return first + label * stride; }
+};
+
+/// Immutable, so threads share it.
+class Preset : public std::enable_shared_from_this<Preset> {
+ public:
+  virtual ~Preset() = default;
+
+  /// Checks the problem, and presents it in `instance` for as long as the problem is unchanged.
+  void load(const ProblemData& problem, Instance& instance) const;
+
+  /// Writes labels, or none if there is no answer, into this task's `Answer`.
+  virtual void unpack(const Instance& instance, Labels labels, Result& answer) const = 0;
+
+  /// The inverse of `unpack`. Labels that are out of range are left for the checker to name.
+  [[nodiscard]] virtual std::vector<int> pack(const Instance& instance, const Result& answer) const = 0;
+
+  /// The scores as the user gave them, in the problem's order.
+  [[nodiscard]] virtual std::vector<ScoreRow> score_rows(const Instance& instance) const;
+
+  /// The problem as it is exported: by default a column for each label, and a row for each group and each
+  /// row.
+  [[nodiscard]] virtual LinearProgram linear_program(const Instance& instance) const;
+
+  std::vector<ItemKind> kinds;  ///< One for each list of a problem.
+  ScoreKind score_kind = ScoreKind::additive;
+  std::string warning;  ///< About a schema that is valid, but can hardly be meant; or empty.
+
+ protected:
+  /// Is called when `instance` first meets this preset. Its lists exist, but have no items yet.
+  virtual void add_constraints(Instance& instance) const = 0;
+
+  /// Sets the groups, the scores and the plan. This one makes groups of the problem's lists.
+  virtual void add_groups(const ProblemData& problem, Instance& instance) const;
+
+  /// Moves the scores into the instance's own room, and returns them with `count` more at their end.
+  static std::span<double> extend_scores(Instance& instance, std::size_t count);
+
+ private:
+  void take_over(Instance& instance) const;
+  void copy_scores(const ItemList& list, Instance& instance) const;
+};
+
+inline const Instance& load(ProblemRef problem, Instance& instance) {
+  problem.preset.load(problem.data, instance);
+  return instance;
+}
+
+/// Whether every item's scores look like a distribution, though they are declared additive. None if there is
+/// no item to tell by.
+[[nodiscard]] std::optional<bool> looks_like_probabilities(const Instance& instance);
+
+}  // namespace amortix::detail

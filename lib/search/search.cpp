@@ -1,0 +1,174 @@
+#include "search/search.h"
+
+#include <algorithm>
+
+#include "model/argmax.h"
+#include "model/status.h"
+#include "search/masks.h"
+#include "search/split.h"
+#include "search/strategy.h"
+
+namespace amortix::detail {
+
+Outcome Search::maximise(const Instance& instance, const Query& query, std::span<int> labels) {
+  instance_ = &instance;
+  labels_ = labels;
+  const Outcome outcome = start_from_argmax(query);
+  const bool is_argmax = !changed_ && instance.decisions == instance.layout.groups();
+  return is_argmax || outcome.status != Status::optimal ? outcome : refine_masked(query, outcome);
+}
+
+/// Solves again for as long as the masks in the answer can be softened; see masks.h.
+Outcome Search::refine_masked(const Query& query, Outcome outcome) {
+  // Softer masks are worth another solve if they are this many times smaller than the loss.
+  constexpr double kLeastSoftening = 64;
+  const Layout& layout = instance_->layout;
+  const bool changed = changed_;
+  double size = loss_of(layout, query.scores, argmax_, labels_);
+  if (size < kSmallestMask || !can_fix(*instance_)) return outcome;
+  for (;;) {
+    const double soft_mask = soften_masks(layout, query.scores, argmax_, labels_, softened_);
+    if (!(soft_mask * kLeastSoftening < size)) return outcome;
+    const std::vector<int> before(labels_.begin(), labels_.end());
+    outcome = start_from_argmax({.scores = softened_, .deadline = query.deadline});
+    detail::argmax(layout, query.scores, argmax_);
+    changed_ = changed;
+    if (outcome.status != Status::optimal) {
+      std::ranges::copy(before, labels_.begin());
+      const double loss = loss_of(layout, query.scores, argmax_, labels_);
+      return {.status = Status::bounded, .by = outcome.by, .bound = kTolerance * size - loss};
+    }
+    size = soft_mask;
+  }
+}
+
+Outcome Search::start_from_argmax(const Query& query) {
+  const Instance& instance = *instance_;
+  changed_ = false;
+  if (!detail::argmax(instance.layout, query.scores, labels_)) return {Status::infeasible, By::argmax};
+  const bool all_decisions = instance.decisions == instance.layout.groups();
+  if (!all_decisions) keep_argmax();
+  if (!all_decisions && !reconcile(instance, query.scores, labels_)) return {Status::infeasible, By::argmax};
+
+  // The fine split begins with the rows that the argmax violates. Larger components keep most of those.
+  const bool fine = split_for(instance.plan, options_) == Split::fine;
+  pool_.reset(instance);
+  changed_ = !(fine ? pool_.separate(labels_) : check_.separate(instance, labels_));
+  const bool feasible = !changed_ && !instance.plan.user_components;
+  if (feasible && (takes_feasible_argmax(options_) || labels_.empty())) return {Status::optimal, By::argmax};
+
+  if (all_decisions) keep_argmax();
+  const std::vector<int> known(labels_.begin(), feasible ? labels_.end() : labels_.begin());
+  const Outcome outcome = run_stages(query, fine && changed_ && std::ranges::equal(labels_, argmax_));
+  if (instance.plan.user_components)
+    changed_ =
+        outcome.status != Status::optimal || loss_of(instance.layout, query.scores, argmax_, labels_) > 0;
+  if (!feasible || outcome.status == Status::optimal) return outcome;
+  std::ranges::copy(known, labels_.begin());
+  return {Status::optimal, By::argmax};
+}
+
+void Search::keep_argmax() { argmax_.assign(labels_.begin(), labels_.end()); }
+
+Outcome Search::run_stages(const Query& query, bool argmax_separated) {
+  const Instance& instance = *instance_;
+  const Plan& plan = instance.plan;
+  query_ = query;
+  query_.argmax = argmax_;
+  query_.pool = &pool_;
+  found_ = room_for(labels_.size(), found_room_);
+  best_ = {Status::unknown, By::dual};
+  if (!query.incumbent.empty()) {
+    std::ranges::copy(query.incumbent, found_.begin());
+    improve({Status::bounded, By::dual});
+  }
+
+  const auto attempt = [&](Split split) {
+    write_components(instance, split, options_, components_);
+    const auto components = with_oracles();
+    decompose({components, effort_for(instance, split), argmax_separated && components.empty()});
+  };
+  const Split split = split_for(plan, options_);
+  if (split != Split::whole) attempt(split);
+  if (split == Split::fine && (plan.costly_components || plan.then_coarse) && is_open())
+    attempt(Split::coarse);
+  best_.gap_allowed |= query.accept_unproven && split != Split::whole;
+  if (split == Split::fine && options_.split == Split::automatic) solve_conflicts_apart();
+  if (!plan.user_components && is_open()) solve_whole();
+  // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
+  for (const Effort& effort : kEndlessEfforts) {
+    if (!plan.user_components && is_open()) decompose({{}, effort});
+  }
+  classes_.trim();
+  return best_;
+}
+
+Relaxation& Search::multipliers_for(const Query& query) {
+  found_ = room_for(labels_.size(), found_room_);
+  Query with_argmax = query;
+  with_argmax.argmax = argmax_;
+  const Engine::Totals before = engine_.totals;  // This solves nothing, so the statistics leave it out.
+  engine_.solve(instance_->layout, with_argmax, {{}, effort_for(*instance_, Split::fine)}, found_);
+  engine_.totals = before;
+  return engine_.root();
+}
+
+bool Search::is_open() const {
+  return !is_proven(best_.status) && !best_.gap_allowed && !query_.deadline->passed();
+}
+
+/// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, there are
+/// no components, and the engine relaxes all rows instead.
+std::span<const Subproblem> Search::with_oracles(const RowPool* pool) {
+  const std::span<Subproblem> components = components_.all();
+  const auto needs_structure = [](const Subproblem& own) { return own.oracle == nullptr && !own.user; };
+  std::optional<std::vector<Structure>> structures;
+  if (std::ranges::any_of(components, needs_structure)) {
+    structures = divide(*instance_, components, {query_.deadline, pool});
+    if (!structures || query_.deadline->passed()) return {};
+  }
+  for (std::size_t k = 0; k < components.size(); ++k) {
+    Subproblem& own = components[k];
+    if (needs_structure(own)) own.oracle = &classes_.oracle(std::move((*structures)[k]), own.kind);
+    if (own.user) own.oracle = &classes_.oracle(own.user);
+  }
+  return components;
+}
+
+void Search::decompose(const Stage& stage) {
+  improve(engine_.solve(instance_->layout, query_, stage, found_));
+}
+
+/// Branching multiplies the cases of conflicts that have nothing to do with each other. As components, they
+/// add up. The rows that their answers violate join them for the next round.
+void Search::solve_conflicts_apart() {
+  for (int round = 0, known = 0; round < kRoundsApart && is_open() && pool_.size() != known; ++round) {
+    known = pool_.size();
+    write_conflicts(instance_->layout, pool_.rows(), components_);
+    if (components_.all().empty()) return;
+    decompose({with_oracles(&pool_), kEffortApart});
+  }
+}
+
+void Search::solve_whole() {
+  std::optional<Structure> structure = whole_structure(*instance_, *query_.deadline);
+  if (!structure || query_.deadline->passed()) return;
+  Outcome outcome = classes_.oracle(std::move(*structure), "whole").maximise(query_, found_);
+  if (outcome.feasible())
+    outcome.bound = outcome.gap - loss_of(instance_->layout, query_.scores, argmax_, found_);
+  improve(outcome);
+}
+
+/// Keeps the better labels, of `labels_` and `found_`, and the better bound.
+void Search::improve(Outcome found) {
+  if (found.feasible() &&
+      (!best_.feasible() || loss_of(instance_->layout, query_.scores, found_, labels_) > 0)) {
+    std::ranges::copy(found_, labels_.begin());
+    query_.incumbent = labels_;
+  }
+  if (best_.feasible() && !found.feasible()) found.status = Status::bounded;
+  found.bound = std::min(found.bound, best_.bound);
+  best_ = found;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,93 @@
+// The way from a problem's scores to a proven optimum. Each stage runs only if those before it left a gap:
+//
+//  1. The argmax, which is the answer if it violates no row.
+//  2. The engine, over the components of the chosen split.
+//  3. The engine, with each conflict as a component.
+//  4. The oracle of the whole problem's class, which is a cache before a table or GLPK.
+//  5. The engine without a limit, should GLPK fail.
+//
+// The stages share one pool of rows, one deadline and the best labelling so far.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "amortix/options.h"
+#include "amortix/statistics.h"
+#include "model/row_pool.h"
+#include "model/structure.h"
+#include "search/engine.h"
+
+namespace amortix::detail {
+
+/// Where the search gets the oracle of a component's class. An oracle is valid until `trim`.
+class ClassOracles {
+ public:
+  virtual ~ClassOracles() = default;
+  virtual Oracle& oracle(Structure structure, std::string_view kind) = 0;
+  virtual Oracle& oracle(const std::shared_ptr<const UserComponent>& component) = 0;
+  virtual void trim() = 0;
+};
+
+class Search {
+ public:
+  /// The arguments must outlive it.
+  Search(const Options& options, ClassOracles& classes, Probe* probe)
+      : options_{options}, classes_{classes}, engine_{pool_, probe} {}
+
+  /// Maximises the query's scores under the instance's constraints. `labels` gets the answer, if there is
+  /// one.
+  Outcome maximise(const Instance& instance, const Query& query, std::span<int> labels);
+
+  /// Each group's best label in the last query, unless that was the answer.
+  [[nodiscard]] Labels argmax() const { return argmax_; }
+
+  /// Whether the constraints changed the last query's answer.
+  [[nodiscard]] bool changed() const { return changed_; }
+
+  /// For the last query, if it was `changed`: the relaxation of the fine split, with multipliers that come
+  /// close to proving the query's incumbent optimal.
+  [[nodiscard]] Relaxation& multipliers_for(const Query& query);
+
+  /// Sets the steps and the branches.
+  void report(Statistics& statistics) const {
+    statistics.subgradient_steps = engine_.totals.steps;
+    statistics.branches = engine_.totals.branches;
+  }
+
+ private:
+  Outcome refine_masked(const Query& query, Outcome outcome);
+  Outcome start_from_argmax(const Query& query);
+  void keep_argmax();
+  Outcome run_stages(const Query& query, bool argmax_separated);
+
+  [[nodiscard]] bool is_open() const;
+  std::span<const Subproblem> with_oracles(const RowPool* pool = nullptr);
+
+  // These improve on `best_` and `labels_`.
+  void decompose(const Stage& stage);
+  void solve_conflicts_apart();
+  void solve_whole();
+  void improve(Outcome found);
+
+  const Options& options_;
+  ClassOracles& classes_;
+  RowPool pool_;
+  RowSink check_;  // It tells whether a labelling is feasible, and writes no row.
+  Engine engine_;
+
+  const Instance* instance_ = nullptr;
+  std::vector<int> argmax_;
+  bool changed_ = false;
+  Query query_;  // Its incumbent is `labels_`, once those are feasible.
+  Outcome best_{};
+  std::span<int> labels_;
+  std::span<int> found_;
+  std::vector<int> found_room_;
+  Subproblems components_;
+  std::vector<double> softened_;
+};
+
+}  // namespace amortix::detail

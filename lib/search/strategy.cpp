@@ -1,0 +1,45 @@
+#include "search/strategy.h"
+
+#include <algorithm>
+
+#include "search/split.h"
+
+namespace amortix::detail {
+namespace {
+
+// The engine gives up after a few times the work that GLPK needs for an easy problem of that size.
+constexpr int kStepsPerNode = 8;
+constexpr std::int64_t kWorkPerProblem = 5000;
+constexpr std::int64_t kWorkPerVariable = 200;
+
+// It tries far longer where the last resort is hopeless, or there is none.
+constexpr std::int64_t kPersistence = 100;
+
+// Multipliers push objectives out of the cached cones, so costly components first get plain branching.
+constexpr int kBranchesBeforeSteps = 100;
+
+}  // namespace
+
+void write_components(const Instance& instance, Split split, const Options& options,
+                      Subproblems& components) {
+  const bool over_glpk = options.oracle == BaseSolver::glpk;
+  components.shrink(0);
+  if (split == Split::coarse) write_coarse_components(instance, components);
+  if (split == Split::fine && over_glpk) write_fine_components(instance, components);
+  for (Subproblem& component : components.all()) component.oracle = over_glpk ? nullptr : component.oracle;
+}
+
+bool can_fix(const Instance& instance) {
+  Subproblems components;
+  if (instance.plan.user_components) write_coarse_components(instance, components);
+  return std::ranges::all_of(components.all(), &Subproblem::fixable);
+}
+
+Effort effort_for(const Instance& instance, Split split) {
+  const bool costly = instance.plan.costly_components && split == Split::coarse;
+  const std::int64_t work = kWorkPerProblem + kWorkPerVariable * instance.layout.variables();
+  return {kStepsPerNode, costly || instance.plan.user_components ? kPersistence * work : work,
+          costly ? kBranchesBeforeSteps : 0};
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,46 @@
+// What the options and a problem's plan come to: a split, its components, and how hard to try.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "amortix/options.h"
+#include "model/instance.h"
+#include "search/engine.h"
+
+namespace amortix::detail {
+
+/// Never `automatic`.
+[[nodiscard]] inline Split split_for(const Plan& plan, const Options& options) {
+  if (plan.user_components) return Split::coarse;
+  if (options.split != Split::automatic) return options.split;
+  if (options.oracle == BaseSolver::automatic) return plan.split;
+  // A call of GLPK costs much the same for one group as for an easy problem.
+  return plan.costly_components ? Split::coarse : Split::whole;
+}
+
+/// Other options ask their oracles for every problem, since they are chosen to study or to feed them.
+[[nodiscard]] inline bool takes_feasible_argmax(const Options& options) {
+  return options.oracle == BaseSolver::automatic &&
+         (options.split == Split::automatic || options.split == Split::fine);
+}
+
+/// The components that get an oracle under `coarse` or `fine`. The other groups stand alone.
+void write_components(const Instance& instance, Split split, const Options& options, Subproblems& components);
+
+/// Whether every variable may be fixed, which only a user's component can rule out.
+[[nodiscard]] bool can_fix(const Instance& instance);
+
+[[nodiscard]] Effort effort_for(const Instance& instance, Split split);
+
+/// Conflicts are solved apart in a few rounds, each of which only asks their oracles.
+inline constexpr int kRoundsApart = 8;
+inline constexpr Effort kEffortApart{0, 0};
+
+/// For when nothing else is left, and only the time limit ends the search: with multipliers and, if
+/// their rounding spoils the proof, without.
+inline constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::array kEndlessEfforts{Effort{2, kEndless}, Effort{0, kEndless}};
+
+}  // namespace amortix::detail

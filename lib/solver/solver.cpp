@@ -1,0 +1,48 @@
+#include "amortix/solver.h"
+
+#include "solver/worker_pool.h"
+
+namespace amortix {
+
+using detail::Worker;
+
+Solver::Solver(const Options& options) : workers_{std::make_unique<detail::WorkerPool>(options)} {}
+Solver::Solver(Solver&& other) noexcept = default;
+Solver& Solver::operator=(Solver&& other) noexcept = default;
+Solver::~Solver() = default;
+
+Statistics Solver::statistics() const { return workers_ ? workers_->statistics() : Statistics{}; }
+
+void Solver::solve_one(detail::ProblemRef problem, Result& answer) {
+  const Worker::Stopwatch stopwatch{workers_->workers[0]};
+  stopwatch.worker.solve(problem, answer);
+}
+
+void Solver::rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer) {
+  const Worker::Stopwatch stopwatch{workers_->workers[0]};
+  stopwatch.worker.solve_best(problem, count, add_answer);
+}
+
+void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const detail::ProblemPointer> problems,
+                         std::size_t count,
+                         const std::function<detail::Strided<Result>(std::size_t)>& resize_answers) {
+  const auto answers = [&] {
+    const Worker::Stopwatch stopwatch{workers_->workers[0]};
+    return resize_answers(count);
+  }();
+  const auto work = [&, lists = preset.kinds.size()](Worker& worker, std::size_t& next, std::size_t end) {
+    for (; next < end; ++next) {
+      if (next + 2 < end) problems[next + 2].read().prefetch_self(lists);
+      if (next + 1 < end) problems[next + 1].read().prefetch_items(lists);
+      worker.solve({preset, problems[next].read()}, answers[next]);
+    }
+  };
+  try {
+    workers_->run_batch(count, std::cref(work));
+  } catch (...) {
+    resize_answers(count);
+    throw;
+  }
+}
+
+}  // namespace amortix

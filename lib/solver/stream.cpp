@@ -1,0 +1,181 @@
+#include "solver/stream.h"
+
+#include <algorithm>
+#include <exception>
+
+#include "amortix/error.h"
+#include "model/checker.h"
+#include "model/status.h"
+
+namespace amortix::detail {
+namespace {
+
+// A share stays within the processor's cache, and shrinks to one problem where problems are slow, so that
+// they are spread over the threads and answered as they come.
+constexpr std::size_t kMostRecords = 256;
+constexpr std::size_t kMostRecordBytes = std::size_t{1} << 17U;
+constexpr std::chrono::milliseconds kSlowShare{5};
+
+class Stream {
+ public:
+  Stream(const Preset& preset, StreamFormat& format, WorkerPool& pool, const StreamOptions& options,
+         const AnswerSink& write)
+      : preset_{preset},
+        format_{format},
+        pool_{pool},
+        options_{options},
+        write_{write},
+        shares_(pool.workers.size()) {}
+
+  StreamState run() && {
+    pool_.run({[this](Worker& worker, std::size_t) { return take(shares_[worker.index()]); },
+               [this](Worker& worker, std::size_t) { return work(worker, shares_[worker.index()]); }});
+    return std::move(state_);
+  }
+
+ private:
+  /// What a share comes to.
+  struct Text {
+    std::string answers;
+    StreamState counts;
+    std::exception_ptr failure;  // It is thrown after those answers are written.
+    bool last = false;
+  };
+
+  /// The records that one worker has in hand.
+  struct alignas(64) Share {
+    std::vector<Record> records;
+    std::vector<Reply> replies;
+    std::size_t size = 0;
+    std::size_t wanted = 1;
+    Text text;
+  };
+
+  /// Takes what has arrived, but waits for one line at least: its writer may be waiting for earlier answers.
+  bool take(Share& share) {
+    if (exhausted_) return false;
+    share.size = 0;
+    try {
+      share.records.resize(std::max(share.wanted, share.records.size()));
+      share.replies.resize(share.records.size());
+      for (std::size_t bytes = 0;
+           share.size < share.wanted && bytes < kMostRecordBytes && (share.size == 0 || format_.ready());) {
+        exhausted_ = !format_.take(share.records[share.size]);
+        if (exhausted_) break;
+        bytes += share.records[share.size++].text.size();
+      }
+    } catch (...) {
+      exhausted_ = share.text.last = true;
+      if (!pool_.stopped()) share.text.failure = std::current_exception();
+    }
+    return true;
+  }
+
+  WorkerPool::Delivery work(Worker& worker, Share& share) {
+    const auto start = Worker::Clock::now();
+    try {
+      for (Record& record : std::span{share.records}.first(share.size)) {
+        if (record.fault.empty()) format_.parse(record, worker.index());
+      }
+      solve(worker, share);
+      print(worker, share);
+    } catch (...) {
+      share.text.failure = std::current_exception();
+    }
+    share.text.counts.looks_like_probabilities = worker.sure_of_probabilities();
+    // A long line ends its share. In time every place of the share would hold the memory of one.
+    if (share.size > 1 && share.records[share.size - 1].text.size() > kMostRecordBytes) {
+      std::exchange(share.records[share.size - 1], {});
+      share.replies[share.size - 1] = {};
+    }
+    share.wanted = Worker::Clock::now() - start < kSlowShare ? std::min(2 * share.wanted, kMostRecords) : 1;
+    return [this, text = std::exchange(share.text, {})] { return deliver(text); };
+  }
+
+  /// Cuts the share short where the stream ends.
+  void solve(Worker& worker, Share& share) {
+    const Worker::Stopwatch stopwatch{worker};
+    for (std::size_t i = 0; i < share.size; ++i) {
+      Record& record = share.records[i];
+      bool stopped = false;
+      try {
+        if (!record.fault.empty()) throw Error{record.fault};
+        share.replies[i].solve({preset_, record.problem.read()}, options_, worker);
+        stopped = !is_proven(share.replies[i].answers.back().status) && (worker.stopped() || pool_.stopped());
+      } catch (const Error& error) {
+        record.fault = error.what();
+        if (!options_.keep_going) share.text.failure = located(record);
+      }
+      if (!stopped && !pool_.ended() && (record.fault.empty() || options_.keep_going)) continue;
+      share.size = i;
+      share.text.last = true;
+    }
+    share.text.last |= pool_.stopped();
+  }
+
+  void print(Worker& worker, Share& share) const {
+    StreamState& counts = share.text.counts;
+    for (std::size_t i = 0; i < share.size; ++i, ++counts.answers) {
+      const Record& record = share.records[i];
+      if (record.fault.empty()) share.replies[i].explain({preset_, record.problem.read()}, options_, worker);
+      if (!record.fault.empty() && counts.errors++ == 0) counts.first_error = format_.message_of(record);
+      format_.print(record, share.replies[i], share.text.answers);
+    }
+  }
+
+  bool deliver(const Text& text) {
+    state_.answers += text.counts.answers;
+    state_.errors += text.counts.errors;
+    if (state_.first_error.empty()) state_.first_error = text.counts.first_error;
+    state_.looks_like_probabilities |= text.counts.looks_like_probabilities;
+    write_(text.answers, state_);
+    if (text.failure) std::rethrow_exception(text.failure);
+    return !text.last;
+  }
+
+  /// The record's fault, with the exception that is being handled as its cause.
+  [[nodiscard]] std::exception_ptr located(const Record& record) const {
+    try {
+      std::throw_with_nested(Error{format_.message_of(record)});
+    } catch (const Error&) {
+      return std::current_exception();
+    }
+  }
+
+  const Preset& preset_;
+  StreamFormat& format_;
+  WorkerPool& pool_;
+  const StreamOptions& options_;
+  const AnswerSink& write_;
+  std::vector<Share> shares_;  // One for each worker.
+  bool exhausted_ = false;
+  StreamState state_;
+};
+
+}  // namespace
+
+void Reply::solve(ProblemRef problem, const StreamOptions& options, Worker& worker) {
+  const Instance& instance = worker.load(problem);
+  ranked = options.best.has_value();
+  answers.resize(ranked ? 0 : 1);
+  if (ranked) {
+    return worker.solve_best(instance, *options.best, [this](const Result& result, Labels labels) {
+      answers.push_back({result, {labels.begin(), labels.end()}});
+    });
+  }
+  const Labels labels = worker.solve(instance, answers[0]);
+  answers[0].labels.assign(labels.begin(), labels.end());
+}
+
+void Reply::explain(ProblemRef problem, const StreamOptions& options, Worker& worker) {
+  if (options.explain)
+    explanation = detail::explain(worker.load(problem), answers[0].feasible(), answers[0].labels);
+}
+
+StreamState answer_stream(const Preset& preset, StreamFormat& format, WorkerPool& pool,
+                          const StreamOptions& options, const AnswerSink& write) {
+  if (options.best) pool.workers[0].expect_rankable(*options.best);
+  return Stream{preset, format, pool, options, write}.run();
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,158 @@
+#include "solver/worker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "amortix/error.h"
+#include "model/argmax.h"
+#include "model/status.h"
+#include "search/ranking.h"
+#include "search/strategy.h"
+
+namespace amortix::detail {
+namespace {
+
+// Scores beyond this are scaled by a power of two, so that no sum or difference overflows.
+constexpr double kLargestScore = 1e200;
+constexpr double kDownscale = 0x1p-400;
+
+const Options& validated(const Options& options) {
+  if (!(options.time_limit >= 0)) throw Error{"the time limit must be a number of seconds, 0 or more"};
+  if (!(options.epsilon >= 0 && options.epsilon < kInfinity))
+    throw Error{"epsilon must be a finite number, 0 or more"};
+  return options;
+}
+
+}  // namespace
+
+Worker::Worker(const Options& options, Probe* probe, int index)
+    : options_{validated(options)},
+      index_{index},
+      classes_{options, probe},
+      search_{options_, classes_, probe} {}
+
+Labels Worker::solve(const Instance& instance, Query query, Result& result) {
+  const Deadline deadline{options_.time_limit, &options_.stop};
+  query.deadline = &deadline;
+  solve_first(instance, query, result);
+  stopped_ = deadline.stopped();
+  return result.feasible() ? Labels{labels_} : Labels{};
+}
+
+void Worker::solve(ProblemRef problem, Result& answer) {
+  const Instance& instance = load(problem);
+  problem.preset.unpack(instance, solve(instance, answer), answer);
+}
+
+void Worker::expect_rankable(int count) const {
+  if (count < 1 || count > kMostRanked)
+    throw Error{fmt::format("the number of best answers must be from 1 to {}", kMostRanked)};
+  if (options_.epsilon > 0)
+    throw Error{"the best answers are exact, so they cannot be combined with epsilon"};
+}
+
+void Worker::solve_best(const Instance& instance, int count,
+                        const std::function<void(const Result&, Labels)>& give) {
+  expect_rankable(count);
+  if (count > 1 && !can_fix(instance))
+    throw Error{"the best answers need to fix variables, which Fixing::never rules out"};
+  const Deadline deadline{options_.time_limit, &options_.stop};
+  Query query{.scores = instance.scores, .deadline = &deadline};
+  Result best;
+  solve_first(instance, query, best);
+  if (best.status == Status::optimal && count > 1) {
+    rank(instance, query, best, count, give);
+  } else {
+    give(best, best.feasible() ? Labels{labels_} : Labels{});
+  }
+  stopped_ = deadline.stopped();
+}
+
+void Worker::solve_best(ProblemRef problem, int count, const std::function<Result&()>& add_answer) {
+  const Instance& instance = load(problem);
+  solve_best(instance, count, [&](const Result& result, Labels labels) {
+    problem.preset.unpack(instance, labels, add_answer() = result);
+  });
+}
+
+/// Solves a new problem, and counts it. Scores that have to be scaled are replaced in `query`.
+void Worker::solve_first(const Instance& instance, Query& query, Result& result) {
+  if (instance.magnitude > kLargestScore) {
+    scaled_.resize(query.scores.size());
+    std::ranges::transform(query.scores, scaled_.begin(), [](double score) { return kDownscale * score; });
+    query.scores = scaled_;
+  }
+  labels_ = room_for(instance.layout.groups(), room_);
+  const Outcome outcome = search_.maximise(instance, query, labels_);
+  if (totals_.problems++ < problems_to_examine_) {
+    if (const auto alike = detail::looks_like_probabilities(instance)) {
+      totals_.looks_like_probabilities = *alike;
+      if (!*alike) problems_to_examine_ = 0;
+    }
+  }
+  totals_.changed += search_.changed() ? 1 : 0;
+  ++by_status_.at(static_cast<int>(outcome.status));
+  ++by_method_.at(static_cast<int>(outcome.by));
+  write_result(instance, query.scores, outcome, labels_, result);
+}
+
+/// Goes on from the optimum, which is in `labels_` and whose result is `best`.
+void Worker::rank(const Instance& instance, Query query, Result best, int count,
+                  const std::function<void(const Result&, Labels)>& give) {
+  std::vector<double> scores;
+  instance.layout.expand(query.scores, scores);
+  Ranking ranking{instance.layout, scores, instance.decisions};
+  ranking.next_open();
+  ranking.record(labels_);
+  if (search_.changed() && !instance.plan.user_components) {
+    Relaxation& root =
+        search_.multipliers_for({.scores = scores, .incumbent = labels_, .deadline = query.deadline});
+    ranking.tighten(root.adjusted_scores(), -root.bound());
+  }
+  Outcome outcome{best.status, best.by};
+  for (int given = 0; given < count; ++given) {
+    while (const auto banned = ranking.next_open()) {
+      query.scores = *banned;
+      if (!query.deadline->passed()) outcome = search_.maximise(instance, query, labels_);
+      if (query.deadline->passed() || !is_proven(outcome.status))
+        return give({.bound = best.bound, .by = outcome.by}, {});
+      if (outcome.status == Status::optimal) ranking.record(labels_);
+    }
+    const auto labels = ranking.next_best();
+    if (!labels) return;
+    write_result(instance, scores, {Status::optimal, best.by}, *labels, best);
+    give(best, *labels);
+  }
+}
+
+void Worker::write_result(const Instance& instance, Objective scores, const Outcome& outcome, Labels labels,
+                          Result& result) const {
+  result = {.status = outcome.status, .by = outcome.by};
+  if (result.status == Status::infeasible) return;
+  const auto for_user = [&](double total) {
+    return instance.user_score(instance.magnitude > kLargestScore ? total / kDownscale : total);
+  };
+  const double score = result.feasible() ? total_score(instance.layout, scores, labels) : -kInfinity;
+  result.bound =
+      for_user(result.status == Status::optimal
+                   ? score
+                   : std::max(score, total_score(instance.layout, scores, search_.argmax()) + outcome.bound));
+  if (!result.feasible()) return;
+  result.score = for_user(score);
+  if (!std::isfinite(result.score)) throw Error{"the total score overflows a double"};
+}
+
+Statistics Worker::statistics() const {
+  Statistics statistics = totals_;
+  statistics.solve_seconds = std::chrono::duration<double>(elapsed_).count();
+  for (std::size_t s = 0; s < by_status_.size(); ++s)
+    statistics.status[static_cast<Status>(s)] = by_status_.at(s);
+  for (std::size_t m = 0; m < by_method_.size(); ++m) statistics.by[static_cast<By>(m)] = by_method_.at(m);
+  search_.report(statistics);
+  classes_.report(statistics);
+  return statistics;
+}
+
+}  // namespace amortix::detail

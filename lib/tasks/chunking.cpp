@@ -1,0 +1,80 @@
+#include "tasks/chunking.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cctype>
+#include <string_view>
+
+#include "amortix/error.h"
+
+namespace amortix::detail {
+namespace {
+
+/// A scheme's prefixes: all of them, those that leave a chunk open, and those that continue one.
+struct Prefixes {
+  std::string_view all;
+  std::string_view opening;
+  std::string_view continuing;
+  bool strict;
+};
+
+constexpr std::array<Prefixes, 5> kPrefixes{{{"", "", "", false},
+                                             {"BI", "BI", "I", false},
+                                             {"BI", "BI", "B", false},
+                                             {"BIES", "BI", "IE", true},
+                                             {"BILU", "BI", "IL", true}}};
+constexpr std::string_view kAnyPrefix = "BIESLUM";
+
+}  // namespace
+
+ChainScheme chain_scheme(const std::vector<std::string>& tags, Sequence::Scheme scheme) {
+  const Prefixes& prefixes = kPrefixes.at(static_cast<int>(scheme));
+  ChainScheme chain{std::vector<int>(tags.size()), std::vector<int>(tags.size()), 1, prefixes.strict};
+  if (scheme == Sequence::Scheme::none) return chain;
+  std::map<std::string_view, int> types;
+  for (std::size_t i = 0; i < tags.size(); ++i) {
+    const std::string& tag = tags[i];
+    const auto [prefix, name] = chunk_tag(tag);
+    const auto among = [prefix = prefix](std::string_view letters) {
+      return letters.find(prefix) != std::string_view::npos;
+    };
+    if (prefix == 0) continue;
+    if (!among(prefixes.all)) {
+      throw Error{fmt::format("scheme: the tag {:?} does not belong to it; its prefixes are {}", tag,
+                              fmt::join(prefixes.all, ", "))};
+    }
+    const int type = types.try_emplace(name, types.size() + 1).first->second;
+    chain.opens[i] = among(prefixes.opening) ? type : 0;
+    chain.needs[i] = among(prefixes.continuing) ? type : 0;
+  }
+  if (types.empty())
+    throw Error{"scheme: no tag has a prefix such as B- or I-, so it would constrain nothing"};
+  chain.types += static_cast<int>(types.size());
+  return chain;
+}
+
+ChunkTag chunk_tag(std::string_view tag) {
+  const char prefix = static_cast<char>(std::toupper(static_cast<unsigned char>(tag.at(0))));
+  if (kAnyPrefix.find(prefix) == std::string_view::npos || (tag.size() > 1 && tag[1] != '-' && tag[1] != '_'))
+    return {};
+  return {prefix, tag.substr(std::min<std::size_t>(2, tag.size()))};
+}
+
+std::string unusable_tags(const std::vector<std::string>& tags, const ChainScheme& chain) {
+  std::vector<bool> can_begin(chain.types), can_end(chain.types, !chain.strict);
+  can_begin[0] = can_end[0] = true;
+  for (int tag = 0; tag < chain.tags(); ++tag) {
+    if (chain.needs[tag] == 0) can_begin[chain.opens[tag]] = true;
+    if (chain.opens[tag] == 0) can_end[chain.needs[tag]] = true;
+  }
+  std::vector<std::string_view> unusable;
+  for (int tag = 0; tag < chain.tags(); ++tag) {
+    if (!can_begin[chain.needs[tag]] || !can_end[chain.opens[tag]]) unusable.emplace_back(tags[tag]);
+  }
+  if (unusable.empty()) return {};
+  return fmt::format("the scheme can never use {:?}, for lack of a tag that begins or ends the chunk",
+                     fmt::join(unusable, ", "));
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,190 @@
+#include "tasks/model_form.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "amortix/error.h"
+#include "search/blocks.h"
+
+namespace amortix::detail {
+namespace {
+
+// GLPK solves a model this small as quickly as one of its blocks.
+constexpr int kMostEasyGroups = 16;
+
+void validate(ModelForm& form) {
+  auto& [sense, constant, columns, constraints, components] = form.program;
+  if (!std::isfinite(constant)) throw Error{"the objective's constant is not finite"};
+  for (int j = 0; j < std::ssize(columns); ++j) {
+    const std::string& name = columns[j].name;
+    if (name.empty()) throw Error{fmt::format("variable {} has no name", j)};
+    if (!form.by_name.emplace(name, j).second) throw Error{fmt::format("two variables are named {:?}", name)};
+    if (!std::isfinite(columns[j].cost))
+      throw Error{fmt::format("the coefficient of {:?} is not finite", name)};
+  }
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    auto& [name, terms, limits, linking] = constraints[i];
+    if (name.empty()) name = fmt::format("row {}", i + 1);
+    validate_row(name, terms, limits, static_cast<int>(columns.size()));
+  }
+  for (const auto& [component, variables] : components) {
+    if (std::ssize(variables) != component->variables) {
+      throw Error{fmt::format("the component {:?} has {} variables, but was given {}", component->name,
+                              component->variables, variables.size())};
+    }
+    for (const auto [index] : variables) {
+      if (index < 0 || index >= std::ssize(columns))
+        throw Error{fmt::format("the component {:?}: there is no variable {}", component->name, index)};
+    }
+  }
+}
+
+/// The constraints over the binaries alone, with each as label 1 of a group of its own.
+Rows over_binaries(const LinearProgram& program) {
+  Rows rows;
+  for (const auto& [name, terms, limits, linking] : program.constraints) {
+    double constant = 0;
+    double magnitude = 0;
+    for (const auto& [coefficient, variable] : terms) {
+      const auto& fixed = program.columns[variable.index].fixed;
+      constant += coefficient * fixed.value_or(0);
+      magnitude = std::max(magnitude, std::abs(coefficient * fixed.value_or(0)));
+      if (!fixed) rows.add(variable.index, 1, coefficient);
+    }
+    const auto [lower, upper] = without_constant(limits, constant, magnitude);
+    rows.close_rounded(lower, upper);
+  }
+  return rows;
+}
+
+bool is_one_of(const Row& row) {
+  const auto like_limit = [&](const Term& term) { return term.coefficient == row.lower; };
+  return row.lower == row.upper && !row.terms.empty() && std::ranges::all_of(row.terms, like_limit);
+}
+
+void add_group(ModelForm& form, int constraint, const std::vector<int>& columns) {
+  const int group = form.structure.layout.groups();
+  for (int label = 0; label < std::ssize(columns); ++label) {
+    if (columns[label] >= 0) form.places[columns[label]] = {group, label};
+  }
+  form.structure.layout.add(1, static_cast<int>(columns.size()));
+  form.columns.insert(form.columns.end(), columns.begin(), columns.end());
+  form.group_constraint.push_back(constraint);
+
+  const auto& program = form.program;
+  form.names.kinds.emplace_back(constraint < 0 ? "variable" : "group");
+  form.names.groups.emplace_back(constraint < 0 ? program.columns[columns[1]].name
+                                                : program.constraints[constraint].name);
+  for (const int j : columns)
+    form.names.labels.push_back(constraint >= 0 ? std::string_view{program.columns[j].name}
+                                : j < 0         ? "0"
+                                                : "1");
+}
+
+/// Returns which rows became groups. The variables of components stay binaries, as their oracles need.
+std::vector<bool> form_groups(ModelForm& form, const Rows& rows) {
+  std::vector<bool> taken(form.places.size());
+  for (const auto& use : form.program.components) {
+    for (const Variable variable : use.variables) taken[variable.index] = true;
+  }
+  std::vector<int> longest_first(rows.size());
+  std::iota(longest_first.begin(), longest_first.end(), 0);
+  std::ranges::stable_sort(longest_first, std::greater{}, [&](int r) { return rows[r].terms.size(); });
+  std::vector<bool> is_group(rows.size());
+  for (const int r : longest_first) {
+    const auto is_taken = [&](const Term& term) { return static_cast<bool>(taken[term.group]); };
+    if (form.program.constraints[r].linking || !is_one_of(rows[r]) ||
+        std::ranges::any_of(rows[r].terms, is_taken))
+      continue;
+    std::vector<int> members(rows[r].terms.size());
+    std::ranges::transform(rows[r].terms, members.begin(), &Term::group);
+    for (const int j : members) taken[j] = true;
+    add_group(form, r, members);
+    is_group[r] = true;
+  }
+  for (int j = 0; j < std::ssize(form.places); ++j) {
+    if (form.places[j].group < 0 && !form.program.columns[j].fixed) add_group(form, -1, {-1, j});
+  }
+  return is_group;
+}
+
+/// A new binary group that must equal the column.
+int add_copy(ModelForm& form, int column) {
+  const Place original = form.places[column];
+  const int copy = form.structure.layout.groups();
+  add_group(form, -1, {-1, column});
+  form.places[column] = original;
+  Rows& rows = form.structure.rows;
+  rows.add(copy, 1, 1);
+  if (original.group >= 0) rows.add(original.group, original.label, -1);
+  const double value = form.program.columns[column].fixed.value_or(0);
+  rows.close(value, value);
+  form.row_constraint.push_back(-1);
+  return copy;
+}
+
+void plan_components(ModelForm& form) {
+  std::vector<bool> owned(form.places.size());
+  for (const auto& [component, variables] : form.program.components) {
+    Subproblem& use =
+        form.components.emplace_back(Subproblem{.kind = component->name, .groups = {}, .user = component});
+    for (const auto [j] : variables) {
+      use.groups.push_back(owned[j] || form.places[j].group < 0 ? add_copy(form, j) : form.places[j].group);
+      owned[j] = true;
+    }
+  }
+  form.plan = {.split = Split::coarse, .user_components = true};
+}
+
+void plan_blocks(ModelForm& form) {
+  const Rows& rows = form.structure.rows;
+  std::vector<bool> linking(rows.size());
+  bool logical = true;
+  for (int r = 0; r < rows.size(); ++r) {
+    linking[r] = form.program.constraints[form.row_constraint[r]].linking;
+    logical &=
+        std::ranges::all_of(rows[r].terms, [](const Term& term) { return std::abs(term.coefficient) == 1; });
+  }
+  const bool named = std::ranges::any_of(form.program.constraints, &LinearProgram::Constraint::linking);
+  Blocks blocks = named ? blocks_without(form.structure, linking) : find_blocks(form.structure);
+  for (auto& groups : blocks.groups) form.components.push_back({"block", std::move(groups)});
+  // Multipliers settle logic in a few steps, and knapsacks hardly ever.
+  const Split otherwise = blocks.sparse ? Split::coarse : Split::whole;
+  form.plan = {.split = logical && !named ? Split::fine : otherwise,
+               .costly_components = blocks.sparse && form.decisions > kMostEasyGroups};
+}
+
+}  // namespace
+
+ModelForm::ModelForm(LinearProgram given)
+    : program{std::move(given)}, places(program.columns.size(), {-1, 0}) {
+  validate(*this);
+  const Rows rows = over_binaries(program);
+  const std::vector<bool> is_group = form_groups(*this, rows);
+  decisions = structure.layout.groups();
+  for (int r = 0; r < rows.size(); ++r) {
+    const Row row = rows[r];
+    if (is_group[r] || row.always_holds()) continue;
+    for (const Term& term : row.terms)
+      structure.rows.add(places[term.group].group, places[term.group].label, term.coefficient);
+    structure.rows.close(row.lower, row.upper);
+    row_constraint.push_back(r);
+  }
+  program.components.empty() ? plan_blocks(*this) : plan_components(*this);
+}
+
+std::optional<Variable> ModelForm::find(std::string_view name) const {
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? std::nullopt : std::optional{Variable{found->second}};
+}
+
+void ModelForm::set_copies(std::span<int> labels) const {
+  for (int g = decisions; g < structure.layout.groups(); ++g)
+    labels[g] = is_one(columns[structure.layout.variable(g, 1)], labels) ? 1 : 0;
+}
+
+}  // namespace amortix::detail
