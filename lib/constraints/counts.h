@@ -35,16 +35,14 @@ class Counts final : public Constraint {
   }
 
   void separate(Labelling& labelling, RowSink& sink) override {
-    const auto choices = labelling.choices(list_, ignored_);
+    std::ranges::fill(uses_, 0);
     bool may_be_broken = has_lower_limits_;
-    for (const auto [item, label] : choices) may_be_broken |= ++uses_[label] > most_[label];
-    broken_.clear();
+    for (const auto [item, label] : labelling.choices(list_, ignored_))
+      may_be_broken |= ++uses_[label] > most_[label];
     for (int c = 0; may_be_broken && c < std::ssize(counts_); ++c) {
       const double uses = uses_[counts_[c].label];
-      if (uses < counts_[c].limits.lower || uses > counts_[c].limits.upper) broken_.push_back(c);
+      if (uses < counts_[c].limits.lower || uses > counts_[c].limits.upper) offer(c, sink);
     }
-    for (const auto [item, label] : choices) uses_[label] = 0;
-    for (const int c : broken_) offer(c, sink);
   }
 
   void list(RowSink& sink) override {
@@ -69,9 +67,8 @@ class Counts final : public Constraint {
   bool coupling_;
   int ignored_ = -1;
   bool has_lower_limits_ = false;
-  std::vector<int> uses_;     // By label. All are 0 between calls, even if a sink throws.
-  std::vector<double> most_;  // By label.
-  std::vector<int> broken_;
+  std::vector<int> uses_;     // How many items have each label.
+  std::vector<double> most_;  // The upper limit of each label.
 };
 
 }  // namespace amortix::detail

@@ -23,10 +23,11 @@ class OneDirection final : public Constraint {
     const Labels labels = labelling.labels();
     for (const auto [pair, label] : labelling.choices(pairs_, pairs_.blank)) {
       const int back = pairs_.reverse(pair);
-      if (back <= pair || !is_directed(label)) continue;
-      if (pairs_.multi_label ? pairs_.has(labels, back, label)
-                             : is_directed(labels[pairs_.first_group + back]))
-        offer(pair, pairs_.multi_label ? label : 0, sink);
+      if (back < 0) continue;
+      // Both directions rarely have a label, so this test comes first.
+      const bool both = pairs_.multi_label ? pairs_.has(labels, back, label)
+                                           : is_directed(labels[pairs_.first_group + back]);
+      if (both && back > pair && is_directed(label)) offer(pair, pairs_.multi_label ? label : 0, sink);
     }
   }
 

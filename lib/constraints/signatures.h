@@ -96,11 +96,12 @@ class Signatures final : public Constraint {
 
   void separate(Labelling& labelling, RowSink& sink) override {
     const Labels types = labelling.labels().subspan(entities_.first_group);
+    const std::span<const Pair> ends = pairs_.items->pairs;
     for (const auto [pair, relation] : labelling.choices(pairs_, ignored_)) {
-      const auto [head, tail] = pairs_.pair(pair);
+      const int head = types[ends[pair].head], tail = types[ends[pair].tail];
       for (const int d : demands_.of_relation[relation]) {
         const Demands::Sides& allowed = demands_.all[d].types;
-        if ((allowed[0][types[head]] | allowed[1][types[tail]]) == 0)
+        if ((allowed[0][head] | allowed[1][tail]) == 0) [[unlikely]]
           offer(pair, pairs_.multi_label ? relation : kAllRelations, d, sink);
       }
     }

@@ -30,8 +30,9 @@ class RowSink {
   virtual ~RowSink() = default;
 
   /// For constraints. If the row is wanted, this calls `write(rows)`, which must add its terms and close it.
+  /// It is kept out of line, so that a constraint's loop over a labelling stays short.
   template <class Write>
-  void offer(RowKey key, const Write& write) {
+  [[gnu::noinline]] void offer(RowKey key, const Write& write) {
     offered_ = true;
     if (Rows* rows = begin_row({constraint_, key})) {
       write(*rows);

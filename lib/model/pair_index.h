@@ -20,6 +20,7 @@ class PairIndex {
   /// listed twice, or −1.
   int assign(std::size_t items, std::span<const Pair> pairs) {
     pairs_ = pairs;
+    items_ = items;
     bool in_order = true;
     for (std::int64_t last = -1; const Pair& pair : pairs) {
       if (std::max<unsigned>(pair.head, pair.tail) >= items) return static_cast<int>(&pair - pairs.data());
@@ -31,13 +32,20 @@ class PairIndex {
 
   /// −1 if the pair is not listed.
   [[nodiscard]] int find(int head, int tail) const {
-    const std::int64_t key = key_of({head, tail});
+    // This is the pair's place in the usual list, which has all pairs of two different items in order.
+    const std::size_t usual = head * (items_ - 1) + tail - (tail > head ? 1 : 0);
+    if (usual < pairs_.size() && key_of(pairs_[usual]) == key_of({head, tail}))
+      return static_cast<int>(usual);
+    return search(key_of({head, tail}));
+  }
+
+ private:
+  [[nodiscard]] int search(std::int64_t key) const {
     if (!slots_.empty()) return slots_[slot_of(key)];
     const auto found = std::ranges::lower_bound(pairs_, key, {}, key_of);
     return found != pairs_.end() && key_of(*found) == key ? static_cast<int>(found - pairs_.begin()) : -1;
   }
 
- private:
   static std::int64_t key_of(Pair pair) { return (std::int64_t{pair.head} << 32U) + pair.tail; }
 
   int fill_table() {
@@ -59,6 +67,7 @@ class PairIndex {
   }
 
   std::span<const Pair> pairs_;
+  std::size_t items_ = 0;
   std::vector<int> slots_;
 };
 

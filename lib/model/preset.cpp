@@ -94,7 +94,7 @@ void Preset::copy_scores(const ItemList& list, Instance& instance) const {
   } else if (probabilities) {
     std::ranges::transform(given, next, [](double p) { return p > 0 ? std::log(p) : kForbidden; });
   } else {
-    std::ranges::copy(given, next);
+    std::copy(given.begin(), given.end(), next);  // Unlike `ranges::copy`, this becomes a `memmove`.
   }
 }
 
@@ -102,7 +102,7 @@ std::span<double> Preset::extend_scores(Instance& instance, std::size_t count) {
   const std::size_t size = instance.scores.size();
   const bool in_room = instance.scores.data() == instance.room.data();
   const std::span<double> scores = room_for(size + count, instance.room);
-  if (!in_room) std::ranges::copy(instance.scores, scores.begin());
+  if (!in_room) std::copy(instance.scores.begin(), instance.scores.end(), scores.begin());
   instance.scores = scores;
   return scores;
 }

@@ -58,7 +58,7 @@ bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> la
 bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int> labels) {
   const ChainScheme& scheme = *scheme_;
   if (argmax.empty() && !argmax_of_groups(scores.data(), scheme.tags(), labels)) return false;
-  std::ranges::copy(argmax, labels.begin());
+  std::copy(argmax.begin(), argmax.end(), labels.begin());
   scores_ = scores;
   if (std::ssize(best_open_) < (tokens_ + 1) * scheme.types) best_open_.resize((tokens_ + 1) * scheme.types);
   std::fill_n(best_open_.begin(), scheme.types, kForbidden);
