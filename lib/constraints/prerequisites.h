@@ -50,9 +50,10 @@ class Prerequisites final : public Constraint {
     }
   }
 
+  /// The order of the rows breaks ties in the canonical order of a class, on which saved caches depend.
   void list(RowSink& sink) override {
-    for (const Kind kind : {kReference, kContinuation}) {
-      for (int label = 0; label < list_.width(); ++label) {
+    for (int label = 0; label < list_.width(); ++label) {
+      for (const Kind kind : {kReference, kContinuation}) {
         for (int item = 0; needs_[kind][label] >= 0 && item < list_.size; ++item)
           offer(kind, item, label, sink);
       }
