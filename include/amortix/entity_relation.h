@@ -44,7 +44,7 @@ class EntityRelation {
   };
 
   /// One sentence. Scores follow the schema's label order.
-  class Problem : public OwnRows {
+  class Problem : public detail::WholeProblem {
    public:
     /// Returns the entity's index.
     int add_entity(Scores scores);

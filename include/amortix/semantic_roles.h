@@ -28,7 +28,7 @@ class SemanticRoles {
   };
 
   /// One predicate. Scores follow the schema's label order.
-  class Problem : public OwnRows {
+  class Problem : public detail::WholeProblem {
    public:
     /// Adds the tokens [start, end), in any order, and returns the candidate's index.
     int add_candidate(int start, int end, Scores scores);

@@ -37,7 +37,7 @@ class Sequence {
   };
 
   /// One sentence. Scores follow the schema's tag order.
-  class Problem : public OwnRows {
+  class Problem : public detail::WholeProblem {
    public:
     /// Returns the token's index.
     int add_token(Scores scores);

@@ -76,7 +76,10 @@ class Solver {
                    const std::function<detail::Strided<Result>(std::size_t)>& resize_answers);
   void rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer);
 
-  std::unique_ptr<detail::WorkerPool> workers_;
+  /// A solver that was moved from starts again, with the default options.
+  [[nodiscard]] detail::WorkerPool& workers() const;
+
+  mutable std::unique_ptr<detail::WorkerPool> workers_;
 };
 
 }  // namespace amortix

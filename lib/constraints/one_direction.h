@@ -16,8 +16,8 @@ namespace amortix::detail {
 class OneDirection final : public Constraint {
  public:
   /// `symmetric` has a flag for each label, and must outlive the constraint.
-  OneDirection(const ItemList& pairs, std::span<const char> symmetric)
-      : pairs_{pairs}, symmetric_{symmetric} {}
+  OneDirection(const ItemList& ends, const ItemList& pairs, std::span<const char> symmetric)
+      : ends_{ends}, pairs_{pairs}, symmetric_{symmetric} {}
 
   void separate(Labelling& labelling, RowSink& sink) override {
     const Labels labels = labelling.labels();
@@ -43,7 +43,7 @@ class OneDirection final : public Constraint {
 
   [[nodiscard]] std::string describe(RowKey key) const override {
     const auto [head, tail] = pairs_.pair(key[0]);
-    return fmt::format("one_direction: entities {} and {} may be related {}one way only", head, tail,
+    return fmt::format("one_direction: {} {} and {} may be related {}one way only", ends_.field, head, tail,
                        pairs_.multi_label ? fmt::format("by {} ", pairs_.labels[key[1]]) : "");
   }
 
@@ -62,6 +62,7 @@ class OneDirection final : public Constraint {
     });
   }
 
+  const ItemList& ends_;
   const ItemList& pairs_;
   std::span<const char> symmetric_;
 };

@@ -21,7 +21,8 @@ class Overlap final : public Constraint {
   struct Settings {
     std::string_view not_blank;  ///< What a span may then do, such as "have a role".
     bool nested = false;
-    /// Each cluster of spans is a component, and not all of them under `SpanOracle`.
+    /// If this is set, each cluster of overlapping spans is a component. Otherwise `SpanOracle` solves all
+    /// spans.
     bool by_cluster = false;
   };
 
@@ -29,7 +30,7 @@ class Overlap final : public Constraint {
   Overlap(const ItemList& spans, const Settings& settings) : list_{spans}, settings_{settings} {}
 
   void separate(Labelling& labelling, RowSink& sink) override {
-    // This keeps the rows with a multiplier in step with the number of spans.
+    // Without this cap, the number of violated rows could be quadratic in the number of spans.
     constexpr std::size_t kMostCrossingsOfASpan = 4;
     const auto choices = labelling.choices(list_, list_.blank);
     // Most labellings choose spans that follow each other in the list's order, which needs no sorting to see.

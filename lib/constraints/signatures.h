@@ -59,8 +59,9 @@ struct Demands {
   static bool within(const Types& a, const Types& b) { return std::ranges::equal(a, b, std::less_equal{}); }
   static void unite(Types& a, const Types& b) { std::ranges::transform(a, b, a.begin(), std::bit_or{}); }
 
-  /// The head must have a type that some signature allows, and so must the tail. And for each set of tails
-  /// that a head allows, the tail is among them, or the head is one that allows more.
+  /// The head must have a type that some signature allows, and so must the tail. Each type of head also
+  /// allows a set T of tails. For each such T, either the tail is in T, or the head allows some tail outside
+  /// T.
   static std::vector<Sides> demands_of(const std::vector<Sides>& signatures) {
     const std::size_t types = signatures[0][0].size();
     const Types none(types, 0);

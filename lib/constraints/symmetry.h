@@ -15,7 +15,8 @@ namespace amortix::detail {
 class Symmetry final : public Constraint {
  public:
   /// `symmetric` has a flag for each label, which is 0 for the blank one. It must outlive the constraint.
-  Symmetry(const ItemList& pairs, std::span<const char> symmetric) : pairs_{pairs}, symmetric_{symmetric} {}
+  Symmetry(const ItemList& ends, const ItemList& pairs, std::span<const char> symmetric)
+      : ends_{ends}, pairs_{pairs}, symmetric_{symmetric} {}
 
   void separate(Labelling& labelling, RowSink& sink) override {
     for (const auto [pair, label] : labelling.choices(pairs_, pairs_.blank)) {
@@ -34,8 +35,8 @@ class Symmetry final : public Constraint {
 
   [[nodiscard]] std::string describe(RowKey key) const override {
     const auto [head, tail] = pairs_.pair(key[0]);
-    return fmt::format("symmetric: {} between entities {} and {} holds both ways or not at all",
-                       pairs_.labels[key[1]], head, tail);
+    return fmt::format("symmetric: {} between {} {} and {} holds both ways or not at all",
+                       pairs_.labels[key[1]], ends_.field, head, tail);
   }
 
  private:
@@ -47,6 +48,7 @@ class Symmetry final : public Constraint {
     });
   }
 
+  const ItemList& ends_;
   const ItemList& pairs_;
   std::span<const char> symmetric_;
 };

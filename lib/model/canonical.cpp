@@ -123,7 +123,7 @@ std::vector<int> order_by(int count, const Key& key) {
 
 Canonical canonical(const Structure& structure) {
   const Layout& layout = structure.layout;
-  if (!structure.signature.empty()) {
+  if (!structure.class_key.empty()) {
     const auto given = [](int index) { return index; };
     return {structure, {order_by(layout.groups(), given), order_by(layout.variables(), given)}};
   }

@@ -22,7 +22,7 @@ struct Canonical {
   Renaming renaming;
 };
 
-/// A structure with a signature keeps its order, since the signature speaks of the groups in that order.
+/// A structure with a class key keeps its order, since the class key speaks of the groups in that order.
 [[nodiscard]] Canonical canonical(const Structure& structure);
 
 }  // namespace amortix::detail

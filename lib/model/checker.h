@@ -9,6 +9,7 @@
 
 namespace amortix::detail {
 
+/// `labels` has one for every group, the steps between tokens included. `Preset::pack` makes such labels.
 [[nodiscard]] std::vector<std::string> check(const Instance& instance, Labels labels);
 
 /// `labels` is that of the answer, if it is `feasible`.

@@ -67,7 +67,8 @@ class Constraint {
  public:
   virtual ~Constraint() = default;
 
-  /// Offers rows that the labelling violates: at least one unless it keeps them all, and perhaps one twice.
+  /// Offers rows that the labelling violates. If there are any, it must offer at least one. Offering a row
+  /// twice does no harm.
   virtual void separate(Labelling& labelling, RowSink& sink) = 0;
 
   /// Offers every row once.
@@ -78,8 +79,9 @@ class Constraint {
 
   /// Problems share a cache if their feasible sets are equal, which is told by listing their rows. A
   /// constraint with too many rows returns a text instead, and is then never listed while a problem is
-  /// solved. Equal texts must mean equal rows, whatever the task or the kind of constraint.
-  [[nodiscard]] virtual std::string signature() const { return {}; }
+  /// solved. Equal texts must mean equal rows, whatever the task or the kind of constraint. Such a class
+  /// is solved by GLPK, and its cache is not saved.
+  [[nodiscard]] virtual std::string class_key() const { return {}; }
 
   /// Whether the row gets a multiplier even where it lies within one component.
   [[nodiscard]] virtual bool is_coupling(RowKey /*key*/) const { return false; }

@@ -123,7 +123,7 @@ bool each_row(const Instance& instance, Listing listing, const std::function<voi
               const Deadline& deadline) try {
   RowWalk walk{visit, deadline};
   for (int c = 0; c < std::ssize(instance.constraints); ++c) {
-    if (listing == Listing::all || instance.constraints[c]->signature().empty()) walk.list(instance, c);
+    if (listing == Listing::all || instance.constraints[c]->class_key().empty()) walk.list(instance, c);
   }
   return true;
 } catch (const RowWalk::TimeIsUp&) {

@@ -49,7 +49,7 @@ struct Instance {
   /// A total of scores in the user's terms, who may minimise or add a constant.
   [[nodiscard]] double user_score(double total) const { return sign * total + constant; }
 
-  // The user's words. A group's kind is "entity", say.
+  // These give the names that users see. A group's kind is "entity", for example.
   [[nodiscard]] std::string_view group_kind(int group) const;
   [[nodiscard]] std::string group_name(int group) const;
   [[nodiscard]] std::string label_name(int group, int label) const;
@@ -68,7 +68,7 @@ struct Instance {
   int decisions = 0;
 
   std::vector<ItemList> lists;
-  const GroupNames* names = nullptr;  ///< Where there are no lists.
+  const GroupNames* names = nullptr;  ///< It is set only if there are no lists.
   std::vector<std::unique_ptr<Constraint>> constraints;
   Plan plan;
 
@@ -84,8 +84,8 @@ struct Instance {
 /// The best labelling under none of the user's constraints; none if every labelling has a forbidden score.
 [[nodiscard]] std::optional<std::vector<int>> unconstrained_best(const Instance& instance);
 
-/// Whether a walk over the rows takes in those of the constraints that have a signature.
-enum class Listing { all, without_signed };
+/// Whether a walk over the rows takes in those of the constraints that have a class key.
+enum class Listing { all, without_keyed };
 
 /// Calls `visit` for each row, holding one at a time. Returns false if the deadline cut that short.
 bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,

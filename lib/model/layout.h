@@ -52,6 +52,13 @@ class Layout {
     bool operator==(const Run&) const = default;
   };
 
+  /// A copy without the spare room that earlier problems have left in this one.
+  [[nodiscard]] Layout compact() const {
+    Layout copy;
+    for (const auto [groups, size] : runs_) copy.add(groups, size);
+    return copy;
+  }
+
   void clear() {
     groups_ = 0;
     runs_.clear();
@@ -63,7 +70,8 @@ class Layout {
     if (runs_.empty() || runs_.back().size != size) runs_.push_back({0, size});
     runs_.back().groups += count;
     if (std::ssize(starts_) <= groups_ + count) starts_.resize(groups_ + count + 1);
-    // The first run of one problem mostly has the starts that it had in the last.
+    // A problem's first groups mostly have the same size as in the last problem, so their starts are already
+    // here.
     if (groups_ > 0 || size != written_.size || count > written_.groups) {
       int* next = &starts_[groups_];
       for (int i = 1, start = *next; i <= count; ++i) next[i] = start + i * size;

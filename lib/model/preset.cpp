@@ -62,7 +62,7 @@ void Preset::add_groups(const ProblemData& problem, Instance& instance) const {
   instance.layout.clear();
   instance.magnitude = 0;
   for (ItemList& list : instance.lists) {
-    list.items = &problem.lists[list.index];
+    list.items = &problem.lists.at(list.index);
     const ScoreTable& table = list.items->scores;
     table.expect_width(list.field, list.width());
     list.size = table.rows();

@@ -16,7 +16,7 @@ namespace amortix::detail {
 struct LinearProgram;
 
 /// Where the scores of one entity, pair, candidate, token, step or variable went.
-/// The rows of one list have one width, or none if their scores went nowhere.
+/// All rows of one list have the same width, except that a skipped token or a fixed variable has the width 0.
 struct ScoreRow {
   int list;
   int first;

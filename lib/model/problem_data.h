@@ -51,7 +51,8 @@ struct ProblemData {
   /// to. GCC would drop a call that it does not inline, as one without effect.
   [[gnu::always_inline]] void prefetch_self(std::size_t list_count) const {
     constexpr std::size_t kLine = 64;
-    for (std::size_t i = 0; i < sizeof(rows) + list_count * sizeof(Items) + kLine - 1; i += kLine)
+    for (std::size_t i = 0; i < offsetof(ProblemData, lists) + list_count * sizeof(Items) + kLine - 1;
+         i += kLine)
       __builtin_prefetch(reinterpret_cast<const char*>(this) + i);
   }
   [[gnu::always_inline]] void prefetch_items(std::size_t list_count) const {

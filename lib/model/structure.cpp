@@ -11,11 +11,11 @@ bool Structure::allows(Labels labels) const {
   return true;
 }
 
-std::uint64_t Structure::hash() const { return rows.hash(hash_of(layout.starts(), hash_of(signature))); }
+std::uint64_t Structure::hash() const { return rows.hash(hash_of(layout.starts(), hash_of(class_key))); }
 
 std::size_t Structure::bytes() const {
   return sizeof(Structure) + layout.starts().size_bytes() + layout.runs().size_bytes() + rows.bytes() +
-         signature.size();
+         class_key.size();
 }
 
 }  // namespace amortix::detail

@@ -19,8 +19,8 @@ struct Structure {
   Layout layout;
   Rows rows;
 
-  /// The `Constraint::signature` of each constraint that also holds, but whose rows are not among `rows`.
-  std::string signature = {};
+  /// The `Constraint::class_key` of each constraint that also holds, but whose rows are not among `rows`.
+  std::string class_key = {};
 
   /// Whether the labels keep `rows`.
   [[nodiscard]] bool allows(Labels labels) const;

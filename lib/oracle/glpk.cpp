@@ -3,7 +3,7 @@
 // answer is known, a label that alone loses more cannot be optimal and is fixed at 0. If that makes
 // the scale much finer, as with finite masks, the problem is solved again.
 //
-// A class with a signature has rows that were never listed. GLPK starts from those in the problem's pool, and
+// A class with a class key has rows that were never listed. GLPK starts from those in the problem's pool, and
 // is asked again whenever its answer violates a new one.
 //
 // GLPK aborts on an empty matrix and on a repeated index, and its tolerances can pass an infeasible
@@ -161,7 +161,7 @@ class Program {
 
   /// Solves for the loaded objective. Labels that come with a feasible status keep every row.
   Attempt solve(Labels incumbent, const Query& query, std::span<int> labels) {
-    pool_ = structure_->signature.empty() ? nullptr : query.pool;
+    pool_ = structure_->class_key.empty() ? nullptr : query.pool;
     pooled_rows_ = 0;
     add_pooled_rows();
     if (!query.excluded.empty()) cut_off(query.excluded);
@@ -485,7 +485,7 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   if (!write_losses(layout, query.scores, losses)) return {Status::infeasible, By::glpk};
   if (layout.groups() == 0) {
     const bool feasible =
-        structure_->allows({}) && (structure_->signature.empty() || query.pool->separate({}));
+        structure_->allows({}) && (structure_->class_key.empty() || query.pool->separate({}));
     return {feasible ? Status::optimal : Status::infeasible, By::glpk};
   }
   return this_threads_programs().with_program(

@@ -29,7 +29,7 @@ struct Query {
   /// Where a split runs out of effort, its best answer will do, and no later stage is tried.
   bool accept_unproven = false;
 
-  /// The rows found so far, and the way to find more. A class with a signature needs it.
+  /// The rows found so far, and the way to find more. A class with a class key needs it.
   RowPool* pool = nullptr;
 };
 
@@ -42,7 +42,7 @@ struct Outcome {
   /// unlike a gap it needs no labels.
   double bound = 0;
 
-  bool gap_allowed = false;  ///< What is left unproven is what the query allowed, so more work is not wanted.
+  bool gap_allowed = false;  ///< The query accepts the gap that is left, so no later stage is tried.
   std::int64_t work = 0;     ///< Counted operations, each of the order of a nanosecond.
 
   [[nodiscard]] bool feasible() const { return has_labels(status); }

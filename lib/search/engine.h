@@ -24,7 +24,7 @@ struct Effort {
 struct Stage {
   std::span<const Subproblem> components;  ///< Each has an oracle. A group in none stands alone.
   Effort effort;
-  bool argmax_separated = false;  ///< The argmax is infeasible, and the pool has just got its rows.
+  bool argmax_separated = false;  ///< The argmax is infeasible, and the pool already has its rows.
 };
 
 class Engine {

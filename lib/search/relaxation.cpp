@@ -77,7 +77,7 @@ void Relaxation::touch(int group) {
                          [top = scores[argmax_[group]]](double score) { return score - top; });
 }
 
-/// The same for all groups at once, while none is touched.
+/// Does what `touch` does for every group, in one pass. No group may have been touched yet.
 void Relaxation::touch_all() {
   touched_.resize(argmax_.size());
   std::iota(touched_.begin(), touched_.end(), 0);

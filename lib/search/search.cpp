@@ -50,7 +50,8 @@ Outcome Search::start_from_argmax(const Query& query) {
   if (!all_decisions) keep_argmax();
   if (!all_decisions && !reconcile(instance, query.scores, labels_)) return {Status::infeasible, By::argmax};
 
-  // The fine split begins with the rows that the argmax violates. Larger components keep most of those.
+  // The fine split starts from the rows that the argmax violates. Under the other splits, the components'
+  // oracles see to most of those rows, so the rows are not written.
   const bool fine = split_for(instance.plan, options_) == Split::fine;
   pool_.reset(instance);
   changed_ = !(fine ? pool_.separate(labels_) : check_.separate(instance, labels_));
@@ -117,15 +118,17 @@ bool Search::is_open() const {
   return !is_proven(best_.status) && !best_.gap_allowed && !query_.deadline->passed();
 }
 
-/// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, there are
-/// no components, and the engine relaxes all rows instead.
+/// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, such
+/// components are dropped, and the engine relaxes their rows instead.
 std::span<const Subproblem> Search::with_oracles(const RowPool* pool) {
-  const std::span<Subproblem> components = components_.all();
+  std::span<Subproblem> components = components_.all();
   const auto needs_structure = [](const Subproblem& own) { return own.oracle == nullptr && !own.user; };
   std::optional<std::vector<Structure>> structures;
   if (std::ranges::any_of(components, needs_structure)) {
     structures = divide(*instance_, components, {query_.deadline, pool});
-    if (!structures || query_.deadline->passed()) return {};
+    if (!structures || query_.deadline->passed())
+      components =
+          components.first(components.size() - std::ranges::remove_if(components, needs_structure).size());
   }
   for (std::size_t k = 0; k < components.size(); ++k) {
     Subproblem& own = components[k];
@@ -139,8 +142,8 @@ void Search::decompose(const Stage& stage) {
   improve(engine_.solve(instance_->layout, query_, stage, found_));
 }
 
-/// Branching multiplies the cases of conflicts that have nothing to do with each other. As components, they
-/// add up. The rows that their answers violate join them for the next round.
+/// If conflicts have nothing to do with each other, branching multiplies their costs. So each becomes a
+/// component, and their costs only add up. Rows that the answers violate join conflicts for the next round.
 void Search::solve_conflicts_apart() {
   for (int round = 0, known = 0; round < kRoundsApart && is_open() && pool_.size() != known; ++round) {
     known = pool_.size();

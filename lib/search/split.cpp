@@ -24,13 +24,13 @@ void drop_overlapping(const Layout& layout, Subproblems& components) {
 }  // namespace
 
 std::optional<Structure> whole_structure(const Instance& instance, const Deadline& deadline) {
-  Structure structure{instance.layout, {}};
+  Structure structure{instance.layout.compact(), {}};
   for (const auto& constraint : instance.constraints) {
-    if (const std::string signature = constraint->signature(); !signature.empty())
-      structure.signature += fmt::format("{}:{}", signature.size(), signature);
+    if (const std::string class_key = constraint->class_key(); !class_key.empty())
+      structure.class_key += fmt::format("{}:{}", class_key.size(), class_key);
   }
   const auto keep = [&](RowId /*id*/, const Row& row) { structure.rows.append(row); };
-  if (!each_row(instance, Listing::without_signed, keep, deadline)) return std::nullopt;
+  if (!each_row(instance, Listing::without_keyed, keep, deadline)) return std::nullopt;
   return structure;
 }
 
@@ -56,7 +56,7 @@ void write_fine_components(const Instance& instance, Subproblems& components) {
 void write_conflicts(const Layout& layout, const Rows& rows, Subproblems& components) {
   constexpr int kSmallShare = 4;
   components.shrink(0);
-  Blocks conflicts = blocks_without({layout, rows}, std::vector<bool>(rows.size()));
+  Blocks conflicts = blocks_without({layout.compact(), rows}, std::vector<bool>(rows.size()));
   const auto is_small = [&](const std::vector<int>& groups) {
     return kSmallShare * std::ssize(groups) <= layout.groups();
   };
@@ -88,9 +88,9 @@ std::optional<std::vector<Structure>> divide(const Instance& instance, std::span
       structures[k].rows.add(place[term.group], term.label, term.coefficient);
     structures[k].rows.close(row.lower, row.upper);
   };
-  if (!each_row(instance, Listing::without_signed, assign, *division.deadline)) return std::nullopt;
+  if (!each_row(instance, Listing::without_keyed, assign, *division.deadline)) return std::nullopt;
   for (int c = 0; division.pool != nullptr && c < std::ssize(instance.constraints); ++c) {
-    if (instance.constraints[c]->signature().empty()) continue;
+    if (instance.constraints[c]->class_key().empty()) continue;
     for (int r = 0; r < division.pool->size(); ++r) {
       if (division.pool->id(r).constraint == c) assign(division.pool->id(r), (*division.pool)[r]);
     }

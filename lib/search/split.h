@@ -1,6 +1,6 @@
 // Cuts a problem into components, and writes the structure that identifies each one's class. A row that lies
 // within one component belongs to it, unless its constraint says otherwise. Any other row is a coupling row,
-// and so is every row of a constraint with a signature, which is never listed here.
+// and so is every row of a constraint with a class key, which is never listed here.
 #pragma once
 
 #include <functional>
@@ -32,7 +32,7 @@ void write_conflicts(const Layout& layout, const Rows& rows, Subproblems& compon
 struct Division {
   const Deadline* deadline = &kNoDeadline;
 
-  /// If this is set, a component also keeps those of its rows that belong to a constraint with a signature.
+  /// If this is set, a component also keeps those of its rows that belong to a constraint with a class key.
   /// Its class is then exactly the set that its rows describe, and the constraint's other rows stay coupling.
   const RowPool* pool = nullptr;
 

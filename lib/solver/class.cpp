@@ -43,7 +43,7 @@ Class::Class(const std::shared_ptr<const UserComponent>& component, const Option
       cached_{structure_->layout, *base_.oracle, cache_, without_margins(options), probe} {}
 
 By Class::base_for(const Structure& structure, BaseSolver choice) {
-  if (choice == BaseSolver::glpk || !structure.signature.empty()) return By::glpk;
+  if (choice == BaseSolver::glpk || !structure.class_key.empty()) return By::glpk;
   if (structure.rows.size() == 0) return By::argmax;
   return TableOracle::fits(structure) ? By::table : By::glpk;
 }

@@ -74,6 +74,9 @@ std::string inspect(const Instance& instance, const Options& options) {
                                    coupling.size(), table);
   if (!coupling.empty()) report += "\nThe coupling rows:\n";
   for (const std::string& row : coupling) report += fmt::format("  {:?}\n", row);
+  const auto is_keyed = [](const auto& constraint) { return !constraint->class_key().empty(); };
+  if (const auto keyed = std::ranges::count_if(instance.constraints, is_keyed); keyed > 0)
+    report += fmt::format("\nConstraints whose rows are too many to list or count here: {}\n", keyed);
   return report;
 }
 

@@ -11,15 +11,20 @@ Solver::Solver(Solver&& other) noexcept = default;
 Solver& Solver::operator=(Solver&& other) noexcept = default;
 Solver::~Solver() = default;
 
-Statistics Solver::statistics() const { return workers_ ? workers_->statistics() : Statistics{}; }
+detail::WorkerPool& Solver::workers() const {
+  if (!workers_) workers_ = std::make_unique<detail::WorkerPool>(Options{});
+  return *workers_;
+}
+
+Statistics Solver::statistics() const { return workers().statistics(); }
 
 void Solver::solve_one(detail::ProblemRef problem, Result& answer) {
-  const Worker::Stopwatch stopwatch{workers_->workers[0]};
+  const Worker::Stopwatch stopwatch{workers().workers[0]};
   stopwatch.worker.solve(problem, answer);
 }
 
 void Solver::rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer) {
-  const Worker::Stopwatch stopwatch{workers_->workers[0]};
+  const Worker::Stopwatch stopwatch{workers().workers[0]};
   stopwatch.worker.solve_best(problem, count, add_answer);
 }
 
@@ -27,7 +32,7 @@ void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const det
                          std::size_t count,
                          const std::function<detail::Strided<Result>(std::size_t)>& resize_answers) {
   const auto answers = [&] {
-    const Worker::Stopwatch stopwatch{workers_->workers[0]};
+    const Worker::Stopwatch stopwatch{workers().workers[0]};
     return resize_answers(count);
   }();
   const auto work = [&, lists = preset.kinds.size()](Worker& worker, std::size_t& next, std::size_t end) {
@@ -38,7 +43,7 @@ void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const det
     }
   };
   try {
-    workers_->run_batch(count, std::cref(work));
+    workers().run_batch(count, std::cref(work));
   } catch (...) {
     resize_answers(count);
     throw;

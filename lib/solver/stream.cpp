@@ -83,7 +83,7 @@ class Stream {
       share.text.failure = std::current_exception();
     }
     share.text.counts.looks_like_probabilities = worker.sure_of_probabilities();
-    // A long line ends its share. In time every place of the share would hold the memory of one.
+    // A very long line's memory is given back. Otherwise each record would in time hold that much.
     if (share.size > 1 && share.records[share.size - 1].text.size() > kMostRecordBytes) {
       std::exchange(share.records[share.size - 1], {});
       share.replies[share.size - 1] = {};

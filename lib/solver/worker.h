@@ -63,7 +63,7 @@ class alignas(64) Worker {
 
   [[nodiscard]] bool looks_like_probabilities() const { return totals_.looks_like_probabilities; }
 
-  /// Whether that is true, and will stay so.
+  /// Whether the scores look like probabilities, and enough problems have been examined to be sure.
   [[nodiscard]] bool sure_of_probabilities() const {
     return totals_.looks_like_probabilities && totals_.problems >= problems_to_examine_;
   }

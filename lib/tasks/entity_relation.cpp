@@ -108,8 +108,8 @@ class EntityRelationPreset final : public Preset {
     const ItemList& entities = instance.lists[0];
     const ItemList& pairs = instance.lists[1];
     instance.add<Signatures>(entities, pairs, demands_);
-    if (schema.one_direction) instance.add<OneDirection>(pairs, symmetric_);
-    if (!schema.symmetric.empty()) instance.add<Symmetry>(pairs, symmetric_);
+    if (schema.one_direction) instance.add<OneDirection>(entities, pairs, symmetric_);
+    if (!schema.symmetric.empty()) instance.add<Symmetry>(entities, pairs, symmetric_);
     if (has_spans())
       instance.add<Overlap>(
           entities, Overlap::Settings{"be an entity", schema.overlap == EntityRelation::Overlap::nested});

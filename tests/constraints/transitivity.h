@@ -34,7 +34,7 @@ class Transitivity final : public Constraint {
   }
 
   /// The rows are cubic in number, and follow from the pairs and their variables.
-  [[nodiscard]] std::string signature() const override {
+  [[nodiscard]] std::string class_key() const override {
     std::string text = "transitivity";
     for (int pair = 0; pair < pairs_.size; ++pair) {
       const auto [group, label] = pairs_.place(pair, label_);

@@ -190,7 +190,7 @@ class CountedTransitivity final : public detail::Constraint, detail::RowSink {
     inner_.list(*this);
   }
   [[nodiscard]] std::string describe(detail::RowKey key) const override { return inner_.describe(key); }
-  [[nodiscard]] std::string signature() const override { return inner_.signature(); }
+  [[nodiscard]] std::string class_key() const override { return inner_.class_key(); }
 
   int written = 0;
 

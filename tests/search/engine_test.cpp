@@ -107,12 +107,14 @@ TEST_CASE("idle rows retire, and the optimum is still proven") {
   // turns it off, and the others are idle while the engine works on the odd cycles.
   constexpr int kCopies = 300;
   int retired = 0;
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
     CAPTURE(seed);
     Random random{seed};
     Structure structure;
     structure.layout.add(13, 2);
-    for (int g = 0; g < 12; ++g) {
+    // With copies of the cycles' rows as well, rows are found again and retire under open branches.
+    for (int row = 0; row < (seed < 40 ? 12 : 12 * 50); ++row) {
+      const int g = row % 12;
       structure.rows.add(g, 1, 1);
       structure.rows.add(g - g % 3 + (g + 1) % 3, 1, 1);
       structure.rows.close_at_most(1);

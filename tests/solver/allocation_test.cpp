@@ -11,11 +11,13 @@
 namespace {
 
 thread_local std::int64_t allocations = 0;
+thread_local std::size_t allocated_bytes = 0;
 
 }  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
   ++allocations;
+  allocated_bytes += size;
   if (void* memory = std::malloc(size)) return memory;
   throw std::bad_alloc{};
 }
@@ -55,6 +57,20 @@ TEST_CASE_TEMPLATE("a batch allocates nothing in the steady state", Case, EVERY_
     conflicts += solver.statistics().changed;
   }
   CHECK(conflicts > 100);
+}
+
+TEST_CASE("a small class takes no more memory after a large problem") {
+  const SemanticRoles task{{.labels = {"O", "A"}, .no_role = "O"}};
+  Solver solver{{.split = Split::whole}};
+  const auto bytes_for = [&](int candidates) {
+    SemanticRoles::Problem problem;
+    for (int i = 0; i < candidates; ++i) problem.add_candidate(i, i + 1, {0, 1});
+    const std::size_t before = allocated_bytes;
+    REQUIRE(solver.solve(task, problem).score == candidates);
+    return allocated_bytes - before;
+  };
+  bytes_for(50'000);
+  CHECK(bytes_for(3) < 50'000);
 }
 
 }  // namespace

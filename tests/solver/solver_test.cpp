@@ -84,6 +84,23 @@ TEST_CASE("a problem that was moved from is empty") {
   CHECK(taken.candidates() == 2);
 }
 
+TEST_CASE("a solver that was moved from can be used again") {
+  Solver first;
+  const Solver second = std::move(first);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  CHECK(first.solve(one_agent(), spans({{0, 1}, {0, 2}})).score == 2);
+}
+
+TEST_CASE("assigning a problem's own rows keeps its scores") {
+  SemanticRoles::Problem problem = spans({{0, 1}, {0, 2}});
+  OwnRows rows;
+  rows.add_row({{1, problem.role_is(1, 1)}}, {.upper = 0});
+  static_cast<OwnRows&>(problem) = rows;
+  CHECK(Solver{}.solve(one_agent(), problem).score == 1);
+  problem = spans({{0, 3}, {0, 4}});
+  CHECK(Solver{}.solve(one_agent(), problem).score == 4);
+}
+
 TEST_CASE("scores at the ends of the double range are solved, and a total beyond them is an error") {
   for (Solver& solver : every_solver()) {
     const auto answer = solver.solve(one_agent(), spans({{-1.5e308, 1.5e308}, {-1e308, 1e308}}));

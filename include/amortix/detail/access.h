@@ -41,8 +41,8 @@ struct ProblemRef {
   const ProblemData& data;
 };
 
-/// One member or base of each element of an array whose own type is the task's. A function that gave the i-th
-/// would cost a tenth as much as a small problem does.
+/// Reaches the same base or member of each element of an array, without knowing the elements' own type.
+/// Calling a function for each element instead would add a tenth to the time of a small problem.
 template <class Part>
 struct Strided {
   Part* first;
@@ -72,7 +72,7 @@ struct Access {
 
   template <class Solver>
   static WorkerPool& workers(Solver& solver) {
-    return *solver.workers_;
+    return solver.workers();
   }
 };
 

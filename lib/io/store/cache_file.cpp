@@ -16,7 +16,7 @@ constexpr BinaryFormat kCacheFormat{"cache", 1};
 constexpr int kMostVariables = 200'000'000;
 
 void put_class(const Class& saved, Encoder& out) {
-  const auto& [layout, rows, signature] = saved.structure();
+  const auto& [layout, rows, class_key] = saved.structure();
   out.put_list(saved.kind());
   out.put_list(layout.starts().subspan(1));
   out.put<std::uint64_t>(rows.size());
@@ -42,7 +42,7 @@ void put_class(const Class& saved, Encoder& out) {
 
 Structure get_structure(Decoder& in) {
   Structure structure;
-  auto& [layout, rows, signature] = structure;
+  auto& [layout, rows, class_key] = structure;
   for (const int end : in.get_list<int>()) {
     in.require(end > layout.variables() && end <= kMostVariables);
     layout.add(1, end - layout.variables());
@@ -103,9 +103,9 @@ std::vector<SavedClass> read_classes(Decoder& in) {
 }
 
 /// Nothing would tell whether a user's function is the same in a later run, and the format has no place for a
-/// signature.
+/// class key.
 bool is_saved(const Class* item) {
-  return item->cache().bytes() > 0 && item->user() == nullptr && item->structure().signature.empty();
+  return item->cache().bytes() > 0 && item->user() == nullptr && item->structure().class_key.empty();
 }
 
 std::string encode(const Classes& classes) {
@@ -143,11 +143,11 @@ void decode_cache(Input& input, WorkerPool& pool) {
 
 void Solver::load_cache(const std::filesystem::path& path) {
   detail::Input input{path};
-  detail::decode_cache(input, *workers_);
+  detail::decode_cache(input, workers());
 }
 
 void Solver::save_cache(const std::filesystem::path& path) const {
-  detail::replace_file(path, detail::encode_cache(*workers_));
+  detail::replace_file(path, detail::encode_cache(workers()));
 }
 
 }  // namespace amortix
