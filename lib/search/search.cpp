@@ -127,8 +127,8 @@ std::span<const Subproblem> Search::with_oracles(const RowPool* pool) {
   if (std::ranges::any_of(components, needs_structure)) {
     structures = divide(*instance_, components, {query_.deadline, pool});
     if (!structures || query_.deadline->passed())
-      components =
-          components.first(components.size() - std::ranges::remove_if(components, needs_structure).size());
+      components = {components.begin(),
+                    std::remove_if(components.begin(), components.end(), needs_structure)};
   }
   for (std::size_t k = 0; k < components.size(); ++k) {
     Subproblem& own = components[k];
