@@ -21,14 +21,14 @@ library_deps = [
 folders = {
   'model': [
     'argmax', 'canonical', 'checker', 'explain', 'instance', 'linear_program', 'names', 'preset',
-    'problem_data', 'row_pool', 'rows', 'score_table', 'span_index', 'structure',
+    'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table', 'span_index', 'structure',
   ],
   'oracle': ['chain', 'glpk', 'one_of', 'renamed', 'row_conditioning', 'spans', 'table', 'user'],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [
     'blocks', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search', 'split', 'strategy',
   ],
-  'solver': ['class', 'classes', 'inspect', 'solver', 'statistics', 'stream', 'worker', 'worker_pool'],
+  'solver': ['class', 'classes', 'conflict', 'inspect', 'members', 'solver', 'statistics', 'stream', 'worker', 'worker_pool'],
   'tasks': [
     'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'semantic_roles',
     'sequence',
@@ -45,7 +45,7 @@ folders = {
     'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser', 'objective_table',
   ],
   'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'read_corpus', 'spert'],
-  'io/store': ['binary', 'cache_file', 'weights_file'],
+  'io/store': ['binary', 'cache_file', 'cache_upgrade', 'weights_file'],
 }
 
 units = []

@@ -26,12 +26,14 @@ library_tests = executable(
   [
     'constraints/transitivity_test.cpp',
     'io/json/writer_test.cpp',
+    'io/models/lp_writer_test.cpp',
     'io/read_test.cpp',
     'io/text/line_reader_test.cpp',
     'learn/train_test.cpp',
     'model/canonical_test.cpp',
     'model/kernels_test.cpp',
     'model/row_pool_test.cpp',
+    'model/row_rule_test.cpp',
     'oracle/oracle_test.cpp',
     'oracle/spans_test.cpp',
     'reuse/cache_test.cpp',
@@ -41,6 +43,7 @@ library_tests = executable(
     'search/engine_test.cpp',
     'search/line_search_test.cpp',
     'solver/allocation_test.cpp',
+    'solver/conflict_test.cpp',
     'solver/solver_test.cpp',
     'solver/worker_pool_test.cpp',
     'tasks/component_test.cpp',
@@ -54,7 +57,7 @@ library_tests = executable(
   ],
   link_with: support,
   dependencies: [test_dep, plain_glpk_dep, eigen_dep, hwy_dep],
-  override_options: [quick_to_compile, 'unity_size=14'], # Two units keep two cores busy.
+  override_options: [quick_to_compile, 'unity_size=16'], # Two units keep two cores busy.
   build_by_default: false,
 )
 

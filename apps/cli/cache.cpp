@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "amortix/solver.h"
+#include "apps/cli/file_lock.h"
 #include "apps/cli/paths.h"
 #include "io/json/writer.h"
 #include "io/text/output.h"
@@ -37,7 +38,7 @@ void merge_caches(const MergeRequest& request) {
   options.oracle = BaseSolver::glpk;
   Solver solver{options};
   expect_replaceable(request.output);
-  const FolderLock lock{request.output};
+  const FileLock lock{request.output};
   if (std::filesystem::exists(request.output)) solver.load_cache(request.output);
   for (const std::string& input : request.inputs) solver.load_cache(input);
   solver.save_cache(request.output);

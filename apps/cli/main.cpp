@@ -66,7 +66,7 @@ void add_solve(CLI::App& app) {
       ->type_name("K")
       ->check(CLI::Range{1, detail::kMostRanked, ""});
   command.add_flag("--explain", request->stream.explain,
-                   "Add the constraints that the argmax broke, and their cost");
+                   "Add the constraints that the argmax broke, and why a problem is infeasible");
   command.add_flag("--keep-going", request->stream.keep_going,
                    "Answer a bad line with an error, go on, and exit with 2");
   command

@@ -32,7 +32,10 @@ void write_about(const OneProblemRequest& request,
     if (write_if_wanted({}, detail::load({*task, own_objective}, instance))) return;
   } else {
     for (detail::ProblemFile file{task, source.stream}; file.next();) {
-      if (write_if_wanted(file.record.id, file.instance)) return;
+      if (!write_if_wanted(file.record.id, file.instance)) continue;
+      for (const std::string& warning : file.lines.warnings())
+        fmt::print(stderr, "amortix: warning: {}\n", warning);
+      return;
     }
   }
   const std::string missing =

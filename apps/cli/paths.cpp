@@ -1,14 +1,12 @@
 #include "apps/cli/paths.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "amortix/error.h"
+#include "io/text/output.h"
 
 namespace amortix::cli {
 namespace {
@@ -21,7 +19,7 @@ bool same_file(const fs::path& a, const fs::path& b) {
   if (a.empty() || b.empty()) return false;
   if (fs::exists(a, ignored) || fs::exists(b, ignored))
     return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
-  return fs::weakly_canonical(fs::absolute(a), ignored) == fs::weakly_canonical(fs::absolute(b), ignored);
+  return detail::follow_links(a) == detail::follow_links(b);
 }
 
 }  // namespace
@@ -41,17 +39,9 @@ void refuse_clashes(const std::vector<std::string>& inputs, const std::vector<st
 }
 
 void expect_replaceable(const std::string& path) {
-  const bool special = path.empty() || path == "-" || (fs::exists(path) && !fs::is_regular_file(path));
-  if (special || ::access(fs::absolute(path).parent_path().c_str(), W_OK) != 0)
+  if (path.empty() || path == "-")
     throw Error{path + ": this must be a file in a folder that can be written"};
+  detail::replaceable_target(path);
 }
-
-FolderLock::FolderLock(const std::string& file)
-    : descriptor_{
-          ::open(fs::weakly_canonical(fs::absolute(file)).parent_path().c_str(), O_RDONLY | O_CLOEXEC)} {
-  ::flock(descriptor_, LOCK_EX);
-}
-
-FolderLock::~FolderLock() { ::close(descriptor_); }
 
 }  // namespace amortix::cli

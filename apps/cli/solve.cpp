@@ -1,10 +1,12 @@
 #include "apps/cli/solve.h"
 
 #include <fmt/ostream.h>
+#include <sys/stat.h>
 
 #include <filesystem>
 #include <optional>
 
+#include "apps/cli/file_lock.h"
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
@@ -32,7 +34,7 @@ class SavedSolver {
   /// Keeps what another run has saved in the meantime.
   void save() {
     if (path_.empty()) return;
-    const FolderLock lock{path_};
+    const FileLock lock{path_};
     load();
     solver.save_cache(path_);
   }
@@ -40,14 +42,18 @@ class SavedSolver {
   Solver solver;
 
  private:
+  /// Every save makes a new file, so its inode tells two saves apart even within one tick of the clock.
   void load() {
-    std::error_code absent;
-    const fs::file_time_type written = fs::last_write_time(path_, absent);
-    if (!absent && written != std::exchange(loaded_, written)) solver.load_cache(path_);
+    struct stat status {};
+    if (::stat(path_.c_str(), &status) != 0) return;
+    const Version version{status.st_ino, status.st_size, fs::last_write_time(path_)};
+    if (version != std::exchange(loaded_, version)) solver.load_cache(path_);
   }
 
+  using Version = std::tuple<ino_t, off_t, fs::file_time_type>;
+
   std::string path_;
-  std::optional<fs::file_time_type> loaded_;
+  std::optional<Version> loaded_;
 };
 
 class Run {
@@ -76,10 +82,10 @@ class Run {
         write(detail::answer_model(task, saved_.solver, request_.stream), state = {1, 0, {}});
       }
     } catch (...) {
-      finish();
+      finish(lines);
       throw;
     }
-    finish();
+    finish(lines);
     if (Interrupt::happened())
       throw std::runtime_error{fmt::format("interrupted; answers written: {}", state.answers)};
     progress_.conclude(fmt::format("amortix: {}", fmt::streamed(saved_.solver.statistics())));
@@ -105,7 +111,9 @@ class Run {
     if (!std::exchange(warned_, true)) warn(detail::kProbabilitiesWarning);
   }
 
-  void finish() {
+  void finish(const detail::LineReader* lines) {
+    for (const std::string& warning : lines != nullptr ? lines->warnings() : std::vector<std::string>{})
+      warn(warning);
     const Statistics statistics = saved_.solver.statistics();
     if (statistics.looks_like_probabilities) warn_of_probabilities();
     saved_.save();

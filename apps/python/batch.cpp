@@ -226,4 +226,24 @@ void solve_batch(Session& session, const Task& task, const py::dict& problems, c
   });
 }
 
+std::vector<std::optional<std::vector<std::string>>> find_conflicts(Session& session, const Task& task,
+                                                                    const py::dict& problems) {
+  const Batch batch{problems};
+  std::size_t count = batch.size();
+  std::vector<std::optional<std::vector<std::string>>> conflicts(count);
+  const auto find_all = [&]<class Own>(const Own& own) {
+    detail::Access::workers(session.solver)
+        .run_batch(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
+          for (Places places; next < end; ++next) {
+            if (session.signals.poll()) throw Error{"interrupted"};
+            typename Own::Problem problem;
+            batch.read(next, places, problem);
+            conflicts[next] = worker.conflict(detail::Access::refer(own, problem));
+          }
+        });
+  };
+  session.signals.during([&] { std::visit(find_all, task.value); });
+  return conflicts;
+}
+
 }  // namespace amortix::python

@@ -86,4 +86,7 @@ class Batch {
 void solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
                  int best);
 
+std::vector<std::optional<std::vector<std::string>>> find_conflicts(Session& session, const Task& task,
+                                                                    const py::dict& problems);
+
 }  // namespace amortix::python

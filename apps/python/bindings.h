@@ -60,6 +60,9 @@ class Signals {
   /// Ends the work of daemon threads, and waits a little for it. Later they could not take the GIL back.
   static void before_exit();
 
+  /// In a forked child, forgets the work of the threads that it does not have.
+  static void after_fork();
+
  private:
   std::thread::id caller_;
   std::chrono::steady_clock::time_point next_poll_;
@@ -75,7 +78,8 @@ struct Session {
 
   Signals signals;
   Solver solver;
-  std::int64_t errors = 0;  ///< Lines that got an `error` answer.
+  std::vector<std::string> warnings;  ///< The last stream's reader gave these.
+  std::int64_t errors = 0;            ///< Lines that got an `error` answer.
 };
 
 void bind_models(py::module_& module);

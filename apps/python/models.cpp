@@ -5,6 +5,7 @@
 
 #include "apps/python/batch.h"
 #include "model/linear_program.h"
+#include "tasks/any_task.h"
 #include "tasks/model_preset.h"
 
 namespace amortix::python {
@@ -127,6 +128,9 @@ void bind_models(py::module_& module) {
   module.def("model_from", Pickled::model);
   module.def("with_linking_rows", [](const Task& task, const std::vector<std::string>& names) {
     return Task{std::get<Model>(task.value).with_linking_rows(names)};
+  });
+  module.def("has_constant_variable", [](const Task& task) {
+    return static_cast<const detail::ModelPreset&>(*detail::preset_of(task.value)).form.constant_column >= 0;
   });
   module.def("variable_names", [](const Task& task) {
     const auto& model = std::get<Model>(task.value);

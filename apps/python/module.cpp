@@ -24,16 +24,16 @@ bool restore_cause(const std::exception& error) {
   return false;
 }
 
+/// A message may quote bytes of a file that are not UTF-8.
+py::object decoded(const std::string& text) { return py::bytes{text}.attr("decode")("utf-8", "replace"); }
+
 void translate(std::exception_ptr thrown) {
   try {
     std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
-    if (!restore_cause(error))
-      PyErr_SetObject(PyExc_ValueError, py::bytes{error.what()}.attr("decode")("utf-8", "replace").ptr());
+    if (!restore_cause(error)) PyErr_SetObject(PyExc_ValueError, decoded(error.what()).ptr());
   } catch (const std::system_error& error) {
-    PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(),
-                                                  py::bytes{error.what()}.attr("decode")("utf-8", "replace"))
-                                       .ptr());
+    PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), decoded(error.what())).ptr());
   }
 }
 
@@ -76,6 +76,7 @@ detail::StreamState answer(Session& session, const Task& task, detail::LineReade
   detail::StreamState state =
       detail::answer_lines(*detail::preset_of(task.value), lines, session.solver, options, write);
   session.errors += state.errors;
+  session.warnings = lines.warnings();
   return state;
 }
 
@@ -111,6 +112,14 @@ void bind_solver(py::module_& module) {
       .def(py::init<const Options&>())
       .def_readonly("errors", &Session::errors)
       .def("solve", solve_batch)
+      .def("conflicts", find_conflicts)
+      .def("take_warnings",
+           [](Session& self) {
+             py::list texts;
+             for (const std::string& text : std::exchange(self.warnings, {})) texts.append(decoded(text));
+             return texts;
+           })
+      .def("abandon", [](const py::object& self) { self.inc_ref(); })
       .def("solve_file", solve_file)
       .def("solve_text", solve_text)
       .def("statistics", [](const Session& self) { return to_json(self.solver.statistics()); })
@@ -136,6 +145,7 @@ void bind_solver(py::module_& module) {
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   py::module_::import("atexit").attr("register")(py::cpp_function{Signals::before_exit});
+  ::pthread_atfork(nullptr, nullptr, Signals::after_fork);
   module.attr("VERSION") = AMORTIX_VERSION;
   module.attr("MOST_BEST") = detail::kMostRanked;
   module.attr("STATUSES") = detail::kStatusNames;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kBetweenPolls{50};
 
-// An oracle that blocks never ends its work, nor does a thread that was left behind by a fork.
+// An oracle that blocks never ends its work.
 constexpr std::chrono::seconds kLongestExit{2};
 
 std::atomic<int> working = 0;
@@ -69,6 +69,8 @@ void Signals::before_exit() {
   while (working > 0 && std::chrono::steady_clock::now() < end)
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
 }
+
+void Signals::after_fork() { working = current != nullptr ? 1 : 0; }
 
 Options stoppable(Options options, Signals& signals) {
   options.stop = [&signals] { return signals.poll(); };

@@ -45,7 +45,8 @@ class Model {
     /// fixes the variable at 0.
     void set(Variable variable, double coefficient);
 
-    /// Sets one coefficient for each variable.
+    /// Sets one coefficient for each variable. The variable at 1 that carries a file's constant may be left
+    /// out.
     void set_all(Scores coefficients);
 
     void clear() { data_.clear(); }

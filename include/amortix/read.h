@@ -44,6 +44,10 @@ class ProblemReader {
   /// who may in turn be waiting for earlier answers: flush them first.
   [[nodiscard]] bool ready() const;
 
+  /// What was doubtful so far, such as a table's column that is ignored, or a last row that looks like a
+  /// total.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

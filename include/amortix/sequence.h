@@ -18,7 +18,7 @@ namespace amortix {
 class Sequence {
  public:
   /// Which tags may follow which, by their prefixes; see docs/formats.md.
-  enum class Scheme { none, bio, iob1, bioes, bilou };
+  enum class Scheme { none, bio, iob1, bioes, bilou, bmes };
 
   /// In an answer, the tag of a skipped token.
   static constexpr int kSkipped = -1;

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "amortix/detail/access.h"
@@ -59,6 +61,15 @@ class Solver {
     return answers;
   }
 
+  /// Why a problem is infeasible: the names of constraints that cannot all hold, of which none can be left
+  /// out. Forbidden labels can be among them. The list is empty for a feasible problem, and there is no list
+  /// if a limit came first.
+  template <class Task>
+  [[nodiscard]] std::optional<std::vector<std::string>> conflict(
+      const Task& task, const typename Task::Problem& problem) const {
+    return find_conflict(detail::Access::refer(task, problem));
+  }
+
   [[nodiscard]] Statistics statistics() const;
 
   /// Adds the caches that a file holds to this solver's. A damaged or foreign file throws, and
@@ -74,6 +85,7 @@ class Solver {
   void solve_batch(const detail::Preset& preset, detail::Strided<const detail::ProblemPointer> problems,
                    std::size_t count,
                    const std::function<detail::Strided<Result>(std::size_t)>& resize_answers);
+  [[nodiscard]] std::optional<std::vector<std::string>> find_conflict(detail::ProblemRef problem) const;
   void rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer);
 
   /// A solver that was moved from starts again, with the default options.

@@ -39,6 +39,17 @@ class Symmetry final : public Constraint {
                        pairs_.labels[key[1]], ends_.field, head, tail);
   }
 
+  /// Corpora list such a relation in one direction. A reverse pair that has another relation keeps it.
+  void complete_gold(std::span<int> labels) const override {
+    for (int pair = 0; pair < pairs_.size; ++pair) {
+      for (int label = 0, back = pairs_.reverse(pair); back >= 0 && label < pairs_.width(); ++label) {
+        if (symmetric_[label] == 0 || !pairs_.has(labels, pair, label)) continue;
+        const Place mirror = pairs_.place(back, label);
+        if (pairs_.multi_label || labels[mirror.group] == pairs_.blank) labels[mirror.group] = mirror.label;
+      }
+    }
+  }
+
  private:
   void offer(int pair, int label, RowSink& sink) const {
     sink.offer({pair, label}, [&](Rows& row) {

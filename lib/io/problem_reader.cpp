@@ -46,6 +46,11 @@ bool ProblemReader<Task>::ready() const {
   return state_->lines.ready();
 }
 
+template <class Task>
+const std::vector<std::string>& ProblemReader<Task>::warnings() const {
+  return state_->lines.warnings();
+}
+
 template class ProblemReader<EntityRelation>;
 template class ProblemReader<SemanticRoles>;
 template class ProblemReader<Sequence>;

@@ -27,11 +27,13 @@ std::set<Finding> findings(const EntityRelation::Schema& schema, const CorpusPro
     for (const std::string& label : labels) {
       if (list == 0) found.insert({"entities", label, {first, second}});
       if (list == 0 || label == schema.no_relation) continue;
-      const CorpusProblem::Item& head = problem.items[first];
-      const CorpusProblem::Item& tail = problem.items[second];
-      const std::array spans{head.first, head.second, tail.first, tail.second};
+      const CorpusProblem::Item *head = &problem.items[first], *tail = &problem.items[second];
+      // Either direction of a symmetric relation is the same finding.
+      const auto place = [](const auto* item) { return std::tie(item->first, item->second, item->labels); };
+      if (std::ranges::count(schema.symmetric, label) > 0 && place(tail) < place(head)) std::swap(head, tail);
+      const std::array spans{head->first, head->second, tail->first, tail->second};
       found.insert(
-          {{"relations", label, spans}, {"strict_relations", label, spans, {head.labels, tail.labels}}});
+          {{"relations", label, spans}, {"strict_relations", label, spans, {head->labels, tail->labels}}});
     }
   }
   return found;
@@ -53,11 +55,11 @@ std::set<Finding> findings(const Sequence::Schema& schema, const CorpusProblem& 
   for (const auto& [list, t, end, labels] : problem.items) {
     found.insert({"tags", labels[0], {t}});
     const auto [prefix, type] = schema.scheme == Sequence::Scheme::none ? ChunkTag{} : chunk_tag(labels[0]);
-    const bool continues =
-        open && chunks.back().label == type && (prefix == 'I' || prefix == 'E' || prefix == 'L');
+    const bool continues = open && chunks.back().label == type &&
+                           (prefix == 'I' || prefix == 'M' || prefix == 'E' || prefix == 'L');
     if (prefix != 0 && !continues) chunks.push_back({"chunks", std::string{type}, {t}});
     if (prefix != 0) chunks.back().spans[1] = end;
-    open = prefix == 'B' || prefix == 'I';
+    open = prefix == 'B' || prefix == 'I' || prefix == 'M';
   }
   found.insert(chunks.begin(), chunks.end());
   return found;

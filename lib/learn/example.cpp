@@ -96,6 +96,9 @@ std::vector<std::string> Examples::add_example(std::shared_ptr<const detail::Pre
   detail::Example example{std::move(preset), std::move(problem), instance.preset->pack(instance, gold)};
   if (size() > 0 && example.preset != set_->examples.back().preset && schema() != set_->weights.schema)
     throw Error{"the example has another schema than the earlier ones"};
+  for (const auto& constraint : instance.constraints) {
+    if (std::ssize(example.gold) == instance.layout.groups()) constraint->complete_gold(example.gold);
+  }
   std::vector<std::string> broken = detail::check(instance, example.gold);
   if (std::ranges::count(example.gold, detail::kNoLabel) > 0)
     throw Error{fmt::format("{}: the gold answer must have exactly one of its variables at 1", broken[0])};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include <algorithm>
 
 #include "learn/example.h"
@@ -10,6 +12,8 @@
 
 namespace amortix::detail {
 namespace {
+
+constexpr std::size_t kMostLabelsNamed = 1000;
 
 std::string templates_for(TagColumn column) {
   return fmt::format("{}{}", kTemplates, column == TagColumn::xpos ? ", xpos" : "");
@@ -58,8 +62,7 @@ std::vector<int> gold_labels(const CorpusList& list, const Names& names, Names& 
     }
   }
   if (!labels.empty() || list.several) return labels;
-  if (list.blank.empty())
-    throw Error{names.empty() ? "a pair has no relation, so the schema needs no_relation" : flaws.back()};
+  if (list.blank.empty()) throw Error{"a pair has no relation, so the schema needs no_relation"};
   return {index_of(list.blank)};
 }
 
@@ -111,6 +114,28 @@ CorpusExamples::CorpusExamples(const AnyTask& given, const CorpusSettings& setti
     : task{plus_transitions(std::visit(with_additive_scores, given), {})}, recall_bias{settings.recall_bias} {
   if (!std::isfinite(recall_bias)) throw Error{"the recall bias must be a finite number"};
   ExampleSet::of(examples).weights.templates = templates_for(settings.column);
+}
+
+void CorpusExamples::expect_known_labels(std::span<const std::unique_ptr<Corpus>> corpora) const {
+  const auto lists = std::visit([](const auto& own) { return corpus_lists(own.schema()); }, task);
+  std::set<std::string> seen;
+  std::string message;
+  for (const auto& corpus : corpora) {
+    for (std::size_t i = 0; i < corpus->size(); ++i) {
+      const CorpusProblem given = corpus->problem(i);
+      for (const CorpusProblem::Item& item : given.items) {
+        const CorpusList& list = lists[item.list];
+        for (const std::string& name : item.labels) {
+          if (list.several || !list.blank.empty() || std::ranges::count(list.labels, name) > 0) continue;
+          if (!seen.insert(name).second || seen.size() > kMostLabelsNamed) continue;
+          message += fmt::format("{}{}: the schema has no label {:?}", message.empty() ? "" : "\n",
+                                 given.place, name);
+        }
+      }
+    }
+  }
+  if (seen.size() > kMostLabelsNamed) message += fmt::format("\nand {} more", seen.size() - kMostLabelsNamed);
+  if (!message.empty()) throw Error{message};
 }
 
 void CorpusExamples::add(const Corpus& corpus, std::string_view name) {

@@ -28,7 +28,11 @@ struct CorpusExamples {
   /// A sequence also learns its transitions.
   CorpusExamples(const AnyTask& given, const CorpusSettings& settings);
 
-  /// `name` is what errors call the corpus.
+  /// Throws if there are labels that the schema lacks and that cannot count as blank. The error names each of
+  /// them, with its first place.
+  void expect_known_labels(std::span<const std::unique_ptr<Corpus>> corpora) const;
+
+  /// The corpus must have passed that check. `name` is what errors call it.
   void add(const Corpus& corpus, std::string_view name);
 
   AnyTask task;

@@ -10,6 +10,11 @@
 
 namespace amortix::detail {
 
+std::string describe_forbidden(const Instance& instance, Place place) {
+  return fmt::format("forbidden: {} may not be {}", instance.group_name(place.group),
+                     instance.label_name(place.group, place.label));
+}
+
 std::vector<std::string> check(const Instance& instance, Labels labels) {
   const Layout& layout = instance.layout;
   if (std::ssize(labels) != layout.groups()) {
@@ -25,10 +30,8 @@ std::vector<std::string> check(const Instance& instance, Labels labels) {
     if (labels[g] < 0 || labels[g] >= layout.size(g)) {
       throw Error{fmt::format("{}: there is no label {}", instance.group_name(g), labels[g])};
     }
-    if (layout.score(instance.scores, g, labels[g]) == kForbidden) {
-      broken.push_back(fmt::format("forbidden: {} may not be {}", instance.group_name(g),
-                                   instance.label_name(g, labels[g])));
-    }
+    if (layout.score(instance.scores, g, labels[g]) == kForbidden)
+      broken.push_back(describe_forbidden(instance, {g, labels[g]}));
   }
   if (std::ranges::find(labels, kNoLabel) != labels.end()) return broken;  // The rows cannot be summed.
   each_row(instance, Listing::all, [&](RowId id, const Row& row) {

@@ -9,6 +9,8 @@
 
 namespace amortix::detail {
 
+[[nodiscard]] std::string describe_forbidden(const Instance& instance, Place place);
+
 /// `labels` has one for every group, the steps between tokens included. `Preset::pack` makes such labels.
 [[nodiscard]] std::vector<std::string> check(const Instance& instance, Labels labels);
 

@@ -94,6 +94,9 @@ class Constraint {
   /// group's best label into the best labelling in which they do. Returns false if all such are forbidden.
   [[nodiscard]] virtual bool reconcile(Objective /*scores*/, std::span<int> /*labels*/) { return true; }
 
+  /// Adds to a gold labelling what corpora leave unsaid, since it follows from the rest.
+  virtual void complete_gold(std::span<int> /*labels*/) const {}
+
   bool dormant = false;  ///< It has no rows in the present problem, which spares a call of `separate`.
 };
 

@@ -9,12 +9,6 @@
 #include "model/layout.h"
 
 namespace amortix::detail {
-namespace {
-
-// Whole numbers stay exact in sums up to about this size.
-constexpr double kLargestCoefficient = 1e15;
-
-}  // namespace
 
 void validate_limits(const Limits& limits) {
   if (limits.lower <= limits.upper && limits.lower < kInfinity && limits.upper > -kInfinity) return;
@@ -39,17 +33,6 @@ void validate_row(std::string_view name, std::span<const amortix::Term> terms, c
   } catch (const Error& error) {
     throw Error{fmt::format("{}: {}", name, error.what())};
   }
-}
-
-Limits without_constant(const Limits& limits, double constant, double magnitude) {
-  constexpr int kDigits = 14;
-  if (magnitude <= 1) return {limits.lower - constant, limits.upper - constant};
-  const double scale = std::pow(10.0, std::max(0.0, kDigits - std::floor(std::log10(magnitude))));
-  const auto moved = [&](double limit) {
-    const double difference = limit - constant;
-    return std::abs(difference) < magnitude ? std::round(difference * scale) / scale : difference;
-  };
-  return {moved(limits.lower), moved(limits.upper)};
 }
 
 }  // namespace amortix::detail

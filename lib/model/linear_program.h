@@ -40,14 +40,13 @@ struct LinearProgram {
   std::vector<Use> components;
 };
 
+/// Whole numbers stay exact in sums up to about this size.
+inline constexpr double kLargestCoefficient = 1e15;
+
 /// These throw unless a row's numbers are usable, and its variables are below `variables`.
 void validate_limits(const Limits& limits);
 void validate_coefficient(double coefficient);
 void validate_row(std::string_view name, std::span<const amortix::Term> terms, const Limits& limits,
                   int variables);
-
-/// Moves a constant from a row's sum to its limits, keeping only the decimal digits that numbers of
-/// the given magnitude can have, so that what cancels on paper cancels here.
-[[nodiscard]] Limits without_constant(const Limits& limits, double constant, double magnitude);
 
 }  // namespace amortix::detail

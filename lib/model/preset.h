@@ -48,6 +48,12 @@ class Preset : public std::enable_shared_from_this<Preset> {
   /// row.
   [[nodiscard]] virtual LinearProgram linear_program(const Instance& instance) const;
 
+  /// The same task in a form where no row that a user has named has become a group, so that any of them can
+  /// be left out.
+  [[nodiscard]] virtual std::shared_ptr<const Preset> with_groups_as_rows() const {
+    return shared_from_this();
+  }
+
   std::vector<ItemKind> kinds;  ///< One for each list of a problem.
   ScoreKind score_kind = ScoreKind::additive;
   std::string warning;  ///< About a schema that is valid, but can hardly be meant; or empty.

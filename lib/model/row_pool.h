@@ -16,6 +16,9 @@ class RowPool final : private RowSink {
   /// Appends the rows that `labels` violates, unless they are here already. Returns whether it is feasible.
   bool separate(Labels labels) { return RowSink::separate(*instance_, labels); }
 
+  /// Appends all rows of one constraint that are not here already.
+  void add_all(int constraint) { list(*instance_, constraint); }
+
   /// Drops the rows that `idle` marks, and keeps the order of the others. A dropped row can be found again.
   void retire(const std::vector<bool>& idle);
 

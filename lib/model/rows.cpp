@@ -33,30 +33,6 @@ void Rows::close(double lower, double upper) {
   bounds_.push_back({lower, upper});
 }
 
-void Rows::close_rounded(double lower, double upper) {
-  close(lower, upper);
-  double smallest = 1;
-  double sum = 0;
-  bool whole = true;
-  const Row row = (*this)[size() - 1];
-  for (const Term& term : row.terms) {
-    smallest = std::min(smallest, std::abs(term.coefficient));
-    sum += std::abs(term.coefficient);
-    whole &= term.coefficient == std::floor(term.coefficient);
-  }
-  // x/3 + y/3 = 1/3 says "one of" exactly, and must still be recognised as that.
-  const auto like_limit = [lower](const Term& term) { return term.coefficient == lower; };
-  if (lower == upper && !whole && std::ranges::all_of(row.terms, like_limit)) return;
-
-  constexpr double kMostSlack = 1e-3;  // The cap keeps the rounding of a big M from hiding a whole term.
-  constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-  const double slack = kTolerance * smallest + (whole ? 0 : std::min(kRounding * sum, kMostSlack * smallest));
-  Bounds bounds{lower - slack, upper + slack};
-  if (whole && std::ceil(bounds.lower) <= std::floor(bounds.upper))
-    bounds = {std::ceil(bounds.lower) + 0.0, std::floor(bounds.upper)};
-  bounds_.back() = bounds;
-}
-
 void Rows::append(const Row& row) {
   terms_.insert(terms_.end(), row.terms.begin(), row.terms.end());
   starts_.push_back(terms_.size());

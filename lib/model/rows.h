@@ -68,10 +68,6 @@ class Rows {
   void close(double lower, double upper);
   void close_at_most(double upper) { close(-kInfinity, upper); }
 
-  /// Closes a row of users' numbers. Whole coefficients make the limits whole. Fractions widen them
-  /// by what decimal text and summing may have rounded, so that 0.1 + 0.2 <= 0.3 holds.
-  void close_rounded(double lower, double upper);
-
   /// Copies a row of another list.
   void append(const Row& row);
   void clear();

@@ -10,6 +10,7 @@
 #include "amortix/error.h"
 #include "model/instance.h"
 #include "model/linear_program.h"
+#include "model/row_rule.h"
 #include "model/written_rows.h"
 
 namespace amortix::detail {
@@ -40,8 +41,10 @@ class UserRows final : public WrittenRows {
     try {
       for (const auto& [terms, limits, name] : instance_.problem->rows) {
         validate_limits(limits);
+        given_.clear();
         for (const OwnRows::Term& term : terms) add(term);
-        rows_.close_rounded(limits.lower, limits.upper);
+        given_.close(limits.lower, limits.upper);
+        append_judged(given_[0], rows_);
       }
     } catch (const Error& error) {
       throw Error{fmt::format("{}: {}", describe(std::array{rows_.size()}), error.what())};
@@ -59,11 +62,12 @@ class UserRows final : public WrittenRows {
     if (item < 0) throw Error{fmt::format("token {} is skipped", number)};
     if (label < 0 || label >= list->width())
       throw Error{fmt::format("{} has no label {}", instance_.group_name(list->place(item, 0).group), label)};
-    list->add_term(rows_, item, label, term.coefficient);
+    list->add_term(given_, item, label, term.coefficient);
   }
 
   const Instance& instance_;
   Rows rows_;
+  Rows given_;  // It holds the row that is being written.
 };
 
 }  // namespace amortix::detail

@@ -8,8 +8,8 @@
 //
 // GLPK aborts on an empty matrix and on a repeated index, and its tolerances can pass an infeasible
 // solution. `Rows` rules out repeats, and every solution is checked against the rows. Any other abort, such
-// as a failed assertion or a lack of memory, is turned into an exception, and the outcome is `unknown`.
-// GLPK cannot give a hook back, so ours go only into an environment that we have made ourselves.
+// as a failed assertion or a lack of memory, leaves GLPK by `longjmp`, as its manual asks, and the outcome is
+// `unknown`. GLPK cannot give a hook back, so ours go only into an environment that we have made ourselves.
 #include "oracle/glpk.h"
 
 #include <glpk.h>
@@ -17,7 +17,10 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <csetjmp>
+#include <exception>
 #include <list>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -53,6 +56,7 @@ struct Failure {};
 // Whether this thread is in a call of ours, and whether its problems are past use, even for deleting them.
 thread_local bool calling = false;
 thread_local bool lost = false;
+thread_local std::jmp_buf* trap = nullptr;
 
 int blocks_in_use() {
   int blocks = 0;
@@ -61,8 +65,24 @@ int blocks_in_use() {
 }
 
 void on_error(void* /*info*/) {
-  lost = calling;
-  if (calling) throw Failure{};
+  if (trap != nullptr) std::longjmp(*trap, 1);
+}
+
+/// Calls a function of GLPK's that allocates or computes, and so can fail. Then this throws `Failure`. The
+/// jump passes only GLPK's own frames and `on_branching`, none of which has a destructor to run.
+template <class Function, class... Arguments>
+auto trapped(Function* function, Arguments... arguments) {
+  struct Armed {
+    ~Armed() { trap = outer; }
+    std::jmp_buf* const outer = trap;
+  } const armed;
+  std::jmp_buf landing;
+  if (setjmp(landing) != 0) {
+    lost = true;
+    throw Failure{};
+  }
+  trap = &landing;
+  return function(arguments...);
 }
 
 /// Errors ignore `glp_term_out`, so a hook swallows their text.
@@ -118,7 +138,7 @@ class Program {
       first_column_.push_back(columns + 1);
       columns += layout.size(g) == 2 ? 1 : layout.size(g);
     }
-    glp_add_cols(lp(), columns);
+    trapped(glp_add_cols, lp(), columns);
     for (int j = 1; j <= columns; ++j) glp_set_col_kind(lp(), j, GLP_BV);
     std::vector<Term> terms;
     for (int g = 0; g < layout.groups(); ++g) {
@@ -161,6 +181,7 @@ class Program {
 
   /// Solves for the loaded objective. Labels that come with a feasible status keep every row.
   Attempt solve(Labels incumbent, const Query& query, std::span<int> labels) {
+    drop_added_rows();  // There are some if an exception has ended the last solve.
     pool_ = structure_->class_key.empty() ? nullptr : query.pool;
     pooled_rows_ = 0;
     add_pooled_rows();
@@ -197,6 +218,17 @@ class Program {
     double bound;
     const Deadline& deadline;
     std::int64_t nodes = 1;
+    std::exception_ptr thrown = nullptr;
+
+    /// The user's `stop` may throw, and no exception may pass through GLPK.
+    bool must_end() noexcept {
+      try {
+        return thrown || deadline.passed();
+      } catch (...) {
+        thrown = std::current_exception();
+        return true;
+      }
+    }
   };
 
   [[nodiscard]] glp_prob* lp() const { return lp_.get(); }
@@ -231,8 +263,8 @@ class Program {
     int type = lower == upper ? GLP_FX : GLP_DB;
     if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
     if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;
-    const int i = glp_add_rows(lp(), 1);
-    glp_set_mat_row(lp(), i, static_cast<int>(columns.size()) - 1, columns.data(), values.data());
+    const int i = trapped(glp_add_rows, lp(), 1);
+    trapped(glp_set_mat_row, lp(), i, static_cast<int>(columns.size()) - 1, columns.data(), values.data());
     glp_set_row_bnds(lp(), i, type, lower, upper);
   }
 
@@ -254,7 +286,7 @@ class Program {
   void drop_added_rows() {
     std::vector<int> cuts{0};
     for (int i = glp_get_num_rows(lp()); i > own_rows_; --i) cuts.push_back(i);
-    if (cuts.size() > 1) glp_del_rows(lp(), static_cast<int>(cuts.size()) - 1, cuts.data());
+    if (cuts.size() > 1) trapped(glp_del_rows, lp(), static_cast<int>(cuts.size()) - 1, cuts.data());
   }
 
   /// `known_bound` is that of an earlier solve with fewer rows.
@@ -280,7 +312,8 @@ class Program {
     settings.mir_cuts = settings.cov_cuts = has_knapsacks_ ? GLP_ON : GLP_OFF;
     settings.cb_func = on_branching;
     settings.cb_info = &progress;
-    const bool finished = glp_intopt(lp(), &settings) == 0;
+    const bool finished = trapped(glp_intopt, lp(), &settings) == 0;
+    if (progress.thrown) std::rethrow_exception(progress.thrown);
     nodes_ += progress.nodes;
 
     const int status = glp_mip_status(lp());
@@ -304,7 +337,7 @@ class Program {
            left -= kPivotsPerSlice) {
         if (deadline.passed()) return false;
         settings.tm_lim = milliseconds_left(deadline);
-        code = glp_simplex(lp(), &settings);
+        code = trapped(glp_simplex, lp(), &settings);
       }
       const int status = glp_get_status(lp());
       if (code == 0 && (status == GLP_OPT || status == GLP_NOFEAS)) return true;
@@ -315,7 +348,7 @@ class Program {
 
   static void on_branching(glp_tree* tree, void* info) {
     auto& progress = *static_cast<Progress*>(info);
-    if (progress.deadline.passed()) glp_ios_terminate(tree);
+    if (progress.must_end()) glp_ios_terminate(tree);
     if (glp_ios_reason(tree) == GLP_IHEUR && !progress.incumbent.empty()) {
       glp_ios_heur_sol(tree, progress.incumbent.data());
       progress.incumbent.clear();
@@ -355,7 +388,7 @@ class Program {
   }
 
   std::shared_ptr<const Structure> structure_;
-  std::unique_ptr<glp_prob, Delete> lp_{glp_create_prob()};
+  std::unique_ptr<glp_prob, Delete> lp_{trapped(glp_create_prob)};
   std::vector<int> first_column_;
   int own_rows_ = 0;
   RowPool* pool_ = nullptr;  // It is set during a solve, if the class has rows that are not its own.
@@ -447,11 +480,6 @@ class Programs {
   int blocks_ = 0;  // Our problems hold this many blocks of GLPK's memory.
 };
 
-Programs& this_threads_programs() {
-  thread_local Programs programs;
-  return programs;
-}
-
 Outcome minimise(Program& program, const Layout& layout, std::span<const double> losses, const Query& query,
                  std::span<int> labels) {
   std::vector<int> best(query.incumbent.begin(), query.incumbent.end());
@@ -488,8 +516,16 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
         structure_->allows({}) && (structure_->class_key.empty() || query.pool->separate({}));
     return {feasible ? Status::optimal : Status::infeasible, By::glpk};
   }
-  return this_threads_programs().with_program(
-      token_, structure_, [&](Program& program) { return minimise(program, layout, losses, query, labels); });
+  const auto solve = [&](Program& program) { return minimise(program, layout, losses, query, labels); };
+  if (glp_config("TLS") != nullptr) {
+    thread_local Programs programs;
+    return programs.with_program(token_, structure_, solve);
+  }
+
+  // This build of GLPK has one state for all threads. So they take turns, and each leaves nothing behind.
+  static std::mutex turn;
+  const std::scoped_lock lock{turn};
+  return Programs{}.with_program(token_, structure_, solve);
 }
 
 }  // namespace amortix::detail

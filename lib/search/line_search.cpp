@@ -14,7 +14,9 @@ Breakpoint first_breakpoint(int group, std::span<const Term> terms, double direc
   const double own = direction * coefficient_of(terms, label);
   Breakpoint first{kInfinity, 0, group, -1};
   const auto consider = [&](int other, double relief) {
-    const double length = (scores[label] - scores[other]) / relief;
+    // A tiny coefficient must not make an allowed label look like a forbidden one.
+    const double trail = scores[label] - scores[other];
+    const double length = trail < kInfinity ? std::clamp(trail / relief, -kLongestStep, kLongestStep) : trail;
     if (length < first.length) first = {length, relief, group, other};
   };
   const auto consider_unlisted = [&](int from, int to) {

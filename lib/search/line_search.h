@@ -9,6 +9,9 @@
 
 namespace amortix::detail {
 
+/// On an infeasible node the multipliers grow without end. This limit keeps their sums finite.
+inline constexpr double kLongestStep = 1e220;
+
 /// One row's part of the projected subgradient.
 struct Pull {
   double direction;  ///< +1 to raise the multiplier and lower the activity, −1 for the reverse, or 0.

@@ -17,9 +17,6 @@ constexpr double kRounding = 2 * std::numeric_limits<double>::epsilon();
 // refuses a proof that rests on multipliers a thousand times the loss.
 constexpr double kOracleRounding = 1e-3 * kTolerance;
 
-// On an infeasible node the multipliers grow without end. This keeps their sums finite.
-constexpr double kLongestStep = 1e220;
-
 // A row is idle after this many steps that it took no part in. Rows retire only once they are many, and most
 // of the pool, since writing a row again costs as much as looking at it in several steps.
 constexpr int kStepsUntilIdle = 3;

@@ -28,6 +28,10 @@ void Solver::rank(detail::ProblemRef problem, int count, const std::function<Res
   stopwatch.worker.solve_best(problem, count, add_answer);
 }
 
+std::optional<std::vector<std::string>> Solver::find_conflict(detail::ProblemRef problem) const {
+  return workers().workers[0].conflict(problem);
+}
+
 void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const detail::ProblemPointer> problems,
                          std::size_t count,
                          const std::function<detail::Strided<Result>(std::size_t)>& resize_answers) {

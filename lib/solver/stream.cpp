@@ -168,8 +168,10 @@ void Reply::solve(ProblemRef problem, const StreamOptions& options, Worker& work
 }
 
 void Reply::explain(ProblemRef problem, const StreamOptions& options, Worker& worker) {
-  if (options.explain)
-    explanation = detail::explain(worker.load(problem), answers[0].feasible(), answers[0].labels);
+  if (!options.explain) return;
+  explanation = detail::explain(worker.load(problem), answers[0].feasible(), answers[0].labels);
+  conflict.reset();
+  if (answers[0].status == Status::infeasible) conflict.emplace(worker.conflict(problem));
 }
 
 StreamState answer_stream(const Preset& preset, StreamFormat& format, WorkerPool& pool,

@@ -61,6 +61,9 @@ struct Reply {
   std::vector<Answer> answers;  ///< One, or the best few.
   bool ranked = false;          ///< The best few were asked for.
   Explanation explanation{};
+
+  /// It is set for an infeasible problem that is explained, and holds no list if a limit came first.
+  std::optional<std::optional<std::vector<std::string>>> conflict;
 };
 
 /// Reads the records of one stream, and prints their replies.

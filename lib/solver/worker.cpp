@@ -10,6 +10,7 @@
 #include "model/status.h"
 #include "search/ranking.h"
 #include "search/strategy.h"
+#include "solver/conflict.h"
 
 namespace amortix::detail {
 namespace {
@@ -44,6 +45,10 @@ Labels Worker::solve(const Instance& instance, Query query, Result& result) {
 void Worker::solve(ProblemRef problem, Result& answer) {
   const Instance& instance = load(problem);
   problem.preset.unpack(instance, solve(instance, answer), answer);
+}
+
+std::optional<std::vector<std::string>> Worker::conflict(ProblemRef problem) const {
+  return find_conflict(problem, Deadline{options_.time_limit, &options_.stop});
 }
 
 void Worker::expect_rankable(int count) const {

@@ -55,6 +55,9 @@ class alignas(64) Worker {
   void solve(ProblemRef problem, Result& answer);
   void solve_best(ProblemRef problem, int count, const std::function<Result&()>& add_answer);
 
+  /// See solver/conflict.h. It gets a time limit of its own.
+  [[nodiscard]] std::optional<std::vector<std::string>> conflict(ProblemRef problem) const;
+
   /// Throws unless the options allow that many best answers.
   void expect_rankable(int count) const;
 

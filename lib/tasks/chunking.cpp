@@ -19,11 +19,12 @@ struct Prefixes {
   bool strict;
 };
 
-constexpr std::array<Prefixes, 5> kPrefixes{{{"", "", "", false},
+constexpr std::array<Prefixes, 6> kPrefixes{{{"", "", "", false},
                                              {"BI", "BI", "I", false},
                                              {"BI", "BI", "B", false},
                                              {"BIES", "BI", "IE", true},
-                                             {"BILU", "BI", "IL", true}}};
+                                             {"BILU", "BI", "IL", true},
+                                             {"BMES", "BM", "ME", true}}};
 constexpr std::string_view kAnyPrefix = "BIESLUM";
 
 }  // namespace

@@ -45,6 +45,15 @@ class ModelRows final : public WrittenRows {
   const ModelForm& form_;
 };
 
+[[noreturn]] void refuse_cost(const LinearProgram::Column& column, double cost, double sign) {
+  const double worst = sign * kForbidden;
+  if (cost == worst)
+    throw Error{fmt::format("{}: {} would hold it at 0, but the model fixes it at {}", column.name, cost,
+                            *column.fixed)};
+  throw Error{fmt::format("{}: {} is no coefficient in a model that {}; to hold a variable at 0, write {}",
+                          column.name, cost, sign > 0 ? "maximises" : "minimises", worst)};
+}
+
 const ModelForm& form_of(const Model& model) {
   return static_cast<const ModelPreset&>(*Access::preset(model)).form;
 }
@@ -69,11 +78,8 @@ void ModelPreset::add_groups(const ProblemData& problem, Instance& instance) con
   for (int j = 0; j < std::ssize(costs); ++j) {
     const auto& column = form.program.columns[j];
     const double score = instance.sign * costs[j];
-    if (!(score < kInfinity) || (score == kForbidden && column.fixed.value_or(0) != 0)) {
-      throw Error{
-          fmt::format("{}: {} is no coefficient here; only the worst infinity is, to hold a variable at 0",
-                      column.name, costs[j])};
-    }
+    if (!(score < kInfinity) || (score == kForbidden && column.fixed.value_or(0) != 0))
+      refuse_cost(column, costs[j], instance.sign);
     if (!column.fixed) scores[layout.variable(form.places[j].group, form.places[j].label)] = score;
     if (column.fixed.value_or(0) != 0) instance.constant += costs[j] * *column.fixed;
   }
@@ -84,10 +90,14 @@ void ModelPreset::add_groups(const ProblemData& problem, Instance& instance) con
 /// Writes each column's coefficient, in the model's sense.
 void ModelPreset::write_costs(const ProblemData& problem, std::span<double> costs) const {
   const auto& all = problem.coefficients;
-  if (all && all->size() != costs.size())
+  const bool omits_constant = all && form.constant_column >= 0 && all->size() + 1 == costs.size();
+  if (all && !omits_constant && all->size() != costs.size())
     throw Error{fmt::format("expected {} coefficients, one for each variable, but found {}", costs.size(),
                             all->size())};
-  for (std::size_t j = 0; j < costs.size(); ++j) costs[j] = all ? (*all)[j] : form.program.columns[j].cost;
+  for (int j = 0, next = 0; j < std::ssize(costs); ++j) {
+    const bool given = all && !(omits_constant && j == form.constant_column);
+    costs[j] = given ? (*all)[next++] : form.program.columns[j].cost;
+  }
   for (const auto& [coefficient, variable] : problem.changes) costs[checked(variable)] = coefficient;
 }
 
@@ -138,6 +148,12 @@ LinearProgram ModelPreset::linear_program(const Instance& instance) const {
     if (std::isinf(costs[j])) program.columns[j].fixed = 0;
   }
   return program;
+}
+
+std::shared_ptr<const Preset> ModelPreset::with_groups_as_rows() const {
+  LinearProgram program = form.program;
+  for (auto& constraint : program.constraints) constraint.linking = true;  // A linking row becomes no group.
+  return std::make_shared<ModelPreset>(std::move(program));
 }
 
 }  // namespace detail

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "amortix/error.h"
+#include "model/row_rule.h"
 #include "search/blocks.h"
 
 namespace amortix::detail {
@@ -45,18 +46,17 @@ void validate(ModelForm& form) {
 
 /// The constraints over the binaries alone, with each as label 1 of a group of its own.
 Rows over_binaries(const LinearProgram& program) {
-  Rows rows;
+  Rows rows, given;
+  std::vector<double> constants;
   for (const auto& [name, terms, limits, linking] : program.constraints) {
-    double constant = 0;
-    double magnitude = 0;
+    given.clear();
+    constants.clear();
     for (const auto& [coefficient, variable] : terms) {
       const auto& fixed = program.columns[variable.index].fixed;
-      constant += coefficient * fixed.value_or(0);
-      magnitude = std::max(magnitude, std::abs(coefficient * fixed.value_or(0)));
-      if (!fixed) rows.add(variable.index, 1, coefficient);
+      fixed ? constants.push_back(coefficient * *fixed) : given.add(variable.index, 1, coefficient);
     }
-    const auto [lower, upper] = without_constant(limits, constant, magnitude);
-    rows.close_rounded(lower, upper);
+    given.close(limits.lower, limits.upper);
+    append_judged(given[0], rows, constants);
   }
   return rows;
 }
@@ -127,6 +127,24 @@ int add_copy(ModelForm& form, int column) {
   return copy;
 }
 
+/// The variable at 1 that Gurobi or Pyomo has named as the objective's constant. Failing that, it is the only
+/// variable at 1 that shares no row with another. There may be none, which gives −1.
+int find_constant(const LinearProgram& program) {
+  std::vector<bool> shares_row(program.columns.size());
+  for (const auto& constraint : program.constraints) {
+    for (const auto& term : constraint.terms) {
+      if (constraint.terms.size() > 1) shares_row[term.variable.index] = true;
+    }
+  }
+  std::vector<int> candidates;
+  for (int j = 0; j < std::ssize(program.columns); ++j) {
+    const auto& [name, cost, fixed] = program.columns[j];
+    if (fixed == 1 && (name == "Constant" || name == "ONE_VAR_CONSTANT")) return j;
+    if (fixed == 1 && !shares_row[j]) candidates.push_back(j);
+  }
+  return candidates.size() == 1 ? candidates[0] : -1;
+}
+
 void plan_components(ModelForm& form) {
   std::vector<bool> owned(form.places.size());
   for (const auto& [component, variables] : form.program.components) {
@@ -163,6 +181,7 @@ void plan_blocks(ModelForm& form) {
 ModelForm::ModelForm(LinearProgram given)
     : program{std::move(given)}, places(program.columns.size(), {-1, 0}) {
   validate(*this);
+  constant_column = find_constant(program);
   const Rows rows = over_binaries(program);
   const std::vector<bool> is_group = form_groups(*this, rows);
   decisions = structure.layout.groups();

@@ -38,6 +38,7 @@ struct ModelForm {
   std::vector<int> row_constraint;    ///< The constraint that each row came from. The tie of a copy has −1.
   int decisions = 0;                  ///< The groups before the copies.
 
+  int constant_column = -1;  ///< The column that carries the objective's constant, if one does.
   GroupNames names;
   std::vector<Subproblem> components;
   Plan plan;

@@ -22,6 +22,7 @@ class ModelPreset final : public Preset {
 
   [[nodiscard]] std::vector<ScoreRow> score_rows(const Instance& instance) const override;
   [[nodiscard]] LinearProgram linear_program(const Instance& instance) const override;
+  [[nodiscard]] std::shared_ptr<const Preset> with_groups_as_rows() const override;
 
   const ModelForm form;
 

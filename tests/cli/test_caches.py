@@ -37,6 +37,18 @@ def test_a_cache_of_format_1_opens_whole(amortix, picnic, roles, tmp_path):
         assert scores(amortix.answers(*run, "--cache", "kept")) == scores(amortix.answers(*run))
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_cache_of_rows_with_fractions_still_serves_its_model(amortix, tmp_path, version):
+    shutil.copy(FIXTURES / f"format-{version}-fractions.cache", tmp_path / "kept")
+    table = "a,b,c,d,e,f,g,h\n" + "".join(
+        ",".join(str((row * row + 5) * (j + 3) % 17 - 6) for j in range(8)) + "\n" for row in range(12)
+    )
+    run = ["solve", "--model", FIXTURES / "fractions.lp", "-", *WHOLE]
+    statistics = amortix.statistics(*run, "--cache", "kept", stdin=table)
+    assert (statistics["solver_calls"], len(statistics["caches"])) == (0, 1)
+    assert scores(amortix.answers(*run, "--cache", "kept", stdin=table)) == scores(amortix.answers(*run, stdin=table))
+
+
 def test_caches_merge_without_doubling(amortix, picnic, roles):
     amortix.answers(*picnic, "--cache", "a")
     amortix.answers(*roles, "--cache", "b")

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import random
 import signal
 import subprocess
@@ -82,6 +83,38 @@ def test_a_cut_off_gzip_file_gives_whole_answers_and_then_an_error(amortix, role
         2,
         f"amortix: standard input:{len(answers) + 1}: the gzip data is cut off\n",
     )
+
+
+@pytest.mark.parametrize("zeros", [1, 512, 200_000])
+def test_a_gzip_file_may_be_padded_with_zeros(amortix, roles, zeros):
+    member = gzip.compress(LINE.encode()) + bytes(zeros)
+    assert len(amortix.answers(*roles, "-", stdin=member + member)) == 2
+    assert "damaged" in amortix.refusal(*roles, "-", stdin=member + b"junk")
+
+
+def test_threads_take_turns_in_a_glpk_without_thread_local_storage(amortix, examples, tmp_path):
+    if os.environ.get("AMORTIX_SANITIZED"):
+        pytest.skip("a sanitizer's library must be the first that is loaded")
+    (tmp_path / "plain.cpp").write_text(
+        """#include <atomic>
+        #include <cstdlib>
+        #include <dlfcn.h>
+        #include <unistd.h>
+        static std::atomic<int> inside;
+        extern "C" const char* glp_config(const char*) { return nullptr; }
+        extern "C" int glp_simplex(void* problem, void* settings) {
+          if (++inside > 1) std::abort();
+          usleep(1000);
+          const int code = ((int (*)(void*, void*))dlsym(RTLD_NEXT, "glp_simplex"))(problem, settings);
+          --inside;
+          return code;
+        }"""
+    )
+    subprocess.run(["c++", "-shared", "-fPIC", "plain.cpp", "-o", "plain.so"], cwd=tmp_path, check=True)
+    table = "wine\n" + "".join(f"{gain}\n" for gain in range(60))
+    run = ["solve", "--model", examples / "picnic.lp", "-", "--reuse", "none"]
+    shared = amortix.under("env", "LD_PRELOAD=./plain.so").answers(*run, "--oracle", "glpk", "--threads", 4, stdin=table)
+    assert [answer["score"] for answer in shared] == [answer["score"] for answer in amortix.answers(*run, stdin=table)]
 
 
 @pytest.mark.parametrize(("bad", "cause"), [("\0", "not UTF-8"), ("x", "longer than 64 MiB")])

@@ -182,3 +182,71 @@ def test_ctrl_c_saves_the_weights_and_says_so(amortix, examples, tmp_path):
         assert b"not converged" in process.stderr.read()
     assert process.returncode == 1
     assert amortix("predict", "--weights", "model", "c.json").returncode == 0
+
+
+def without_english_columns(text):
+    """The same sentences in the layout that Universal Propositions has outside English."""
+    rows = [line.split("\t") for line in text.split("\n")]
+    moved = (
+        [*row[:8], "_" if row[10] == "_" else "Y", row[10], *("_" if role == "V" else role for role in row[11:])]
+        if len(row) > 1
+        else row
+        for row in rows
+    )
+    return "\n".join(map("\t".join, moved))
+
+
+def test_both_layouts_of_universal_propositions_are_read_and_written_back(amortix, examples, tmp_path):
+    schema, text = examples / "roles.schema.json", without_english_columns((examples / "animals.conllu").read_text())
+    train(amortix, schema, examples / "animals.conllu", "-C", 10)
+    english = (tmp_path / "model").read_bytes()
+    (tmp_path / "other.conllu").write_text(text)
+    train(amortix, schema, "other.conllu", "-C", 10)
+    assert (tmp_path / "model").read_bytes() == english
+    bare = "\n".join("\t".join(line.split("\t")[:10]) for line in text.split("\n"))
+    assert [amortix("predict", "--weights", "model", "-", stdin=given).stdout for given in (bare, text)] == [text, text]
+    assert scores(amortix, schema, "other.conllu") == {"roles": 100}
+
+
+@pytest.mark.parametrize("keys", [{"relation_labels": ["no", "And"], "no_relation": "no"}, {"multi_label": True}])
+def test_a_symmetric_relation_that_is_listed_once_holds_both_ways(amortix, tmp_path, keys):
+    schema = {"task": "entity-relation", "entity_labels": ["X"], "relation_labels": ["And"], "symmetric": ["And"]}
+    (tmp_path / "schema.json").write_text(json.dumps(schema | keys))
+    entities = [{"type": "X", "start": start, "end": start + 1} for start in (0, 2)]
+
+    def write(name, *pairs):
+        relations = [{"type": "And", "head": head, "tail": tail} for head, tail in pairs]
+        sentences = [(["a", "and", "b"], relations), (["a", "not", "b"], [])]
+        corpus = [{"tokens": tokens, "entities": entities, "relations": own} for tokens, own in sentences]
+        (tmp_path / name).write_text(json.dumps(corpus))
+        return name
+
+    train(amortix, "schema.json", write("twice", (0, 1), (1, 0)), "-C", 10)
+    mirrored = (tmp_path / "model").read_bytes()
+    assert "warning" not in train(amortix, "schema.json", write("once", (0, 1)), "-C", 10)[1]
+    assert (tmp_path / "model").read_bytes() == mirrored
+    for guess in ("twice", write("back", (1, 0))):
+        report = json.loads(amortix("evaluate", "--schema", "schema.json", "once", guess, "--json").stdout)
+        for kind in ("relations", "strict_relations"):
+            assert [report[kind]["micro"][count] for count in ("right", "predicted", "gold")] == [1, 1, 1]
+
+
+def test_all_unknown_labels_of_all_corpora_are_named_at_once(amortix, examples, tmp_path):
+    text = (examples / "news.corpus.json").read_text()
+    (tmp_path / "a").write_text(text.replace('"Org"', '"Firm"').replace('"Place"', '"Town"'))
+    (tmp_path / "b").write_text(text.replace('"Person"', '"Who"').replace('"Place"', '"Town"'))
+    message = amortix.refusal("train", "--schema", examples / "news.schema.json", "a", "b", "-o", "model")
+    assert sorted(re.findall(r'(\w):\d+: sentence \d+: the schema has no label "(\w+)"', message)) == [
+        ("a", "Firm"),
+        ("a", "Town"),
+        ("b", "Who"),
+    ]
+
+
+def test_chunks_are_counted_under_bmes(amortix, tmp_path):
+    schema = {"task": "sequence", "tags": ["B", "M", "E", "S"], "scheme": "BMES"}
+    (tmp_path / "schema.json").write_text(json.dumps(schema))
+    for tags in ("BMMES", "BMESS"):
+        (tmp_path / tags).write_text("".join(f"{i}\tw\t_\t{tag}" + "\t_" * 6 + "\n" for i, tag in enumerate(tags, 1)))
+    report = json.loads(amortix("evaluate", "--schema", "schema.json", "BMMES", "BMESS", "--json").stdout)
+    assert [report["chunks"]["micro"][count] for count in ("right", "predicted", "gold")] == [1, 3, 2]

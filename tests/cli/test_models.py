@@ -67,6 +67,12 @@ def model(tmp_path):
         (" y", " bin", 7),
         ("y + z >= 1", "y + z + 100000000.1 f + 0.1 g = 100000002.2\nBounds\n f = 1\n g = 1", 6),
         ("y + z >= 1", "0.0005 y - 1e12 z <= 0\n x[0,1] = 0", 6),
+        ("pair:", "1:", 7),
+        ("link:", "0_link.5e :", 7),
+        ("pair: x[0,1] + y <= 1", "x[0,1] + y <= 1.999999999", 7),
+        ("pair: x[0,1] + y <= 1", "x[0,1] + y + 0.3 <= 2.3", 9),
+        ("pair: x[0,1] + y <= 1", "-inf <= x[0,1] + y + 0.9 <= 1.9", 7),
+        ("y + z >= 1", "y + z + 0.3333333333 f = 3\nBounds\n f = 3", 6),
         ("+ 5\nSubject To", "+ 5 one\nSubject To\n one = 1", 7),
     ],
 )
@@ -84,6 +90,7 @@ def test_lp_dialects(amortix, model, old, new, score):
         ("    RHS       gain", "    gain", 8),
         (" L  link", "LAZYCONS\n E  link\n N  note", 8),
         ("BOUNDS", "RANGES\n    R  link  0.5\nBOUNDS\n FX BND z 0", 7),
+        (" BV BND       y", " BV BND y\n BV BND unused\n FX BND fixed 3", 8),
         (" BV BND       y", " FX BND y 1\n BV BND y\n BV BND y", 7),
     ],
 )
@@ -109,7 +116,17 @@ def test_mps_dialects(amortix, model, old, new, score):
         (LP.replace("End", ""), ":9: the file does not close with End"),
         (MPS.replace("x                    1", "x                    2"), ':18: the variable "x" is an integer'),
         (MPS.replace("ENDATA", "QUADOBJ\n x y 1\nENDATA"), ':21: the quadratic term in "x"'),
-        (MPS.replace("BND       y", "BND       w"), ':19: unknown column "w"'),
+        (MPS.replace("BV BND       y", "UP BND w 1"), ':19: the variable "w" is continuous'),
+        (LP.replace("+ 2 y", "\n + inf y"), ':4: the coefficient inf of "y" is not finite'),
+        (LP.replace("+ 5", "\n - inf"), ":4: the constant -inf is not finite"),
+        (LP.replace("+ y <= 1", "\n + inf y\n <= 1"), ':6: the coefficient inf of "y"'),
+        (LP.replace("+ y <= 1", "\n + 1e16 y\n <= 1"), ':6: the coefficient 1e+16 of "y" is not within'),
+        (LP.replace("y <= 1", "y\n >= inf"), ":6: pair: no number lies between"),
+        (LP.replace("Binary", "Bounds\n y >= inf\nBinary"), ":9: the bounds inf and inf"),
+        (MPS.replace("gain                 2", "gain               inf"), ':12: the coefficient inf of "y"'),
+        (MPS.replace("x         link                 1", "x link -inf"), ':11: the coefficient -inf of "x"'),
+        (MPS.replace("gain                -5", "gain               inf"), ":16: the constant inf"),
+        (MPS.replace("-5   pair                 1", "-5   pair              -inf"), ":16: pair: no number"),
         (MPS.replace("x         link", "x         lynx"), ':11: unknown row "lynx"'),
         (MPS.replace("ENDATA", ""), ":19: the file does not close with ENDATA"),
     ],
@@ -144,12 +161,61 @@ def test_tables_as_people_save_them(amortix, model, table):
         ("y,z\n1,", ':2: column "z": "" is empty'),
         ("y,z\n1,NaN", ':2: column "z": "NaN" is not a number'),
         ("y,z\n1,inf", ":2: z: inf is no coefficient"),
+        ("y,z\n1,inf", "in a model that maximises; to hold a variable at 0, write -inf"),
+        ('"id","y","z"\n"a","6","12', ":2: a quote is not closed"),
+        ('id,y\n"two\nlines",1', ":2: a quote is not closed on its line; if a cell has a line break"),
+        ('y,"two\nlines"\n1,2', ":1: a quote is not closed"),
+        ("x[0,1],y,z,\n1,2,3,5", ":2: column 4 has a value but no name"),
         ('y,z\n1,"1,234"', "is ambiguous"),
         ("y;z\n1,5;1.234", "another decimal mark"),
     ],
 )
 def test_a_bad_table_is_named_with_its_line(amortix, model, table, message):
     assert message in amortix.refusal(*model(LP), "-", stdin=table)
+
+
+@pytest.mark.parametrize(
+    ("table", "warning"),
+    [
+        ('id,x[0,1],y,z,Notes\na,9.5,1,-1,"dear, 5"" wide"\nb,0,2.5,-1', ':1: the model has no variable "Notes", so'),
+        ('who,id,x[0,1],y,z,when\n5" nail,a,9.5,1,-1,May\n,b,0,2.5,-1,', ':1: the model has no variable "who" or "when"'),
+        ("id,x[0,1],y,z,\na,9.5,1,-1,check\nb,0,2.5,-1,again", ":2: column 5 has no name"),
+    ],
+)
+def test_notes_are_ignored_where_every_variable_has_its_column(amortix, model, table, warning):
+    done = amortix(*model(LP), "-", stdin=table)
+    assert [json.loads(line)["score"] for line in done.stdout.splitlines()] == [13.5, 7.5]
+    assert (done.returncode, done.stderr.count("warning")) == (0, 1)
+    assert warning in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "warned"),
+    [
+        ("a,1,2\nb,3,4\nc,4,6", True),
+        ("a,0.1,2\nb,0.2,-inf\nTotal,0.3,-inf\n,,", True),
+        ("a,1.33,2\nb,1.33,4\nSumme,2.67,6", True),
+        ("a,1,2\nTotal,1,2", True),
+        ("a,1,2\nb,1,2", False),
+        ("a,1,2\nb,3,4\nc,4,7", False),
+        ("a,1,2\nb,3,4\nc,4,6\nd,1,1", False),
+        ("a,0,0\nb,0,0\nc,0,0", False),
+    ],
+)
+def test_a_last_row_that_sums_the_others_gets_a_warning(amortix, model, rows, warned):
+    done = amortix(*model(LP), "-", stdin="id,y,z\n" + rows)
+    line = 1 + len(done.stdout.splitlines())
+    assert done.returncode == 0
+    assert (f":{line}: the last row is the sum of the others" in done.stderr, bool(done.stderr)) == (warned, warned)
+
+
+def test_an_infeasible_model_names_its_conflict(amortix, model):
+    text = "max\n - x - y + z + w\nst\n need: x + y >= 2\n fine: z + w <= 1\n cap: x + y <= 1\nbin\n x y z w\nend"
+    assert amortix.answers(*model(text), "--explain")[0]["conflict"] == ["need", "cap"]
+    assert "conflict" not in amortix.answers(*model(text))[0]
+    first, second = amortix.answers(*model(LP), "-", "--explain", stdin="y,z\n-inf,-inf\n1,1")
+    assert sorted(first["conflict"]) == ["forbidden: y may not be 1", "forbidden: z may not be 1", "some"]
+    assert "conflict" not in second
 
 
 def test_fixed_mps_reads_a_long_last_number(amortix, model):

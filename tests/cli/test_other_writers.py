@@ -78,9 +78,34 @@ def test_files_of_other_tools_give_the_optimum_of_highs(amortix, tmp_path, write
     assert answer["score"] + left_out == pytest.approx(highs_optimum(tmp_path / "reference.mps"))
 
 
-@pytest.mark.parametrize("stem", ["news", "roles"])
-def test_highs_reads_what_is_exported(amortix, examples, tmp_path, stem):
+def gurobi_optimum(path):
+    model = pytest.importorskip("gurobipy").read(str(path))
+    model.optimize()
+    return model.ObjVal
+
+
+READERS = pytest.mark.parametrize("optimum", [highs_optimum, gurobi_optimum])
+
+
+@READERS
+def test_other_solvers_read_an_exported_constant_and_awkward_names(amortix, tmp_path, optimum):
+    names = ["e1", "E", "ee", "maximise", "int", "st", "End", "free", "inflow", "1st", "a+b", "Constant", "score"]
+    rows = "".join(f" L {name}\n" for name in names)
+    columns = "".join(f" {name} gain {j + 1} {name} 2 {names[j - 1]} 2\n" for j, name in enumerate(names))
+    limits = "".join(f" limits {name} 3\n" for name in names)
+    bounds = "".join(f" BV set {name}\n" for name in names)
+    (tmp_path / "ring.mps").write_text(
+        f"NAME\nOBJSENSE MAX\nROWS\n N gain\n{rows}COLUMNS\n{columns}RHS\n limits gain 2.5\n{limits}BOUNDS\n{bounds}ENDATA"
+    )
+    amortix.answers("export", "--model", "ring.mps", "-o", "ring.lp")
+    # No two neighbours in the ring may both be 1.
+    assert optimum(tmp_path / "ring.lp") == pytest.approx(3 + 5 + 7 + 9 + 11 + 13 - 2.5)
+
+
+@READERS
+@pytest.mark.parametrize("stem", ["news", "roles", "tags"])
+def test_other_solvers_read_what_is_exported(amortix, examples, tmp_path, stem, optimum):
     source = ["--schema", examples / f"{stem}.schema.json", examples / f"{stem}.jsonl"]
     for number, answer in enumerate(amortix.answers("solve", *source), 1):
         amortix.answers("export", *source, "--problem", number, "-o", "one.lp")
-        assert highs_optimum(tmp_path / "one.lp") == pytest.approx(answer["score"])
+        assert optimum(tmp_path / "one.lp") == pytest.approx(answer["score"])

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "amortix/amortix.h"
+#include "model/row_rule.h"
 #include "oracle/glpk.h"
 #include "oracle/one_of.h"
 #include "oracle/table.h"
@@ -64,16 +65,18 @@ std::shared_ptr<Structure> knapsacks(Random& random, double low, double high) {
   const std::vector<int> witness = random.permutation(count);
   for (int rows = random.between(1, 4); rows > 0; --rows) {
     double reachable = 0;
+    Rows given;
     for (int g = 0; g < count; ++g) {
       if (random.chance(0.3)) continue;
       const double size =
           low == high ? low + random.between(0, 9) : low * std::pow(high / low, random.uniform());
       const double coefficient = (random.chance(0.3) ? -1 : 1) * (low < 1 ? size : std::round(size));
-      structure->rows.add(g, 1, coefficient);
+      given.add(g, 1, coefficient);
       reachable += witness[g] % 2 == 0 ? coefficient : 0;
     }
     const int sense = random.between(0, 4);
-    structure->rows.close_rounded(sense < 3 ? -kInfinity : reachable, sense == 3 ? kInfinity : reachable);
+    given.close(sense < 3 ? -kInfinity : reachable, sense == 3 ? kInfinity : reachable);
+    append_judged(given[0], structure->rows);
   }
   return structure;
 }

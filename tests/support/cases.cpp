@@ -74,12 +74,13 @@ SemanticRoles::Schema semantic_roles_schema(Random& random) {
 }
 
 Sequence::Schema sequence_schema(Random& random, bool neural) {
-  const std::array<Names, 5> tags{{{"N", "V", "I-X"},
+  const std::array<Names, 6> tags{{{"N", "V", "I-X"},
                                    {"O", "B-X", "I-X", "B-Y", "I-Y"},
                                    {"I-X", "B-X", "O", "I-Y", "B-Y"},
                                    {"O", "B-X", "I-X", "E-X", "S-X", "B-Y", "E-Y"},
-                                   {"B-X", "I-X", "L-X", "U-X", "O", "L-Y"}}};
-  const int scheme = random.between(0, 4);
+                                   {"B-X", "I-X", "L-X", "U-X", "O", "L-Y"},
+                                   {"B-X", "M-X", "E-X", "S-X", "O", "M-Y"}}};
+  const int scheme = random.between(0, 5);
   Sequence::Schema schema{tags.at(scheme), static_cast<Sequence::Scheme>(scheme)};
   for (const std::string& tag : schema.tags) {
     if (random.chance(0.3)) schema.at_most[tag] = random.between(0, 2);
@@ -96,11 +97,11 @@ bool may_follow(Sequence::Scheme scheme, const std::string& before, const std::s
   const auto is = [](const std::string& name, std::string_view prefixes) {
     return name.size() == 3 && prefixes.find(name[0]) != std::string::npos;
   };
-  const bool continues = is(before, "BI") && tag.size() == 3 && before[2] == tag[2];
+  const bool continues = is(before, "BIM") && tag.size() == 3 && before[2] == tag[2];
   if (scheme == Sequence::Scheme::none) return true;
   if (scheme == Sequence::Scheme::bio) return !is(tag, "I") || continues;
   if (scheme == Sequence::Scheme::iob1) return !is(tag, "B") || continues;
-  return (!is(tag, "IEL") || continues) && (!is(before, "BI") || (is(tag, "IEL") && continues));
+  return (!is(tag, "IMEL") || continues) && (!is(before, "BIM") || (is(tag, "IMEL") && continues));
 }
 
 EntityRelationCase::EntityRelationCase(Random& random, int most_entities, int most_pairs, bool neural)

@@ -49,12 +49,22 @@ void ModelCase::add_row(Random& random) {
   rows_.push_back(row);
 }
 
+bool ModelCase::Row::holds(std::span<const int> values) const {
+  double sum = 0;
+  for (const auto& [coefficient, variable] : terms) sum += coefficient * values[variable.index];
+  return limits.lower - 0.01 < sum && sum < limits.upper + 0.01;
+}
+
 bool ModelCase::feasible(std::span<const int> values) const {
-  return std::ranges::all_of(rows_, [&](const Row& row) {
-    double sum = 0;
-    for (const auto& [coefficient, variable] : row.terms) sum += coefficient * values[variable.index];
-    return row.limits.lower - 0.01 < sum && sum < row.limits.upper + 0.01;
-  });
+  return std::ranges::all_of(rows_, [&](const Row& row) { return row.holds(values); });
+}
+
+std::vector<std::string> ModelCase::broken(std::span<const int> values) const {
+  std::vector<std::string> names;
+  for (std::size_t r = 0; r < rows_.size(); ++r) {
+    if (!rows_[r].holds(values)) names.push_back("row " + std::to_string(r + 1));
+  }
+  return names;
 }
 
 std::vector<int> ModelCase::values(const Model::Answer& answer) const {

@@ -15,6 +15,8 @@ class ModelCase {
   ModelCase(Random& random, int most_variables);
 
   [[nodiscard]] bool feasible(std::span<const int> values) const;
+  /// The names of the rows that these values break, which are "row 1" and so on.
+  [[nodiscard]] std::vector<std::string> broken(std::span<const int> values) const;
   [[nodiscard]] std::vector<int> values(const Model::Answer& answer) const;
 
   // An objective is given as gains, whatever the sense.
@@ -35,6 +37,8 @@ class ModelCase {
 
  private:
   struct Row {
+    [[nodiscard]] bool holds(std::span<const int> values) const;
+
     std::vector<amortix::Term> terms;
     Limits limits;
   };

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from amortix import _core
+from amortix import _core, _forks
 from amortix._arrays import Array, Path, expect, flags, integers, to_read, to_write
 from amortix._models import Model
 from amortix._solver import Options, core_options
@@ -83,6 +83,7 @@ class Examples:
     def __init__(self) -> None:
         self._core = _core.Examples()
         self._lock = threading.Lock()
+        _forks.watched.add(self)
 
     def add(
         self,
@@ -128,6 +129,9 @@ class Examples:
 
     def __len__(self) -> int:
         return self._core.size()
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()  # Training only reads the examples, so they are whole.
 
 
 class Pass(NamedTuple):

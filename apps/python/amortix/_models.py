@@ -37,7 +37,10 @@ class Model(Task):
 
     def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
         count = len(self.variables)
-        table = np.empty((1, 0)) if scores is None else floats("scores", scores, ("problems", count))
+        table = np.empty((1, 0)) if scores is None else floats("scores", scores, ("problems", "variables"))
+        omits_constant = table.shape[1] == count - 1 and _core.has_constant_variable(self._core)
+        if scores is not None and table.shape[1] != count and not omits_constant:
+            raise ValueError(f"scores: expected the shape (problems, {count}), but found {table.shape}")
         return Batch({"scores": table}, [("ones", (count,), bool)])
 
 
@@ -151,7 +154,10 @@ class ModelBuilder:
         self._core.add_component(component._core, list(variables))
 
     def include(self, task: Task, scores: ArrayLike | None, prefix: str, **layout: "Unpack[Layout]") -> list[int]:
-        """Copies in a batch of one problem, and returns a variable for each label of each of its parts."""
+        """Copies in a batch of one problem, and returns a variable for each label of each of its parts.
+
+        Under `multi_label`, each relation of each pair has two: one for off, and then one for on.
+        """
         batch = task._batch(scores, layout)
         if len(batch) != 1:
             raise ValueError(f"scores: expected a batch of one problem, but found {len(batch)}")

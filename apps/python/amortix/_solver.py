@@ -5,7 +5,7 @@ import math
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from amortix import _core
+from amortix import _core, _forks
 from amortix._arrays import Array, Path, expect, to_read, to_write
+from amortix._lines import Problem, stream_of
 from amortix._models import Model, in_oracle
 from amortix._tasks import Layout, Task
 
@@ -120,7 +121,7 @@ class Cache:
     @staticmethod
     def merge(caches: Iterable["Cache | Path"]) -> "Cache":
         """All that these caches, or cache files, hold."""
-        solver = Solver(oracle="glpk")  # which builds no tables
+        solver = Solver(oracle="glpk")  # With this oracle, a class costs nothing to set up.
         for cache in caches:
             solver.load_cache(cache)
         return solver.cache()
@@ -145,8 +146,9 @@ class Solver:
         self._options = options
         self._core = _core.Solver(core_options(options))
         self._lock = threading.RLock()
-        self._busy = False
+        self._user: int | None = None  # This thread is inside the core.
         self._warned = False
+        _forks.watched.add(self)
 
     def solve(self, task: Task, scores: ArrayLike | None = None, **layout: "Unpack[Layout]") -> Answers:
         """Solves a padded batch, without the GIL. `scores` has the shape (problems, items, labels).
@@ -162,6 +164,18 @@ class Solver:
         if not 1 <= count <= _core.MOST_BEST:
             raise ValueError(f"count: expected 1 to {_core.MOST_BEST}, but found {count}")
         return self._solve(task, scores, layout, (count,))
+
+    def conflicts(
+        self, task: Task, scores: ArrayLike | None = None, **layout: "Unpack[Layout]"
+    ) -> list[list[str] | None]:
+        """Why each problem of a batch is infeasible: constraints that cannot all hold, of which none can be left out.
+
+        A feasible problem has an empty list, and one that met the time limit has None.
+        """
+        expect("task", task, Task, "a task or a model")
+        batch = task._batch(scores, layout)
+        with self._turn() as core:
+            return core.conflicts(task._core, batch.arrays)
 
     def solve_file(
         self,
@@ -183,7 +197,7 @@ class Solver:
     def solve_problems(
         self,
         task: Task,
-        problems: Iterable[Mapping[str, Any] | str],
+        problems: Iterable[Problem],
         *,
         best: int | None = None,
         explain: bool = False,
@@ -193,9 +207,7 @@ class Solver:
         expect("task", task, Task, "a task")
         if isinstance(task, Model):
             raise TypeError("task: a model's problems are an array for solve, or a table for solve_file")
-        lines = (line if isinstance(line, str) else json.dumps(line, default=lambda a: a.tolist()) for line in problems)
-        # Each item is one line and gets one answer, even if it is blank.
-        text = "\n".join(line.replace("\r", " ").replace("\n", " ").strip("\ufeff \t") or "null" for line in lines)
+        text = stream_of(problems)
         with self._turn() as core:
             return list(map(json.loads, core.solve_text(task._core, text, best, explain, keep_going).splitlines()))
 
@@ -232,19 +244,30 @@ class Solver:
         Solver.__init__(self, **state[0])
         self.load_cache(state[1])
 
+    def _after_fork(self) -> None:
+        if self._user == threading.get_ident():
+            return
+        self._lock = threading.RLock()
+        if self._user is not None:
+            # The fork caught the core in the middle of a change, so it can be neither used nor freed.
+            self._core.abandon()
+            self._core, self._user = _core.Solver(core_options(self._options)), None
+
     @contextmanager
     def _turn(self) -> Iterator[_core.Solver]:
         # The thread that holds the lock may be waiting for this one.
-        if self._busy and getattr(in_oracle, "depth", 0) > 0:
+        if self._user is not None and getattr(in_oracle, "depth", 0) > 0:
             raise RuntimeError("an oracle may not use the solver that calls it")
         with self._lock:
-            if self._busy:
+            if self._user is not None:
                 raise RuntimeError("a signal handler may not use the solver that it interrupts")
-            self._busy = True
+            self._user = threading.get_ident()
             try:
                 yield self._core
             finally:
-                self._busy = False
+                self._user = None
+            for message in self._core.take_warnings():
+                warnings.warn(message, stacklevel=4)
             if not self._warned and self._core.looks_like_probabilities():
                 self._warned = True
                 warnings.warn(

@@ -6,7 +6,10 @@ python_package += python.extension_module(
   subdir: 'amortix',
 )
 
-modules = ['__init__.py', '_arrays.py', '_core.pyi', '_learning.py', '_models.py', '_solver.py', '_tasks.py', 'dask.py', 'py.typed']
+modules = [
+  '__init__.py', '_arrays.py', '_core.pyi', '_forks.py', '_learning.py', '_lines.py', '_models.py', '_solver.py',
+  '_tasks.py', 'dask.py', 'py.typed',
+]
 python.install_sources(modules, pure: false, subdir: 'amortix')
 
 # Beside the extension, these make the build folder's package one that can be imported.

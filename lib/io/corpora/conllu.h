@@ -1,5 +1,5 @@
-// CoNLL-U: a word a line in ten columns, and a blank line after each sentence. Universal Propositions
-// adds a column with each predicate's sense, and then one with the roles of each predicate.
+// CoNLL-U: a word a line in ten columns, and a blank line after each sentence.
+// conllu_roles.cpp has the columns that Universal Propositions adds.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,6 @@ namespace amortix::detail {
 
 struct ConlluWord {
   static constexpr int kForm = 1, kLemma = 2, kUpos = 3, kXpos = 4, kMorphology = 5, kHead = 6, kRelation = 7;
-  static constexpr int kSense = 10, kRoles = 11;
 
   std::int64_t line;
   std::string_view text;

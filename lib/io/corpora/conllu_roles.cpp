@@ -1,3 +1,9 @@
+// Universal Propositions has two layouts. Each has a column of senses, and then a column of roles for each
+// predicate.
+//
+//     English   The senses follow the ten columns of CoNLL-U, and a predicate has V in its own column.
+//     others    Column 9 has Y for a predicate, and the senses are in column 10.
+//
 // A role stands on its argument's head word, so each word but the predicate is one candidate.
 #include <fmt/core.h>
 
@@ -18,22 +24,40 @@ std::string_view content(const ConlluWord& word, std::size_t column) {
   return column < word.cells.size() && word.cells[column] != "_" ? word.cells[column] : "";
 }
 
+/// The columns of one sentence. One without predicates reads the same in either layout.
+struct RoleColumns {
+  static constexpr std::size_t kFlag = 8;
+
+  explicit RoleColumns(const ConlluSentence& sentence)
+      : flagged{std::ranges::any_of(sentence.words, has_flag)}, sense{flagged ? kFlag + 1 : kFlag + 2} {}
+
+  static bool has_flag(const ConlluWord& word) { return same_word(word.cells[kFlag], "Y"); }
+  [[nodiscard]] bool is_predicate(const ConlluWord& word) const {
+    return has_flag(word) || !content(word, sense).empty();
+  }
+
+  bool flagged;  // This is the layout outside English.
+  std::size_t sense;
+};
+
 class Roles final : public Corpus {
  public:
   Roles(const std::filesystem::path& path, Gold gold) : text_{path}, sentences_{parse_conllu(text_)} {
     bool has_senses = false;
     for (std::size_t s = 0; s < sentences_.size(); ++s) {
-      std::size_t column = ConlluWord::kRoles;
+      const RoleColumns& columns = columns_.emplace_back(sentences_[s]);
+      std::size_t count = 0;
       for (int t = 0; t < std::ssize(sentences_[s].words); ++t) {
-        has_senses |= sentences_[s].words[t].cells.size() > ConlluWord::kSense;
-        if (!content(sentences_[s].words[t], ConlluWord::kSense).empty())
-          predicates_.push_back({s, t, column++});
+        has_senses |= sentences_[s].words[t].cells.size() > columns.sense;
+        if (columns.is_predicate(sentences_[s].words[t]))
+          predicates_.push_back({s, t, columns.sense + ++count});
       }
-      trees_.push_back(tree_of(sentences_[s], column, gold));
+      trees_.push_back(tree_of(sentences_[s], columns, count, gold));
     }
     if (has_senses || sentences_.empty()) return;
-    throw Error{fmt::format("{}: there is no column 11, which must mark each predicate with its sense",
-                            text_.place(sentences_[0].words[0].line, sentences_[0].name))};
+    throw Error{fmt::format(
+        "{}: there is no column 11, which must mark each predicate with its sense, and no Y in column 9",
+        text_.place(sentences_[0].words[0].line, sentences_[0].name))};
   }
 
   [[nodiscard]] std::size_t size() const override { return predicates_.size(); }
@@ -55,7 +79,7 @@ class Roles final : public Corpus {
   [[nodiscard]] std::vector<Features> features(std::size_t index,
                                                const CorpusProblem& problem) const override {
     const auto [s, predicate, column] = predicates_[index];
-    const std::string_view sense = content(sentences_[s].words[predicate], ConlluWord::kSense);
+    const std::string_view sense = content(sentences_[s].words[predicate], columns_[s].sense);
     std::vector<Features> features;
     for (const CorpusProblem::Item& item : problem.items)
       features.push_back(role_features(trees_[s], predicate, sense, item.first));
@@ -67,13 +91,17 @@ class Roles final : public Corpus {
     for (std::size_t first = 0, last = 0; first < predicates_.size(); first = last) {
       while (last < predicates_.size() && predicates_[last].sentence == predicates_[first].sentence) ++last;
       const auto& words = sentences_[predicates_[first].sentence].words;
+      const auto [flagged, sense] = columns_[predicates_[first].sentence];
       for (int t = 0; t < std::ssize(words); ++t) {
-        std::string cells = fmt::format(
-            "\t{}", content(words[t], ConlluWord::kSense).empty() ? "_" : words[t].cells[ConlluWord::kSense]);
-        for (std::size_t p = first; p < last; ++p)
-          cells.append("\t").append(role_of(t, predicates_[p].token, labels[p]));
-        const std::string_view tenth = words[t].cells[ConlluWord::kSense - 1];
-        edits.push_back({{tenth.end(), words[t].text.end()}, std::move(cells)});
+        std::string cells =
+            fmt::format("\t{}", content(words[t], sense).empty() ? "_" : words[t].cells[sense]);
+        for (std::size_t p = first; p < last; ++p) {
+          const int predicate = predicates_[p].token;
+          cells.append("\t").append(t != predicate ? role_of(t, predicate, labels[p])
+                                    : flagged      ? "_"
+                                                   : kPredicateMark);
+        }
+        edits.push_back({{words[t].cells[sense - 1].end(), words[t].text.end()}, std::move(cells)});
       }
     }
     return text_.edited(std::move(edits));
@@ -87,26 +115,24 @@ class Roles final : public Corpus {
   };
 
   static std::string_view role_of(int token, int predicate, const std::vector<Names>& labels) {
-    if (token == predicate) return kPredicateMark;
     const Names& names = labels[token < predicate ? token : token - 1];
     return names.empty() ? "_" : std::string_view{names[0]};
   }
 
-  /// Also checks that there are `columns` in all. A sentence without predicates needs no tree.
-  [[nodiscard]] std::vector<Node> tree_of(const ConlluSentence& sentence, std::size_t columns,
-                                          Gold gold) const {
+  /// Also checks that there are `wanted` columns of roles. A sentence without predicates needs no tree.
+  [[nodiscard]] std::vector<Node> tree_of(const ConlluSentence& sentence, const RoleColumns& columns,
+                                          std::size_t wanted, Gold gold) const {
     std::vector<Node> tree;
     for (const ConlluWord& word : sentence.words) {
       const auto fail = [&](std::string_view cause) {
         throw Error{fmt::format("{}: {}", text_.place(word.line, sentence.name), cause)};
       };
-      const std::size_t wanted = columns - ConlluWord::kRoles;
-      const std::size_t found =
-          std::max<std::size_t>(word.cells.size(), ConlluWord::kRoles) - ConlluWord::kRoles;
-      const bool blank = found == 1 && content(word, ConlluWord::kRoles).empty();
+      const std::size_t roles = columns.sense + 1;
+      const std::size_t found = std::max(word.cells.size(), roles) - roles;
+      const bool blank = found == 1 && content(word, roles).empty();
       if (gold == Gold::needed && found != wanted && !(wanted == 0 && blank))
-        fail(fmt::format("expected {} columns of roles, one for each predicate in column 11, but found {}",
-                         wanted, found));
+        fail(fmt::format("expected {} columns of roles, one for each predicate in column {}, but found {}",
+                         wanted, columns.sense + 1, found));
       if (wanted == 0) continue;
       const double head = to_number(word.cells[ConlluWord::kHead]).value_or(-1);
       if (head < 0 || head > static_cast<double>(sentence.words.size()) || head != std::floor(head))
@@ -121,6 +147,7 @@ class Roles final : public Corpus {
 
   CorpusText text_;
   std::vector<ConlluSentence> sentences_;
+  std::vector<RoleColumns> columns_;
   std::vector<std::vector<Node>> trees_;
   std::vector<Predicate> predicates_;
 };

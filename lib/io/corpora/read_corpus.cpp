@@ -32,8 +32,13 @@ std::unique_ptr<Corpus> read_corpus(const AnyTask& task, const std::filesystem::
 
 CorpusExamples read_examples(const AnyTask& task, const CorpusSettings& settings) {
   CorpusExamples examples{task, settings};
-  for (const std::string& path : settings.paths)
-    examples.add(*read_corpus(task, path, Gold::needed, settings.column), path);
+  std::vector<std::unique_ptr<Corpus>> corpora(settings.paths.size());
+  std::ranges::transform(settings.paths, corpora.begin(), [&](const std::string& path) {
+    return read_corpus(task, path, Gold::needed, settings.column);
+  });
+  examples.expect_known_labels(corpora);
+  for (std::size_t i = 0; i < corpora.size(); ++i)
+    examples.add(*std::exchange(corpora[i], nullptr), settings.paths[i]);
   return examples;
 }
 

@@ -166,14 +166,16 @@ class SchemaFile {
       value.each_element([&](Json& row) { row.scores(schema.transitions.emplace_back()); });
     };
     read_root({list("tags", schema.tags),
-               word("scheme", schema.scheme, "BIO, IOB1, BIOES or BILOU",
+               word("scheme", schema.scheme, "BIO, IOB1, BIOES, BILOU or BMES",
                     {{"bio", bio},
                      {"iob2", bio},
                      {"iob1", iob1},
                      {"bioes", bioes},
                      {"iobes", bioes},
                      {"bilou", bilou},
-                     {"bioul", bilou}}),
+                     {"bioul", bilou},
+                     {"bmes", bmes},
+                     {"bmeso", bmes}}),
                {"transitions", transitions},
                counts("at_most", schema.at_most),
                counts("at_least", schema.at_least),

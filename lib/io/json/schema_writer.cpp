@@ -63,7 +63,7 @@ std::string to_json(const SemanticRoles::Schema& schema) {
 }
 
 std::string to_json(const Sequence::Schema& schema) {
-  constexpr std::array<std::string_view, 5> kSchemes{"", "BIO", "IOB1", "BIOES", "BILOU"};
+  constexpr std::array<std::string_view, 6> kSchemes{"", "BIO", "IOB1", "BIOES", "BILOU", "BMES"};
   return schema_text("sequence", schema.scores, "tags", schema.tags, "scheme",
                      kSchemes.at(static_cast<int>(schema.scheme)), "transitions", schema.transitions,
                      "at_most", schema.at_most, "at_least", schema.at_least, "start_transitions",

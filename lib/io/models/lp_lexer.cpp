@@ -59,7 +59,9 @@ LpToken LpLexer::cut() const {
     const auto has = [text](char c) { return text.find(c) == std::string_view::npos ? 0 : 1; };
     return token(Kind::comparison, text.size(), has('>') - has('<'));
   }
-  if ((first >= '0' && first <= '9') || first == '.') {
+  // Before a colon, even a word that starts with a digit is a row's name.
+  const std::size_t length = name_length(rest_);
+  if (((first >= '0' && first <= '9') || first == '.') && !trimmed(rest_.substr(length)).starts_with(':')) {
     double value = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     const std::string_view after = rest_.substr(end - rest_.data());
@@ -69,7 +71,7 @@ LpToken LpLexer::cut() const {
     }
     return token(Kind::number, end - rest_.data(), value);
   }
-  return token(Kind::name, name_length(rest_));
+  return token(Kind::name, length);
 }
 
 }  // namespace amortix::detail

@@ -6,6 +6,7 @@
 
 #include "io/models/lp_lexer.h"
 #include "io/models/model_draft.h"
+#include "model/row_rule.h"
 #include "model/text.h"
 
 namespace amortix::detail {
@@ -74,7 +75,7 @@ class LpParser {
     advance();
     accept(Kind::colon);
     label();
-    const Expression sum = expression();
+    const Expression sum = expression(kLargestCost);
     for (const auto& [coefficient, variable] : sum.terms)
       draft_.program.columns[variable.index].cost += coefficient;
     draft_.program.constant = sum.constant;
@@ -94,18 +95,18 @@ class LpParser {
 
   /// [name:] [number ≤] sum ≤ number
   void constraint() {
-    const std::int64_t line = token_.line;
     LinearProgram::Constraint row{std::string{label()}, {}, {}};
-    Expression sum = expression();
+    Expression sum = expression(kLargestCoefficient);
     const double comparison = take(Kind::comparison, "+, -, <=, >= or =").value;
     if (sum.terms.empty() && !at_lone_number()) {
       apply(-comparison, sum.constant, row.limits.lower, row.limits.upper);
-      sum = expression();
+      sum = expression(kLargestCoefficient);
       if (take(Kind::comparison, "+, -, <= or >=").value != comparison || comparison == 0)
         fail("a row with two limits needs <= twice, or >= twice");
     }
     if (token_.kind == Kind::name && !is_infinity(token_))
       unexpected("a number; variables belong on the left");
+    const std::int64_t line = token_.line;
     apply(comparison, number(), row.limits.lower, row.limits.upper);
     if (token_.text == "->" || token_.text == "<->")
       fail("indicator constraints are not supported; write the implication as a linear row");
@@ -123,7 +124,9 @@ class LpParser {
       const double value = number();
       before = {-take(Kind::comparison, "<=, >= or =").value, value};
     }
+    const std::int64_t line = token_.line;
     ModelDraft::Domain& domain = described_variable();
+    domain.bound_line = line;
     if (before) apply(before->first, before->second, domain.lower, domain.upper);
     if (same_word(token_.text, "free") && !before) {
       advance();
@@ -135,24 +138,29 @@ class LpParser {
     }
   }
 
-  Expression expression() {
+  /// No variable's coefficient may be beyond ±`largest`.
+  Expression expression(double largest) {
     Expression sum;
     for (bool first = true;
          token_.kind == Kind::sign || (first && token_.kind != Kind::comparison && !at_heading());
          first = false) {
       double coefficient = signs();
       const bool has_number = token_.kind == Kind::number || is_infinity(token_);
+      const std::int64_t line = token_.line;
       if (has_number) coefficient *= number();
       if (has_number && token_.text == "*") advance();
       if (token_.text == "[") refuse_quadratic(peek().kind == Kind::name ? peek().text : peek(2).text);
       if (has_number && (token_.kind != Kind::name || at_heading())) {
         sum.constant += coefficient;
+        // Before a comparison, it may be a limit, as in -inf <= x + y <= 1.
+        if (!first || token_.kind != Kind::comparison) expect_number(coefficient, kLargestCost, {}, line);
         continue;
       }
       const LpToken name = take(Kind::name, "a number or a variable");
       if (name.text.starts_with('(') && !name.text.ends_with(')'))
         fail("parentheses are not supported; multiply them out");
       if (token_.text == "*" || token_.text == "^") refuse_quadratic(name.text);
+      expect_number(coefficient, largest, name.text, line);
       sum.terms.push_back({coefficient, draft_.variable(name.text, name.line)});
     }
     return sum;
@@ -168,7 +176,7 @@ class LpParser {
 
   ModelDraft::Domain& described_variable() {
     const LpToken name =
-        take(Kind::name, "a variable (in LP, unlike MPS, a name has no leading digit and no + or -)");
+        take(Kind::name, "a variable (in LP, unlike MPS, its name has no leading digit and no + or -)");
     if (name.text.ends_with(',')) throw LineError{name.line, "names are separated by spaces, not commas"};
     return draft_.describe(draft_.variable(name.text, name.line), name.line);
   }

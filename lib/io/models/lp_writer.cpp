@@ -1,4 +1,4 @@
-// Writes the subset of the LP format that Gurobi, CPLEX, HiGHS and amortix all read.
+// Writes the subset of the LP format that Gurobi, CPLEX, HiGHS, SCIP and amortix all read.
 #include "io/models/lp_writer.h"
 
 #include <fmt/core.h>
@@ -19,6 +19,7 @@ namespace amortix::detail {
 namespace {
 
 constexpr std::size_t kLongestName = 200;
+constexpr std::size_t kLongestComment = 400;  // CPLEX cuts a line after 510 characters.
 constexpr std::size_t kLineWidth = 100;
 
 /// Makes names that are legal, distinct, and as close to the given ones as that allows.
@@ -38,18 +39,21 @@ class Names {
   }
 
  private:
-  /// Some readers take a leading "inf" or "nan" for a number.
+  /// Some readers take a leading "inf" or "nan" for a number, and CPLEX takes "e", "e1" or "eel" for an
+  /// exponent.
   static bool can_begin(std::string_view name) {
-    return !name.empty() && (std::isalpha(name[0]) != 0 || name[0] == '_') &&
-           !is_among(name.substr(0, 3), {"inf", "nan"});
+    const auto is_letter = [&](std::size_t i) { return i < name.size() && std::isalpha(name[i]) != 0; };
+    if (same_word(name.substr(0, 1), "e")) return is_letter(1) && !same_word(name.substr(0, 2), "ee");
+    return (is_letter(0) || name.starts_with('_')) && !is_among(name.substr(0, 3), {"inf", "nan"});
   }
 
   static bool is_keyword(std::string_view name) {
     return is_among(name,
-                    {"max",    "maximize", "maximum", "min",     "minimize", "minimum", "subject", "such",
-                     "st",     "st.",      "s.t",     "s.t.",    "bound",    "bounds",  "free",    "bin",
-                     "binary", "binaries", "gen",     "general", "generals", "gencons", "integer", "integers",
-                     "semi",   "semis",    "sos",     "pwl",     "pwlobj",   "lazy",    "user",    "end"});
+                    {"max",     "maximise", "maximize", "maximum",  "min",  "minimise", "minimize", "minimum",
+                     "subject", "such",     "st",       "st.",      "s.t",  "s.t.",     "bound",    "bounds",
+                     "free",    "bin",      "binary",   "binaries", "gen",  "general",  "generals", "gencons",
+                     "int",     "ints",     "integer",  "integers", "semi", "semis",    "sos",      "sos1",
+                     "sos2",    "pwl",      "pwlobj",   "lazy",     "user", "scenario", "end"});
   }
 
   std::unordered_map<std::string, int> uses_;
@@ -64,9 +68,8 @@ class LpWriter {
 
   std::string write() && {
     text_ = program_.sense == Sense::maximise ? "Maximize" : "Minimize";
-    line(" score:");
+    line(fmt::format(" {}:", row_names_.add("score")));
     for (int j = 0; j < std::ssize(columns_); ++j) term(program_.columns[j].cost, j);
-    if (program_.constant != 0) word(fmt::format("{:+}", program_.constant));
     line("Subject To");
     for (const auto& constraint : program_.constraints) rows(constraint);
     line("Bounds");
@@ -94,7 +97,8 @@ class LpWriter {
     // A task's rows are named "rule: what it says".
     const std::string_view name = constraint.name;
     const std::size_t colon = name.find(": ");
-    if (colon != std::string_view::npos) line(fmt::format(" \\ {}", json_string(name)));
+    if (colon != std::string_view::npos)
+      line(fmt::format(" \\ {}", json_string(name.substr(0, kLongestComment))));
     line(fmt::format(" {}:", row_names_.add(name.substr(0, colon))));
     std::map<int, double> merged;  // Other readers refuse a row that has a variable twice.
     for (const auto& [coefficient, variable] : constraint.terms) merged[variable.index] += coefficient;
@@ -128,6 +132,8 @@ class LpWriter {
 std::string to_lp(const Instance& instance) {
   if (instance.plan.user_components) throw Error{"a model with a component of your own has no LP file"};
   LinearProgram program = instance.preset->linear_program(instance);
+  // Gurobi would read a bare number as a variable's name. This is how it writes a constant itself.
+  if (program.constant != 0) program.columns.push_back({"Constant", program.constant, 1});
   // The format needs a term in every row.
   if (program.columns.empty()) program.columns.push_back({.name = "zero", .fixed = 0});
   return LpWriter{program}.write();

@@ -16,6 +16,14 @@ bool may_be_slack(std::string_view name) {
 
 }  // namespace
 
+void expect_number(double number, double largest, std::string_view variable, std::int64_t line) {
+  if (std::abs(number) <= largest) return;
+  const std::string subject = variable.empty() ? fmt::format("the constant {}", number)
+                                               : fmt::format("the coefficient {} of {:?}", number, variable);
+  throw LineError{
+      line, subject + (std::isinf(number) ? " is not finite" : fmt::format(" is not within ±{:g}", largest))};
+}
+
 Variable ModelDraft::variable(std::string_view name, std::int64_t line) {
   const auto [item, is_new] = indices_.try_emplace(std::string{name}, static_cast<int>(domains_.size()));
   if (is_new) {
@@ -104,12 +112,13 @@ std::vector<bool> ModelDraft::fold_ranges() {
 }
 
 void ModelDraft::settle(int column) {
-  auto [line, lower, upper, integer, binary] = domains_[column];
+  auto [line, lower, upper, integer, binary, bound_line] = domains_[column];
   auto& [name, cost, fixed] = program.columns[column];
   if (!std::isfinite(cost))
     throw LineError{line, fmt::format("the objective's coefficient of {:?} is not finite", name)};
   const double least = integer ? std::ceil(binary ? std::max(lower, 0.0) : lower) : lower;
   const double most = integer ? std::floor(binary ? std::min(upper, 1.0) : upper) : upper;
+  if (bound_line > 0) line = bound_line;
   if (least > most)
     throw LineError{line,
                     fmt::format("the bounds {} and {} leave the variable {:?} no value", lower, upper, name)};

@@ -35,6 +35,7 @@ class ModelDraft {
     double upper = kInfinity;
     bool integer = false;
     bool binary = false;
+    std::int64_t bound_line = 0;  ///< Where it last got a bound, if it has one.
   };
 
   /// The variable of this name, which is added if it is new.
@@ -42,8 +43,9 @@ class ModelDraft {
   [[nodiscard]] std::optional<Variable> find(std::string_view name) const;
   [[nodiscard]] Domain& describe(Variable variable, std::int64_t line);
 
-  /// Returns the constraint's index.
+  /// `line` is where its limits stand. Returns the constraint's index.
   int add_constraint(LinearProgram::Constraint constraint, std::int64_t line);
+  void set_limits_line(int constraint, std::int64_t line) { constraint_lines_[constraint] = line; }
 
   /// Throws unless every variable is binary or fixed.
   [[nodiscard]] LinearProgram finish() &&;
@@ -59,6 +61,11 @@ class ModelDraft {
   std::vector<Domain> domains_;
   std::vector<std::int64_t> constraint_lines_;
 };
+
+inline constexpr double kLargestCost = std::numeric_limits<double>::max();
+
+/// Throws unless a variable's coefficient, or a constant if `variable` is empty, lies within ±`largest`.
+void expect_number(double number, double largest, std::string_view variable, std::int64_t line);
 
 /// Solvers write ±1e20 or ±1e30 for "no limit".
 [[nodiscard]] inline double as_limit(double number) {

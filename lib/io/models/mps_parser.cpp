@@ -130,6 +130,8 @@ class MpsParser {
     unbounded_integers_[variable.index] = in_integers_;
     if (in_integers_) draft_.describe(variable, line_) = {line_, 0, 1, true};
     each_pair(1, [&](int row, double value) {
+      if (row != kFreeRow)
+        expect_number(value, row == kObjective ? kLargestCost : kLargestCoefficient, fields_[0], line_);
       if (row == kObjective) draft_.program.columns[variable.index].cost += value;
       if (row >= 0) draft_.program.constraints[row].terms.push_back({value, variable});
     });
@@ -137,8 +139,13 @@ class MpsParser {
 
   void right_side() {
     each_pair(skip_set(fields_.size() % 2 == 1, 0), [this](int row, double value) {
-      if (row == kObjective) draft_.program.constant = -value;
-      if (row >= 0) data_[row].right_side = as_limit(value);
+      if (row == kObjective) {
+        expect_number(value, kLargestCost, {}, line_);
+        draft_.program.constant = -value;
+      } else if (row >= 0) {
+        data_[row].right_side = as_limit(value);
+        draft_.set_limits_line(row, line_);
+      }
     });
   }
 
@@ -158,14 +165,15 @@ class MpsParser {
     const bool has_set = fields_.size() == 4 || (!valued && fields_.size() == 3 &&
                                                  (draft_.find(fields_[2]) || !draft_.find(fields_[1])));
     const std::string_view name = fields_[skip_set(has_set, 1)];
-    const auto variable = draft_.find(name);
-    if (!variable) fail(fmt::format("unknown column {:?}", name));
+    // A variable that is in no row and has no cost may first appear here.
+    const Variable variable = draft_.variable(name, line_);
+    unbounded_integers_.resize(draft_.program.columns.size());
     if (same_word(type, "SC"))
       fail(fmt::format("the variable {:?} is semi-continuous; every variable must be binary or fixed", name));
 
-    ModelDraft::Domain& domain = draft_.describe(*variable, line_);
-    if (unbounded_integers_[variable->index]) domain.upper = kInfinity;
-    unbounded_integers_[variable->index] = false;
+    ModelDraft::Domain& domain = draft_.describe(variable, line_);
+    if (unbounded_integers_[variable.index]) domain.upper = kInfinity;
+    unbounded_integers_[variable.index] = false;
     if (is_among(type, {"LO", "LI", "FX"})) domain.lower = as_limit(number(fields_.back()));
     if (is_among(type, {"UP", "UI", "FX"})) domain.upper = as_limit(number(fields_.back()));
     if (is_among(type, {"MI", "FR"})) domain.lower = -kInfinity;

@@ -31,9 +31,10 @@ Decoder::Decoder(const BinaryFormat& format, Input& input) : format_{format}, na
   rest_ = std::string_view{bytes_}.substr(body.size());
   require(get<std::uint64_t>() == hash_of(body));
   rest_ = body.substr(magic.size());
-  if (const auto version = get<std::uint32_t>(); version != format.version) {
+  version_ = get<std::uint32_t>();
+  if (version_ < 1 || version_ > format.version) {
     throw Error{fmt::format("{}: the {} file has format version {}, and this amortix reads up to {}", name_,
-                            format.name, version, format.version)};
+                            format.name, version_, format.version)};
   }
 }
 

@@ -81,10 +81,14 @@ class Decoder {
   /// Otherwise the file is damaged.
   void require(bool sound) const;
 
+  /// The file's own version, which may be an earlier one than the format's.
+  [[nodiscard]] std::uint32_t version() const { return version_; }
+
   [[nodiscard]] bool done() const { return rest_.empty(); }
 
  private:
   BinaryFormat format_;
+  std::uint32_t version_ = 0;
   std::string name_;
   std::string bytes_;
   std::string_view rest_;

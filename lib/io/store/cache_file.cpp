@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/store/binary.h"
+#include "io/store/cache_upgrade.h"
 #include "io/store/stored.h"
 #include "io/text/output.h"
 #include "solver/worker_pool.h"
@@ -12,7 +13,7 @@ namespace amortix {
 namespace detail {
 namespace {
 
-constexpr BinaryFormat kCacheFormat{"cache", 1};
+constexpr BinaryFormat kCacheFormat{"cache", 2};
 constexpr int kMostVariables = 200'000'000;
 
 void put_class(const Class& saved, Encoder& out) {
@@ -97,6 +98,7 @@ std::vector<SavedClass> read_classes(Decoder& in) {
     std::string kind = in.get_text();
     Structure structure = get_structure(in);
     Cache cache = get_cache(in, structure);
+    if (in.version() == 1) upgrade_from_version_1(structure, cache);
     classes.push_back({std::move(kind), std::move(structure), std::move(cache)});
   }
   return classes;

@@ -9,14 +9,18 @@ namespace amortix::detail {
 bool split_row(std::string_view line, char separator, std::vector<std::string>& cells) {
   cells.clear();
   csv_parser parser{};
-  csv_init(&parser, CSV_STRICT_FINI);
+  csv_init(&parser, 0);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> owner{&parser, csv_free};
   csv_set_delim(&parser, separator);
   const auto add = [](void* text, std::size_t size, void* list) {
     static_cast<std::vector<std::string>*>(list)->emplace_back(static_cast<const char*>(text), size);
   };
-  return csv_parse(&parser, line.data(), line.size(), add, nullptr, &cells) == line.size() &&
-         csv_fini(&parser, add, nullptr, &cells) == 0;
+  if (csv_parse(&parser, line.data(), line.size(), add, nullptr, &cells) != line.size())
+    throw std::bad_alloc{};
+  // Only the strict mode reports an open quote. Until here, it would also have refused a cell such as: 5"
+  // disk.
+  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  return csv_fini(&parser, add, nullptr, &cells) == 0;
 }
 
 }  // namespace amortix::detail

@@ -7,7 +7,7 @@
 namespace amortix::detail {
 
 /// Splits one row of a table into cells, without their quotes or the spaces around them. Returns
-/// false if a quote is misplaced or is not closed.
+/// false if a quote is not closed.
 bool split_row(std::string_view line, char separator, std::vector<std::string>& cells);
 
 }  // namespace amortix::detail

@@ -109,6 +109,8 @@ std::size_t Input::inflate_into(std::span<char> bytes) {
   stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
   stream.avail_out = bytes.size();
   for (;;) {
+    // Tapes and block devices pad a file with zeros after its last member.
+    while (!inside_member_ && !pending_.empty() && pending_[0] == 0) pending_ = pending_.subspan(1);
     stream.next_in = reinterpret_cast<Bytef*>(pending_.data());
     stream.avail_in = pending_.size();
     inside_member_ |= !pending_.empty();

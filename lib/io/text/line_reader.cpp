@@ -34,6 +34,10 @@ void LineReader::fail(std::int64_t line, std::string_view cause) const {
   throw Error{fmt::format("{}:{}: {}", name(), std::max<std::int64_t>(line, 1), cause)};
 }
 
+void LineReader::warn(std::int64_t line, std::string_view cause) {
+  warnings_.push_back(fmt::format("{}:{}: {}", name(), line, cause));
+}
+
 void LineReader::refuse(std::string_view cause) const {
   throw BadLine{fmt::format("{}:{}: {}", name(), number_, cause), cause};
 }

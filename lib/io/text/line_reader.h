@@ -49,12 +49,17 @@ class LineReader {
   [[noreturn]] void fail(std::string_view cause) const { fail(number_, cause); }
   [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
 
+  /// Notes something doubtful about a line, for whoever reads `warnings`.
+  void warn(std::int64_t line, std::string_view cause);
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   bool next_raw(std::string_view& line);
   bool fill();
   [[noreturn]] void refuse(std::string_view cause) const;
 
   Input input_;
+  std::vector<std::string> warnings_;
   std::string text_;
   std::size_t start_ = 0;  // The text from here on has not been handed out.
   std::int64_t number_ = 0;

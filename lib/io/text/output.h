@@ -38,6 +38,13 @@ class Output {
   int exceptions_ = std::uncaught_exceptions();
 };
 
+/// The absolute path that a chain of symbolic links ends in, even if nothing is there yet.
+[[nodiscard]] std::filesystem::path follow_links(const std::filesystem::path& path);
+
+/// The same, for a file that is to be replaced. Throws if it is read-only or no regular file, or if its
+/// folder cannot be written.
+std::filesystem::path replaceable_target(const std::filesystem::path& path);
+
 /// A file's next content, which takes the old one's place at once on `commit`. Until then a crash or a full
 /// disk leaves the old content.
 class Replacement {

@@ -1,0 +1,72 @@
+// The members of a possible conflict, and the test whether some of them can hold together.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/instance.h"
+#include "search/search.h"
+#include "solver/classes.h"
+
+namespace amortix::detail {
+
+class Members {
+ public:
+  /// Thrown where a search ends with neither a labelling nor a proof that there is none.
+  struct Unsettled {};
+
+  /// The arguments must outlive it.
+  Members(const Instance& instance, const Deadline& deadline);
+
+  // These add to the member of that name, which is made if it is new.
+  void add_row(RowId id, const Row& row);
+  void add_forbidden(Place place);
+  void add_component(const Subproblem& component);
+
+  [[nodiscard]] int size() const { return static_cast<int>(members_.size()); }
+  [[nodiscard]] const std::string& name(int member) const { return members_[member].name; }
+
+  /// Whether the chosen members can hold together. If so, and `labels` has one for every group, they are
+  /// changed to keep those members, and as few are changed as is quickly found.
+  bool can_hold(std::span<const int> chosen, std::span<int> labels = {});
+
+ private:
+  struct Member {
+    std::string name;
+    std::vector<int> rows = {};
+    std::vector<Place> forbidden = {};
+    std::vector<Subproblem> components = {};
+  };
+
+  [[nodiscard]] bool is_defining(const Row& row) const;
+  void list_defining_rows();
+  Member& named(std::string name);
+  void write_part(std::span<const int> chosen);
+  int local(int group);
+  void write_row(int row);
+
+  const Instance& instance_;
+  const Deadline& deadline_;
+  std::vector<Member> members_;
+  std::unordered_map<std::string, int> by_name_;
+  Rows rows_;
+
+  // A group after the decisions follows from them, through rows that are no members and always apply.
+  std::multimap<int, int> defining_rows_;
+
+  // The part is the problem of only the chosen members, over only the groups that they touch.
+  Instance part_;
+  Rows part_rows_;
+  std::vector<Subproblem> part_components_;
+  std::vector<int> groups_;  // groups_[g] is the instance's group that the part's group g stands for.
+  std::vector<int> locals_;  // This is the inverse, with −1 for the other groups.
+
+  Options options_{.reuse = std::vector<Condition>{}, .cache_memory = 0};
+  Classes classes_{options_, nullptr};
+  Search search_{options_, classes_, nullptr};
+};
+
+}  // namespace amortix::detail
