@@ -26,7 +26,8 @@ folders = {
   'oracle': ['chain', 'glpk', 'one_of', 'renamed', 'row_conditioning', 'spans', 'table', 'user'],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [
-    'blocks', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search', 'split', 'strategy',
+    'blocks', 'engine', 'line_search', 'masks', 'propagation', 'ranking', 'relaxation', 'search', 'split',
+    'strategy',
   ],
   'solver': ['class', 'classes', 'conflict', 'inspect', 'members', 'solver', 'statistics', 'stream', 'worker', 'worker_pool'],
   'tasks': [

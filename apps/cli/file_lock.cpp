@@ -23,7 +23,7 @@ constexpr std::chrono::minutes kLongestTurn{5};
 
 }  // namespace
 
-FileLock::FileLock(const std::filesystem::path& file) : path_{detail::follow_links(file) += ".lock"} {
+FileLock::FileLock(const std::filesystem::path& file) : path_{detail::follow_links(file) += ".amortix-lock"} {
   while (!try_turn()) {
     if (descriptor_ >= 0) ::close(descriptor_);
     std::this_thread::sleep_for(kBetweenTries);
@@ -39,6 +39,7 @@ bool FileLock::try_turn() {
   constexpr int kFlags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
   descriptor_ = ::open(path_.c_str(), kFlags | O_CREAT | O_EXCL, 0666);
   const bool created = descriptor_ >= 0, exists = !created && errno == EEXIST;
+  if (created) ::fchmod(descriptor_, 0666);  // Another user's run must be able to wait for its turn.
   if (exists) descriptor_ = ::open(path_.c_str(), kFlags);
   if (descriptor_ < 0 && exists && errno == ENOENT) return false;
   if (descriptor_ < 0)

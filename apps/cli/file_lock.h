@@ -4,9 +4,9 @@
 
 namespace amortix::cli {
 
-/// Makes the runs that save one file take turns. The lock is on a file beside it, whose name ends in ".lock"
-/// and which exists only meanwhile. The saved file cannot carry the lock, since a save replaces it, and NFS
-/// cannot lock a folder.
+/// Makes the runs that save one file take turns. The lock is on a file beside it, whose name ends in
+/// ".amortix-lock" and which exists only meanwhile. The saved file cannot carry the lock, since a save
+/// replaces it, and NFS cannot lock a folder.
 ///
 /// On a file system without locks, the turn belongs to the run that created the lock file.
 class FileLock {

@@ -42,7 +42,8 @@ class SavedSolver {
   Solver solver;
 
  private:
-  /// Every save makes a new file, so its inode tells two saves apart even within one tick of the clock.
+  /// Reads the file unless it is the one that was read before. A save makes a new file while the old one
+  /// still exists, so the inode changes even within one tick of the clock.
   void load() {
     struct stat status {};
     if (::stat(path_.c_str(), &status) != 0) return;

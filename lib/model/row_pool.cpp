@@ -1,8 +1,9 @@
 #include "model/row_pool.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
+
+#include "model/hash.h"
 
 namespace amortix::detail {
 
@@ -36,9 +37,8 @@ Rows* RowPool::begin_row(RowId row) {
 
 /// The slot that holds the row, or else the free one where it belongs.
 int& RowPool::slot_of(RowId row) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  std::uint64_t hash = (row.constraint + 1) * kGoldenRatio;
-  for (const int number : row.key) hash = (std::rotl(hash, 32) + number) * kGoldenRatio;
+  std::uint64_t hash = mixed(0, row.constraint + 1);
+  for (const int number : row.key) hash = mixed(hash, number);
   for (std::size_t at = hash >> 32U;; ++at) {
     int& slot = slots_[at & (slots_.size() - 1)];
     if (slot < 0 || (id(slot).constraint == row.constraint && std::ranges::equal(id(slot).key, row.key)))

@@ -77,8 +77,7 @@ void append_judged(const Row& given, Rows& rows, std::span<const double> constan
                                    std::accumulate(constants.begin(), constants.end(), 0.0), fixed.largest);
 
   // x/3 + y/3 = 1/3 says "one of" exactly, and must still be recognised as that.
-  const auto like_limit = [&](const Term& term) { return term.coefficient == limits.lower; };
-  if (limits.lower != limits.upper || given.terms.empty() || !std::ranges::all_of(given.terms, like_limit)) {
+  if (!Row{given.terms, limits.lower, limits.upper}.says_one_of()) {
     const double slack = (fixed.exact() ? own : all).slack();
     limits = {limits.lower - slack, limits.upper + slack};
   }
@@ -98,12 +97,15 @@ Limits without_constant(const Limits& limits, double constant, double magnitude)
     const double difference = limit - constant;
     if (std::isinf(limit) || magnitude == 0) return difference;
     Magnitudes numbers;
-    numbers.add(limit);
     numbers.add(constant);
+    const bool exact_constant = constant != 0 && numbers.exact();
+    numbers.add(limit);
     if (numbers.exact()) return difference;
     const long double size = std::max(magnitude, numbers.largest);
     const long double scale = std::pow(10.0L, std::max(0.0L, kDigits - std::floor(std::log10(size))));
-    return static_cast<double>(std::round(difference * scale) / scale);
+    const auto rounded = static_cast<double>(std::round(difference * scale) / scale);
+    // An exact constant has no error to round away, so the limit must not change by more than its own.
+    return exact_constant && rounded + constant != limit ? difference : rounded;
   };
   return {moved(limits.lower), moved(limits.upper)};
 }

@@ -1,5 +1,6 @@
 // The one rule by which a row of users' numbers is judged. It is applied once, when the row is written, and
-// every later test of the row is a plain comparison. Multiplying a row by a power of two makes no difference.
+// every later test of the row is a plain comparison. It measures a row against its own coefficients, never
+// against 1.
 //
 //  - A row is *exact* if its coefficients are whole, or are a power of two times whole numbers below 2^32.
 //    Its limits hold as they are written: x + y ≤ 1.999999999 does not admit both.

@@ -16,6 +16,11 @@ bool Row::always_holds() const {
   return lower <= least && most <= upper;
 }
 
+bool Row::says_one_of() const {
+  const auto like_limit = [this](const Term& term) { return term.coefficient == lower; };
+  return lower == upper && !terms.empty() && std::ranges::all_of(terms, like_limit);
+}
+
 void Rows::close(double lower, double upper) {
   const auto variable = [](const Term& term) { return std::pair{term.group, term.label}; };
   const auto first = terms_.begin() + static_cast<std::ptrdiff_t>(starts_.back());

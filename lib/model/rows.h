@@ -38,6 +38,9 @@ struct Row {
   /// Whether the row holds even if its variables are free of their groups.
   [[nodiscard]] bool always_holds() const;
 
+  /// Whether the row says that exactly one of its variables is 1.
+  [[nodiscard]] bool says_one_of() const;
+
   [[nodiscard]] std::span<const Term> terms_of(int group) const {
     return {std::ranges::lower_bound(terms, group, {}, &Term::group),
             std::ranges::upper_bound(terms, group, {}, &Term::group)};

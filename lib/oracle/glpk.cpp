@@ -13,6 +13,7 @@
 #include "oracle/glpk.h"
 
 #include <glpk.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <climits>
@@ -523,7 +524,14 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   }
 
   // This build of GLPK has one state for all threads. So they take turns, and each leaves nothing behind.
+  // A child that was forked during another thread's turn has a state that nobody will finish, so it does
+  // without.
   static std::mutex turn;
+  static bool abandoned = false;
+  [[maybe_unused]] static const int handler = pthread_atfork(nullptr, nullptr, [] {
+    abandoned = !std::unique_lock{turn, std::try_to_lock};
+  });
+  if (abandoned) return {Status::unknown, By::glpk};
   const std::scoped_lock lock{turn};
   return Programs{}.with_program(token_, structure_, solve);
 }

@@ -26,13 +26,9 @@ class ConflictSearch {
   }
 
   std::vector<std::string> run() && {
-    std::vector<std::string> names;
-    if (!gather()) return names;
     std::vector<int> kept;
-    keep_needed(all_members(), kept, false);
-    std::ranges::sort(kept);
-    for (const int member : kept) names.push_back(members_.name(member));
-    return names;
+    if (gather()) keep_needed(all_members(), kept, false);
+    return members_.names(std::move(kept));
   }
 
  private:

@@ -3,9 +3,12 @@
 #include "model/checker.h"
 #include "model/status.h"
 #include "model/written_rows.h"
+#include "search/propagation.h"
 
 namespace amortix::detail {
 namespace {
+
+constexpr int kLastRank = std::numeric_limits<int>::max();
 
 /// The one constraint of a part.
 class PartRows final : public WrittenRows {
@@ -48,24 +51,35 @@ void Members::list_defining_rows() {
     throw Unsettled{};
 }
 
-Members::Member& Members::named(std::string name) {
+Members::Member& Members::named(std::string name, std::vector<int> rank) {
   const auto [item, is_new] = by_name_.try_emplace(name, size());
-  if (is_new) members_.push_back({std::move(name)});
+  if (is_new) members_.push_back({std::move(name), std::move(rank)});
   return members_[item->second];
 }
 
 void Members::add_row(RowId id, const Row& row) {
   if (is_defining(row)) return;
-  named(instance_.describe(id)).rows.push_back(rows_.size());
+  std::vector<int> rank{id.constraint};
+  rank.insert(rank.end(), id.key.begin(), id.key.end());
+  named(instance_.describe(id), std::move(rank)).rows.push_back(rows_.size());
   rows_.append(row);
 }
 
 void Members::add_forbidden(Place place) {
-  named(describe_forbidden(instance_, place)).forbidden.push_back(place);
+  named(describe_forbidden(instance_, place), {kLastRank, place.group, place.label})
+      .forbidden.push_back(place);
 }
 
 void Members::add_component(const Subproblem& component) {
-  named(std::string{component.kind}).components.push_back(component);
+  named(std::string{component.kind}, {kLastRank - 1, size()}).components.push_back(component);
+}
+
+std::vector<std::string> Members::names(std::vector<int> chosen) const {
+  std::ranges::sort(
+      chosen, {}, [this](int member) -> const auto& { return members_[member].rank; });
+  std::vector<std::string> names(chosen.size());
+  std::ranges::transform(chosen, names.begin(), [this](int member) { return members_[member].name; });
+  return names;
 }
 
 int Members::local(int group) {
@@ -114,10 +128,12 @@ bool Members::can_hold(std::span<const int> chosen, std::span<int> labels) {
 
   std::vector<int> found(groups_.size());
   Outcome outcome{Status::unknown, By::dual};
-  if (!labels.empty()) {
-    std::vector<double> preferences = scores;
-    for (int g = 0; g < std::ssize(groups_); ++g)
-      preferences[part_.layout.variable(g, labels[groups_[g]])] += 1;
+  std::vector<double> preferences = scores;
+  for (int g = 0; !labels.empty() && g < std::ssize(groups_); ++g)
+    preferences[part_.layout.variable(g, labels[groups_[g]])] += 1;
+  if (std::vector<double> struck = preferences; part_components_.empty())
+    outcome.status = Propagation{part_.layout, part_rows_, struck}.dive(found);
+  if (outcome.status == Status::unknown && !labels.empty()) {
     outcome = search_.maximise(
         part_, {.scores = preferences, .deadline = &deadline_, .accept_unproven = true}, found);
   }

@@ -27,7 +27,9 @@ class Members {
   void add_component(const Subproblem& component);
 
   [[nodiscard]] int size() const { return static_cast<int>(members_.size()); }
-  [[nodiscard]] const std::string& name(int member) const { return members_[member].name; }
+
+  /// The rows come first, in their constraints' order, and the forbidden labels last.
+  [[nodiscard]] std::vector<std::string> names(std::vector<int> chosen) const;
 
   /// Whether the chosen members can hold together. If so, and `labels` has one for every group, they are
   /// changed to keep those members, and as few are changed as is quickly found.
@@ -36,6 +38,7 @@ class Members {
  private:
   struct Member {
     std::string name;
+    std::vector<int> rank;
     std::vector<int> rows = {};
     std::vector<Place> forbidden = {};
     std::vector<Subproblem> components = {};
@@ -43,7 +46,7 @@ class Members {
 
   [[nodiscard]] bool is_defining(const Row& row) const;
   void list_defining_rows();
-  Member& named(std::string name);
+  Member& named(std::string name, std::vector<int> rank);
   void write_part(std::span<const int> chosen);
   int local(int group);
   void write_row(int row);

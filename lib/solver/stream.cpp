@@ -170,8 +170,8 @@ void Reply::solve(ProblemRef problem, const StreamOptions& options, Worker& work
 void Reply::explain(ProblemRef problem, const StreamOptions& options, Worker& worker) {
   if (!options.explain) return;
   explanation = detail::explain(worker.load(problem), answers[0].feasible(), answers[0].labels);
-  conflict.reset();
-  if (answers[0].status == Status::infeasible) conflict.emplace(worker.conflict(problem));
+  conflict_sought = answers[0].status == Status::infeasible;
+  conflict = conflict_sought ? worker.conflict(problem) : std::nullopt;
 }
 
 StreamState answer_stream(const Preset& preset, StreamFormat& format, WorkerPool& pool,

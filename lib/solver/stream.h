@@ -62,8 +62,8 @@ struct Reply {
   bool ranked = false;          ///< The best few were asked for.
   Explanation explanation{};
 
-  /// It is set for an infeasible problem that is explained, and holds no list if a limit came first.
-  std::optional<std::optional<std::vector<std::string>>> conflict;
+  bool conflict_sought = false;                      ///< The problem is infeasible, and was explained.
+  std::optional<std::vector<std::string>> conflict;  ///< There is none if a limit came first.
 };
 
 /// Reads the records of one stream, and prints their replies.

@@ -61,11 +61,6 @@ Rows over_binaries(const LinearProgram& program) {
   return rows;
 }
 
-bool is_one_of(const Row& row) {
-  const auto like_limit = [&](const Term& term) { return term.coefficient == row.lower; };
-  return row.lower == row.upper && !row.terms.empty() && std::ranges::all_of(row.terms, like_limit);
-}
-
 void add_group(ModelForm& form, int constraint, const std::vector<int>& columns) {
   const int group = form.structure.layout.groups();
   for (int label = 0; label < std::ssize(columns); ++label) {
@@ -97,7 +92,7 @@ std::vector<bool> form_groups(ModelForm& form, const Rows& rows) {
   std::vector<bool> is_group(rows.size());
   for (const int r : longest_first) {
     const auto is_taken = [&](const Term& term) { return static_cast<bool>(taken[term.group]); };
-    if (form.program.constraints[r].linking || !is_one_of(rows[r]) ||
+    if (form.program.constraints[r].linking || !rows[r].says_one_of() ||
         std::ranges::any_of(rows[r].terms, is_taken))
       continue;
     std::vector<int> members(rows[r].terms.size());

@@ -99,9 +99,10 @@ def test_threads_take_turns_in_a_glpk_without_thread_local_storage(amortix, exam
         """#include <atomic>
         #include <cstdlib>
         #include <dlfcn.h>
+        #include <fcntl.h>
         #include <unistd.h>
         static std::atomic<int> inside;
-        extern "C" const char* glp_config(const char*) { return nullptr; }
+        extern "C" const char* glp_config(const char*) { return close(creat("asked", 0600)), nullptr; }
         extern "C" int glp_simplex(void* problem, void* settings) {
           if (++inside > 1) std::abort();
           usleep(1000);
@@ -114,6 +115,7 @@ def test_threads_take_turns_in_a_glpk_without_thread_local_storage(amortix, exam
     table = "wine\n" + "".join(f"{gain}\n" for gain in range(60))
     run = ["solve", "--model", examples / "picnic.lp", "-", "--reuse", "none"]
     shared = amortix.under("env", "LD_PRELOAD=./plain.so").answers(*run, "--oracle", "glpk", "--threads", 4, stdin=table)
+    assert (tmp_path / "asked").exists()
     assert [answer["score"] for answer in shared] == [answer["score"] for answer in amortix.answers(*run, stdin=table)]
 
 

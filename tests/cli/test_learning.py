@@ -206,6 +206,8 @@ def test_both_layouts_of_universal_propositions_are_read_and_written_back(amorti
     bare = "\n".join("\t".join(line.split("\t")[:10]) for line in text.split("\n"))
     assert [amortix("predict", "--weights", "model", "-", stdin=given).stdout for given in (bare, text)] == [text, text]
     assert scores(amortix, schema, "other.conllu") == {"roles": 100}
+    unflagged = text.replace("\tY\t", "\t_\t", 1)
+    assert amortix("predict", "--weights", "model", "-", stdin=unflagged).stdout == unflagged != text
 
 
 @pytest.mark.parametrize("keys", [{"relation_labels": ["no", "And"], "no_relation": "no"}, {"multi_label": True}])

@@ -209,6 +209,39 @@ def test_a_last_row_that_sums_the_others_gets_a_warning(amortix, model, rows, wa
     assert (f":{line}: the last row is the sum of the others" in done.stderr, bool(done.stderr)) == (warned, warned)
 
 
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("x[0,1],y,z,notes\n1,5,2,3,", ":2: the row has more cells than the header"),
+        ("x[0,1],y,z,\n1,2,3,check\n1,5,2,3", ":3: column 4 has a value but no name"),
+    ],
+)
+def test_a_decimal_comma_does_not_slip_into_the_notes(amortix, model, table, message):
+    done = amortix(*model(LP), "-", stdin=table)
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("row", "best"),
+    [
+        ("x + y + 1000000 <= 1000001.999999999", 1),
+        ("x + y + 100000000000000 f <= 100000000000001.5", 1),
+        ("0.1 x + 0.2 y + 100000000 f <= 100000000.3", 2),
+    ],
+)
+def test_a_constant_in_a_row_costs_no_precision(amortix, model, row, best):
+    assert amortix.answers(*model(f"max\n x + y\nst\n {row}\nbounds\n f = 1\nbin\n x y\nend"))[0]["score"] == best
+
+
+def test_a_long_chain_of_consequences_is_one_conflict_in_its_own_order(amortix, model):
+    links = "".join(f" c{i}: x{i} - x{i + 1} <= 0\n" for i in range(400))
+    names = " ".join(f"x{i}" for i in range(401))
+    text = f"max\n x0\nst\n start: x0 >= 1\n{links} stop: x400 <= 0\n idle: p + q >= 1\nbin\n p q {names}\nend"
+    conflict = amortix.answers(*model(text), "--explain")
+    assert conflict[0]["conflict"] == ["start", *(f"c{i}" for i in range(400)), "stop"]
+
+
 def test_an_infeasible_model_names_its_conflict(amortix, model):
     text = "max\n - x - y + z + w\nst\n need: x + y >= 2\n fine: z + w <= 1\n cap: x + y <= 1\nbin\n x y z w\nend"
     assert amortix.answers(*model(text), "--explain")[0]["conflict"] == ["need", "cap"]

@@ -49,7 +49,7 @@ def test_a_run_waits_for_its_turn_and_keeps_what_was_saved_meanwhile(amortix, sa
     roles = ["--schema", examples / "roles.schema.json", examples / "roles.jsonl", "--split", "whole"]
     amortix.answers("solve", *roles, "--oracle", "glpk", "--cache", "other")
     prefix = amortix.under("strace", "-o", "/dev/null", "-e", f"inject=flock:error={fault}").prefix if fault else []
-    with (tmp_path / "kept.lock").open("w") as lock:
+    with (tmp_path / "kept.amortix-lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}  # The leak check cannot run under strace.
         run = subprocess.Popen([*prefix, amortix.path, *save, "kept"], cwd=tmp_path, stdout=subprocess.PIPE, env=environment)
@@ -57,7 +57,7 @@ def test_a_run_waits_for_its_turn_and_keeps_what_was_saved_meanwhile(amortix, sa
         with pytest.raises(subprocess.TimeoutExpired):
             run.wait(0.5)
         (tmp_path / "other").rename(tmp_path / "kept")
-        (tmp_path / "kept.lock").unlink()
+        (tmp_path / "kept.amortix-lock").unlink()
     run.communicate()
     assert run.returncode == 0
     assert "classes: 3" in amortix("cache", "info", "kept").stdout
@@ -65,8 +65,8 @@ def test_a_run_waits_for_its_turn_and_keeps_what_was_saved_meanwhile(amortix, sa
 
 
 def test_a_run_waits_for_no_lock_on_the_folder_or_on_another_file(amortix, save, tmp_path):
-    (tmp_path / "other.lock").touch()
-    locks = [os.open(path, os.O_RDONLY) for path in (tmp_path, tmp_path / "other.lock")]
+    (tmp_path / "other.amortix-lock").touch()
+    locks = [os.open(path, os.O_RDONLY) for path in (tmp_path, tmp_path / "other.amortix-lock")]
     for lock in locks:
         fcntl.flock(lock, fcntl.LOCK_EX)
     assert amortix.under("timeout", "60")(*save, "kept").returncode == 0

@@ -19,7 +19,8 @@ def _plain(value: Any) -> object:
         return float(value)
     if isinstance(value, bytes | bytearray):
         return value.decode(errors="replace")
-    return list(value) if hasattr(value, "__len__") and isinstance(value, Iterable) else str(value)
+    is_ordered = hasattr(value, "__len__") and isinstance(value, Iterable) and not isinstance(value, set | frozenset)
+    return list(value) if is_ordered else str(value)
 
 
 def _line(problem: Problem) -> bytes:

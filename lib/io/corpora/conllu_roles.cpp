@@ -28,10 +28,16 @@ std::string_view content(const ConlluWord& word, std::size_t column) {
 struct RoleColumns {
   static constexpr std::size_t kFlag = 8;
 
-  explicit RoleColumns(const ConlluSentence& sentence)
-      : flagged{std::ranges::any_of(sentence.words, has_flag)}, sense{flagged ? kFlag + 1 : kFlag + 2} {}
+  /// In a file that has flags, a sense in column 10 is enough. English has only "key=value" there.
+  RoleColumns(const ConlluSentence& sentence, bool file_has_flags)
+      : flagged{file_has_flags && std::ranges::any_of(sentence.words, shows_flagged_layout)},
+        sense{flagged ? kFlag + 1 : kFlag + 2} {}
 
   static bool has_flag(const ConlluWord& word) { return same_word(word.cells[kFlag], "Y"); }
+  static bool shows_flagged_layout(const ConlluWord& word) {
+    const std::string_view cell = content(word, kFlag + 1);
+    return has_flag(word) || (!cell.empty() && cell.find('=') == std::string_view::npos);
+  }
   [[nodiscard]] bool is_predicate(const ConlluWord& word) const {
     return has_flag(word) || !content(word, sense).empty();
   }
@@ -43,9 +49,12 @@ struct RoleColumns {
 class Roles final : public Corpus {
  public:
   Roles(const std::filesystem::path& path, Gold gold) : text_{path}, sentences_{parse_conllu(text_)} {
+    const bool has_flags = std::ranges::any_of(sentences_, [](const ConlluSentence& sentence) {
+      return std::ranges::any_of(sentence.words, RoleColumns::has_flag);
+    });
     bool has_senses = false;
     for (std::size_t s = 0; s < sentences_.size(); ++s) {
-      const RoleColumns& columns = columns_.emplace_back(sentences_[s]);
+      const RoleColumns& columns = columns_.emplace_back(sentences_[s], has_flags);
       std::size_t count = 0;
       for (int t = 0; t < std::ssize(sentences_[s].words); ++t) {
         has_senses |= sentences_[s].words[t].cells.size() > columns.sense;

@@ -42,8 +42,8 @@ void AnswerWriter::write(const Record& record, const Reply& reply, std::string& 
                 plain_number(json, answer.bound), "by", to_string(answer.by));
     if (answer.feasible()) write_labels(record.problem.read(), answer.labels, json);
     if (reply.ranked) write_best(record.problem.read(), reply, json);
-    if (reply.conflict && *reply.conflict) json.fields("conflict", **reply.conflict);
-    if (reply.conflict && !*reply.conflict) json.fields("conflict", [&] { json.raw("null"); });
+    if (reply.conflict) json.fields("conflict", *reply.conflict);
+    if (reply.conflict_sought && !reply.conflict) json.fields("conflict", [&] { json.raw("null"); });
     if (reply.explanation.broken.empty()) return;
     json.key("explain");
     json.record("broken", reply.explanation.broken, "cost", plain_number(json, reply.explanation.cost));

@@ -244,7 +244,9 @@ class LpParser {
     fail(fmt::format("the quadratic term in {:?} is not supported; the model must be linear", name));
   }
   [[noreturn]] void unexpected(std::string_view wanted) const {
-    fail(fmt::format("expected {}, but found {:?}", wanted, token_.text.substr(0, 60)));
+    const bool after_name = token_.kind == LpToken::Kind::colon;
+    fail(fmt::format("expected {}, but found {:?}{}", wanted, token_.text.substr(0, 60),
+                     after_name ? "; a row's name can have no space, + or -" : ""));
   }
   [[noreturn]] void fail(const std::string& cause) const { throw LineError{token_.line, cause}; }
 

@@ -155,6 +155,7 @@ class ObjectiveTable final : public ProblemFormat {
   }
 
   void read_cells(Record& record, LineReader& lines) {
+    const bool too_long = cells_.size() > columns_.size();
     while (cells_.size() > columns_.size() && cells_.back().empty()) cells_.pop_back();
     const auto may_be_missing = [](const Column& column) { return column.ignored || column.name.empty(); };
     while (cells_.size() < columns_.size() && may_be_missing(columns_[cells_.size()])) cells_.emplace_back();
@@ -170,10 +171,13 @@ class ObjectiveTable final : public ProblemFormat {
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       auto& [name, variable, is_id, ignored] = columns_[i];
       if (variable) record.problem.write().changes.push_back({number(name, cells_[i]), *variable});
-      if (i == 0 || ignored || !name.empty() || cells_[i].empty()) continue;
+      if (i == 0 || variable || is_id || cells_[i].empty()) continue;
       // A number here may be the second half of one that a decimal comma has split.
-      if (!complete_ || to_number(cells_[i]))
+      if (name.empty() && (!complete_ || to_number(cells_[i])))
         throw Error{fmt::format("column {} has a value but no name", i + 1)};
+      if (too_long && to_number(cells_[i]))
+        throw Error{"the row has more cells than the header; a decimal comma may have split a number"};
+      if (ignored) continue;
       lines.warn(record.line, fmt::format("column {} has no name, so it is ignored", i + 1));
       ignored = true;
     }

@@ -16,7 +16,8 @@ class Totals {
     const std::size_t point = text.find('.');
     const bool rounded =
         point != std::string_view::npos && text.find_first_of("eE") == std::string_view::npos;
-    const double unit = rounded ? std::pow(0.1, static_cast<double>(text.size() - point - 1)) : 0;
+    double unit = rounded ? 1 : 0;
+    for (std::size_t decimal = point + 1; rounded && decimal < text.size(); ++decimal) unit *= 0.1;
     row_.push_back({value, unit / 2 + kRounding * std::abs(value)});
   }
 

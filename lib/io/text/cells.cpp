@@ -17,8 +17,8 @@ bool split_row(std::string_view line, char separator, std::vector<std::string>& 
   };
   if (csv_parse(&parser, line.data(), line.size(), add, nullptr, &cells) != line.size())
     throw std::bad_alloc{};
-  // Only the strict mode reports an open quote. Until here, it would also have refused a cell such as: 5"
-  // disk.
+  // Only the strict mode reports an open quote. It is turned on this late, since it would also refuse a quote
+  // inside a cell, such as an inch mark.
   csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   return csv_fini(&parser, add, nullptr, &cells) == 0;
 }
