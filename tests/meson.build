@@ -25,6 +25,8 @@ library_tests = executable(
   'library_tests',
   [
     'constraints/transitivity_test.cpp',
+    'diagram/compile_test.cpp',
+    'diagram/paths_test.cpp',
     'io/json/writer_test.cpp',
     'io/models/lp_writer_test.cpp',
     'io/read_test.cpp',
@@ -43,6 +45,7 @@ library_tests = executable(
     'search/engine_test.cpp',
     'search/line_search_test.cpp',
     'solver/allocation_test.cpp',
+    'solver/compiling_test.cpp',
     'solver/conflict_test.cpp',
     'solver/solver_test.cpp',
     'solver/worker_pool_test.cpp',
@@ -57,7 +60,7 @@ library_tests = executable(
   ],
   link_with: support,
   dependencies: [test_dep, plain_glpk_dep, eigen_dep, hwy_dep],
-  override_options: [quick_to_compile, 'unity_size=16'], # Two units keep two cores busy.
+  override_options: [quick_to_compile, 'unity_size=18'], # Two units keep two cores busy.
   build_by_default: false,
 )
 

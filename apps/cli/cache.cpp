@@ -14,16 +14,18 @@
 namespace amortix::cli {
 
 void describe_cache(const std::string& path) {
-  Solver solver{{.oracle = BaseSolver::glpk}};  // With this oracle, a class costs nothing to set up.
+  Solver solver;
   solver.load_cache(path);
   std::vector<CacheStatistics> classes = solver.statistics().caches;
   std::ranges::stable_sort(classes, std::greater{}, &CacheStatistics::entries);
   CacheStatistics total;
   std::string table =
       fmt::format("{:>10}{:>10}{:>11}{:>10}  kind\n", "variables", "rows", "solutions", "entries");
+
   for (const CacheStatistics& item : classes) {
-    table += fmt::format("{:10}{:10}{:11}{:10}  {}\n", item.variables, item.rows, item.solutions,
-                         item.entries, detail::json_string(item.kind));
+    table += fmt::format("{:10}{:10}{:11}{:10}  {}{}\n", item.variables, item.rows, item.solutions,
+                         item.entries, detail::json_string(item.kind),
+                         item.nodes > 0 ? fmt::format(", with a diagram of {} nodes", item.nodes) : "");
     total.solutions += item.solutions;
     total.entries += item.entries;
     total.bytes += item.bytes;
@@ -34,9 +36,7 @@ void describe_cache(const std::string& path) {
 }
 
 void merge_caches(const MergeRequest& request) {
-  Options options = request.options;
-  options.oracle = BaseSolver::glpk;
-  Solver solver{options};
+  Solver solver{request.options};
   expect_replaceable(request.output);
   const FileLock lock{request.output};
   if (std::filesystem::exists(request.output)) solver.load_cache(request.output);

@@ -104,6 +104,7 @@ void add_inspect(CLI::App& app) {
       app, "inspect", "Show the components, classes and coupling rows of one problem", *request);
   add_split_options(command, request->options);
   add_link(command, request->source);
+  add_cache_memory(command, request->options);
   command.footer(
       "Examples:\n  amortix inspect --model plan.lp\n  amortix inspect --schema roles.schema.json "
       "scores.jsonl --split coarse");

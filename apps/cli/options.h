@@ -51,7 +51,7 @@ inline void add_split_options(CLI::App& command, Options& options) {
       {{"auto", Split::automatic}, {"whole", Split::whole}, {"coarse", Split::coarse}, {"fine", Split::fine}},
       "How a problem is cut into components (default: auto, the fastest)");
   add_choice(command, "--oracle", options.oracle,
-             {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}},
+             {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}, {"diagram", BaseSolver::diagram}},
              "Every component's base solver (default: auto)");
 }
 

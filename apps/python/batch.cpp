@@ -95,33 +95,62 @@ class Results {
   Array status_, by_, score_, bound_, labels_, relations_;
 };
 
+/// Solves the problems from `next` to `end` of a batch.
+template <class Task>
+struct Share {
+  /// Reads a problem into a lane, where it stays until its answer is written.
+  detail::ProblemRef read(std::size_t index, std::size_t lane) {
+    if (signals.raised()) throw Error{"interrupted"};
+    problems[lane].clear();
+    batch.read(index, places[lane], problems[lane]);
+    if (index + 1 < end) batch.prefetch(index + 1);
+    return detail::Access::refer(task, problems[lane]);
+  }
+
+  void solve(detail::Worker& worker, std::size_t& next) {
+    typename Task::Answer answer;
+    const auto pose = [&](std::size_t index, std::size_t lane) {
+      return worker.pose(read(index, lane), lane);
+    };
+    const auto give = [&](std::size_t index, std::size_t lane, const detail::Instance& instance,
+                          const Result& result, detail::Labels labels) {
+      instance.preset->unpack(instance, labels, static_cast<Result&>(answer) = result);
+      results.write(task, index, places[lane], answer);
+    };
+    while (next < end) worker.solve_some(next, end, pose, give);
+  }
+
+  void solve_best(detail::Worker& worker, std::size_t& next, int best) {
+    for (; next < end; ++next) {
+      std::vector<typename Task::Answer> answers;
+      worker.solve_best(
+          read(next, 0), best, [&]() -> auto& { return answers.emplace_back(); });
+      // No further answer exists, unless a limit has cut the list short.
+      typename Task::Answer none;
+      none.status = detail::is_proven(answers.back().status) ? Status::infeasible : Status::unknown;
+      answers.resize(best, none);
+      for (int rank = 0; rank < best; ++rank)
+        results.write(task, next * best + rank, places[0], answers[rank]);
+    }
+  }
+
+  const Task& task;
+  const Batch& batch;
+  const Results& results;
+  const Signals& signals;
+  std::size_t end;
+  std::array<typename Task::Problem, detail::kLanes> problems{};
+  std::array<Places, detail::kLanes> places{};
+};
+
 template <class Task>
 void solve_all(const Task& task, const Batch& batch, const Results& results, int best, Session& session) {
   std::size_t count = batch.size();
   detail::Access::workers(session.solver)
       .run_batch(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
         session.signals.poll();
-        typename Task::Problem problem;
-        typename Task::Answer answer;
-        for (Places places; next < end; ++next) {
-          if (session.signals.raised()) throw Error{"interrupted"};
-          problem.clear();
-          batch.read(next, places, problem);
-          if (next + 1 < end) batch.prefetch(next + 1);
-          if (best == 0) {
-            worker.solve(detail::Access::refer(task, problem), answer);
-            results.write(task, next, places, answer);
-            continue;
-          }
-          std::vector<typename Task::Answer> answers;
-          worker.solve_best(
-              detail::Access::refer(task, problem), best, [&]() -> auto& { return answers.emplace_back(); });
-          // No further answer exists, unless a limit has cut the list short.
-          answer.status = detail::is_proven(answers.back().status) ? Status::infeasible : Status::unknown;
-          answers.resize(best, answer);
-          for (int rank = 0; rank < best; ++rank)
-            results.write(task, next * best + rank, places, answers[rank]);
-        }
+        Share<Task> share{task, batch, results, session.signals, end};
+        best == 0 ? share.solve(worker, next) : share.solve_best(worker, next, best);
       });
 }
 

@@ -11,6 +11,7 @@
 #include "bench/peers/plain_glpk.h"
 #include "bench/peers/python_peers.h"
 #include "bench/timing.h"
+#include "io/store/stored.h"
 #include "model/argmax.h"
 
 namespace amortix::bench {
@@ -89,11 +90,38 @@ void time_prefixes(const Workload& workload, Race& race) {
 double tail_of(const Workload& workload, int rounds) {
   std::vector<double> tails(rounds);
   for (double& tail : tails) {
-    std::vector<double> times = workload.time_each();
+    Solver solver;
+    std::vector<double> times = workload.time_each(solver);
     std::ranges::sort(times);
     tail = 1e6 * times[times.size() * 999 / 1000];
   }
   return median(tails);
+}
+
+/// Times the stream from the cache that a cold run leaves, if that run compiled its only class.
+std::optional<Race::Compiled> time_compiled(const Workload& workload, int rounds) {
+  Solver cold;
+  workload.solve(cold, workload.problems);
+  const Statistics statistics = cold.statistics();
+  if (statistics.caches.empty() || 2 * statistics.caches[0].diagram_queries < statistics.problems) return std::nullopt;
+  const std::string saved = detail::encode_cache(detail::Access::workers(cold));
+
+  Race::Compiled compiled{statistics.caches[0].nodes};
+  const auto microseconds = [&](const std::function<void(Solver&)>& solve) {
+    std::vector<double> times(rounds);
+    for (double& time : times) {
+      Solver solver;
+      detail::Input input{"the saved cache", saved};
+      detail::decode_cache(input, detail::Access::workers(solver));
+      solve(solver);
+      time = 1e6 * solver.statistics().solve_seconds / static_cast<double>(workload.problems);
+      compiled.solver_calls += solver.statistics().solver_calls;
+    }
+    return median(times);
+  };
+  compiled.batch_microseconds = microseconds([&](Solver& solver) { workload.solve(solver, workload.problems); });
+  compiled.single_microseconds = microseconds(workload.time_each);
+  return compiled;
 }
 
 }  // namespace
@@ -138,6 +166,7 @@ Race race(const Workload& workload, const RaceSettings& settings, const ShowProg
   }
   time_prefixes(workload, race);
   race.tail_microseconds = tail_of(workload, settings.rounds);
+  race.compiled = time_compiled(workload, settings.rounds);
   return race;
 }
 

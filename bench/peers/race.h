@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,11 +26,20 @@ struct Peer {
 };
 
 struct Race {
+  /// amortix with a saved diagram.
+  struct Compiled {
+    std::size_t nodes = 0;
+    double batch_microseconds = 0;
+    double single_microseconds = 0;  ///< With a call for each problem.
+    std::int64_t solver_calls = 0;
+  };
+
   std::string stream;
   std::size_t problems = 0;
   std::vector<Peer> peers;       ///< amortix first.
   double tail_microseconds = 0;  ///< The 99.9th percentile of amortix's time for one problem.
   double warm_glpk_median_microseconds = 0;
+  std::optional<Compiled> compiled = std::nullopt;
 };
 
 struct RaceSettings {

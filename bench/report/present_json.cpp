@@ -47,9 +47,17 @@ void write_json(JsonWriter& json, const Peer& item) {
               item.capped, "amortix_microseconds", item.amortix_microseconds, "note", item.note);
 }
 
+void write_json(JsonWriter& json, const Race::Compiled& item) {
+  json.record("nodes", item.nodes, "batch_microseconds", item.batch_microseconds, "single_microseconds",
+              item.single_microseconds, "solver_calls", item.solver_calls);
+}
+
 void write_json(JsonWriter& json, const Race& item) {
-  json.record("stream", item.stream, "problems", item.problems, "peers", item.peers, "tail_microseconds",
-              item.tail_microseconds, "warm_glpk_median_microseconds", item.warm_glpk_median_microseconds);
+  json.object([&] {
+    json.fields("stream", item.stream, "problems", item.problems, "peers", item.peers, "tail_microseconds",
+                item.tail_microseconds, "warm_glpk_median_microseconds", item.warm_glpk_median_microseconds);
+    if (item.compiled) json.fields("compiled", *item.compiled);
+  });
 }
 
 void write_json(JsonWriter& json, const Course& item) {

@@ -29,9 +29,9 @@ class SecondLabels final : public Oracle {
   SecondLabels() { layout.add(kGroups, kLabels); }
 
   Outcome maximise(const Query& query, std::span<int> labels) override {
-    if (silent) return {Status::unknown, By::table};
+    if (silent) return {Status::unknown, By::oracle};
     for (int g = 0; g < kGroups; ++g) labels[g] = 1 + argmax(layout.of(query.scores, g).subspan(1));
-    return {Status::optimal, By::table};
+    return {Status::optimal, By::oracle};
   }
 
   Layout layout;

@@ -25,8 +25,8 @@ struct Workload {
   /// Solves the first problems as one batch, and gives the scores; NaN where it is infeasible.
   std::function<std::vector<double>(Solver&, std::size_t count)> solve;
 
-  /// Solves them one by one, from cold, and gives the seconds of each.
-  std::function<std::vector<double>()> time_each;
+  /// Solves them one by one, and gives the seconds of each.
+  std::function<std::vector<double>(Solver&)> time_each;
 
   Gold gold;
 };
@@ -45,8 +45,7 @@ Workload make_workload(const std::string& name, const Task& task, std::vector<ty
     std::ranges::transform(answers, scores.begin(), &Result::score);
     return scores;
   };
-  const auto time_each = [task, problems] {
-    Solver solver;
+  const auto time_each = [task, problems](Solver& solver) {
     std::vector<double> times(problems->size());
     std::ranges::transform(*problems, times.begin(), [&](const auto& problem) {
       return seconds_of([&] { return solver.solve(task, problem); });

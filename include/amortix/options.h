@@ -19,8 +19,9 @@ enum class Split {
 
 /// What solves a component when its cache cannot.
 enum class BaseSolver {
-  automatic,  ///< An argmax, a table or GLPK, whichever fits the component.
+  automatic,  ///< GLPK, until compiling the component's class into a decision diagram pays.
   glpk,       ///< Always GLPK.
+  diagram,    ///< Always a diagram. One that outgrows `Options::cache_memory` is an error.
 };
 
 /// A theorem that says when a cached solution is optimal for new scores; see docs/method.md.
@@ -40,8 +41,9 @@ struct Options {
   /// this share of itself. Such an answer is `bounded`.
   double epsilon = 0;
 
-  /// The bytes that all classes and their caches may hold together. If unset: 64 MiB, or what loaded
-  /// caches need if that is more.
+  /// The bytes that all classes, their caches and their diagrams may hold together, also while one is
+  /// compiled. If unset: 64 MiB, or what loaded caches need if that is more, and another 64 MiB to compile
+  /// in.
   std::optional<std::size_t> cache_memory = std::nullopt;
 
   /// Seconds for each problem.

@@ -18,11 +18,12 @@ enum class By {
   dual,       ///< Multipliers, or oracles of several kinds, led to an answer that met the bound.
   branching,  ///< Branching closed the gap that the multipliers left.
   cache,      ///< A reuse condition vouched for an earlier solution.
-  table,      ///< The class is tiny, and all of its solutions were scored.
+  table,      ///< It is no longer given: such problems are settled by a diagram.
   glpk,       ///< GLPK solved the whole problem, or every component.
   viterbi,    ///< The best path kept the counts.
   oracle,     ///< A user's oracle solved every component.
   spans,      ///< The best choice of spans that do not clash kept the other constraints.
+  diagram,    ///< The best path through the decision diagram of the whole problem, or of every component.
 };
 
 [[nodiscard]] std::string_view to_string(Status status);

@@ -21,7 +21,7 @@ struct ConditionStatistics {
 /// The traffic of one class of components.
 struct CacheStatistics {
   std::string kind;    ///< "whole", "entities", ...; "evicted" sums the classes that are gone.
-  std::string oracle;  ///< What answers a miss: "one-of", "table", "glpk" or "user".
+  std::string oracle;  ///< What answers a miss: "one-of", "diagram", "glpk" or "user".
   int variables = 0;
   int rows = 0;
   std::int64_t queries = 0;
@@ -33,7 +33,10 @@ struct CacheStatistics {
   std::int64_t work = 0;         ///< Counted operations of the cache: scans, conditions and upkeep.
   std::int64_t oracle_work = 0;  ///< And of the base oracle.
   std::map<Condition, ConditionStatistics> conditions;
-  ConditionStatistics approximate;  ///< Reuse under `Options::epsilon`.
+  ConditionStatistics approximate;   ///< Reuse under `Options::epsilon`.
+  std::size_t nodes = 0;             ///< Of the class's decision diagram, if it has one.
+  std::int64_t compile_work = 0;     ///< Counted operations of all attempts to compile it.
+  std::int64_t diagram_queries = 0;  ///< The queries that the diagram answered.
 };
 
 /// A solver's totals since it was made.

@@ -28,7 +28,9 @@ class LineStream final : public StreamFormat {
 
   bool take(Record& record) override {
     try {
-      return reader_->take(lines_, record);
+      const bool taken = reader_->take(lines_, record);
+      record.coming = lines_.lines_left();
+      return taken;
     } catch (const BadLine& bad) {
       if (!keep_going_) throw;
       record.reset(lines_.number());

@@ -75,14 +75,14 @@ std::vector<std::string> words_between(Words words, std::span<const int> ends, S
 }
 
 /// A node and those above it.
-std::vector<int> ancestry(std::span<const Node> tree, int node) {
+std::vector<int> ancestry(std::span<const TreeWord> tree, int node) {
   std::vector<int> nodes;
   for (; node >= 0 && nodes.size() < kLongestPath; node = tree[node].head) nodes.push_back(node);
   return nodes;
 }
 
 /// The relations on the way up from `from`, and down to `to`.
-std::string path_between(std::span<const Node> tree, int from, int to) {
+std::string path_between(std::span<const TreeWord> tree, int from, int to) {
   const std::vector<int> up = ancestry(tree, from);
   const std::vector<int> down = ancestry(tree, to);
   const auto top = std::ranges::find_first_of(up, down);
@@ -95,7 +95,7 @@ std::string path_between(std::span<const Node> tree, int from, int to) {
 }
 
 /// The lemma of the nearest preposition or conjunction that hangs from a node.
-std::string_view marker_of(std::span<const Node> tree, int node) {
+std::string_view marker_of(std::span<const TreeWord> tree, int node) {
   for (int t = node - 1; t >= std::max(0, node - kMostWords); --t) {
     if (tree[t].head == node && (tree[t].relation == "case" || tree[t].relation == "mark"))
       return tree[t].lemma;
@@ -191,10 +191,10 @@ Features pair_features(Words words, std::span<const Span> entities, std::span<co
   return std::move(add.features);
 }
 
-Features role_features(std::span<const Node> tree, int predicate, std::string_view sense, int token) {
+Features role_features(std::span<const TreeWord> tree, int predicate, std::string_view sense, int token) {
   Builder add;
-  const Node& node = tree[token];
-  const Node& verb = tree[predicate];
+  const TreeWord& node = tree[token];
+  const TreeWord& verb = tree[predicate];
   const std::string path = path_between(tree, token, predicate);
   const std::string_view marker = marker_of(tree, token);
   const bool before = token < predicate;

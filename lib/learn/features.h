@@ -14,7 +14,7 @@ namespace amortix::detail {
 inline constexpr std::string_view kTemplates = "templates 1";
 
 /// A word in a dependency tree.
-struct Node {
+struct TreeWord {
   std::string_view lemma;
   std::string_view tag;
   std::string_view morphology;
@@ -30,7 +30,7 @@ using Words = std::span<const std::string>;
 /// `ends` gives, for each token, the end of the first entity that starts there, or 0.
 [[nodiscard]] Features pair_features(Words words, std::span<const Span> entities, std::span<const int> ends,
                                      int head, int tail);
-[[nodiscard]] Features role_features(std::span<const Node> tree, int predicate, std::string_view sense,
+[[nodiscard]] Features role_features(std::span<const TreeWord> tree, int predicate, std::string_view sense,
                                      int token);
 
 }  // namespace amortix::detail

@@ -3,6 +3,7 @@
 // example always goes to the same worker, whose caches know it.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <span>
@@ -15,7 +16,7 @@ namespace amortix::detail {
 
 class Inference {
  public:
-  /// Thrown by `answer` once `Options::stop` says so.
+  /// Thrown instead of an answer once `Options::stop` says so.
   struct Stopped {};
 
   struct Answer {
@@ -32,8 +33,16 @@ class Inference {
   /// It is valid until the next call in this thread.
   Answer answer(std::size_t example, Query query, double cost);
 
-  /// Calls `visit(example)` for each of `order`, on all threads.
-  void each_example(std::span<const std::size_t> order, const std::function<void(std::size_t)>& visit);
+  /// Gives an example's query. Its scores may lie in `room`, which lasts until the answer has been taken.
+  using Ask = std::function<Query(std::size_t example, std::vector<double>& room)>;
+  using Take = std::function<void(std::size_t example, const Query& query, const Answer& answer)>;
+
+  /// Answers each example of `order` in that way, on all threads. Examples of one model share passes over its
+  /// diagram, so `ask` runs ahead of `take`, and may be called twice for one example.
+  void answer_each(std::span<const std::size_t> order, double cost, const Ask& ask, const Take& take);
+
+  /// Says that a pass over all examples begins.
+  void begin_pass();
 
   [[nodiscard]] Statistics statistics() const { return pool_.statistics(); }
 
@@ -45,9 +54,14 @@ class Inference {
     return pool_.workers[example % pool_.workers.size()];
   }
 
+  Query pose(std::size_t example, Query query, double cost, std::size_t lane);
+  Answer checked(const Worker& worker, const Query& query, const Instance& instance, const Result& result,
+                 Labels labels);
+
   std::span<const Example> examples_;
   WorkerPool pool_;
-  std::vector<std::vector<double>> scores_;  // One list for each worker.
+  std::vector<std::array<std::vector<double>, kLanes>>
+      scores_;  // It has a list for each lane of each worker.
 };
 
 }  // namespace amortix::detail

@@ -45,11 +45,19 @@ class Svm final : public Learner {
       for (const std::size_t i : order_.shuffled()) descend(examples_[i], sets_[i]);
     }
     const bool still = narrow_ || (passes_left == 0 && pass.number > 1);
+    std::ranges::for_each(sets_, drop_idle);
+    const auto ask = [&](std::size_t i, std::vector<double>& scores) {
+      return query_for(i, scores, inference.epsilon, !still);
+    };
+    const auto take = [&](std::size_t i, const Query& query, const Inference::Answer& answer) {
+      extend(i, query.scores, answer, still && inference.epsilon == 0);
+    };
     if (still) {
-      inference.each_example(order_.indices, [&](std::size_t i) { extend(i, inference, false); });
+      inference.answer_each(order_.indices, 1, ask, take);
     } else {
-      for (const std::size_t i : order_.indices) {
-        extend(i, inference, true);
+      for (std::vector<double> scores; const std::size_t i : order_.indices) {
+        const Query query = ask(i, scores);
+        take(i, query, inference.answer(i, query, 1));
         descend(examples_[i], sets_[i]);
       }
     }
@@ -85,6 +93,7 @@ class Svm final : public Learner {
     Eigen::MatrixXd curvature;  // Ψ_a·Ψ_b + 1/2C
     double total = 0;           // A
     double slack = 0;           // ξ, or its upper bound where a limit left it open
+    double most_violation = 0;  // This is the largest among its members when it was last asked about.
     bool growing = true;        // If so, an old answer is unlikely to be the best, and inference is exact.
   };
 
@@ -112,30 +121,32 @@ class Svm final : public Learner {
     example.add(amounts_, weights_);
   }
 
-  /// Adds an example's most violated labelling to its working set, and sets its slack.
-  void extend(std::size_t i, Inference& inference, bool accept_unproven) {
-    const Example& example = examples_[i];
+  /// The query for an example's most violated labelling, with that of its working set as the incumbent.
+  Query query_for(std::size_t i, std::vector<double>& scores, double epsilon, bool accept_unproven) {
     WorkingSet& set = sets_[i];
-    drop_idle(set);
-    std::vector<double> scores;
-    example.score(weights_, scores);
-    Query query{
-        .scores = scores, .epsilon = set.growing ? 0 : inference.epsilon, .accept_unproven = accept_unproven};
-    double most = -kInfinity;
+    examples_[i].score(weights_, scores);
+    Query query{.scores = scores, .epsilon = set.growing ? 0 : epsilon, .accept_unproven = accept_unproven};
+    set.most_violation = -kInfinity;
     for (const Member& member : set.members) {
       const double value = violation(member, scores);
-      if (value > most) query.incumbent = member.labels;
-      most = std::max(most, value);
+      if (value > set.most_violation) query.incumbent = member.labels;
+      set.most_violation = std::max(set.most_violation, value);
     }
+    return query;
+  }
 
-    const auto [instance, labels, gap] = inference.answer(i, query, 1);
-    set.slack = accept_unproven || inference.epsilon > 0 ? 0 : gap;
+  /// Adds the answer to that query to the working set, and sets its slack.
+  void extend(std::size_t i, Objective scores, const Inference::Answer& answer, bool exact) {
+    const Example& example = examples_[i];
+    WorkingSet& set = sets_[i];
+    const auto& [instance, labels, gap] = answer;
+    set.slack = exact ? gap : 0;
     if (labels.empty()) return;
     Member member{{labels.begin(), labels.end()}, {instance, example.gold, labels}};
     const double value = violation(member, scores);
-    set.growing = value > most && value > set.total / (2 * c_);
+    set.growing = value > set.most_violation && value > set.total / (2 * c_);
     if (set.growing) admit(example, std::move(member), set);
-    set.slack = std::max(0.0, std::max(most, value) + set.slack);
+    set.slack = std::max(0.0, std::max(set.most_violation, value) + set.slack);
   }
 
   /// Δ − w·Ψ, where `scores` is Φ w.

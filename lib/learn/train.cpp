@@ -45,6 +45,7 @@ Training train(const Examples& examples, const TrainOptions& options) {
       inference.epsilon = exact ? 0 : epsilon;
       pass.estimated = inference.epsilon > 0;
       if (exact) epsilon *= options.epsilon_decay;
+      inference.begin_pass();
       settled = learner->run(inference, passes - pass.number, pass);
       converged = settled && !pass.estimated;
       pass.unproven = inference.unproven.exchange(0);

@@ -13,6 +13,13 @@ namespace amortix::detail {
 
 /// Where the groups and variables of a reordered structure came from.
 struct Renaming {
+  /// The reordered structure's groups, in the order that they had before.
+  [[nodiscard]] std::vector<int> former_order() const {
+    std::vector<int> order(groups.size());
+    for (int g = 0; const int former : groups) order[former] = g++;
+    return order;
+  }
+
   std::vector<int> groups;
   std::vector<int> variables;
 };

@@ -24,6 +24,8 @@ struct Plan {
   bool costly_components = false;  ///< The coarse components are hard, and the whole far harder.
   bool user_components = false;    ///< The rows do not say everything, so the whole cannot go to one solver.
   bool then_coarse = false;        ///< Where `fine` leaves a gap, `coarse` is a better try than the whole.
+  bool blocks = false;             ///< It is a model of several blocks, which few rows link.
+  bool one_class = false;          ///< All problems of this preset have the same rows, as a model's do.
 };
 
 /// The names of groups that are no list's items, such as a model's.

@@ -45,7 +45,8 @@ constexpr int kPivotsPerSlice = 1000;
 // Work, fitted to timings of small and mid-sized programs.
 constexpr std::int64_t kWorkPerCall = 2000;
 constexpr std::int64_t kWorkPerEntry = 20;
-constexpr std::int64_t kWorkPerPivotEntry = 2;
+constexpr std::int64_t kWorkPerPivotEntry = 4;
+constexpr std::int64_t kWorkPerNode = 50'000;
 constexpr std::int64_t kWorkPerNodeEntry = 150;
 
 // These limits keep a thread's programs to a few tens of MiB.
@@ -207,8 +208,8 @@ class Program {
   std::int64_t take_work() {
     const std::int64_t pivots = glp_get_it_cnt(lp());
     glp_set_it_cnt(lp(), 0);
-    return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry +
-                                      std::exchange(nodes_, 0) * kWorkPerNodeEntry);
+    return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry) +
+           std::exchange(nodes_, 0) * (kWorkPerNode + entries_ * kWorkPerNodeEntry);
   }
 
  private:

@@ -4,7 +4,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "amortix/result.h"
 #include "model/deadline.h"
@@ -14,6 +16,8 @@
 namespace amortix::detail {
 
 class RowPool;
+
+using Labellings = std::vector<std::vector<int>>;
 
 struct Query {
   /// Masks and branching fix variables through `kForbidden`. A class's own oracles get a score for every
@@ -55,6 +59,10 @@ class Oracle {
   /// Writes a label for each group if the outcome is feasible, and may write anything if not.
   /// `labels` does not overlap the incumbent.
   virtual Outcome maximise(const Query& query, std::span<int> labels) = 0;
+
+  /// The `count` best labellings, best first, or all if there are fewer. Most oracles cannot list them, and
+  /// any may decline. They are then found by one query after another; see search/ranking.h.
+  virtual std::optional<Labellings> rank(const Query& /*query*/, int /*count*/) { return std::nullopt; }
 };
 
 }  // namespace amortix::detail

@@ -13,14 +13,17 @@ RenamedOracle::RenamedOracle(Oracle& oracle, const Layout& inner, const Layout& 
       scores_(inner.variables()),
       labels_(inner.groups()) {}
 
-Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
-  Objective scores = query.scores;
+void RenamedOracle::take_scores(Objective scores) {
   std::vector<double> expanded;
   if (scores.size() < scores_.size()) {
     outer_.expand(scores, expanded);
     scores = expanded;
   }
   for (std::size_t j = 0; j < scores_.size(); ++j) scores_[j] = scores[renaming_.variables[j]];
+}
+
+Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
+  take_scores(query.scores);
   const std::vector<int> incumbent = inward(query.incumbent), excluded = inward(query.excluded);
   const Outcome outcome = oracle_.maximise({.scores = scores_,
                                             .incumbent = incumbent,
@@ -29,11 +32,25 @@ Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
                                             .epsilon = query.epsilon,
                                             .pool = query.pool},
                                            labels_);
-  for (int g = 0; outcome.feasible() && g < inner_.groups(); ++g) {
-    const int group = renaming_.groups[g];
-    labels[group] = renaming_.variables[inner_.variable(g, labels_[g])] - outer_.variable(group, 0);
-  }
+  if (outcome.feasible()) outward(labels_, labels);
   return outcome;
+}
+
+std::optional<Labellings> RenamedOracle::rank(const Query& query, int count) {
+  take_scores(query.scores);
+  std::optional<Labellings> best = oracle_.rank({.scores = scores_, .deadline = query.deadline}, count);
+  for (std::size_t i = 0; best && i < best->size(); ++i) {
+    labels_ = (*best)[i];
+    outward(labels_, (*best)[i]);
+  }
+  return best;
+}
+
+void RenamedOracle::outward(Labels inner, std::span<int> labels) const {
+  for (int g = 0; g < inner_.groups(); ++g) {
+    const int group = renaming_.groups[g];
+    labels[group] = renaming_.variables[inner_.variable(g, inner[g])] - outer_.variable(group, 0);
+  }
 }
 
 std::vector<int> RenamedOracle::inward(Labels labels) const {

@@ -15,11 +15,15 @@ class RenamedOracle final : public Oracle {
   RenamedOracle(Oracle& oracle, const Layout& inner, const Layout& outer, Renaming renaming);
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
+  std::optional<Labellings> rank(const Query& query, int count) override;
 
+  [[nodiscard]] const Renaming& renaming() const { return renaming_; }
   [[nodiscard]] std::size_t bytes() const;
 
  private:
+  void take_scores(Objective scores);
   [[nodiscard]] std::vector<int> inward(Labels labels) const;
+  void outward(Labels inner, std::span<int> labels) const;
 
   Oracle& oracle_;
   const Layout& inner_;

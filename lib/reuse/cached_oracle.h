@@ -48,7 +48,11 @@ class CachedOracle final : public Oracle {
   /// Adds the queries, the hits and each condition's counts.
   void report(CacheStatistics& statistics) const;
 
-  [[nodiscard]] std::int64_t base_calls() const { return base_calls_; }
+  /// Whether nothing is lost by going around the cache, to an oracle whose queries cost `work`. Conditions
+  /// that were asked for are always tested.
+  [[nodiscard]] bool is_idle_beside(std::int64_t work) const {
+    return policy_.pause_unprofitable ? hits_ * work <= work_ : !policy_.uses_any();
+  }
 
  private:
   Outcome answer(const Query& query, std::span<int> labels);

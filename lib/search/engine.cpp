@@ -13,6 +13,9 @@ constexpr int kPatience = 2;
 // A node that may not branch has only steps, and is left open after this many.
 constexpr int kMostSteps = 200;
 
+// One unit of effort takes about as long as this many of `Outcome::work`.
+constexpr std::int64_t kWorkPerEffort = 4;
+
 }  // namespace
 
 Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& stage, std::span<int> labels) {
@@ -46,6 +49,8 @@ Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& sta
                                                       : relaxation_.answered_by(),
                   .bound = std::max(best_value_, open_bound_),
                   .gap_allowed = query.epsilon > 0 && !stage.components.empty() && finished_};
+  outcome.work = kWorkPerEffort * (stage.effort.work - effort_.work + relaxation_.take_work()) +
+                 relaxation_.oracle_work();
   if (found) outcome.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
   totals.branches += branches_;
   return outcome;

@@ -60,7 +60,7 @@ void Relaxation::reset(const Layout& layout, const Query& query, std::span<const
   saved_labels_.clear();
   saved_numbers_.clear();
   marked_rows_.clear();
-  queried_ = 0;
+  queried_ = oracle_work_ = 0;
   answered_by_.reset();
 }
 
@@ -149,6 +149,7 @@ Status Relaxation::maximise(int component) {
   const Outcome outcome = components_[component].oracle->maximise(
       {.scores = scores, .deadline = deadline_, .epsilon = epsilon_, .argmax = whole ? argmax_ : Labels{}},
       query_labels_);
+  oracle_work_ += outcome.work;
   answered_by_ = answered_by_.value_or(outcome.by) == outcome.by ? outcome.by : By::dual;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];

@@ -89,6 +89,9 @@ class Relaxation {
   /// The terms and groups that one step visits, and the scores that oracles got since the last call.
   [[nodiscard]] std::int64_t take_work();
 
+  /// What the oracles have reported since `reset`.
+  [[nodiscard]] std::int64_t oracle_work() const { return oracle_work_; }
+
  private:
   struct Multiplier {
     double value = 0;
@@ -145,6 +148,7 @@ class Relaxation {
   std::vector<int> owners_;
   std::vector<Solved> solved_;
   std::int64_t queried_ = 0;
+  std::int64_t oracle_work_ = 0;
   std::optional<By> answered_by_;
 
   std::vector<Multiplier> multipliers_;  // One for each row of the pool.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagram/paths.h"
 #include "model/argmax.h"
 #include "model/status.h"
 #include "search/masks.h"
@@ -12,6 +13,7 @@ namespace amortix::detail {
 
 Outcome Search::maximise(const Instance& instance, const Query& query, std::span<int> labels) {
   instance_ = &instance;
+  asked_whole_ = false;
   labels_ = labels;
   const Outcome outcome = start_from_argmax(query);
   const bool is_argmax = !changed_ && instance.decisions == instance.layout.groups();
@@ -25,6 +27,7 @@ Outcome Search::refine_masked(const Query& query, Outcome outcome) {
   const Layout& layout = instance_->layout;
   const bool changed = changed_;
   double size = loss_of(layout, query.scores, argmax_, labels_);
+  if (outcome.by == By::diagram && is_precise(size, layout.groups())) return outcome;
   if (size < kSmallestMask || !can_fix(*instance_)) return outcome;
   for (;;) {
     const double soft_mask = soften_masks(layout, query.scores, argmax_, labels_, softened_);
@@ -72,8 +75,6 @@ Outcome Search::start_from_argmax(const Query& query) {
 void Search::keep_argmax() { argmax_.assign(labels_.begin(), labels_.end()); }
 
 Outcome Search::run_stages(const Query& query, bool argmax_separated) {
-  const Instance& instance = *instance_;
-  const Plan& plan = instance.plan;
   query_ = query;
   query_.argmax = argmax_;
   query_.pool = &pool_;
@@ -84,6 +85,16 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
     improve({Status::bounded, By::dual});
   }
 
+  solve_whole(compiled_model(*query.deadline));
+  if (!is_proven(best_.status)) run_engine_stages(argmax_separated);
+  classes_.trim();
+  return best_;
+}
+
+void Search::run_engine_stages(bool argmax_separated) {
+  const Instance& instance = *instance_;
+  const Plan& plan = instance.plan;
+  engine_work_ = 0;
   const auto attempt = [&](Split split) {
     write_components(instance, split, options_, components_);
     const auto components = with_oracles();
@@ -93,15 +104,23 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
   if (split != Split::whole) attempt(split);
   if (split == Split::fine && (plan.costly_components || plan.then_coarse) && is_open())
     attempt(Split::coarse);
-  best_.gap_allowed |= query.accept_unproven && split != Split::whole;
+  best_.gap_allowed |= query_.accept_unproven && split != Split::whole;
   if (split == Split::fine && options_.split == Split::automatic) solve_conflicts_apart();
-  if (!plan.user_components && is_open()) solve_whole();
+  if (!plan.user_components && is_open()) solve_whole(whole_oracle(*query_.deadline));
   // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
   for (const Effort& effort : kEndlessEfforts) {
     if (!plan.user_components && is_open()) decompose({{}, effort});
   }
+  // The whole problem's class has counted the query that it was asked.
+  if (compiles_model(plan, options_)) classes_.charge_model(instance, engine_work_, asked_whole_ ? 0 : 1);
+}
+
+std::optional<Labellings> Search::rank(const Query& query, int count) {
+  Oracle* whole = compiled_model(*query.deadline);
+  if (whole == nullptr && asked_whole_ && best_.by == By::diagram) whole = whole_oracle(*query.deadline);
+  std::optional<Labellings> best = whole != nullptr ? whole->rank(query, count) : std::nullopt;
   classes_.trim();
-  return best_;
+  return best;
 }
 
 Relaxation& Search::multipliers_for(const Query& query) {
@@ -116,6 +135,17 @@ Relaxation& Search::multipliers_for(const Query& query) {
 
 bool Search::is_open() const {
   return !is_proven(best_.status) && !best_.gap_allowed && !query_.deadline->passed();
+}
+
+Oracle* Search::compiled_model(const Deadline& deadline) {
+  if (!compiles_model(instance_->plan, options_) || deadline.passed()) return nullptr;
+  return classes_.compiled_model(*instance_, deadline);
+}
+
+/// Null if the deadline passes first.
+Oracle* Search::whole_oracle(const Deadline& deadline) {
+  std::optional<Structure> structure = whole_structure(*instance_, deadline, listing_for(options_));
+  return structure && !deadline.passed() ? &classes_.oracle(std::move(*structure), "whole") : nullptr;
 }
 
 /// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, such
@@ -139,7 +169,9 @@ std::span<const Subproblem> Search::with_oracles(const RowPool* pool) {
 }
 
 void Search::decompose(const Stage& stage) {
-  improve(engine_.solve(instance_->layout, query_, stage, found_));
+  const Outcome outcome = engine_.solve(instance_->layout, query_, stage, found_);
+  engine_work_ += outcome.work;
+  improve(outcome);
 }
 
 /// If conflicts have nothing to do with each other, branching multiplies their costs. So each becomes a
@@ -153,10 +185,10 @@ void Search::solve_conflicts_apart() {
   }
 }
 
-void Search::solve_whole() {
-  std::optional<Structure> structure = whole_structure(*instance_, *query_.deadline);
-  if (!structure || query_.deadline->passed()) return;
-  Outcome outcome = classes_.oracle(std::move(*structure), "whole").maximise(query_, found_);
+void Search::solve_whole(Oracle* oracle) {
+  if (oracle == nullptr) return;
+  asked_whole_ = true;
+  Outcome outcome = oracle->maximise(query_, found_);
   if (outcome.feasible())
     outcome.bound = outcome.gap - loss_of(instance_->layout, query_.scores, argmax_, found_);
   improve(outcome);

@@ -1,10 +1,11 @@
 // The way from a problem's scores to a proven optimum. Each stage runs only if those before it left a gap:
 //
 //  1. The argmax, which is the answer if it violates no row.
-//  2. The engine, over the components of the chosen split.
-//  3. The engine, with each conflict as a component.
-//  4. The oracle of the whole problem's class, which is a cache before a table or GLPK.
-//  5. The engine without a limit, should GLPK fail.
+//  2. The diagram of the whole problem, if it is a model's and has been compiled.
+//  3. The engine, over the components of the chosen split.
+//  4. The engine, with each conflict as a component.
+//  5. The oracle of the whole problem's class, which is a cache before a diagram or GLPK.
+//  6. The engine without a limit, should GLPK fail.
 //
 // The stages share one pool of rows, one deadline and the best labelling so far.
 #pragma once
@@ -28,6 +29,15 @@ class ClassOracles {
   virtual ~ClassOracles() = default;
   virtual Oracle& oracle(Structure structure, std::string_view kind) = 0;
   virtual Oracle& oracle(const std::shared_ptr<const UserComponent>& component) = 0;
+
+  // These two serve a model, whose problems are all of one class.
+
+  /// The oracle of the whole problem, if that goes straight to a diagram; otherwise null. It may compile one.
+  virtual Oracle* compiled_model(const Instance& instance, const Deadline& deadline) = 0;
+
+  /// Tells the model's class what the engine has spent on one of its problems.
+  virtual void charge_model(const Instance& instance, std::int64_t work, std::int64_t queries) = 0;
+
   virtual void trim() = 0;
 };
 
@@ -40,6 +50,9 @@ class Search {
   /// Maximises the query's scores under the instance's constraints. `labels` gets the answer, if there is
   /// one.
   Outcome maximise(const Instance& instance, const Query& query, std::span<int> labels);
+
+  /// The best labellings of the last query's instance, if a diagram of the whole problem can list them.
+  [[nodiscard]] std::optional<Labellings> rank(const Query& query, int count);
 
   /// Each group's best label in the last query, unless that was the answer.
   [[nodiscard]] Labels argmax() const { return argmax_; }
@@ -62,14 +75,17 @@ class Search {
   Outcome start_from_argmax(const Query& query);
   void keep_argmax();
   Outcome run_stages(const Query& query, bool argmax_separated);
+  void run_engine_stages(bool argmax_separated);
 
   [[nodiscard]] bool is_open() const;
+  [[nodiscard]] Oracle* compiled_model(const Deadline& deadline);
+  [[nodiscard]] Oracle* whole_oracle(const Deadline& deadline);
   std::span<const Subproblem> with_oracles(const RowPool* pool = nullptr);
 
   // These improve on `best_` and `labels_`.
   void decompose(const Stage& stage);
   void solve_conflicts_apart();
-  void solve_whole();
+  void solve_whole(Oracle* oracle);
   void improve(Outcome found);
 
   const Options& options_;
@@ -81,6 +97,8 @@ class Search {
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;
   bool changed_ = false;
+  bool asked_whole_ = false;  // The last query reached the oracle of the whole problem.
+  std::int64_t engine_work_ = 0;
   Query query_;  // Its incumbent is `labels_`, once those are feasible.
   Outcome best_{};
   std::span<int> labels_;

@@ -23,14 +23,15 @@ void drop_overlapping(const Layout& layout, Subproblems& components) {
 
 }  // namespace
 
-std::optional<Structure> whole_structure(const Instance& instance, const Deadline& deadline) {
+std::optional<Structure> whole_structure(const Instance& instance, const Deadline& deadline,
+                                         Listing listing) {
   Structure structure{instance.layout.compact(), {}};
   for (const auto& constraint : instance.constraints) {
-    if (const std::string class_key = constraint->class_key(); !class_key.empty())
+    if (const std::string class_key = constraint->class_key(); !class_key.empty() && listing != Listing::all)
       structure.class_key += fmt::format("{}:{}", class_key.size(), class_key);
   }
   const auto keep = [&](RowId /*id*/, const Row& row) { structure.rows.append(row); };
-  if (!each_row(instance, Listing::without_keyed, keep, deadline)) return std::nullopt;
+  if (!each_row(instance, listing, keep, deadline)) return std::nullopt;
   return structure;
 }
 

@@ -16,7 +16,8 @@ namespace amortix::detail {
 
 /// The class of the whole problem; none if the deadline passes first.
 [[nodiscard]] std::optional<Structure> whole_structure(const Instance& instance,
-                                                       const Deadline& deadline = kNoDeadline);
+                                                       const Deadline& deadline = kNoDeadline,
+                                                       Listing listing = Listing::without_keyed);
 
 // These three replace `components`. A group that is in none stands alone.
 

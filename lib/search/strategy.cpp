@@ -22,11 +22,11 @@ constexpr int kBranchesBeforeSteps = 100;
 
 void write_components(const Instance& instance, Split split, const Options& options,
                       Subproblems& components) {
-  const bool over_glpk = options.oracle == BaseSolver::glpk;
+  const bool by_class = options.oracle != BaseSolver::automatic;
   components.shrink(0);
   if (split == Split::coarse) write_coarse_components(instance, components);
-  if (split == Split::fine && over_glpk) write_fine_components(instance, components);
-  for (Subproblem& component : components.all()) component.oracle = over_glpk ? nullptr : component.oracle;
+  if (split == Split::fine && by_class) write_fine_components(instance, components);
+  for (Subproblem& component : components.all()) component.oracle = by_class ? nullptr : component.oracle;
 }
 
 bool can_fix(const Instance& instance) {

@@ -16,8 +16,21 @@ namespace amortix::detail {
   if (plan.user_components) return Split::coarse;
   if (options.split != Split::automatic) return options.split;
   if (options.oracle == BaseSolver::automatic) return plan.split;
+  if (options.oracle == BaseSolver::diagram) return plan.blocks ? Split::coarse : Split::whole;
   // A call of GLPK costs much the same for one group as for an easy problem.
   return plan.costly_components ? Split::coarse : Split::whole;
+}
+
+/// Whether a diagram of the whole model, once there is one, comes before the split.
+[[nodiscard]] inline bool compiles_model(const Plan& plan, const Options& options) {
+  if (!plan.one_class || options.oracle == BaseSolver::glpk) return false;
+  const bool left_open = options.split == Split::automatic && options.oracle == BaseSolver::automatic;
+  return left_open || split_for(plan, options) == Split::whole;
+}
+
+/// A diagram needs all rows, even those of a constraint with a class key.
+[[nodiscard]] inline Listing listing_for(const Options& options) {
+  return options.oracle == BaseSolver::diagram ? Listing::all : Listing::without_keyed;
 }
 
 /// Other options ask their oracles for every problem, since they are chosen to study or to feed them.

@@ -12,30 +12,46 @@
 #include "oracle/oracle.h"
 #include "reuse/cache.h"
 #include "reuse/cached_oracle.h"
+#include "solver/compiling_oracle.h"
 
 namespace amortix::detail {
 
-/// The components that share a structure up to its order, with their base oracle and their cache.
-class Class {
+/// The components that share a structure up to its order. A query goes to their cache, and on a miss to their
+/// diagram or, until they have one, to their base oracle.
+class Class final : public Oracle {
  public:
-  Class(Structure structure, std::string_view kind, const Options& options, Probe* probe);
+  /// `setting` must outlive it.
+  Class(Structure structure, std::string_view kind, const Options& options, const CompileSetting& setting,
+        Probe* probe);
 
   /// The class of a user's component, whose structure has no rows to show.
-  Class(const std::shared_ptr<const UserComponent>& component, const Options& options, Probe* probe);
+  Class(const std::shared_ptr<const UserComponent>& component, const Options& options,
+        const CompileSetting& setting, Probe* probe);
 
   Class(const Class&) = delete;
   Class& operator=(const Class&) = delete;
 
-  /// The base oracle that a structure gets: `argmax`, `table` or `glpk`.
-  [[nodiscard]] static By base_for(const Structure& structure, BaseSolver choice);
+  /// What answers a structure's first query: `argmax`, `diagram` or `glpk`.
+  [[nodiscard]] static By first_oracle(const Structure& structure, BaseSolver choice);
   [[nodiscard]] static std::string_view oracle_name(By base);
+
+  Outcome maximise(const Query& query, std::span<int> labels) override;
+  std::optional<Labellings> rank(const Query& query, int count) override;
+
+  /// Whether queries go straight to a diagram, since a pass costs no more than the cache has cost for a hit.
+  [[nodiscard]] bool bypasses_cache() const;
+
+  /// Adds queries that its diagram has answered in lanes.
+  void count_answers(std::int64_t count);
 
   /// Null unless it is a user's.
   [[nodiscard]] const UserComponent* user() const { return user_; }
 
+  [[nodiscard]] const std::shared_ptr<const Structure>& shared_structure() const { return structure_; }
   [[nodiscard]] const Structure& structure() const { return *structure_; }
   [[nodiscard]] const std::string& kind() const { return kind_; }
-  [[nodiscard]] Oracle& oracle() { return cached_; }
+  [[nodiscard]] CompilingOracle& compiler() { return compiler_; }
+  [[nodiscard]] const std::shared_ptr<const Diagram>& diagram() const { return compiler_.diagram(); }
   [[nodiscard]] Cache& cache() { return cache_; }
   [[nodiscard]] const Cache& cache() const { return cache_; }
   [[nodiscard]] std::size_t bytes() const;
@@ -46,19 +62,15 @@ class Class {
   void add_traffic(CacheStatistics& statistics) const;
 
  private:
-  struct Base {
-    std::unique_ptr<Oracle> oracle;
-    By by;
-    std::size_t bytes = 0;
-  };
-  static Base choose_base(const std::shared_ptr<const Structure>& structure, BaseSolver choice);
-
   std::shared_ptr<const Structure> structure_;
   const UserComponent* user_ = nullptr;
   std::string kind_;
-  Base base_;
+  By base_kind_;
+  std::unique_ptr<Oracle> base_;
+  CompilingOracle compiler_;
   Cache cache_;
   CachedOracle cached_;
+  std::int64_t bypassing_queries_ = 0;
 };
 
 }  // namespace amortix::detail

@@ -3,28 +3,46 @@
 #include <cstddef>
 #include <cstdint>
 #include <list>
+#include <map>
+#include <memory>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "diagram/lanes.h"
 #include "oracle/renamed.h"
 #include "search/search.h"
 #include "solver/class.h"
 
 namespace amortix::detail {
 
+inline constexpr std::size_t kDefaultCacheMemory = std::size_t{64} << 20U;
+
 /// A solver's classes, within `Options::cache_memory`.
 class Classes final : public ClassOracles {
  public:
-  Classes(const Options& options, Probe* probe);
+  /// `shared` must outlive it.
+  Classes(const Options& options, Probe* probe, SharedDiagrams* shared = nullptr);
+  Classes(const Classes&) = delete;
+  Classes& operator=(const Classes&) = delete;
 
   /// An oracle for this structure, served by its class, which is made if it is new. Valid until `trim`.
   Oracle& oracle(Structure structure, std::string_view kind) override;
   Oracle& oracle(const std::shared_ptr<const UserComponent>& component) override;
 
-  /// Adds a saved cache, whose structure is in canonical order.
-  void merge(Structure structure, std::string_view kind, const Cache& cache);
+  Oracle* compiled_model(const Instance& instance, const Deadline& deadline) override;
+  void charge_model(const Instance& instance, std::int64_t work, std::int64_t queries) override;
+
+  /// Solves problems of the instance's model in one pass. Null unless `compiled_model` has given its oracle.
+  std::shared_ptr<const Lanes> solve_in_lanes(const Instance& instance,
+                                              std::span<const Objective> objectives);
+
+  /// Adds a saved cache and diagram, whose structure is in canonical order. The diagram may be null.
+  void merge(Structure structure, std::string_view kind, const Cache& cache,
+             std::shared_ptr<const Diagram> diagram);
+
+  [[nodiscard]] Forecast& forecast() { return setting_.forecast; }
 
   /// Evicts what was used least recently until the limit is kept.
   void trim() override;
@@ -41,10 +59,11 @@ class Classes final : public ClassOracles {
   struct Member {
     Member(Structure given, Class& owner, Renaming renaming)
         : structure{std::move(given)},
-          oracle{owner.oracle(), owner.structure().layout, structure.layout, std::move(renaming)} {}
+          oracle{owner, owner.structure().layout, structure.layout, std::move(renaming)} {}
 
     Structure structure;
     RenamedOracle oracle;
+    std::shared_ptr<Lanes> lanes;  // It is made for the first batch.
   };
   struct Slot {
     template <class... Arguments>
@@ -59,6 +78,17 @@ class Classes final : public ClassOracles {
   };
   using Handle = std::list<Slot>::iterator;
 
+  /// A model whose problems all belong to one class. That class is looked up only once compiling it could
+  /// pay.
+  struct KnownModel {
+    Demand demand;  // It has not been passed on to the class yet.
+    Handle slot{};
+    Member* member = nullptr;
+  };
+
+  std::pair<Handle, Member*> member_for(Structure structure, std::string_view kind);
+  KnownModel& known(const Instance& instance);
+  std::size_t free_memory();
   Handle find_or_add(Structure canonical, std::string_view kind);
   void use(Handle slot);
   void recount(Slot& slot);
@@ -68,10 +98,13 @@ class Classes final : public ClassOracles {
   Options options_;
   Probe* probe_;
   std::size_t limit_;
+  CompileSetting setting_;
   std::list<Slot> slots_;  // The most recently used class comes first.
   std::unordered_multimap<std::uint64_t, Handle> classes_;
   std::unordered_multimap<std::uint64_t, std::pair<Handle, Member*>> members_;
   std::unordered_map<const UserComponent*, Handle> users_;
+  std::map<std::weak_ptr<const Preset>, KnownModel, std::owner_less<>> models_;
+  bool has_saved_diagrams_ = false;
   std::size_t bytes_ = 0;
   CacheStatistics evicted_;
 };

@@ -6,10 +6,11 @@
 #include <array>
 #include <unordered_map>
 
+#include "diagram/compile.h"
 #include "model/canonical.h"
 #include "search/split.h"
 #include "search/strategy.h"
-#include "solver/class.h"
+#include "solver/classes.h"
 
 namespace amortix::detail {
 namespace {
@@ -37,6 +38,39 @@ void add_lone_groups(const Instance& instance, Subproblems& components, std::vec
   }
 }
 
+/// A table of what compiling some classes comes to.
+class DiagramTable {
+ public:
+  explicit DiagramTable(const Options& options)
+      : work_left_{options.oracle == BaseSolver::diagram ? Budget::kUnlimited : kMostWork},
+        bytes_{options.cache_memory.value_or(kDefaultCacheMemory)} {}
+
+  void add(const std::string& name, const Canonical& ordered) {
+    if (ordered.structure.rows.size() == 0 || !ordered.structure.class_key.empty()) return;
+    Budget budget{work_left_, bytes_};
+    const Compilation result = compile(ordered.structure, ordered.renaming.former_order(), budget);
+    work_left_ = std::max(kLeastWork, work_left_ - budget.work());
+    lines_ +=
+        fmt::format("{:>6}{:12}{:14}{}\n", name, result.diagram ? result.diagram->nodes() : result.nodes,
+                    budget.work(), result.diagram ? "" : "  given up at that size");
+  }
+
+  [[nodiscard]] std::string text() const {
+    return lines_.empty() ? ""
+                          : fmt::format("\nThe diagrams:\n{:>6}{:>12}{:>14}\n{}", "class", "nodes",
+                                        "compile work", lines_);
+  }
+
+ private:
+  // All classes together get about a second, and each gets a millisecond at least.
+  static constexpr std::int64_t kMostWork = 500'000'000;
+  static constexpr std::int64_t kLeastWork = 1'000'000;
+
+  std::int64_t work_left_;
+  std::size_t bytes_;
+  std::string lines_;
+};
+
 }  // namespace
 
 std::string inspect(const Instance& instance, const Options& options) {
@@ -46,7 +80,7 @@ std::string inspect(const Instance& instance, const Options& options) {
   std::vector<std::string> coupling;
   if (split == Split::whole) {
     components.add("whole", 0, instance.layout.groups());
-    structures.push_back(*whole_structure(instance));
+    structures.push_back(*whole_structure(instance, kNoDeadline, listing_for(options)));
   } else {
     write_components(instance, split, options, components);
     const auto note = [&](RowId row) { coupling.push_back(instance.describe(row)); };
@@ -55,23 +89,29 @@ std::string inspect(const Instance& instance, const Options& options) {
   }
 
   std::unordered_map<Structure, std::size_t, Structure::Hash> classes;
+  const bool compiles = options.oracle != BaseSolver::glpk;
+  DiagramTable diagrams{options};
+  if (split != Split::whole && compiles_model(instance.plan, options))
+    diagrams.add("whole", canonical(*whole_structure(instance)));
   std::string table = fmt::format("{:>6}{:>8}{:>8}{:>6}  {:9}{:11}members\n", "class", "groups", "labels",
                                   "rows", "oracle", "kind");
   for (std::size_t k = 0; k < structures.size(); ++k) {
     const Structure& structure = structures[k];
     const Subproblem& component = components.all()[k];
-    const std::size_t number =
-        classes.try_emplace(canonical(structure).structure, classes.size() + 1).first->second;
+    const Canonical ordered = canonical(structure);
+    const auto [known, is_new] = classes.try_emplace(ordered.structure, classes.size() + 1);
+    const std::size_t number = known->second;
+    if (is_new && compiles && component.oracle == nullptr) diagrams.add(std::to_string(number), ordered);
     const std::string_view oracle = component.oracle != nullptr
                                         ? component.oracle_name
-                                        : Class::oracle_name(Class::base_for(structure, options.oracle));
+                                        : Class::oracle_name(Class::first_oracle(structure, options.oracle));
     table += fmt::format("{:6}{:8}{:8}{:6}  {:9}{:11}{}\n", number, structure.layout.groups(),
                          structure.layout.variables(), structure.rows.size(), oracle, component.kind,
                          members(instance, component.groups));
   }
   std::string report = fmt::format("split: {}\ncomponents: {}\nclasses: {}\ncoupling rows: {}\n\n{}",
                                    kSplitNames.at(static_cast<int>(split)), structures.size(), classes.size(),
-                                   coupling.size(), table);
+                                   coupling.size(), table + diagrams.text());
   if (!coupling.empty()) report += "\nThe coupling rows:\n";
   for (const std::string& row : coupling) report += fmt::format("  {:?}\n", row);
   const auto is_keyed = [](const auto& constraint) { return !constraint->class_key().empty(); };

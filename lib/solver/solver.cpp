@@ -4,6 +4,8 @@
 
 namespace amortix {
 
+using detail::Instance;
+using detail::Labels;
 using detail::Worker;
 
 Solver::Solver(const Options& options) : workers_{std::make_unique<detail::WorkerPool>(options)} {}
@@ -40,11 +42,14 @@ void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const det
     return resize_answers(count);
   }();
   const auto work = [&, lists = preset.kinds.size()](Worker& worker, std::size_t& next, std::size_t end) {
-    for (; next < end; ++next) {
-      if (next + 2 < end) problems[next + 2].read().prefetch_self(lists);
-      if (next + 1 < end) problems[next + 1].read().prefetch_items(lists);
-      worker.solve({preset, problems[next].read()}, answers[next]);
-    }
+    const auto pose = [&](std::size_t i, std::size_t lane) {
+      if (i + 2 < end) problems[i + 2].read().prefetch_self(lists);
+      if (i + 1 < end) problems[i + 1].read().prefetch_items(lists);
+      return worker.pose({preset, problems[i].read()}, lane);
+    };
+    const auto give = [&](std::size_t i, std::size_t, const Instance& instance, const Result& result,
+                          Labels labels) { preset.unpack(instance, labels, answers[i] = result); };
+    while (next < end) worker.solve_some(next, end, pose, give);
   };
   try {
     workers().run_batch(count, std::cref(work));

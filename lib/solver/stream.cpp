@@ -95,20 +95,38 @@ class Stream {
   /// Cuts the share short where the stream ends.
   void solve(Worker& worker, Share& share) {
     const Worker::Stopwatch stopwatch{worker};
-    for (std::size_t i = 0; i < share.size; ++i) {
-      Record& record = share.records[i];
-      bool stopped = false;
-      try {
-        if (!record.fault.empty()) throw Error{record.fault};
-        share.replies[i].solve({preset_, record.problem.read()}, options_, worker);
-        stopped = !is_proven(share.replies[i].answers.back().status) && (worker.stopped() || pool_.stopped());
-      } catch (const Error& error) {
-        record.fault = error.what();
-        if (!options_.keep_going) share.text.failure = located(record);
-      }
-      if (!stopped && !pool_.ended() && (record.fault.empty() || options_.keep_going)) continue;
-      share.size = i;
+    const auto end_before = [&](std::size_t i) {
+      share.size = std::min(share.size, i);
       share.text.last = true;
+    };
+    const auto problem = [&](std::size_t i) {
+      if (!share.records[i].fault.empty()) throw Error{share.records[i].fault};
+      return ProblemRef{preset_, share.records[i].problem.read()};
+    };
+    const auto conclude = [&](std::size_t i) {
+      const bool proven = is_proven(share.replies[i].answers.back().status);
+      if (pool_.ended() || (!proven && (worker.stopped() || pool_.stopped()))) end_before(i);
+    };
+    const auto pose = [&](std::size_t i, std::size_t lane) { return worker.pose(problem(i), lane); };
+    const auto give = [&](std::size_t i, std::size_t, const Instance&, const Result& result, Labels labels) {
+      share.replies[i].set(result, labels);
+      conclude(i);
+    };
+    for (std::size_t next = 0; next < share.size;) {
+      try {
+        worker.expect(1 + share.records[next].coming / std::ssize(pool_.workers));
+        if (options_.best) {
+          share.replies[next].solve(problem(next), options_, worker);
+          conclude(next++);
+        } else {
+          worker.solve_some(next, share.size, pose, give);
+        }
+      } catch (const Error& error) {
+        share.records[next].fault = error.what();
+        if (!options_.keep_going) share.text.failure = located(share.records[next]);
+        if (!options_.keep_going || pool_.ended()) end_before(next);
+        ++next;
+      }
     }
     share.text.last |= pool_.stopped();
   }
@@ -156,14 +174,22 @@ class Stream {
 
 void Reply::solve(ProblemRef problem, const StreamOptions& options, Worker& worker) {
   const Instance& instance = worker.load(problem);
-  ranked = options.best.has_value();
-  answers.resize(ranked ? 0 : 1);
-  if (ranked) {
-    return worker.solve_best(instance, *options.best, [this](const Result& result, Labels labels) {
-      answers.push_back({result, {labels.begin(), labels.end()}});
-    });
+  if (!options.best) {
+    Result result;
+    const Labels labels = worker.solve(instance, result);
+    return set(result, labels);
   }
-  const Labels labels = worker.solve(instance, answers[0]);
+  ranked = true;
+  answers.clear();
+  worker.solve_best(instance, *options.best, [this](const Result& result, Labels labels) {
+    answers.push_back({result, {labels.begin(), labels.end()}});
+  });
+}
+
+void Reply::set(const Result& result, Labels labels) {
+  ranked = false;
+  answers.resize(1);
+  static_cast<Result&>(answers[0]) = result;
   answers[0].labels.assign(labels.begin(), labels.end());
 }
 

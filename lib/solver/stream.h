@@ -38,6 +38,7 @@ struct Record {
   std::string id;     ///< JSON text, or empty.
   std::string fault;  ///< Why this line gives no problem. The stream can go on after it.
   ProblemPointer problem;
+  std::int64_t coming = 0;  ///< About this many lines follow, as far as that is known.
 
   void reset(std::int64_t number) {
     line = number;
@@ -54,6 +55,7 @@ struct Reply {
   };
 
   void solve(ProblemRef problem, const StreamOptions& options, Worker& worker);
+  void set(const Result& result, Labels labels);
 
   /// Sets the explanation, if the options ask for one. That is apart, since it is no time spent solving.
   void explain(ProblemRef problem, const StreamOptions& options, Worker& worker);

@@ -28,10 +28,10 @@ const Options& validated(const Options& options) {
 
 }  // namespace
 
-Worker::Worker(const Options& options, Probe* probe, int index)
+Worker::Worker(const Options& options, Probe* probe, int index, SharedDiagrams* shared)
     : options_{validated(options)},
       index_{index},
-      classes_{options, probe},
+      classes_{options, probe, shared},
       search_{options_, classes_, probe} {}
 
 Labels Worker::solve(const Instance& instance, Query query, Result& result) {
@@ -67,10 +67,19 @@ void Worker::solve_best(const Instance& instance, int count,
   Query query{.scores = instance.scores, .deadline = &deadline};
   Result best;
   solve_first(instance, query, best);
-  if (best.status == Status::optimal && count > 1) {
-    rank(instance, query, best, count, give);
-  } else {
+  if (best.status != Status::optimal || count == 1) {
     give(best, best.feasible() ? Labels{labels_} : Labels{});
+  } else if (std::optional<Labellings> listed = search_.rank(query, count)) {
+    // Among ties, the list may begin with another labelling than the first answer.
+    std::erase_if(*listed, [this](Labels labels) { return std::ranges::equal(labels, labels_); });
+    listed->resize(std::min<std::size_t>(listed->size(), count - 1));
+    give(best, labels_);
+    for (const Labels labels : *listed) {
+      write_result(instance, query.scores, {Status::optimal, best.by}, labels, best);
+      give(best, labels);
+    }
+  } else {
+    rank(instance, query, best, count, give);
   }
   stopped_ = deadline.stopped();
 }
@@ -82,6 +91,41 @@ void Worker::solve_best(ProblemRef problem, int count, const std::function<Resul
   });
 }
 
+bool Worker::can_join_lanes(std::size_t lane) const {
+  const Instance& instance = instances_[lane];
+  return instance.preset == instances_[0].preset && compiles_model(instance.plan, options_) &&
+         instance.magnitude <= kLargestScore;
+}
+
+std::shared_ptr<const Lanes> Worker::solve_in_lanes(std::span<const Query> queries) {
+  if (Deadline{options_.time_limit, &options_.stop}.passed()) return nullptr;
+  std::array<Objective, kLanes> objectives;
+  std::ranges::transform(queries, objectives.begin(), &Query::scores);
+  return classes_.solve_in_lanes(instances_[0], {objectives.data(), queries.size()});
+}
+
+Labels Worker::take_from_lane(const Lanes& lanes, std::size_t lane, Objective scores, Result& result) {
+  const Outcome outcome{Status::optimal, By::diagram};
+  ++classes_.forecast().problem;
+  stopped_ = false;
+  tally(instances_[lane], outcome, true);
+  write_result(instances_[lane], scores, outcome, lanes.labels(lane), result);
+  return lanes.labels(lane);
+}
+
+inline void Worker::tally(const Instance& instance, const Outcome& outcome, bool changed) {
+  if (totals_.problems++ < problems_to_examine_) {
+    if (const auto alike = detail::looks_like_probabilities(instance)) {
+      totals_.looks_like_probabilities = *alike;
+      if (!*alike) problems_to_examine_ = 0;
+    }
+  }
+  totals_.changed += changed ? 1 : 0;
+  ++by_status_.at(static_cast<int>(outcome.status));
+  ++by_method_.at(static_cast<int>(outcome.by));
+  wants_lanes_ = outcome.by == By::diagram && changed && instance.plan.one_class;
+}
+
 /// Solves a new problem, and counts it. Scores that have to be scaled are replaced in `query`.
 void Worker::solve_first(const Instance& instance, Query& query, Result& result) {
   if (instance.magnitude > kLargestScore) {
@@ -90,16 +134,9 @@ void Worker::solve_first(const Instance& instance, Query& query, Result& result)
     query.scores = scaled_;
   }
   labels_ = room_for(instance.layout.groups(), room_);
+  ++classes_.forecast().problem;
   const Outcome outcome = search_.maximise(instance, query, labels_);
-  if (totals_.problems++ < problems_to_examine_) {
-    if (const auto alike = detail::looks_like_probabilities(instance)) {
-      totals_.looks_like_probabilities = *alike;
-      if (!*alike) problems_to_examine_ = 0;
-    }
-  }
-  totals_.changed += search_.changed() ? 1 : 0;
-  ++by_status_.at(static_cast<int>(outcome.status));
-  ++by_method_.at(static_cast<int>(outcome.by));
+  tally(instance, outcome, search_.changed());
   write_result(instance, query.scores, outcome, labels_, result);
 }
 

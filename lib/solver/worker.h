@@ -8,6 +8,7 @@
 #include <functional>
 #include <vector>
 
+#include "amortix/error.h"
 #include "amortix/options.h"
 #include "amortix/result.h"
 #include "amortix/statistics.h"
@@ -29,13 +30,27 @@ class alignas(64) Worker {
     ~Stopwatch() { worker.elapsed_ += Clock::now() - start; }
   };
 
-  /// Throws if an option is out of range.
-  explicit Worker(const Options& options, Probe* probe = nullptr, int index = 0);
+  /// Takes its lifetime off a running stopwatch.
+  struct Pause {
+    Worker& worker;
+    Clock::time_point start = Clock::now();
+    ~Pause() { worker.elapsed_ -= Clock::now() - start; }
+  };
+
+  /// Throws if an option is out of range. `shared` must outlive it.
+  explicit Worker(const Options& options, Probe* probe = nullptr, int index = 0,
+                  SharedDiagrams* shared = nullptr);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
-  /// The problem as an instance, until the next call.
-  const Instance& load(ProblemRef problem) { return detail::load(problem, instance_); }
+  /// The problem as an instance, until the next call for that lane.
+  const Instance& load(ProblemRef problem, std::size_t lane = 0) {
+    return detail::load(problem, instances_[lane]);
+  }
+  [[nodiscard]] const Instance& instance() const { return instances_[0]; }
+
+  /// Says that about this many problems are coming, which decides how soon a class is compiled.
+  void expect(std::int64_t problems) { classes_.forecast().last = classes_.forecast().problem + problems; }
 
   /// Returns the labels, which stay valid until the next call; none unless the result is feasible.
   Labels solve(const Instance& instance, Result& result) {
@@ -45,6 +60,20 @@ class alignas(64) Worker {
   /// The same for other scores, which may exceed the instance's by 1e100 at most. The query's epsilon may be
   /// positive only if that of the options is. Its deadline is replaced by the one that the options give.
   Labels solve(const Instance& instance, Query query, Result& result);
+
+  /// Solves the problem `next`, and with it up to `kLanes` − 1 more before `end` if they can share a pass
+  /// over a diagram. It raises `next` past each one that is answered, so that one which throws is left there.
+  ///
+  /// `pose(problem, lane)` must load a problem into that lane, and return its query as `solve` takes it. It
+  /// may be asked for a problem twice. `give(problem, lane, instance, result, labels)` gets the answers in
+  /// order.
+  template <class Pose, class Give>
+  void solve_some(std::size_t& next, std::size_t end, const Pose& pose, const Give& give);
+
+  /// The query for a problem's own scores.
+  [[nodiscard]] Query pose(ProblemRef problem, std::size_t lane) {
+    return {.scores = load(problem, lane).scores, .epsilon = options_.epsilon};
+  }
 
   /// Calls `give(result, labels)` for up to `count` answers, best first. The first is that of `solve`.
   /// One that is not `optimal` is the last, and `infeasible` can only be the first.
@@ -77,6 +106,10 @@ class alignas(64) Worker {
   [[nodiscard]] int index() const { return index_; }  ///< In its pool.
 
  private:
+  [[nodiscard]] bool can_join_lanes(std::size_t lane) const;
+  std::shared_ptr<const Lanes> solve_in_lanes(std::span<const Query> queries);
+  Labels take_from_lane(const Lanes& lanes, std::size_t lane, Objective scores, Result& result);
+  void tally(const Instance& instance, const Outcome& outcome, bool changed);
   void solve_first(const Instance& instance, Query& query, Result& result);
   void rank(const Instance& instance, Query query, Result best, int count,
             const std::function<void(const Result&, Labels)>& give);
@@ -88,7 +121,8 @@ class alignas(64) Worker {
   Classes classes_;
   Search search_;
 
-  Instance instance_;
+  std::array<Instance, kLanes> instances_;
+  bool wants_lanes_ = false;  // The last problem needed its model's diagram, so the next ones probably will.
   std::span<int> labels_;
   std::vector<int> room_;
   std::vector<double> scaled_;
@@ -100,5 +134,34 @@ class alignas(64) Worker {
   std::array<std::int64_t, kStatusNames.size()> by_status_{};
   std::array<std::int64_t, kByNames.size()> by_method_{};
 };
+
+template <class Pose, class Give>
+void Worker::solve_some(std::size_t& next, std::size_t end, const Pose& pose, const Give& give) {
+  constexpr std::size_t kFewestLanes = 3;  // A pass for all lanes costs about as much as two for one.
+  Result result;
+  if (!wants_lanes_ || end - next < kFewestLanes) [[likely]] {
+    const Labels labels = solve(instances_[0], pose(next, 0), result);
+    give(next, 0, instances_[0], result, labels);
+    ++next;
+    return;
+  }
+
+  std::array<Query, kLanes> queries{pose(next, 0)};
+  std::size_t count = 1;
+  try {
+    for (; count < std::min<std::size_t>(kLanes, end - next) && can_join_lanes(0); ++count) {
+      queries[count] = pose(next + count, count);
+      if (!can_join_lanes(count)) break;
+    }
+  } catch (const Error&) {  // That problem throws again when its turn comes.
+  }
+  const std::shared_ptr<const Lanes> lanes = count > 1 ? solve_in_lanes({queries.data(), count}) : nullptr;
+  for (std::size_t lane = 0; lane < count; ++lane, ++next) {
+    const Labels labels = lanes && lanes->is_settled(lane)
+                              ? take_from_lane(*lanes, lane, queries[lane].scores, result)
+                              : solve(instances_[lane], queries[lane], result);
+    give(next, lane, instances_[lane], result, labels);
+  }
+}
 
 }  // namespace amortix::detail

@@ -132,7 +132,8 @@ WorkerPool::WorkerPool(const Options& options) : stop_{options.stop} {
     throw Error{fmt::format("the number of threads must be from 1 to {}", kMostThreads)};
   Options own = options;
   if (own.cache_memory) *own.cache_memory /= options.threads;
-  for (int i = 0; i < options.threads; ++i) workers.emplace_back(own, nullptr, i);
+  for (int i = 0; i < options.threads; ++i)
+    workers.emplace_back(own, nullptr, i, options.threads > 1 ? &diagrams_ : nullptr);
 }
 
 void WorkerPool::run(const Job& job) {
@@ -153,11 +154,14 @@ void WorkerPool::run_batch(std::size_t& count,
                            const std::function<void(Worker&, std::size_t&, std::size_t)>& work) {
   const std::size_t total = count;
   const std::size_t length =
-      std::clamp<std::size_t>(total / (kSharesPerThread * workers.size()), 1, kLongestShare);
+      workers.size() == 1
+          ? kLongestShare
+          : std::clamp<std::size_t>(total / (kSharesPerThread * workers.size()), 1, kLongestShare);
   const auto take = [&](Worker& /*worker*/, std::size_t share) { return share * length < total; };
   const auto solve = [&](Worker& worker, std::size_t share) -> Delivery {
     const Worker::Stopwatch stopwatch{worker};
     std::size_t next = share * length;
+    worker.expect(static_cast<std::int64_t>((total - next) / workers.size()));
     try {
       work(worker, next, std::min(next + length, total));
       return nullptr;

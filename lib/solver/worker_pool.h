@@ -1,5 +1,5 @@
 // A solver's workers, and the one way in which they run side by side. Each has its own caches and workspace,
-// so threads share nothing but the job. Batches, streams and training are all such jobs.
+// so threads share nothing but the job and their diagrams. Batches, streams and training are all such jobs.
 #pragma once
 
 #include <atomic>
@@ -50,6 +50,7 @@ class WorkerPool {
   class Run;
 
   std::function<bool()> stop_;
+  SharedDiagrams diagrams_;
   std::atomic<bool> ended_ = false;
 };
 

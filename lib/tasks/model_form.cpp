@@ -168,7 +168,9 @@ void plan_blocks(ModelForm& form) {
   // Multipliers settle logic in a few steps, and knapsacks hardly ever.
   const Split otherwise = blocks.sparse ? Split::coarse : Split::whole;
   form.plan = {.split = logical && !named ? Split::fine : otherwise,
-               .costly_components = blocks.sparse && form.decisions > kMostEasyGroups};
+               .costly_components = blocks.sparse && form.decisions > kMostEasyGroups,
+               .blocks = blocks.sparse && blocks.groups.size() > 1,
+               .one_class = true};
 }
 
 }  // namespace

@@ -114,7 +114,8 @@ def test_threads_take_turns_in_a_glpk_without_thread_local_storage(amortix, exam
     subprocess.run(["c++", "-shared", "-fPIC", "plain.cpp", "-o", "plain.so"], cwd=tmp_path, check=True)
     table = "wine\n" + "".join(f"{gain}\n" for gain in range(60))
     run = ["solve", "--model", examples / "picnic.lp", "-", "--reuse", "none"]
-    shared = amortix.under("env", "LD_PRELOAD=./plain.so").answers(*run, "--oracle", "glpk", "--threads", 4, stdin=table)
+    plain = amortix.under("env", "LD_PRELOAD=./plain.so")
+    shared = plain.answers(*run, "--oracle", "glpk", "--threads", 4, stdin=table)
     assert (tmp_path / "asked").exists()
     assert [answer["score"] for answer in shared] == [answer["score"] for answer in amortix.answers(*run, stdin=table)]
 

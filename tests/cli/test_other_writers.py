@@ -95,7 +95,8 @@ def test_other_solvers_read_an_exported_constant_and_awkward_names(amortix, tmp_
     limits = "".join(f" limits {name} 3\n" for name in names)
     bounds = "".join(f" BV set {name}\n" for name in names)
     (tmp_path / "ring.mps").write_text(
-        f"NAME\nOBJSENSE MAX\nROWS\n N gain\n{rows}COLUMNS\n{columns}RHS\n limits gain 2.5\n{limits}BOUNDS\n{bounds}ENDATA"
+        f"NAME\nOBJSENSE MAX\nROWS\n N gain\n{rows}COLUMNS\n{columns}"
+        f"RHS\n limits gain 2.5\n{limits}BOUNDS\n{bounds}ENDATA"
     )
     amortix.answers("export", "--model", "ring.mps", "-o", "ring.lp")
     # No two neighbours in the ring may both be 1.

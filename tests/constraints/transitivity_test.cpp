@@ -88,15 +88,15 @@ OrderCase events(int count, Random& random) {
   return {std::move(base), 1};
 }
 
-std::deque<Worker> every_worker() {
+std::deque<Worker> every_worker(Size size) {
   std::deque<Worker> workers;
-  for (const Options& options : every_setting()) workers.emplace_back(options);
+  for (const Options& options : every_setting({}, size)) workers.emplace_back(options);
   return workers;
 }
 
 TEST_CASE(
     "a new constraint gives brute force's best answers under every split, with caches that others share") {
-  std::deque<Worker> workers = every_worker();
+  std::deque<Worker> workers = every_worker(Size::small);
   int binding = 0;
   for (unsigned seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
@@ -154,7 +154,7 @@ TEST_CASE("a new constraint is explained, checked and exported") {
 }
 
 TEST_CASE("orders with many conflicts reach the optimum of a plain GLPK solve over all their rows") {
-  std::deque<Worker> workers = every_worker();
+  std::deque<Worker> workers = every_worker(Size::large);
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
     Random random{seed};
@@ -221,7 +221,7 @@ TEST_CASE("of the million rows of a hundred items, every split writes under one 
     order.base.scores[pair++][1] = a > b ? -1 : a % 20 == 0 && b == a + 4 ? -0.5 : 1;
   const Instance& instance = order.load<CountedTransitivity>();
   int& written = static_cast<CountedTransitivity&>(*instance.constraints.back()).written;
-  for (Worker& worker : every_worker()) {
+  for (Worker& worker : every_worker(Size::large)) {
     Result result;
     written = 0;
     worker.solve(instance, result);

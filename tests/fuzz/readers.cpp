@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+#include <numeric>
 
 #include "amortix/amortix.h"
 #include "io/corpora/read_corpus.h"
@@ -106,12 +107,37 @@ std::string sealed(const BinaryFormat& format, std::string_view bytes) {
   return std::move(out).finish();
 }
 
+/// Passes over a loaded diagram in each way that a solver would.
+void query(const Class& loaded) {
+  const Layout& layout = loaded.structure().layout;
+  std::vector<double> scores(layout.variables());
+  std::vector<int> labels(layout.groups());
+  Renaming same{labels, std::vector<int>(scores.size())};
+  std::iota(scores.begin(), scores.end(), 0);
+  std::iota(same.groups.begin(), same.groups.end(), 0);
+  std::iota(same.variables.begin(), same.variables.end(), 0);
+  DiagramOracle oracle{loaded.shared_structure(), loaded.diagram()};
+  oracle.maximise({scores}, labels);
+  oracle.rank({scores}, 3);
+  Lanes{loaded.shared_structure(), loaded.diagram(), layout, same}.solve(std::vector<Objective>{scores});
+}
+
 void cache(std::string_view bytes) {
-  const std::string file = sealed({"cache", 1}, bytes);
-  Input input{"cache", file};
-  Solver solver;
-  decode_cache(input, Access::workers(solver));
-  static_cast<void>(encode_cache(Access::workers(solver)));
+  constexpr int kMostQueriedVariables = 100'000;
+  for (const std::uint32_t version : {2U, 1U}) {
+    const std::string file = sealed({"cache", version}, bytes);
+    Input input{"cache", file};
+    Solver solver;
+    try {
+      decode_cache(input, Access::workers(solver));
+    } catch (const Error&) {
+      continue;
+    }
+    static_cast<void>(encode_cache(Access::workers(solver)));
+    for (const Class* loaded : Access::workers(solver).workers[0].classes().list()) {
+      if (loaded->diagram() && loaded->structure().layout.variables() < kMostQueriedVariables) query(*loaded);
+    }
+  }
 }
 
 void weights(std::string_view bytes) {

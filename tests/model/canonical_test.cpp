@@ -3,8 +3,8 @@
 #include <doctest/doctest.h>
 
 #include "oracle/renamed.h"
-#include "oracle/table.h"
 #include "tests/support/brute_force.h"
+#include "tests/support/compiled.h"
 #include "tests/support/random.h"
 
 namespace amortix::detail {
@@ -55,11 +55,11 @@ TEST_CASE("a structure in any order has one canonical form, whose oracle serves 
     const auto [ordered, renaming] = canonical(other);
     REQUIRE((ordered == *shared));
 
-    TableOracle table{shared};
+    CompiledOracle diagram{shared};
     const auto scores = random.scores(other.layout.variables(), random.style());
     std::vector<int> labels(other.layout.groups());
     const Status status =
-        RenamedOracle{table, shared->layout, other.layout, renaming}.maximise({scores}, labels).status;
+        RenamedOracle{diagram, shared->layout, other.layout, renaming}.maximise({scores}, labels).status;
     BruteForce{other, scores}.require_exact(status, labels);
   }
 }

@@ -8,8 +8,8 @@
 #include "model/row_rule.h"
 #include "oracle/glpk.h"
 #include "oracle/one_of.h"
-#include "oracle/table.h"
 #include "tests/support/brute_force.h"
+#include "tests/support/compiled.h"
 #include "tests/support/random.h"
 
 namespace amortix::detail {
@@ -17,7 +17,8 @@ namespace {
 
 using namespace test;
 
-TEST_CASE_TEMPLATE("an oracle matches brute force at any scale", Base, OneOfOracle, TableOracle, GlpkOracle) {
+TEST_CASE_TEMPLATE("an oracle matches brute force at any scale", Base, OneOfOracle, CompiledOracle,
+                   GlpkOracle) {
   for (unsigned seed = 0; seed < 1000; ++seed) {
     CAPTURE(seed);
     Random random{seed};
@@ -36,7 +37,7 @@ TEST_CASE_TEMPLATE("an oracle matches brute force at any scale", Base, OneOfOrac
   }
 }
 
-TEST_CASE_TEMPLATE("an oracle finds the runner-up", Base, OneOfOracle, TableOracle, GlpkOracle) {
+TEST_CASE_TEMPLATE("an oracle finds the runner-up", Base, OneOfOracle, CompiledOracle, GlpkOracle) {
   for (unsigned seed = 0; seed < 500; ++seed) {
     CAPTURE(seed);
     Random random{seed};

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/brute_force.h"
-#include "tests/support/cached_table.h"
+#include "tests/support/cached_diagram.h"
 #include "tests/support/random.h"
 
 namespace amortix::test {
@@ -10,7 +10,7 @@ namespace {
 const Options kDominance{.reuse = {{Condition::dominance}}};
 
 TEST_CASE("dominance sees through a shift of each group and a positive scale") {
-  CachedTable cached{rivals(), kDominance};
+  CachedDiagram cached{rivals(), kDominance};
   CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 0}));
   CHECK(cached.hits({6, 1, -1, 3, 2.5, 0}));
   CHECK(cached.hits({105, 101, 100, -47, -48, -50}));
@@ -22,7 +22,7 @@ TEST_CASE("dominance sees through a shift of each group and a positive scale") {
 }
 
 TEST_CASE("an entry applies only where its bans are kept and its solution is allowed") {
-  CachedTable cached{rivals(), kDominance};
+  CachedDiagram cached{rivals(), kDominance};
   CHECK_FALSE(cached.hits({5, kForbidden, 0, 3, 2, 0}));
   CHECK(cached.hits({5, kForbidden, 0, 3, 2, kForbidden}));
   CHECK_FALSE(cached.hits({5, kForbidden, 0, 3, kForbidden, 0}));
@@ -31,7 +31,7 @@ TEST_CASE("an entry applies only where its bans are kept and its solution is all
 }
 
 TEST_CASE("an infeasible set of bans is remembered") {
-  CachedTable cached{rivals(), kDominance};
+  CachedDiagram cached{rivals(), kDominance};
   CHECK_FALSE(cached.hits({1, kForbidden, kForbidden, 1, kForbidden, kForbidden}));
   const detail::Outcome again = cached.ask({7, kForbidden, kForbidden, 2, kForbidden, kForbidden});
   CHECK(again.by == By::cache);
@@ -40,7 +40,7 @@ TEST_CASE("an infeasible set of bans is remembered") {
 }
 
 TEST_CASE("an entry that a newer one implies is dropped") {
-  CachedTable cached{rivals(), kDominance};
+  CachedDiagram cached{rivals(), kDominance};
   CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 0}));
   CHECK_FALSE(cached.hits({4, 1, 0, 3, 2, 0}));
   CHECK(cached.cache.entries() == 1);
@@ -49,7 +49,7 @@ TEST_CASE("an entry that a newer one implies is dropped") {
 
 TEST_CASE("a cache shrinks to any size and stays right") {
   Random random{1};
-  CachedTable cached{rivals(), kDominance};
+  CachedDiagram cached{rivals(), kDominance};
   for (int query = 0; query < 2000; ++query) {
     const auto scores = random.scores(6, Style::forbidden);
     const Status status = cached.ask(scores).status;
@@ -64,7 +64,7 @@ TEST_CASE("a cache shrinks to any size and stays right") {
 
 TEST_CASE("by default a cache pauses where it costs more than the oracle") {
   Random random{2};
-  CachedTable cached{rivals(), {}};
+  CachedDiagram cached{rivals(), {}};
   for (int query = 0; query < 5000; ++query) cached.ask(random.scores(6, Style::plain));
   CacheStatistics statistics;
   cached.oracle.report(statistics);

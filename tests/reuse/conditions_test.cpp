@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "tests/support/brute_force.h"
-#include "tests/support/cached_table.h"
+#include "tests/support/cached_diagram.h"
 #include "tests/support/random.h"
 
 namespace amortix::test {
@@ -52,7 +52,7 @@ TEST_CASE("whenever a condition fires brute force agrees, and each fires where t
     for (unsigned seed = 0; seed < 400; ++seed) {
       CAPTURE(seed);
       Random random{seed};
-      CachedTable cached{random.structure(), only(condition)};
+      CachedDiagram cached{random.structure(), only(condition)};
       Drift drift{random, cached.structure->layout};
       for (int query = 0; query < 40; ++query) {
         const auto scores = drift.next();
@@ -71,12 +71,12 @@ TEST_CASE("dominated-cone fires wherever dominance or cone does, and elsewhere t
   for (unsigned seed = 0; seed < 900; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    CachedTable seen{random.structure(), only(Condition::cone)};
+    CachedDiagram seen{random.structure(), only(Condition::cone)};
     Drift drift{random, seen.structure->layout};
     for (int query = 0; query < 25; ++query) {
       const auto scores = drift.next();
       const auto fires = [&](Condition condition) {
-        CachedTable copy{*seen.structure, only(condition)};
+        CachedDiagram copy{*seen.structure, only(condition)};
         copy.cache.merge(seen.cache);
         return copy.hits(scores);
       };
@@ -92,9 +92,9 @@ TEST_CASE("dominated-cone fires wherever dominance or cone does, and elsewhere t
 
 TEST_CASE("the margin condition fires up to the margin and no further") {
   // The optimum (0, 1) scores 7, and the runner-up (0, 2) scores 5.
-  CachedTable cached{rivals(), only(Condition::margin)};
+  CachedDiagram cached{rivals(), only(Condition::margin)};
   CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 0}));
-  CHECK(cached.oracle.base_calls() == 2);
+  CHECK(cached.diagram.calls == 2);
   CHECK(cached.hits({5, 2, 0, 3, 2, 1}));
   CHECK(cached.hits({50, 20, 0, 30, 20, 5}));
   CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 2.1}));
@@ -102,7 +102,7 @@ TEST_CASE("the margin condition fires up to the margin and no further") {
 
 TEST_CASE("a cone has nothing to mix for a query that lifts the ban of its only entry") {
   for (const Condition condition : {Condition::cone, Condition::dominated_cone}) {
-    CachedTable cached{rivals(), only(condition)};
+    CachedDiagram cached{rivals(), only(condition)};
     cached.ask({5, 1, kForbidden, 3, 2, 0});
     CHECK_FALSE(cached.hits({5, 1, 0, 3, 2, 0}));
     CHECK(cached.labels == std::vector{0, 1});
@@ -114,7 +114,8 @@ TEST_CASE("an approximate answer's bound holds, and it never enters the cache") 
   for (unsigned seed = 0; seed < 400; ++seed) {
     CAPTURE(seed);
     Random random{seed};
-    CachedTable cached{random.structure(), {.reuse = {{Condition::dominance}}, .epsilon = random.uniform()}};
+    CachedDiagram cached{random.structure(),
+                         {.reuse = {{Condition::dominance}}, .epsilon = random.uniform()}};
     Drift drift{random, cached.structure->layout};
     for (int query = 0; query < 30; ++query) {
       const auto scores = drift.next();

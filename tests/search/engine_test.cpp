@@ -5,9 +5,9 @@
 #include <list>
 
 #include "model/argmax.h"
-#include "oracle/table.h"
 #include "search/split.h"
 #include "tests/support/brute_force.h"
+#include "tests/support/compiled.h"
 #include "tests/support/random.h"
 #include "tests/support/structure_instance.h"
 
@@ -30,7 +30,7 @@ Solved run(const Structure& structure, Objective scores, const Effort& effort,
   std::vector<int> best(structure.layout.groups());
   Solved solved{{Status::infeasible, By::argmax}, best};
   if (!argmax(structure.layout, scores, best)) return solved;
-  std::list<TableOracle> oracles;
+  std::list<CompiledOracle> oracles;
   std::vector<Structure> structures = *divide(instance, components);
   for (std::size_t k = 0; k < components.size(); ++k)
     components[k].oracle = &oracles.emplace_back(std::make_shared<Structure>(std::move(structures[k])));

@@ -327,22 +327,22 @@ void rescore(std::vector<std::vector<double>>& scores, Random& random, Style sty
   for (auto& group : scores) group = random.scores(static_cast<int>(group.size()), style);
 }
 
-std::vector<Options> every_setting(Options options) {
+std::vector<Options> every_setting(Options options, Size size) {
   std::vector settings{options};
   if (!options.reuse) options.reuse = {Condition::dominated_cone, Condition::margin};
   for (const Split split : {Split::whole, Split::coarse, Split::fine}) {
-    for (const BaseSolver oracle : {BaseSolver::automatic, BaseSolver::glpk}) {
+    for (const BaseSolver oracle : {BaseSolver::automatic, BaseSolver::glpk, BaseSolver::diagram}) {
       options.split = split;
       options.oracle = oracle;
-      settings.push_back(options);
+      if (size != Size::large || oracle != BaseSolver::diagram) settings.push_back(options);
     }
   }
   return settings;
 }
 
-std::vector<Solver> every_solver(const Options& options) {
+std::vector<Solver> every_solver(const Options& options, Size size) {
   std::vector<Solver> solvers;
-  for (const Options& setting : every_setting(options)) solvers.emplace_back(setting);
+  for (const Options& setting : every_setting(options, size)) solvers.emplace_back(setting);
   return solvers;
 }
 

@@ -134,8 +134,9 @@ void rescore_case(Case& example, Random& random, Style style) {
 }
 
 /// These options, and then every split and oracle with the caches always on.
-std::vector<Options> every_setting(Options options = {});
-std::vector<Solver> every_solver(const Options& options = {});
+/// Large problems are not forced into diagrams, which they would outgrow.
+std::vector<Options> every_setting(Options options = {}, Size size = Size::small);
+std::vector<Solver> every_solver(const Options& options = {}, Size size = Size::small);
 
 /// A wish to stop that depends on work and not on a clock. It says true once only, after a number of
 /// questions.

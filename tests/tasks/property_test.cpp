@@ -62,7 +62,7 @@ TEST_CASE_TEMPLATE("the k best are brute force's, also under a row of the user's
 }
 
 TEST_CASE_TEMPLATE("larger problems reach the optimum of a plain GLPK solve", Case, EVERY_TASK) {
-  std::vector<Solver> solvers = every_solver();
+  std::vector<Solver> solvers = every_solver({}, Size::large);
   for (unsigned seed = 0; seed < 120; ++seed) {
     CAPTURE(seed);
     Random random{seed};

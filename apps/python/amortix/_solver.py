@@ -29,7 +29,7 @@ class Options(TypedDict, total=False):
     """As on the command line. `cache_memory` is in bytes."""
 
     split: Literal["auto", "whole", "coarse", "fine"]
-    oracle: Literal["auto", "glpk"]
+    oracle: Literal["auto", "glpk", "diagram"]
     reuse: str | Iterable[str]
     epsilon: float
     cache_memory: int | None
@@ -59,7 +59,7 @@ def core_options(options: Options) -> _core.Options:
         raise ValueError(f"cache_memory: {memory} is negative")
     return _core.Options(
         index("split", options.get("split", "auto"), ["auto", "whole", "coarse", "fine"]),
-        index("oracle", options.get("oracle", "auto"), ["auto", "glpk"]),
+        index("oracle", options.get("oracle", "auto"), ["auto", "glpk", "diagram"]),
         None if reuse == "auto" else [index("reuse", word, _core.CONDITIONS) for word in conditions],
         options.get("epsilon", 0),
         None if memory is None else int(memory),
@@ -121,14 +121,14 @@ class Cache:
     @staticmethod
     def merge(caches: Iterable["Cache | Path"]) -> "Cache":
         """All that these caches, or cache files, hold."""
-        solver = Solver(oracle="glpk")  # With this oracle, a class costs nothing to set up.
+        solver = Solver()
         for cache in caches:
             solver.load_cache(cache)
         return solver.cache()
 
     def save(self, path: Path) -> None:
         """The file is replaced at once, or not at all."""
-        solver = Solver(oracle="glpk")
+        solver = Solver()
         solver.load_cache(self)
         solver.save_cache(path)
 

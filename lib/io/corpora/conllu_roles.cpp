@@ -129,9 +129,9 @@ class Roles final : public Corpus {
   }
 
   /// Also checks that there are `wanted` columns of roles. A sentence without predicates needs no tree.
-  [[nodiscard]] std::vector<Node> tree_of(const ConlluSentence& sentence, const RoleColumns& columns,
-                                          std::size_t wanted, Gold gold) const {
-    std::vector<Node> tree;
+  [[nodiscard]] std::vector<TreeWord> tree_of(const ConlluSentence& sentence, const RoleColumns& columns,
+                                              std::size_t wanted, Gold gold) const {
+    std::vector<TreeWord> tree;
     for (const ConlluWord& word : sentence.words) {
       const auto fail = [&](std::string_view cause) {
         throw Error{fmt::format("{}: {}", text_.place(word.line, sentence.name), cause)};
@@ -157,7 +157,7 @@ class Roles final : public Corpus {
   CorpusText text_;
   std::vector<ConlluSentence> sentences_;
   std::vector<RoleColumns> columns_;
-  std::vector<std::vector<Node>> trees_;
+  std::vector<std::vector<TreeWord>> trees_;
   std::vector<Predicate> predicates_;
 };
 

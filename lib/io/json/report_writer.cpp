@@ -15,7 +15,8 @@ void write_json(JsonWriter& json, const CacheStatistics& item) {
   json.record("kind", item.kind, "oracle", item.oracle, "variables", item.variables, "rows", item.rows,
               "queries", item.queries, "hits", item.hits, "solver_calls", item.solver_calls, "solutions",
               item.solutions, "entries", item.entries, "bytes", item.bytes, "work", item.work, "oracle_work",
-              item.oracle_work, "conditions", item.conditions, "approximate", item.approximate);
+              item.oracle_work, "conditions", item.conditions, "approximate", item.approximate, "nodes",
+              item.nodes, "compile_work", item.compile_work, "diagram_queries", item.diagram_queries);
 }
 
 namespace {

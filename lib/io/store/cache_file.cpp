@@ -1,5 +1,6 @@
 // Saved caches. docs/caches.md gives the layout. Beyond the checksum, every index is checked and every
-// solution tested against its rows, but its optimality is taken on trust.
+// solution tested against its rows. That a solution is optimal, or that a diagram has every path, is taken on
+// trust.
 #include <algorithm>
 #include <cmath>
 
@@ -39,6 +40,16 @@ void put_class(const Class& saved, Encoder& out) {
       out.put_all(entry.leads.values);
     });
   });
+}
+
+void put_diagram(const Diagram* diagram, Encoder& out) {
+  out.put<std::uint8_t>(diagram != nullptr ? 1 : 0);
+  if (diagram == nullptr) return;
+  out.put(diagram->root);
+  for (const Diagram::Layer& layer : diagram->layers) {
+    out.put(layer.group);
+    out.put_list(layer.arcs);
+  }
 }
 
 Structure get_structure(Decoder& in) {
@@ -86,10 +97,25 @@ Cache get_cache(Decoder& in, const Structure& structure) {
   return cache;
 }
 
+std::shared_ptr<const Diagram> get_diagram(Decoder& in, const Layout& layout) {
+  const auto present = in.get<std::uint8_t>();
+  in.require(present <= 1);
+  if (present == 0) return nullptr;
+  Diagram diagram{.layers = {}, .root = in.get<Node>()};
+  while (std::ssize(diagram.layers) < layout.groups()) {
+    const auto group = in.get<int>();
+    in.require(group >= 0 && group < layout.groups());
+    diagram.layers.push_back({group, layout.size(group), in.get_list<Node>()});
+  }
+  in.require(diagram.fits(layout));
+  return std::make_shared<const Diagram>(std::move(diagram));
+}
+
 struct SavedClass {
   std::string kind;
   Structure structure;
   Cache cache;
+  std::shared_ptr<const Diagram> diagram;
 };
 
 std::vector<SavedClass> read_classes(Decoder& in) {
@@ -98,8 +124,9 @@ std::vector<SavedClass> read_classes(Decoder& in) {
     std::string kind = in.get_text();
     Structure structure = get_structure(in);
     Cache cache = get_cache(in, structure);
+    auto diagram = in.version() == 1 ? nullptr : get_diagram(in, structure.layout);
     if (in.version() == 1) upgrade_from_version_1(structure, cache);
-    classes.push_back({std::move(kind), std::move(structure), std::move(cache)});
+    classes.push_back({std::move(kind), std::move(structure), std::move(cache), std::move(diagram)});
   }
   return classes;
 }
@@ -107,13 +134,16 @@ std::vector<SavedClass> read_classes(Decoder& in) {
 /// Nothing would tell whether a user's function is the same in a later run, and the format has no place for a
 /// class key.
 bool is_saved(const Class* item) {
-  return item->cache().bytes() > 0 && item->user() == nullptr && item->structure().class_key.empty();
+  return (item->cache().bytes() > 0 || item->diagram()) && item->user() == nullptr &&
+         item->structure().class_key.empty();
 }
 
 std::string encode(const Classes& classes) {
   Encoder out{kCacheFormat};
   for (const Class* item : classes.list()) {
-    if (is_saved(item)) put_class(*item, out);
+    if (!is_saved(item)) continue;
+    put_class(*item, out);
+    put_diagram(item->diagram().get(), out);
   }
   return std::move(out).finish();
 }
@@ -122,11 +152,10 @@ std::string encode(const Classes& classes) {
 
 std::string encode_cache(const WorkerPool& pool) {
   if (pool.workers.size() == 1) return encode(pool.workers[0].classes());
-  // With this oracle, a class costs nothing to set up.
-  Classes merged{{.oracle = BaseSolver::glpk}, nullptr};
+  Classes merged{{}, nullptr};
   for (const Worker& worker : pool.workers) {
     for (const Class* item : worker.classes().list()) {
-      if (is_saved(item)) merged.merge(item->structure(), item->kind(), item->cache());
+      if (is_saved(item)) merged.merge(item->structure(), item->kind(), item->cache(), item->diagram());
     }
   }
   return encode(merged);
@@ -134,8 +163,8 @@ std::string encode_cache(const WorkerPool& pool) {
 
 void decode_cache(Input& input, WorkerPool& pool) {
   Decoder in{kCacheFormat, input};
-  for (auto& [kind, structure, cache] : read_classes(in)) {
-    for (Worker& worker : pool.workers) worker.classes().merge(structure, kind, cache);
+  for (auto& [kind, structure, cache, diagram] : read_classes(in)) {
+    for (Worker& worker : pool.workers) worker.classes().merge(structure, kind, cache, diagram);
     cache = {};
   }
   for (Worker& worker : pool.workers) worker.classes().trim();

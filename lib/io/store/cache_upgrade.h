@@ -1,4 +1,4 @@
-// Version 1 of the cache format has the layout of version 2, but its rows were written under another rule
+// Version 1 of the cache format has no diagrams, and its rows were written under another rule
 // than that of model/row_rule.h. They were never scaled, and a row with fractions was widened by 1e-9 at
 // most.
 #pragma once

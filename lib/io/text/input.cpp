@@ -34,9 +34,12 @@ Input::Input(const std::filesystem::path& path)
   }
   descriptor_ = owned_ ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
   if (descriptor_ < 0) throw Error{fmt::format("{}: cannot open: {}", name_, last_error())};
+  struct stat status {};
+  if (::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
 }
 
-Input::Input(std::string name, std::string_view bytes) : name_{std::move(name)}, memory_{bytes} {}
+Input::Input(std::string name, std::string_view bytes)
+    : name_{std::move(name)}, memory_{bytes}, size_{std::ssize(bytes)} {}
 
 Input::~Input() {
   if (gzip_) inflateEnd(gzip_.get());
@@ -46,12 +49,19 @@ Input::~Input() {
 void Input::limit(std::size_t most, std::string refusal) {
   allowance_ = static_cast<std::int64_t>(most);
   refusal_ = std::move(refusal);
-  struct stat status {};
-  if (::fstat(descriptor_, &status) == 0 && status.st_size > allowance_) allowance_ = 0;
+  if (size_ > allowance_) allowance_ = 0;
+}
+
+std::optional<double> Input::bytes_left() const {
+  const std::int64_t used = raw_bytes_ - std::ssize(pending_);
+  if (!size_ || used == 0) return std::nullopt;
+  const double unpacking = static_cast<double>(given_bytes_) / static_cast<double>(used);
+  return unpacking * static_cast<double>(std::max<std::int64_t>(*size_ - used, 0));
 }
 
 std::size_t Input::read(std::span<char> bytes) {
   const std::size_t count = read_unlimited(bytes);
+  given_bytes_ += static_cast<std::int64_t>(count);
   allowance_ -= static_cast<std::int64_t>(count);
   if (allowance_ < 0) throw Error{refusal_};
   return count;
@@ -91,6 +101,7 @@ std::size_t Input::read_raw(std::span<char> bytes) {
   if (descriptor_ < 0) {
     const std::size_t count = memory_.copy(bytes.data(), bytes.size());
     memory_.remove_prefix(count);
+    raw_bytes_ += static_cast<std::int64_t>(count);
     return count;
   }
   for (;;) {
@@ -99,6 +110,7 @@ std::size_t Input::read_raw(std::span<char> bytes) {
       if (::poll(&request, 1, kMillisecondsBetweenPolls) > 0) break;
     }
     const ssize_t count = ::read(descriptor_, bytes.data(), bytes.size());
+    raw_bytes_ += std::max<ssize_t>(count, 0);
     if (count >= 0) return count;
     if (errno != EINTR) throw Error{"cannot read: " + last_error()};
   }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,6 +44,9 @@ class Input {
   /// While it waits for a pipe, `read` then asks `stop` now and then, and throws once that says true.
   void stop_when(std::function<bool()> stop) { stop_ = std::move(stop); }
 
+  /// About how many bytes `read` has still to give. Only a regular file or memory can tell.
+  [[nodiscard]] std::optional<double> bytes_left() const;
+
   /// What messages call the file.
   [[nodiscard]] const std::string& name() const { return name_; }
 
@@ -59,6 +63,9 @@ class Input {
   std::int64_t allowance_ = std::numeric_limits<std::int64_t>::max();
   std::string refusal_;
   bool owned_ = false;
+  std::optional<std::int64_t> size_;  // This is what a regular file or the memory had to give at the start.
+  std::int64_t raw_bytes_ = 0;        // This many of those have been read.
+  std::int64_t given_bytes_ = 0;
   std::vector<char> buffer_;
   std::span<char> pending_;  // These bytes have been read into `buffer_`, and not yet used.
   std::unique_ptr<z_stream_s> gzip_;

@@ -21,13 +21,22 @@ bool LineReader::next(std::string_view& line) {
     if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
       fail(kNotUtf8);  // No later line would be UTF-8 either.
     if (line.find('\0') != std::string_view::npos) refuse(kNotUtf8);
-    if (line.find_first_not_of(kBlank) != std::string_view::npos) return true;
+    if (line.find_first_not_of(kBlank) == std::string_view::npos) continue;
+    last_length_ = line.size() + 1;
+    return true;
   }
   return false;
 }
 
 bool LineReader::ready() const {
   return text_.find('\n', text_.find_first_not_of(kBlank, start_)) != std::string::npos;
+}
+
+std::int64_t LineReader::lines_left() const {
+  const std::optional<double> unread = input_.bytes_left();
+  return unread ? static_cast<std::int64_t>((*unread + static_cast<double>(text_.size() - start_)) /
+                                            static_cast<double>(last_length_))
+                : 0;
 }
 
 void LineReader::fail(std::int64_t line, std::string_view cause) const {

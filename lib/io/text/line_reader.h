@@ -40,6 +40,10 @@ class LineReader {
   /// Whether `next` can return a line without reading.
   [[nodiscard]] bool ready() const;
 
+  /// An estimate from the file's size. It is 0 for a pipe, since what has arrived there is a matter of
+  /// timing.
+  [[nodiscard]] std::int64_t lines_left() const;
+
   [[nodiscard]] const std::string& name() const { return input_.name(); }
 
   /// The last line's number, from 1.
@@ -63,6 +67,7 @@ class LineReader {
   std::string text_;
   std::size_t start_ = 0;  // The text from here on has not been handed out.
   std::int64_t number_ = 0;
+  std::size_t last_length_ = 1;  // This is the length of the last line that was not blank.
   bool after_return_ = false;
   bool discarding_ = false;  // The rest of a line that was too long is being skipped.
   bool ended_ = false;

@@ -4,17 +4,17 @@
 #include <utility>
 #include <vector>
 
-#include "oracle/table.h"
 #include "reuse/cached_oracle.h"
+#include "tests/support/compiled.h"
 
 namespace amortix::test {
 
-/// A cache in front of a table.
-struct CachedTable {
-  CachedTable(detail::Structure given, const Options& options)
+/// A cache in front of a diagram.
+struct CachedDiagram {
+  CachedDiagram(detail::Structure given, const Options& options)
       : structure{std::make_shared<detail::Structure>(std::move(given))},
-        table{structure},
-        oracle{structure->layout, table, cache, detail::ReusePolicy{options}},
+        diagram{structure},
+        oracle{structure->layout, diagram, cache, detail::ReusePolicy{options}},
         labels(structure->layout.groups()),
         epsilon{options.epsilon} {}
 
@@ -24,7 +24,7 @@ struct CachedTable {
   bool hits(const std::vector<double>& scores) { return ask(scores).by == By::cache; }
 
   std::shared_ptr<const detail::Structure> structure;
-  detail::TableOracle table;
+  CompiledOracle diagram;
   detail::Cache cache;
   detail::CachedOracle oracle;
   std::vector<int> labels;

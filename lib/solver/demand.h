@@ -1,0 +1,41 @@
+// When compiling a class is worth a try. All attempts together may cost a twentieth of the work that the
+// class has cost and is expected to cost, so a class that cannot be compiled loses little. No clock is read.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace amortix::detail {
+
+/// Where a worker stands in its stream of problems.
+struct Forecast {
+  std::int64_t problem = 0;  ///< This is the number of the present problem.
+  std::int64_t last = 0;     ///< A batch or a file has announced the problems up to this number.
+};
+
+/// What a class has cost without a diagram.
+struct Demand {
+  void add(const Demand& other) {
+    if (work == 0 || (other.work > 0 && other.first_problem < first_problem))
+      first_problem = other.first_problem;
+    work += other.work;
+    queries += other.queries;
+  }
+
+  /// The work that all attempts to compile may cost by now.
+  [[nodiscard]] std::int64_t allowance(const Forecast& forecast) const {
+    constexpr double kShare = 0.05;
+    // Caches warm up, so the first few problems do not speak for more than this many times their number.
+    constexpr double kFarthestForesight = 80;
+    const auto seen = static_cast<double>(forecast.problem - first_problem);
+    const auto coming = static_cast<double>(forecast.last - forecast.problem + 1);
+    const double foreseen = seen > 0 ? std::clamp(coming / seen, 0.0, kFarthestForesight) : 0;
+    return static_cast<std::int64_t>(kShare * static_cast<double>(work) * (1 + foreseen));
+  }
+
+  std::int64_t work = 0;
+  std::int64_t queries = 0;
+  std::int64_t first_problem = 0;
+};
+
+}  // namespace amortix::detail
