@@ -103,7 +103,8 @@ std::optional<Race::Compiled> time_compiled(const Workload& workload, int rounds
   Solver cold;
   workload.solve(cold, workload.problems);
   const Statistics statistics = cold.statistics();
-  if (statistics.caches.empty() || 2 * statistics.caches[0].diagram_queries < statistics.problems) return std::nullopt;
+  if (statistics.caches.empty() || 2 * statistics.caches[0].diagram_queries < statistics.problems)
+    return std::nullopt;
   const std::string saved = detail::encode_cache(detail::Access::workers(cold));
 
   Race::Compiled compiled{statistics.caches[0].nodes};
@@ -119,7 +120,8 @@ std::optional<Race::Compiled> time_compiled(const Workload& workload, int rounds
     }
     return median(times);
   };
-  compiled.batch_microseconds = microseconds([&](Solver& solver) { workload.solve(solver, workload.problems); });
+  compiled.batch_microseconds =
+      microseconds([&](Solver& solver) { workload.solve(solver, workload.problems); });
   compiled.single_microseconds = microseconds(workload.time_each);
   return compiled;
 }

@@ -66,9 +66,10 @@ void present(const Race& race, Report& report) {
                     figure(race.tail_microseconds), figure(race.warm_glpk_median_microseconds)));
   if (race.compiled) {
     const auto& [nodes, batch, single, calls] = *race.compiled;
-    report.add_paragraph(fmt::format(
-        "With its saved diagram of {} nodes, amortix takes {} us in a batch and {} us one by one, with {} solver calls.",
-        figure(static_cast<double>(nodes)), figure(batch), figure(single), calls));
+    report.add_paragraph(
+        fmt::format("With its saved diagram of {} nodes, amortix takes {} us in a batch and {} us one by "
+                    "one, with {} solver calls.",
+                    figure(static_cast<double>(nodes)), figure(batch), figure(single), calls));
   }
   for (const Peer& peer : race.peers) {
     if (!peer.note.empty()) report.add_paragraph(fmt::format("{}: {}", peer.name, peer.note));

@@ -1,6 +1,7 @@
 #include "model/argmax.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace amortix::detail {
 
@@ -39,7 +40,10 @@ void measure_from_best(const Layout& layout, Objective scores, Labels argmax, st
 
 double total_score(const Layout& layout, Objective scores, Labels labels) {
   double total = 0;
-  for (int g = 0; g < layout.groups(); ++g) total += layout.score(scores, g, labels[g]);
+  each_run(layout, scores, labels, [&](int first, int width, Labels own, Labels shared) {
+    for (const int label : own) total += scores[std::exchange(first, first + width) + label];
+    for (const int label : shared) total += scores[first - width + label];
+  });
   return total;
 }
 

@@ -33,6 +33,7 @@ class Colouring {
         nodes_(layout_.groups() + rows_.size()),
         variables_(layout_.variables()),
         in_row_(layout_.groups()),
+        firsts_(std::bit_ceil(4 * nodes_.size())),
         round_work_{layout_.variables() + std::ssize(nodes_) + static_cast<std::int64_t>(rows_.nonzeros())},
         work_left_{kLeastWork + kMostRounds * round_work_} {
     for (int g = 0; g < layout_.groups(); ++g) nodes_[g] = mix(0, layout_.size(g));
@@ -85,17 +86,20 @@ class Colouring {
   /// Also finds the first node of the least colour that several share. Groups in no row are
   /// interchangeable, and are left out.
   int count_colours() {
-    sorted_.clear();
-    for (int node = 0; node < std::ssize(nodes_); ++node) {
-      if (node >= layout_.groups() || in_row_[node]) sorted_.emplace_back(nodes_[node], node);
-    }
-    std::ranges::sort(sorted_);
+    std::ranges::fill(firsts_, -1);
     int count = 0;
     tied_ = -1;
-    for (std::size_t i = 0; i < sorted_.size(); ++i) {
-      const bool repeats = i > 0 && sorted_[i].first == sorted_[i - 1].first;
-      count += repeats ? 0 : 1;
-      if (repeats && tied_ < 0) tied_ = sorted_[i - 1].second;
+    for (int node = 0; node < std::ssize(nodes_); ++node) {
+      if (node < layout_.groups() && !in_row_[node]) continue;
+      const Colour colour = nodes_[node];
+      std::size_t at = colour & (firsts_.size() - 1);
+      while (firsts_[at] >= 0 && nodes_[firsts_[at]] != colour) at = (at + 1) & (firsts_.size() - 1);
+      if (firsts_[at] < 0) {
+        firsts_[at] = node;
+        ++count;
+      } else if (tied_ < 0 || colour < nodes_[tied_]) {
+        tied_ = firsts_[at];
+      }
     }
     return count;
   }
@@ -105,7 +109,7 @@ class Colouring {
   std::vector<Colour> nodes_;  // The groups come first, and then the rows.
   std::vector<Colour> variables_;
   std::vector<bool> in_row_;
-  std::vector<std::pair<Colour, int>> sorted_;
+  std::vector<int> firsts_;  // It is a hash table of the first node of each colour.
   int tied_ = -1;
   std::int64_t round_work_;
   std::int64_t work_left_;

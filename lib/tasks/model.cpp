@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -54,6 +55,10 @@ class ModelRows final : public WrittenRows {
                           column.name, cost, sign > 0 ? "maximises" : "minimises", worst)};
 }
 
+[[noreturn]] void refuse_variable(Variable variable, std::size_t count) {
+  throw Error{fmt::format("there is no variable {}; the model has {}", variable.index, count)};
+}
+
 const ModelForm& form_of(const Model& model) {
   return static_cast<const ModelPreset&>(*Access::preset(model)).form;
 }
@@ -70,47 +75,57 @@ void ModelPreset::add_groups(const ProblemData& problem, Instance& instance) con
   instance.sign = form.program.sense == Sense::maximise ? 1 : -1;
   instance.constant = form.program.constant;
 
-  // The costs need room only until they have become scores.
-  const std::span<double> room = extend_scores(instance, layout.variables() + form.places.size());
-  const std::span<double> scores = room.first(layout.variables()), costs = room.last(form.places.size());
-  write_costs(problem, costs);
-  std::ranges::fill(scores, 0);
-  for (int j = 0; j < std::ssize(costs); ++j) {
-    const auto& column = form.program.columns[j];
-    const double score = instance.sign * costs[j];
+  const std::span<double> slots = extend_scores(instance, form.own_scores.size());
+  write_scores(problem, instance.sign, slots);
+  instance.scores = slots.first(layout.variables());
+  instance.magnitude = magnitude_of(instance.scores);
+  if (instance.magnitude < kInfinity && slots.size() == instance.scores.size()) return;
+  for (int j = 0; const auto& column : form.program.columns) {
+    const double score = slots[form.slots[j++]];
     if (!(score < kInfinity) || (score == kForbidden && column.fixed.value_or(0) != 0))
-      refuse_cost(column, costs[j], instance.sign);
-    if (!column.fixed) scores[layout.variable(form.places[j].group, form.places[j].label)] = score;
-    if (column.fixed.value_or(0) != 0) instance.constant += costs[j] * *column.fixed;
+      refuse_cost(column, instance.sign * score, instance.sign);
+    if (column.fixed.value_or(0) != 0) instance.constant += instance.sign * score * *column.fixed;
   }
-  instance.scores = scores;
-  instance.magnitude = magnitude_of(scores);
 }
 
-/// Writes each column's coefficient, in the model's sense.
-void ModelPreset::write_costs(const ProblemData& problem, std::span<double> costs) const {
-  const auto& all = problem.coefficients;
-  const bool omits_constant = all && form.constant_column >= 0 && all->size() + 1 == costs.size();
-  if (all && !omits_constant && all->size() != costs.size())
-    throw Error{fmt::format("expected {} coefficients, one for each variable, but found {}", costs.size(),
-                            all->size())};
-  for (int j = 0, next = 0; j < std::ssize(costs); ++j) {
-    const bool given = all && !(omits_constant && j == form.constant_column);
-    costs[j] = given ? (*all)[next++] : form.program.columns[j].cost;
+/// Writes the score of each of the form's slots.
+void ModelPreset::write_scores(const ProblemData& problem, double sign, std::span<double> slots) const {
+  std::copy(form.own_scores.begin(), form.own_scores.end(), slots.begin());
+  if (const auto& all = problem.coefficients) {
+    const bool omits_constant = form.constant_column >= 0 && all->size() + 1 == form.slots.size();
+    if (!omits_constant && all->size() != form.slots.size())
+      throw Error{fmt::format("expected {} coefficients, one for each variable, but found {}",
+                              form.slots.size(), all->size())};
+    const std::size_t omitted = omits_constant ? form.constant_column : all->size();
+    for (std::size_t i = 0; i < omitted; ++i) slots[form.slots[i]] = sign * (*all)[i];
+    for (std::size_t i = omitted; i < all->size(); ++i) slots[form.slots[i + 1]] = sign * (*all)[i];
   }
-  for (const auto& [coefficient, variable] : problem.changes) costs[checked(variable)] = coefficient;
+  for (const auto& [coefficient, variable] : problem.changes)
+    slots[form.slots[checked(variable)]] = sign * coefficient;
 }
 
-int ModelPreset::checked(Variable variable) const {
-  if (variable.index >= 0 && variable.index < std::ssize(form.places)) return variable.index;
-  throw Error{fmt::format("there is no variable {}; the model has {}", variable.index, form.places.size())};
+inline int ModelPreset::checked(Variable variable) const {
+  if (static_cast<std::size_t>(variable.index) >= form.slots.size())
+    refuse_variable(variable, form.slots.size());
+  return variable.index;
 }
 
 void ModelPreset::unpack(const Instance& /*instance*/, Labels labels, Result& answer) const {
   std::vector<Variable>& ones = static_cast<Model::Answer&>(answer).ones;
   ones.clear();
-  for (int j = 0; answer.feasible() && j < std::ssize(form.places); ++j) {
-    if (form.is_one(j, labels)) ones.push_back({j});
+  // A branch on each variable would often be mispredicted, and a list that grows one by one is often moved.
+  constexpr int kBlock = 256;
+  std::array<int, kBlock> found;
+  const int columns = answer.feasible() ? static_cast<int>(form.places.size()) : 0;
+  for (int first = 0; first < columns; first += kBlock) {
+    std::size_t count = 0;
+    for (int j = first; j < std::min(first + kBlock, columns); ++j) {
+      found[count] = j;
+      count += form.is_one(j, labels) ? 1 : 0;
+    }
+    ones.resize(ones.size() + count);
+    std::ranges::transform(std::span{found}.first(count), std::span{ones}.last(count).begin(),
+                           [](int j) { return Variable{j}; });
   }
 }
 
@@ -141,11 +156,10 @@ std::vector<ScoreRow> ModelPreset::score_rows(const Instance& instance) const {
 
 LinearProgram ModelPreset::linear_program(const Instance& instance) const {
   LinearProgram program = form.program;
-  std::vector<double> costs(program.columns.size());
-  write_costs(*instance.problem, costs);
-  for (std::size_t j = 0; j < costs.size(); ++j) {
-    program.columns[j].cost = std::isinf(costs[j]) ? 0 : costs[j];
-    if (std::isinf(costs[j])) program.columns[j].fixed = 0;
+  for (int j = 0; auto& column : program.columns) {
+    const double cost = instance.sign * instance.room[form.slots[j++]];
+    column.cost = std::isinf(cost) ? 0 : cost;
+    if (std::isinf(cost)) column.fixed = 0;
   }
   return program;
 }

@@ -173,6 +173,18 @@ void plan_blocks(ModelForm& form) {
                .one_class = true};
 }
 
+void assign_slots(ModelForm& form) {
+  const Layout& layout = form.structure.layout;
+  form.own_scores.resize(layout.variables());
+  for (int j = 0; const auto [group, label] : form.places) {
+    form.slots.push_back(group < 0 ? static_cast<int>(form.own_scores.size())
+                                   : layout.variable(group, label));
+    if (group < 0) form.own_scores.emplace_back();
+    const double cost = form.program.columns[j++].cost;
+    form.own_scores[form.slots.back()] = form.program.sense == Sense::maximise ? cost : -cost;
+  }
+}
+
 }  // namespace
 
 ModelForm::ModelForm(LinearProgram given)
@@ -191,6 +203,7 @@ ModelForm::ModelForm(LinearProgram given)
     row_constraint.push_back(r);
   }
   program.components.empty() ? plan_blocks(*this) : plan_components(*this);
+  assign_slots(*this);
 }
 
 std::optional<Variable> ModelForm::find(std::string_view name) const {

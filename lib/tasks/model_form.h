@@ -38,6 +38,10 @@ struct ModelForm {
   std::vector<int> row_constraint;    ///< The constraint that each row came from. The tie of a copy has −1.
   int decisions = 0;                  ///< The groups before the copies.
 
+  /// Where each column's score goes: to its variable or, if it is fixed, to a slot after all variables.
+  std::vector<int> slots;
+  std::vector<double> own_scores;  ///< The model's own objective, by slot.
+
   int constant_column = -1;  ///< The column that carries the objective's constant, if one does.
   GroupNames names;
   std::vector<Subproblem> components;

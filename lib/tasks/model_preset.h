@@ -29,7 +29,7 @@ class ModelPreset final : public Preset {
  private:
   void add_constraints(Instance& instance) const override;
   void add_groups(const ProblemData& problem, Instance& instance) const override;
-  void write_costs(const ProblemData& problem, std::span<double> costs) const;
+  void write_scores(const ProblemData& problem, double sign, std::span<double> slots) const;
   [[nodiscard]] int checked(Variable variable) const;
 };
 

@@ -61,8 +61,9 @@ HWY_INLINE void measure_nodes(const Diagram::Layer& layer, const LaneNumbers* HW
 void measure_kernel(const Diagram::Layer& layer, LaneNumbers* scores, const LaneNumbers* below,
                     LaneNumbers* distances, std::uint8_t* improvements) {
   turn_into_losses({scores, scores + layer.labels});
-  if (layer.labels == 2) return measure_nodes<2>(layer, scores, below, distances, improvements);
-  measure_nodes<0>(layer, scores, below, distances, improvements);
+  if (layer.labels != 2) return measure_nodes<0>(layer, scores, below, distances, improvements);
+  const std::array losses{scores[0], scores[1]};  // No store can reach this copy, so it stays in registers.
+  measure_nodes<2>(layer, losses.data(), below, distances, improvements);
 }
 
 unsigned breaking_kernel(const Rows& rows, std::span<const LaneNumbers> labels) {
