@@ -10,8 +10,8 @@
 
 namespace amortix::detail {
 
-/// What one attempt to compile may spend. Its tables are allocated from it, so their bytes are counted
-/// exactly. Whoever passes a limit gets `Exhausted`, and unwinding frees all that the attempt held.
+/// What one attempt to compile may spend. Its tables are allocated from it, so their bytes are counted.
+/// Whoever passes a limit gets `Exhausted`, and unwinding frees all that the attempt held.
 class Budget final : public std::pmr::memory_resource {
  public:
   static constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();

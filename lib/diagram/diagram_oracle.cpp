@@ -1,19 +1,17 @@
 #include "diagram/diagram_oracle.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace amortix::detail {
 
-DiagramOracle::DiagramOracle(std::shared_ptr<const Structure> structure,
-                             std::shared_ptr<const Diagram> diagram)
-    : structure_{std::move(structure)},
-      diagram_{std::move(diagram)},
-      paths_{*diagram_, structure_->layout},
-      work_{static_cast<std::int64_t>(diagram_->arcs() / 2 + structure_->rows.nonzeros()) +
-            std::int64_t{5} * structure_->layout.variables()},
-      bytes_{diagram_->bytes() + sizeof(double) * (diagram_->nodes() + 2 * diagram_->layers.size() +
-                                                   structure_->layout.variables())} {}
+DiagramOracle::DiagramOracle(const Structure& structure, const Diagram& diagram)
+    : structure_{structure},
+      diagram_{diagram},
+      paths_{diagram_, structure_.layout},
+      work_{static_cast<std::int64_t>(diagram_.arcs() / 2 + structure_.rows.nonzeros()) +
+            std::int64_t{5} * structure_.layout.variables()},
+      bytes_{sizeof(double) *
+             (diagram_.nodes() + 2 * diagram_.layers.size() + structure_.layout.variables())} {}
 
 Outcome DiagramOracle::maximise(const Query& query, std::span<int> labels) {
   Outcome outcome{.status = Status::infeasible, .by = By::diagram, .work = work_};
@@ -28,7 +26,7 @@ Outcome DiagramOracle::maximise(const Query& query, std::span<int> labels) {
       return !found;
     });
   }
-  if (found) outcome.status = structure_->allows(labels) ? Status::optimal : Status::unknown;
+  if (found) outcome.status = structure_.allows(labels) ? Status::optimal : Status::unknown;
   return outcome;
 }
 
@@ -38,7 +36,7 @@ std::optional<Labellings> DiagramOracle::rank(const Query& query, int count) {
   bool sound = true;
   paths_.each_shortest(count, [&](Labels path, double length) {
     best.emplace_back(path.begin(), path.end());
-    sound = is_precise(length, structure_->layout.groups()) && structure_->allows(path) &&
+    sound = is_precise(length, structure_.layout.groups()) && structure_.allows(path) &&
             !query.deadline->passed();
     return sound;
   });

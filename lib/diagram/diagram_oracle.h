@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "diagram/paths.h"
 #include "model/structure.h"
@@ -13,8 +12,8 @@ namespace amortix::detail {
 /// `unknown` if it breaks one; diagram/whole_row.h says how that can be.
 class DiagramOracle final : public Oracle {
  public:
-  /// The diagram must fit the structure's layout.
-  DiagramOracle(std::shared_ptr<const Structure> structure, std::shared_ptr<const Diagram> diagram);
+  /// The diagram must fit the structure's layout, and both must outlive the oracle.
+  DiagramOracle(const Structure& structure, const Diagram& diagram);
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
   std::optional<Labellings> rank(const Query& query, int count) override;
@@ -22,12 +21,12 @@ class DiagramOracle final : public Oracle {
   /// The work of one query.
   [[nodiscard]] std::int64_t work() const { return work_; }
 
-  /// The diagram's, and those of a pass.
+  /// The memory that a pass needs, beside the diagram itself.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  std::shared_ptr<const Structure> structure_;
-  std::shared_ptr<const Diagram> diagram_;
+  const Structure& structure_;
+  const Diagram& diagram_;
   Paths paths_;
   std::int64_t work_;
   std::size_t bytes_;

@@ -16,18 +16,18 @@ std::size_t later_arcs(const Diagram::Layer& layer) {
 
 }  // namespace
 
-Lanes::Lanes(std::shared_ptr<const Structure> structure, std::shared_ptr<const Diagram> diagram,
-             const Layout& layout, const Renaming& renaming)
-    : structure_{std::move(structure)},
-      diagram_{std::move(diagram)},
+Lanes::Lanes(const Structure& structure, const Diagram& diagram, const Layout& layout,
+             const Renaming& renaming)
+    : structure_{structure},
+      diagram_{diagram},
       scores_(layout.variables()),
-      distances_(2 * (diagram_->widest() + 1)),
-      improvements_(diagram_->arcs() - diagram_->nodes()),
+      distances_(2 * (diagram_.widest() + 1)),
+      improvements_(diagram_.arcs() - diagram_.nodes()),
       class_labels_(layout.groups()),
       labels_(kLanes * class_labels_.size()) {
-  for (const Diagram::Layer& layer : diagram_->layers) {
+  for (const Diagram::Layer& layer : diagram_.layers) {
     groups_.push_back(renaming.groups[layer.group]);
-    for (const int variable : structure_->layout.of(renaming.variables, layer.group)) {
+    for (const int variable : structure_.layout.of(renaming.variables, layer.group)) {
       variables_.push_back(variable);
       outer_labels_.push_back(variable - layout.variable(groups_.back(), 0));
     }
@@ -47,7 +47,7 @@ void Lanes::solve(std::span<const Objective> objectives) {
   settled_.reset();
   for (std::size_t lane = 0; lane < objectives.size(); ++lane)
     settled_[lane] = losses[lane] > 0 && is_precise(losses[lane], static_cast<int>(groups_.size()));
-  settled_ &= ~lanes_breaking(structure_->rows, class_labels_);
+  settled_ &= ~lanes_breaking(structure_.rows, class_labels_);
 }
 
 /// Returns the root's distances.
@@ -58,23 +58,23 @@ LaneNumbers Lanes::measure() {
   below[1].fill(0);
   LaneNumbers* scores = scores_.data() + scores_.size();
   std::uint8_t* improvements = improvements_.data() + improvements_.size();
-  std::for_each(diagram_->layers.rbegin(), diagram_->layers.rend(), [&](const Diagram::Layer& layer) {
+  std::for_each(diagram_.layers.rbegin(), diagram_.layers.rend(), [&](const Diagram::Layer& layer) {
     scores -= layer.labels;
     improvements -= later_arcs(layer);
     measure_lanes(layer, scores, below, above, improvements);
     std::swap(below, above);
   });
-  return below[diagram_->root];
+  return below[diagram_.root];
 }
 
 /// Follows all lanes' paths side by side, so that their loads overlap.
 void Lanes::follow() {
-  if (diagram_->root == kDead) return;
+  if (diagram_.root == kDead) return;
   std::array<Node, kLanes> nodes{};
-  nodes.fill(diagram_->root);
+  nodes.fill(diagram_.root);
   const std::uint8_t* improvements = improvements_.data();
   const int* outer_labels = outer_labels_.data();
-  for (const int* group = groups_.data(); const Diagram::Layer& layer : diagram_->layers) {
+  for (const int* group = groups_.data(); const Diagram::Layer& layer : diagram_.layers) {
     LaneNumbers& class_labels = class_labels_[layer.group];
     int* const labels = &labels_[*group++];
     const auto step = [&, arcs = layer.arcs.data(), stride = groups_.size()](const auto width) {
@@ -97,9 +97,10 @@ void Lanes::follow() {
   }
 }
 
-std::size_t Lanes::bytes() const {
-  return sizeof(LaneNumbers) * (scores_.size() + distances_.size() + class_labels_.size()) +
-         improvements_.size() + sizeof(int) * (groups_.size() + 2 * variables_.size() + labels_.size());
+std::size_t Lanes::bytes_for(const Diagram& diagram, const Layout& layout) {
+  const std::size_t groups = layout.groups(), variables = layout.variables();
+  return sizeof(LaneNumbers) * (variables + 2 * (diagram.widest() + 1) + groups) + diagram.arcs() -
+         diagram.nodes() + sizeof(int) * ((1 + kLanes) * groups + 2 * variables);
 }
 
 }  // namespace amortix::detail

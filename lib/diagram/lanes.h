@@ -4,7 +4,6 @@
 
 #include <bitset>
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -16,9 +15,8 @@ namespace amortix::detail {
 class Lanes {
  public:
   /// `structure` is the class's. The problems have `layout`, and `renaming` leads from the class's order to
-  /// it.
-  Lanes(std::shared_ptr<const Structure> structure, std::shared_ptr<const Diagram> diagram,
-        const Layout& layout, const Renaming& renaming);
+  /// it. Only `solve` reads `structure` and `diagram`.
+  Lanes(const Structure& structure, const Diagram& diagram, const Layout& layout, const Renaming& renaming);
 
   /// Takes up to `kLanes` objectives, each with a score for every variable.
   void solve(std::span<const Objective> objectives);
@@ -34,14 +32,14 @@ class Lanes {
     return std::span{labels_}.subspan(lane * groups_.size(), groups_.size());
   }
 
-  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] static std::size_t bytes_for(const Diagram& diagram, const Layout& layout);
 
  private:
   [[nodiscard]] LaneNumbers measure();
   void follow();
 
-  std::shared_ptr<const Structure> structure_;
-  std::shared_ptr<const Diagram> diagram_;
+  const Structure& structure_;
+  const Diagram& diagram_;
 
   // These give the problems' group for each layer, and their variable and label for each label of each layer.
   std::vector<int> groups_;

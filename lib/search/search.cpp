@@ -27,7 +27,7 @@ Outcome Search::refine_masked(const Query& query, Outcome outcome) {
   const Layout& layout = instance_->layout;
   const bool changed = changed_;
   double size = loss_of(layout, query.scores, argmax_, labels_);
-  if (outcome.by == By::diagram && is_precise(size, layout.groups())) return outcome;
+  if (by_whole_diagram_ && is_precise(size, layout.groups())) return outcome;
   if (size < kSmallestMask || !can_fix(*instance_)) return outcome;
   for (;;) {
     const double soft_mask = soften_masks(layout, query.scores, argmax_, labels_, softened_);
@@ -47,7 +47,7 @@ Outcome Search::refine_masked(const Query& query, Outcome outcome) {
 
 Outcome Search::start_from_argmax(const Query& query) {
   const Instance& instance = *instance_;
-  changed_ = false;
+  changed_ = by_whole_diagram_ = false;
   if (!detail::argmax(instance.layout, query.scores, labels_)) return {Status::infeasible, By::argmax};
   const bool all_decisions = instance.decisions == instance.layout.groups();
   if (!all_decisions) keep_argmax();
@@ -117,7 +117,7 @@ void Search::run_engine_stages(bool argmax_separated) {
 
 std::optional<Labellings> Search::rank(const Query& query, int count) {
   Oracle* whole = compiled_model(*query.deadline);
-  if (whole == nullptr && asked_whole_ && best_.by == By::diagram) whole = whole_oracle(*query.deadline);
+  if (whole == nullptr && by_whole_diagram_) whole = whole_oracle(*query.deadline);
   std::optional<Labellings> best = whole != nullptr ? whole->rank(query, count) : std::nullopt;
   classes_.trim();
   return best;
@@ -189,6 +189,7 @@ void Search::solve_whole(Oracle* oracle) {
   if (oracle == nullptr) return;
   asked_whole_ = true;
   Outcome outcome = oracle->maximise(query_, found_);
+  by_whole_diagram_ = outcome.by == By::diagram && is_proven(outcome.status);
   if (outcome.feasible())
     outcome.bound = outcome.gap - loss_of(instance_->layout, query_.scores, argmax_, found_);
   improve(outcome);

@@ -97,7 +97,8 @@ class Search {
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;
   bool changed_ = false;
-  bool asked_whole_ = false;  // The last query reached the oracle of the whole problem.
+  bool asked_whole_ = false;       // The last query reached the oracle of the whole problem.
+  bool by_whole_diagram_ = false;  // One diagram proved its answer, without the engine and its tolerance.
   std::int64_t engine_work_ = 0;
   Query query_;  // Its incumbent is `labels_`, once those are feasible.
   Outcome best_{};

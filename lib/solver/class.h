@@ -47,7 +47,6 @@ class Class final : public Oracle {
   /// Null unless it is a user's.
   [[nodiscard]] const UserComponent* user() const { return user_; }
 
-  [[nodiscard]] const std::shared_ptr<const Structure>& shared_structure() const { return structure_; }
   [[nodiscard]] const Structure& structure() const { return *structure_; }
   [[nodiscard]] const std::string& kind() const { return kind_; }
   [[nodiscard]] CompilingOracle& compiler() { return compiler_; }

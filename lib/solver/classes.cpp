@@ -69,14 +69,24 @@ Classes::KnownModel& Classes::known(const Instance& instance) {
   return models_[instance.preset_owner];
 }
 
+/// Whether a class that may be the model's has been loaded, or compiled by another thread, since the last
+/// call.
+bool Classes::has_news_for(KnownModel& model, const Layout& layout) const {
+  const std::int64_t news =
+      std::ssize(loaded_) + (setting_.shared != nullptr ? setting_.shared->offers() : 0);
+  if (std::exchange(model.news_seen, news) == news) return false;
+  return loaded_.contains(shape_of(layout)) ||
+         (setting_.shared != nullptr && setting_.shared->has(shape_of(layout)));
+}
+
 Oracle* Classes::compiled_model(const Instance& instance, const Deadline& deadline) {
   KnownModel& model = known(instance);
   if (model.member == nullptr) {
-    const bool may_have_one =
-        has_saved_diagrams_ || (setting_.shared != nullptr && !setting_.shared->empty());
     const std::int64_t work = kWorkPerClassifiedVariable * instance.layout.variables();
     const bool goes_whole = split_for(instance.plan, options_) == Split::whole;
-    if (!may_have_one && !goes_whole && model.demand.allowance(setting_.forecast) < work) return nullptr;
+    if (!has_news_for(model, instance.layout) && !goes_whole &&
+        model.demand.allowance(setting_.forecast) < work)
+      return nullptr;
     std::optional<Structure> structure = whole_structure(instance, deadline);
     if (!structure) return nullptr;
     std::tie(model.slot, model.member) = member_for(std::move(*structure), "whole");
@@ -94,15 +104,15 @@ void Classes::charge_model(const Instance& instance, std::int64_t work, std::int
 
 std::shared_ptr<const Lanes> Classes::solve_in_lanes(const Instance& instance,
                                                      std::span<const Objective> objectives) {
-  const auto [demand, slot, member] = known(instance);
+  const auto [demand, slot, member, news_seen] = known(instance);
   if (member == nullptr || !slot->item.bypasses_cache()) return nullptr;
   if (!member->lanes) {
     const Class& own = slot->item;
-    auto lanes = std::make_shared<Lanes>(own.shared_structure(), own.diagram(), instance.layout,
-                                         member->oracle.renaming());
-    if (lanes->bytes() > limit_ - std::min(limit_, slot->bytes)) return nullptr;
-    slot->member_bytes += lanes->bytes();
-    member->lanes = std::move(lanes);
+    const std::size_t bytes = Lanes::bytes_for(*own.diagram(), instance.layout);
+    if (bytes > limit_ - std::min(limit_, slot->bytes)) return nullptr;
+    slot->member_bytes += bytes;
+    member->lanes =
+        std::make_shared<Lanes>(own.structure(), *own.diagram(), instance.layout, member->oracle.renaming());
   }
   std::shared_ptr<Lanes> lanes = member->lanes;
   lanes->solve(objectives);
@@ -124,7 +134,8 @@ void Classes::merge(Structure structure, std::string_view kind, const Cache& cac
                     std::shared_ptr<const Diagram> diagram) {
   const auto slot = find_or_add(std::move(structure), kind);
   slot->item.cache().merge(cache);
-  has_saved_diagrams_ |= diagram != nullptr;
+  if (diagram) loaded_.insert(shape_of(slot->item.structure().layout));
+  forget_members(slot);  // Their lanes refer to a diagram that may now be replaced.
   slot->item.compiler().adopt(std::move(diagram));
   recount(*slot);
   if (!options_.cache_memory) limit_ = std::max(limit_, bytes_);
@@ -147,13 +158,17 @@ void Classes::use(Handle slot) {
 }
 
 void Classes::trim() {
+  std::size_t limit = limit_;
   for (auto slot = slots_.begin(); slot != slots_.end() && slot->in_use; ++slot) {
     slot->in_use = false;
     recount(*slot);
+    // Full caches must not keep a class from being compiled, so they give up half of the memory for a while.
+    const std::size_t wanted = slot->item.compiler().wanted_bytes();
+    if (options_.cache_memory && wanted > 0 && wanted < limit_ / 2) limit = limit_ / 2;
   }
-  while (bytes_ > limit_) {
+  while (bytes_ > limit) {
     const auto last = std::prev(slots_.end());
-    const std::size_t excess = bytes_ - limit_;
+    const std::size_t excess = bytes_ - limit;
     Cache& cache = last->item.cache();
     if (last->member_bytes > cache.bytes()) {
       forget_members(last);

@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -84,10 +85,12 @@ class Classes final : public ClassOracles {
     Demand demand;  // It has not been passed on to the class yet.
     Handle slot{};
     Member* member = nullptr;
+    std::int64_t news_seen = 0;
   };
 
   std::pair<Handle, Member*> member_for(Structure structure, std::string_view kind);
   KnownModel& known(const Instance& instance);
+  bool has_news_for(KnownModel& model, const Layout& layout) const;
   std::size_t free_memory();
   Handle find_or_add(Structure canonical, std::string_view kind);
   void use(Handle slot);
@@ -104,7 +107,7 @@ class Classes final : public ClassOracles {
   std::unordered_multimap<std::uint64_t, std::pair<Handle, Member*>> members_;
   std::unordered_map<const UserComponent*, Handle> users_;
   std::map<std::weak_ptr<const Preset>, KnownModel, std::owner_less<>> models_;
-  bool has_saved_diagrams_ = false;
+  std::multiset<Shape> loaded_;  // It has an item for each diagram that has been loaded.
   std::size_t bytes_ = 0;
   CacheStatistics evicted_;
 };

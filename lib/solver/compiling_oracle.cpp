@@ -53,8 +53,8 @@ void CompilingOracle::compile_if_due(const Deadline& deadline) {
   const bool at_once = when_ == When::always || tiny_;
   const std::int64_t work =
       at_once ? Budget::kUnlimited : demand_.allowance(setting_.forecast) - compile_work_;
-  if (work >= least_budget_ && setting_.free_memory() > 2 * outgrown_bytes_)
-    attempt(work, deadline, at_once ? 1 : kShareOfTimeLimit);
+  lacks_memory_ = work >= least_budget_ && setting_.free_memory() <= 2 * outgrown_bytes_;
+  if (work >= least_budget_ && !lacks_memory_) attempt(work, deadline, at_once ? 1 : kShareOfTimeLimit);
   if (!oracle_ && when_ == When::always && !deadline.passed()) refuse();
 }
 
@@ -69,29 +69,34 @@ void CompilingOracle::attempt(std::int64_t work, const Deadline& deadline, doubl
     return;
   }
   auto diagram = std::make_shared<const Diagram>(std::move(*result.diagram));
-  too_slow_ =
-      work < Budget::kUnlimited && DiagramOracle{structure_, diagram}.work() * demand_.queries > demand_.work;
+  too_slow_ = work < Budget::kUnlimited &&
+              DiagramOracle{*structure_, *diagram}.work() * demand_.queries > demand_.work;
   if (too_slow_) return;
   adopt(setting_.shared != nullptr && !tiny_ ? setting_.shared->offer(structure_, diagram) : diagram);
 }
 
 void CompilingOracle::refuse() const {
+  const int rows = structure_->rows.size();
   throw Error{
-      fmt::format("the diagram of {} groups and {} rows outgrew {:.3g} MiB at {} nodes; allow more cache "
-                  "memory, or leave "
-                  "the choice of the oracle to amortix",
-                  structure_->layout.groups(), structure_->rows.size(),
+      fmt::format("the diagram of {} groups and {} row{} outgrew {:.3g} MiB at {} nodes; allow more cache "
+                  "memory, try a finer "
+                  "split, or leave the choice of the oracle to amortix",
+                  structure_->layout.groups(), rows, rows == 1 ? "" : "s",
                   static_cast<double>(outgrown_bytes_) / (1U << 20U), outgrown_nodes_)};
 }
 
 void CompilingOracle::adopt(std::shared_ptr<const Diagram> diagram) {
   if (!diagram || (diagram_ && diagram_->arcs() <= diagram->arcs())) return;
   diagram_ = std::move(diagram);
-  if (when_ != When::never) oracle_.emplace(structure_, diagram_);
+  diagram_bytes_ = diagram_->bytes();
+  lacks_memory_ = false;
+  if (when_ != When::never) oracle_.emplace(*structure_, *diagram_);
 }
 
 std::size_t CompilingOracle::bytes() const {
-  return written_.capacity() * sizeof(int) + (oracle_ ? oracle_->bytes() : diagram_ ? diagram_->bytes() : 0);
+  // The threads that share a diagram also share its cost.
+  return written_.capacity() * sizeof(int) + (oracle_ ? oracle_->bytes() : 0) +
+         (diagram_ ? diagram_bytes_ / diagram_.use_count() : 0);
 }
 
 void CompilingOracle::report(CacheStatistics& statistics) const {

@@ -58,6 +58,9 @@ class CompilingOracle final : public Oracle {
   [[nodiscard]] std::int64_t other_calls() const { return other_calls_; }
   [[nodiscard]] std::size_t bytes() const;
 
+  /// The free memory that an attempt is waiting for, or 0.
+  [[nodiscard]] std::size_t wanted_bytes() const { return lacks_memory_ ? 2 * outgrown_bytes_ : 0; }
+
   /// Adds the work of compiling, and the queries that the diagram has answered.
   void report(CacheStatistics& statistics) const;
 
@@ -73,6 +76,7 @@ class CompilingOracle final : public Oracle {
   std::vector<int> written_;
 
   std::shared_ptr<const Diagram> diagram_;
+  std::size_t diagram_bytes_ = 0;
   std::optional<DiagramOracle> oracle_;
   std::int64_t diagram_queries_ = 0;
   std::int64_t other_calls_ = 0;
@@ -87,6 +91,7 @@ class CompilingOracle final : public Oracle {
   std::size_t outgrown_bytes_ = 0;
   std::size_t outgrown_nodes_ = 0;
   bool too_slow_ = false;
+  bool lacks_memory_ = false;
 };
 
 }  // namespace amortix::detail

@@ -2,14 +2,20 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
+#include <utility>
 
 #include "diagram/diagram.h"
 #include "model/structure.h"
 
 namespace amortix::detail {
+
+/// A problem's numbers of groups and variables, which rule out most classes before any row is written.
+using Shape = std::pair<int, int>;
+
+[[nodiscard]] inline Shape shape_of(const Layout& layout) { return {layout.groups(), layout.variables()}; }
 
 /// Lets the threads of one solver use the diagrams that any of them has compiled. It keeps none alive.
 class SharedDiagrams {
@@ -19,8 +25,8 @@ class SharedDiagrams {
                                        std::shared_ptr<const Diagram> diagram) {
     const std::scoped_lock lock{mutex_};
     if (auto known = look_up(*structure)) return known;
-    std::erase_if(items_, [](const Item& item) { return item.diagram.expired(); });
-    items_.push_back({structure, diagram});
+    std::erase_if(items_, [](const auto& item) { return item.second.diagram.expired(); });
+    items_.emplace(shape_of(structure->layout), Item{structure, diagram});
     ++offers_;
     return diagram;
   }
@@ -33,23 +39,30 @@ class SharedDiagrams {
     return look_up(structure);
   }
 
-  [[nodiscard]] bool empty() const { return offers_ == 0; }
+  [[nodiscard]] std::int64_t offers() const { return offers_; }
+
+  /// Whether some diagram is of a class with so many groups and variables.
+  [[nodiscard]] bool has(Shape shape) {
+    const std::scoped_lock lock{mutex_};
+    return items_.contains(shape);
+  }
 
  private:
   struct Item {
-    std::shared_ptr<const Structure> structure;
+    std::weak_ptr<const Structure> structure;
     std::weak_ptr<const Diagram> diagram;
   };
 
   [[nodiscard]] std::shared_ptr<const Diagram> look_up(const Structure& structure) const {
-    for (const Item& item : items_) {
-      if (auto diagram = *item.structure == structure ? item.diagram.lock() : nullptr) return diagram;
+    for (auto [item, end] = items_.equal_range(shape_of(structure.layout)); item != end; ++item) {
+      const auto known = item->second.structure.lock();
+      if (auto diagram = known && *known == structure ? item->second.diagram.lock() : nullptr) return diagram;
     }
     return nullptr;
   }
 
   std::mutex mutex_;
-  std::vector<Item> items_;
+  std::multimap<Shape, Item> items_;
   std::atomic<std::int64_t> offers_ = 0;
 };
 

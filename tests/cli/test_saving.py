@@ -52,7 +52,8 @@ def test_a_run_waits_for_its_turn_and_keeps_what_was_saved_meanwhile(amortix, sa
     with (tmp_path / "kept.amortix-lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}  # The leak check cannot run under strace.
-        run = subprocess.Popen([*prefix, amortix.path, *save, "kept"], cwd=tmp_path, stdout=subprocess.PIPE, env=environment)
+        command = [*prefix, amortix.path, *save, "kept"]
+        run = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, env=environment)
         assert run.stdout.readline()
         with pytest.raises(subprocess.TimeoutExpired):
             run.wait(0.5)

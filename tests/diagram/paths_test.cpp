@@ -20,7 +20,8 @@ TEST_CASE("a diagram's optimum and its best paths match brute force") {
     CAPTURE(seed);
     Random random{seed};
     const auto structure = std::make_shared<const Structure>(random_rows(random));
-    DiagramOracle oracle{structure, diagram_of(*structure)};
+    const auto diagram = diagram_of(*structure);
+    DiagramOracle oracle{*structure, *diagram};
     const auto scores = random.scores(structure->layout.variables(), random.style());
     const BruteForce truth{*structure, scores};
     std::vector<int> labels(structure->layout.groups());
@@ -48,10 +49,10 @@ int compare_lanes_with_single_passes(Random& random) {
   const auto diagram = diagram_of(*structure);
   std::vector<std::vector<double>> scores(random.between(1, kLanes));
   for (auto& objective : scores) objective = random.scores(own.layout.variables(), random.style());
-  Lanes lanes{structure, diagram, own.layout, renaming};
+  Lanes lanes{*structure, *diagram, own.layout, renaming};
   lanes.solve(std::vector<Objective>(scores.begin(), scores.end()));
 
-  DiagramOracle oracle{structure, diagram};
+  DiagramOracle oracle{*structure, *diagram};
   RenamedOracle single{oracle, structure->layout, own.layout, renaming};
   for (std::size_t lane = 0; lane < scores.size(); ++lane) {
     const BruteForce truth{own, scores[lane]};
@@ -87,11 +88,12 @@ TEST_CASE("a path that breaks a row is never given") {
   bound->rows.close_at_most(0);
   const std::vector<double> scores{0, 1, 0, 1};
 
-  DiagramOracle oracle{bound, diagram_of(*free)};
+  const auto diagram = diagram_of(*free);
+  DiagramOracle oracle{*bound, *diagram};
   std::vector<int> labels(2);
   CHECK(oracle.maximise({scores}, labels).status == Status::unknown);
   CHECK(!oracle.rank({scores}, 2));
-  Lanes lanes{bound, diagram_of(*free), bound->layout, {{0, 1}, {0, 1, 2, 3}}};
+  Lanes lanes{*bound, *diagram, bound->layout, {{0, 1}, {0, 1, 2, 3}}};
   lanes.solve(std::vector<Objective>{scores});
   CHECK(!lanes.is_settled(0));
 }

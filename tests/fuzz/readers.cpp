@@ -117,10 +117,10 @@ void query(const Class& loaded) {
   std::iota(scores.begin(), scores.end(), 0);
   std::iota(same.groups.begin(), same.groups.end(), 0);
   std::iota(same.variables.begin(), same.variables.end(), 0);
-  DiagramOracle oracle{loaded.shared_structure(), loaded.diagram()};
+  DiagramOracle oracle{loaded.structure(), *loaded.diagram()};
   oracle.maximise({scores}, labels);
   oracle.rank({scores}, 3);
-  Lanes{loaded.shared_structure(), loaded.diagram(), layout, same}.solve(std::vector<Objective>{scores});
+  Lanes{loaded.structure(), *loaded.diagram(), layout, same}.solve(std::vector<Objective>{scores});
 }
 
 void cache(std::string_view bytes) {

@@ -5,6 +5,7 @@
 #include "amortix/amortix.h"
 #include "io/store/binary.h"
 #include "io/store/stored.h"
+#include "solver/worker.h"
 #include "tests/support/errors.h"
 #include "tests/support/model_case.h"
 #include "tests/support/scratch_file.h"
@@ -96,7 +97,7 @@ TEST_CASE(
 
   Solver forced{{.oracle = BaseSolver::diagram, .cache_memory = 1U << 20U}};
   CHECK(mentions(error_of([&] { knapsacks.solve(forced); }),
-                 "the diagram of 40 groups and 1 rows outgrew 1 MiB at"));
+                 "the diagram of 40 groups and 1 row outgrew 1 MiB at"));
 }
 
 TEST_CASE("a diagram counts toward the cache memory") {
@@ -116,7 +117,60 @@ TEST_CASE("a diagram counts toward the cache memory") {
   }
 }
 
-TEST_CASE("threads share a diagram, and a saved one answers without a solver") {
+TEST_CASE("a cache that has filled the memory makes room for a diagram") {
+  constexpr std::size_t kLimit = 3U << 20U;
+  const ScratchFile file{"full.cache", ""};
+  Solver filling{{.oracle = BaseSolver::glpk, .reuse = std::vector{Condition::dominance}}};
+  Knapsacks{300, 4, 700}.solve(filling);
+  REQUIRE(filling.statistics().caches.at(0).bytes > kLimit);
+  filling.save_cache(file.path());
+
+  Solver solver{{.cache_memory = kLimit}};
+  solver.load_cache(file.path());
+  Knapsacks{40, 60, 2000}.solve(solver);
+  CHECK(solver.statistics().by[By::diagram] > 0);
+}
+
+TEST_CASE("a worker uses the diagram that another has compiled, and they share its cost") {
+  const Knapsacks knapsacks{40, 40, 1};
+  const detail::ProblemRef problem = detail::Access::refer(knapsacks.model, knapsacks.problems[0]);
+  detail::SharedDiagrams shared;
+  detail::Worker first{{.oracle = BaseSolver::diagram}, nullptr, 0, &shared}, second{{}, nullptr, 1, &shared};
+  Model::Answer answer;
+  first.solve(problem, answer);
+  const std::size_t alone = first.statistics().caches.at(0).bytes;
+  second.solve(problem, answer);
+  CHECK(answer.by == By::diagram);
+  CHECK(answer.score == knapsacks.optima[0]);
+  CHECK(second.statistics().caches.at(0).compile_work == 0);
+  CHECK(first.statistics().caches.at(0).bytes < alone);
+}
+
+TEST_CASE("diagrams of conflicts keep the precision under a mask that is forced into the answer") {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    // Each triangle allows one of three variables that nearly tie, and the optimum takes the best.
+    ModelBuilder builder{Sense::maximise};
+    std::vector<double> gains{-2e6, -2e6};
+    builder.at_least(1, {builder.add_variable("x"), builder.add_variable("y")});
+    double optimum = gains[0];
+    for (int triangle = 0; triangle < 30; ++triangle) {
+      std::vector<Variable> corners;
+      while (corners.size() < 3) {
+        corners.push_back(builder.add_variable('v' + std::to_string(gains.size())));
+        gains.push_back(1 + 1e-4 * random.uniform());
+      }
+      for (int side = 0; side < 3; ++side) builder.at_most(1, {corners[side], corners[(side + 1) % 3]});
+      optimum += *std::max_element(gains.end() - 3, gains.end());
+    }
+    Model::Problem problem;
+    problem.set_all(gains);
+    REQUIRE(std::abs(Solver{}.solve(builder.build(), problem).score - optimum) < 1e-7);
+  }
+}
+
+TEST_CASE("a diagram that threads have saved answers without a solver") {
   const Knapsacks knapsacks{40, 12, 600};
   Solver first{{.threads = 3}};
   knapsacks.solve(first);

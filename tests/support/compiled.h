@@ -16,7 +16,7 @@ inline std::shared_ptr<const detail::Diagram> diagram_of(const detail::Structure
 class CompiledOracle final : public detail::Oracle {
  public:
   explicit CompiledOracle(const std::shared_ptr<const detail::Structure>& structure)
-      : oracle_{structure, diagram_of(*structure)} {}
+      : structure_{structure}, diagram_{diagram_of(*structure)}, oracle_{*structure_, *diagram_} {}
 
   detail::Outcome maximise(const detail::Query& query, std::span<int> labels) override {
     ++calls;
@@ -26,6 +26,8 @@ class CompiledOracle final : public detail::Oracle {
   int calls = 0;
 
  private:
+  std::shared_ptr<const detail::Structure> structure_;
+  std::shared_ptr<const detail::Diagram> diagram_;
   detail::DiagramOracle oracle_;
 };
 

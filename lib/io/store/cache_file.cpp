@@ -164,7 +164,10 @@ std::string encode_cache(const WorkerPool& pool) {
 void decode_cache(Input& input, WorkerPool& pool) {
   Decoder in{kCacheFormat, input};
   for (auto& [kind, structure, cache, diagram] : read_classes(in)) {
-    for (Worker& worker : pool.workers) worker.classes().merge(structure, kind, cache, diagram);
+    // The last worker takes the diagram over, so that only the workers share its cost.
+    for (Worker& worker : pool.workers)
+      worker.classes().merge(structure, kind, cache,
+                             &worker == &pool.workers.back() ? std::move(diagram) : diagram);
     cache = {};
   }
   for (Worker& worker : pool.workers) worker.classes().trim();
