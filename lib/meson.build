@@ -23,20 +23,24 @@ folders = {
     'argmax', 'canonical', 'checker', 'explain', 'instance', 'linear_program', 'names', 'preset',
     'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table', 'span_index', 'structure',
   ],
-  'oracle': ['chain', 'glpk', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user'],
+  'oracle': ['chain', 'glpk', 'needy_chain', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user'],
   'diagram': [
     'builder', 'compile', 'diagram', 'diagram_oracle', 'incidence', 'lanes', 'order', 'paths', 'sifting',
     'whole_row',
   ],
   'diagram/vectors': ['lane_kernels'],
+  'tree': [
+    'buckets', 'cuts', 'elimination', 'linear_bound', 'pair_bound', 'propagation', 'simplex',
+    'tree_search',
+  ],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [
-    'blocks', 'engine', 'line_search', 'masks', 'propagation', 'ranking', 'relaxation', 'search', 'split',
+    'blocks', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search', 'split',
     'strategy',
   ],
   'solver': [
-    'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'members', 'solver', 'statistics', 'stream',
-    'worker', 'worker_pool',
+    'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'members', 'race', 'solver', 'statistics',
+    'stream', 'ways', 'worker', 'worker_pool',
   ],
   'tasks': [
     'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'semantic_roles',

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ORDER = ["amortix", "model", "oracle", "diagram", "constraints", "reuse", "search", "solver", "tasks", "learn", "io"]
+ORDER = "amortix model oracle diagram tree constraints reuse search solver tasks learn io".split()
 
 
 def includes_out_of_order(root: Path) -> Iterator[str]:

@@ -25,7 +25,10 @@ void describe_cache(const std::string& path) {
   for (const CacheStatistics& item : classes) {
     table += fmt::format("{:10}{:10}{:11}{:10}  {}{}\n", item.variables, item.rows, item.solutions,
                          item.entries, detail::json_string(item.kind),
-                         item.nodes > 0 ? fmt::format(", with a diagram of {} nodes", item.nodes) : "");
+                         item.oracle == "diagram" ? fmt::format(", with a diagram of {} nodes", item.nodes)
+                         : item.way.empty()
+                             ? ""
+                             : fmt::format(", best solved by {}, with {} cuts", item.way, item.cuts));
     total.solutions += item.solutions;
     total.entries += item.entries;
     total.bytes += item.bytes;

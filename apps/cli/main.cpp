@@ -101,10 +101,16 @@ void add_export(CLI::App& app) {
 void add_inspect(CLI::App& app) {
   const auto request = std::make_shared<OneProblemRequest>();
   CLI::App& command = add_one_problem(
-      app, "inspect", "Show the components, classes and coupling rows of one problem", *request);
+      app, "inspect", "Show the components, classes and coupling rows of one problem, and how it is solved",
+      *request);
   add_split_options(command, request->options);
   add_link(command, request->source);
   add_cache_memory(command, request->options);
+  command
+      .add_option("--cache", request->cache, "Start from what this saved cache has learnt; it is not changed")
+      ->type_name("FILE");
+  command.add_option("--time-limit", request->options.time_limit, "For solving the problem (default: 2)")
+      ->type_name("SECONDS");
   command.footer(
       "Examples:\n  amortix inspect --model plan.lp\n  amortix inspect --schema roles.schema.json "
       "scores.jsonl --split coarse");

@@ -10,6 +10,7 @@
 #include "io/streams.h"
 #include "io/text/output.h"
 #include "solver/inspect.h"
+#include "solver/worker_pool.h"
 
 namespace amortix::cli {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 void write_about(const OneProblemRequest& request,
                  const std::function<std::string(const detail::Instance&)>& text_of) {
   const Source& source = request.source;
-  refuse_clashes({source.schema, source.model, source.stream}, {request.output});
+  refuse_clashes({source.schema, source.model, source.stream, request.cache}, {request.output});
   const auto task = open_task(source);
   std::int64_t count = 0;
   const auto write_if_wanted = [&](std::string_view id, const detail::Instance& instance) {
@@ -51,8 +52,11 @@ void export_problem(const OneProblemRequest& request) {
 }
 
 void inspect_problem(const OneProblemRequest& request) {
-  write_about(request,
-              [&](const detail::Instance& instance) { return detail::inspect(instance, request.options); });
+  Solver solver{request.options};
+  if (!request.cache.empty()) solver.load_cache(request.cache);
+  write_about(request, [&](const detail::Instance& instance) {
+    return detail::inspect(instance, detail::Access::workers(solver).workers[0]);
+  });
 }
 
 }  // namespace amortix::cli

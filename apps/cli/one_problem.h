@@ -15,7 +15,8 @@ struct OneProblemRequest {
   std::optional<std::string> id;
   std::int64_t number = 1;
   std::string output = "-";
-  Options options;
+  std::string cache;
+  Options options{.time_limit = 2};
 };
 
 void export_problem(const OneProblemRequest& request);

@@ -12,18 +12,24 @@ namespace amortix::cli {
 /// A status line on standard error. It is silent unless that is a terminal.
 class Progress {
  public:
-  explicit Progress(bool live = true) : live_{live} {}
+  Progress() = default;
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { erase(); }
 
-  /// Replaces the line, a few times a second at most.
+  [[nodiscard]] bool is_visible() const { return terminal_; }
+
+  /// The line changes a few times a second at most.
+  [[nodiscard]] bool is_due() const {
+    return is_visible() && (!shown_ || std::chrono::steady_clock::now() - last_ >= kInterval);
+  }
+
+  /// Replaces the line, if that is due.
   void show(std::string_view text) {
-    const auto now = std::chrono::steady_clock::now();
-    if (!terminal_ || !live_ || (shown_ && now - last_ < kInterval)) return;
+    if (!is_due()) return;
     fmt::print(stderr, "\r\033[K{}", text);
     shown_ = true;
-    last_ = now;
+    last_ = std::chrono::steady_clock::now();
   }
 
   void erase() {
@@ -41,7 +47,6 @@ class Progress {
   static constexpr std::chrono::milliseconds kInterval{100};
 
   bool terminal_ = ::isatty(STDERR_FILENO) == 1;
-  bool live_;
   bool shown_ = false;
   std::chrono::steady_clock::time_point last_;
 };

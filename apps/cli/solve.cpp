@@ -3,7 +3,9 @@
 #include <fmt/ostream.h>
 #include <sys/stat.h>
 
+#include <cmath>
 #include <filesystem>
+#include <mutex>
 #include <optional>
 
 #include "apps/cli/file_lock.h"
@@ -12,6 +14,7 @@
 #include "apps/cli/progress.h"
 #include "io/streams.h"
 #include "io/text/output.h"
+#include "solver/worker_pool.h"
 
 namespace amortix::cli {
 namespace {
@@ -59,12 +62,10 @@ class SavedSolver {
 
 class Run {
  public:
-  explicit Run(const SolveRequest& request)
-      : request_{request},
-        saved_{request},
-        output_{request.output},
-        // Answers on a terminal are progress enough, and a status line would garble them.
-        progress_{!output_.is_terminal()} {
+  explicit Run(const SolveRequest& request) : request_{request}, saved_{request}, output_{request.output} {
+    for (detail::Worker& worker : detail::Access::workers(saved_.solver).workers) {
+      if (progress_.is_visible()) worker.watch = [this](const detail::Worker::Standing& now) { show(now); };
+    }
     if (!request.statistics.empty()) statistics_.emplace(request.statistics);
   }
 
@@ -97,9 +98,26 @@ class Run {
 
  private:
   void write(std::string_view text, const detail::StreamState& state) {
+    const std::scoped_lock lock{showing_};
+    if (shares_terminal_) progress_.erase();
     output_.write(text);
     if (state.looks_like_probabilities) warn_of_probabilities();
-    progress_.show(fmt::format("amortix: {} problems", state.answers));
+    // Answers on a terminal are progress enough.
+    if (!shares_terminal_) progress_.show(fmt::format("amortix: {} problems", state.answers));
+  }
+
+  void show(const detail::Worker::Standing& now) {
+    constexpr double kPatientSeconds = 2;
+    if (now.seconds < kPatientSeconds) return;
+    const std::scoped_lock lock{showing_};
+    if (!progress_.is_due()) return;
+    const double gap = std::abs(now.bound - now.score);
+    progress_.show(
+        std::isfinite(gap)
+            ? fmt::format("amortix: {:.0f} s on this problem: score {:.8g}, bound {:.8g}, gap {:.3g}",
+                          now.seconds, now.score, now.bound, gap)
+            : fmt::format("amortix: {:.0f} s on this problem: no answer yet, bound {:.8g}", now.seconds,
+                          now.bound));
   }
 
   void warn(std::string_view warning) {
@@ -125,7 +143,9 @@ class Run {
   SavedSolver saved_;
   detail::Output output_;
   std::optional<detail::Output> statistics_;
+  bool shares_terminal_ = output_.is_terminal();
   Progress progress_;
+  std::mutex showing_;
   bool warned_ = false;
 };
 

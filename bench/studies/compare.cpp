@@ -32,9 +32,8 @@ struct Reference {
 std::vector<Reference> solve_references(const Workload& workload) {
   std::vector<Reference> references;
   std::size_t iterations = 0;
-  Probe probe;
-  probe.on_iteration = [&](double, double) { ++iterations; };
-  Worker worker{{}, &probe};
+  Worker worker{{}};
+  worker.watch = [&](const Worker::Standing& /*now*/) { ++iterations; };
   for (std::size_t i = 0; i < workload.problems; ++i) {
     const detail::Instance& instance = workload.instance(i);
     Result result;
@@ -200,17 +199,14 @@ Closing closing(const Workload& workload, const std::vector<Reference>& referenc
   if (hardest->iterations == 0) return closing;
   closing.problem = hardest - references.begin() + 1;
   const detail::Instance& instance = workload.instance(closing.problem - 1);
-  std::vector<int> best(instance.layout.groups());
-  detail::argmax(instance.layout, instance.scores, best);
-  const double top = detail::total_score(instance.layout, instance.scores, best);
-  Probe probe;
-  probe.on_iteration = [&](double bound, double value) {
+  Worker worker{{}};
+  worker.watch = [&](const Worker::Standing& now) {
     const auto iteration = static_cast<double>(closing.bound.size() + 1);
-    closing.bound.push_back({iteration, instance.user_score(top + bound)});
-    if (value != kForbidden) closing.best.push_back({iteration, instance.user_score(top + value)});
+    closing.bound.push_back({iteration, now.bound});
+    if (std::isfinite(now.score)) closing.best.push_back({iteration, now.score});
   };
   Result result;
-  Worker{{}, &probe}.solve(instance, result);
+  worker.solve(instance, result);
   return closing;
 }
 

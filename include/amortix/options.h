@@ -19,7 +19,7 @@ enum class Split {
 
 /// What solves a component when its cache cannot.
 enum class BaseSolver {
-  automatic,  ///< GLPK, until compiling the component's class into a decision diagram pays.
+  automatic,  ///< A race of exact searches, until compiling the component's class into a diagram pays.
   glpk,       ///< Always GLPK.
   diagram,    ///< Always a diagram. One that outgrows `Options::cache_memory` is an error.
 };

@@ -21,7 +21,7 @@ struct ConditionStatistics {
 /// The traffic of one class of components.
 struct CacheStatistics {
   std::string kind;    ///< "whole", "entities", ...; "evicted" sums the classes that are gone.
-  std::string oracle;  ///< What answers a miss: "one-of", "diagram", "glpk" or "user".
+  std::string oracle;  ///< What answers a miss: "one-of", "diagram", "race", "glpk" or "user".
   int variables = 0;
   int rows = 0;
   std::int64_t queries = 0;
@@ -37,14 +37,15 @@ struct CacheStatistics {
   std::size_t nodes = 0;             ///< Of the class's decision diagram, if it has one.
   std::int64_t compile_work = 0;     ///< Counted operations of all attempts to compile it.
   std::int64_t diagram_queries = 0;  ///< The queries that the diagram answered.
+  std::string way;  ///< The way that leads the class's race, such as "simplex"; empty before the first race.
+  int cuts = 0;     ///< The rows that it has derived from its own, to tighten the bounds.
 };
 
 /// A solver's totals since it was made.
 struct Statistics {
   std::int64_t problems = 0;
-  std::int64_t changed = 0;  ///< Problems whose argmax broke a constraint.
-  std::int64_t solver_calls =
-      0;  ///< Problems and components that GLPK or a user's oracle was asked to solve.
+  std::int64_t changed = 0;       ///< Problems whose argmax broke a constraint.
+  std::int64_t solver_calls = 0;  ///< Problems and components that went to a race, GLPK or a user's oracle.
   std::int64_t subgradient_steps = 0;
   std::int64_t branches = 0;
   double solve_seconds = 0;  ///< From problems to answers, building structures included; summed over threads.

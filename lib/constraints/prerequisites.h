@@ -42,11 +42,14 @@ class Prerequisites final : public Constraint {
     for (const auto [item, label] : choices)
       uses_[label] = {uses_[label].count + 1, std::min(uses_[label].first_end, list_.span(item).end)};
     for (const auto [item, label] : choices) {
+      if (uses_[label].offered == kMostRowsOfALabel) continue;
       const int referent = needs_[kReference][label], continued = needs_[kContinuation][label];
-      if (referent >= 0 && uses_[referent].count == (list_.has(labelling.labels(), item, referent) ? 1 : 0))
-        offer(kReference, item, label, sink);
-      if (continued >= 0 && uses_[continued].first_end > list_.span(item).start)
-        offer(kContinuation, item, label, sink);
+      const bool lacks_referent =
+          referent >= 0 && uses_[referent].count == (list_.has(labelling.labels(), item, referent) ? 1 : 0);
+      const bool lacks_beginning = continued >= 0 && uses_[continued].first_end > list_.span(item).start;
+      if (lacks_referent) offer(kReference, item, label, sink);
+      if (lacks_beginning) offer(kContinuation, item, label, sink);
+      uses_[label].offered += lacks_referent || lacks_beginning ? 1 : 0;
     }
   }
 
@@ -74,7 +77,11 @@ class Prerequisites final : public Constraint {
   struct Uses {
     int count = 0;
     int first_end = std::numeric_limits<int>::max();
+    int offered = 0;
   };
+
+  // A row is as long as the list, so all the violated ones could take the square of its length.
+  static constexpr int kMostRowsOfALabel = 4;
 
   void offer(Kind kind, int item, int label, RowSink& sink) const {
     sink.offer({kind, item, label}, [&](Rows& row) {

@@ -15,16 +15,22 @@
 
 #include "model/argmax.h"
 #include "model/instance.h"
-#include "oracle/chain.h"
+#include "oracle/needy_chain.h"
 
 namespace amortix::detail {
 
 class TagChain final : public Constraint {
  public:
   /// The tokens are the instance's last list, and any groups after them are the steps. `free` is a scheme for
-  /// the same tags that allows everything. Both schemes must outlive the constraint.
-  TagChain(const Instance& instance, const ChainScheme& scheme, const ChainScheme& free)
-      : layout_{instance.layout}, tokens_{instance.lists.back()}, scheme_{scheme}, free_{free} {}
+  /// the same tags that allows everything. `needs` is null unless another constraint states them, whose
+  /// rows the chain's oracle then helps to keep. The arguments must outlive the constraint.
+  TagChain(const Instance& instance, const ChainScheme& scheme, const ChainScheme& free,
+           const TagNeeds* needs)
+      : layout_{instance.layout},
+        tokens_{instance.lists.back()},
+        scheme_{scheme},
+        free_{free},
+        needs_{needs} {}
 
   void separate(Labelling& labelling, RowSink& sink) override {
     const Labels tags = labelling.labels().subspan(tokens_.first_group, tokens_.size);
@@ -72,9 +78,12 @@ class TagChain final : public Constraint {
 
   void offer_components(Subproblems& components) override {
     if (tokens_.size == 0) return;
-    oracle_.bind(scheme_, tokens_.size);
+    // In a sentence, a multiplier or two settle a need sooner.
+    constexpr int kMostTokensOfSentence = 40;
+    const bool needy = needs_ != nullptr && tokens_.size > kMostTokensOfSentence;
+    needy ? needy_oracle_.bind(scheme_, *needs_, tokens_.size) : oracle_.bind(scheme_, tokens_.size);
     Subproblem& component = components.add("chain", tokens_.first_group, tokens_.size + steps());
-    component.oracle = &oracle_;
+    component.oracle = needy ? static_cast<Oracle*>(&needy_oracle_) : &oracle_;
     component.oracle_name = to_string(By::viterbi);
   }
 
@@ -126,7 +135,9 @@ class TagChain final : public Constraint {
   const ItemList& tokens_;
   const ChainScheme& scheme_;
   const ChainScheme& free_;
+  const TagNeeds* needs_;
   ChainOracle oracle_;
+  NeedyChainOracle needy_oracle_;
   std::vector<double> room_;
 };
 

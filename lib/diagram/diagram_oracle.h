@@ -22,7 +22,7 @@ class DiagramOracle final : public Oracle {
   [[nodiscard]] std::int64_t work() const { return work_; }
 
   /// The memory that a pass needs, beside the diagram itself.
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] std::size_t bytes() const override { return bytes_; }
 
  private:
   const Structure& structure_;

@@ -128,11 +128,15 @@ class GrowingOrder {
 
 }  // namespace
 
-bool is_tiny(const Layout& layout) {
-  constexpr double kMostLabellings = 1024;
+double count_labellings(const Layout& layout) {
   double labellings = 1;
   for (int g = 0; g < layout.groups(); ++g) labellings *= layout.size(g);
-  return labellings <= kMostLabellings;
+  return labellings;
+}
+
+bool is_tiny(const Layout& layout) {
+  constexpr double kMostLabellings = 1024;
+  return count_labellings(layout) <= kMostLabellings;
 }
 
 std::vector<std::vector<int>> promising_orders(const Structure& structure, std::span<const int> written,

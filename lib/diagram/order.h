@@ -11,7 +11,10 @@
 
 namespace amortix::detail {
 
-/// Whether there are so few labellings that a diagram in any order costs less than a call or two of GLPK.
+/// It counts the infeasible ones too, and may be infinite.
+[[nodiscard]] double count_labellings(const Layout& layout);
+
+/// Whether there are so few labellings that a diagram in any order costs less than a few searches.
 [[nodiscard]] bool is_tiny(const Layout& layout);
 
 /// A few orders of the groups that are worth a try, the most promising first. `written` is the order in which

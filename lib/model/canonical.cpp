@@ -15,6 +15,8 @@ using Colour = std::uint64_t;
 constexpr std::int64_t kLeastWork = 2'000'000;
 constexpr std::int64_t kMostRounds = 64;
 
+constexpr std::int64_t kWorkWorthALook = 10'000;
+
 /// Fixed for good, unlike a library's hash, since it orders what saved caches hold.
 Colour mix(Colour a, Colour b) {
   Colour x = (a ^ std::rotl(b, 29)) * 0x9E3779B97F4A7C15 + b + 1;
@@ -27,8 +29,9 @@ Colour bits(double number) { return std::bit_cast<Colour>(number + 0.0); }
 /// Colours groups, rows and variables by what they touch, until no two groups or rows look alike.
 class Colouring {
  public:
-  explicit Colouring(const Structure& structure)
-      : layout_{structure.layout},
+  Colouring(const Structure& structure, const Deadline& deadline)
+      : deadline_{deadline},
+        layout_{structure.layout},
         rows_{structure.rows},
         nodes_(layout_.groups() + rows_.size()),
         variables_(layout_.variables()),
@@ -62,7 +65,7 @@ class Colouring {
 
   /// One round: variables take in their rows, groups their variables, and rows both.
   void spread() {
-    work_left_ -= round_work_;
+    work_left_ = round_work_ > kWorkWorthALook && deadline_.passed() ? 0 : work_left_ - round_work_;
     std::ranges::fill(variables_, 0);
     for (int r = 0; r < rows_.size(); ++r) {
       for (const Term& term : rows_[r].terms)
@@ -104,6 +107,7 @@ class Colouring {
     return count;
   }
 
+  const Deadline& deadline_;
   const Layout& layout_;
   const Rows& rows_;
   std::vector<Colour> nodes_;  // The groups come first, and then the rows.
@@ -125,14 +129,19 @@ std::vector<int> order_by(int count, const Key& key) {
 
 }  // namespace
 
-Canonical canonical(const Structure& structure) {
+Canonical as_given(const Structure& structure) {
+  Renaming same{std::vector<int>(structure.layout.groups()), std::vector<int>(structure.layout.variables())};
+  std::iota(same.groups.begin(), same.groups.end(), 0);
+  std::iota(same.variables.begin(), same.variables.end(), 0);
+  return {structure, std::move(same)};
+}
+
+Canonical canonical(const Structure& structure, const Deadline& deadline) {
   const Layout& layout = structure.layout;
-  if (!structure.class_key.empty()) {
-    const auto given = [](int index) { return index; };
-    return {structure, {order_by(layout.groups(), given), order_by(layout.variables(), given)}};
-  }
-  const Colouring colours{structure};
+  if (!structure.class_key.empty()) return as_given(structure);
+  const Colouring colours{structure, deadline};
   Canonical result;
+  if (deadline.passed()) return result;
   result.renaming.groups = order_by(layout.groups(), [&](int g) { return colours.group(g); });
 
   std::vector<Term> places(layout.variables());

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "model/deadline.h"
 #include "model/structure.h"
 
 namespace amortix::detail {
@@ -29,7 +30,11 @@ struct Canonical {
   Renaming renaming;
 };
 
-/// A structure with a class key keeps its order, since the class key speaks of the groups in that order.
-[[nodiscard]] Canonical canonical(const Structure& structure);
+/// The structure in the order that it has.
+[[nodiscard]] Canonical as_given(const Structure& structure);
+
+/// A structure with a class key keeps its order, since the class key speaks of the groups in that order. The
+/// result is of no use if the deadline has passed.
+[[nodiscard]] Canonical canonical(const Structure& structure, const Deadline& deadline = kNoDeadline);
 
 }  // namespace amortix::detail

@@ -24,10 +24,11 @@ class RowWalk final : public RowSink {
       : visit_{visit}, deadline_{deadline} {}
 
  private:
-  static constexpr int kRowsBetweenLooks = 256;
+  static constexpr int kTermsBetweenLooks = 4096;
 
   Rows* begin_row(RowId /*id*/) override {
-    if (++count_ % kRowsBetweenLooks == 0 && deadline_.passed()) throw TimeIsUp{};
+    terms_ += 1 + row_.nonzeros();
+    if (terms_ > kTermsBetweenLooks && std::exchange(terms_, 0) > 0 && deadline_.passed()) throw TimeIsUp{};
     row_.clear();
     return &row_;
   }
@@ -35,7 +36,7 @@ class RowWalk final : public RowSink {
 
   const std::function<void(RowId, const Row&)>& visit_;
   const Deadline& deadline_;
-  std::int64_t count_ = 0;
+  std::size_t terms_ = 0;
   Rows row_;
 };
 
@@ -44,6 +45,12 @@ class RowWalk final : public RowSink {
 std::string_view Instance::group_kind(int group) const {
   if (names != nullptr) return names->kinds[group];
   return group < decisions ? list_of(*this, group).name : "step";
+}
+
+int Instance::off_label(int group) const {
+  if (lists.empty()) return off_labels.empty() ? 0 : off_labels[group];
+  const ItemList& list = list_of(*this, group);
+  return list.multi_label ? 0 : list.blank;
 }
 
 std::string Instance::group_name(int group) const {

@@ -51,6 +51,9 @@ struct Instance {
   /// A total of scores in the user's terms, who may minimise or add a constant.
   [[nodiscard]] double user_score(double total) const { return sign * total + constant; }
 
+  /// The label by which one of the `decisions` says "nothing here", or −1.
+  [[nodiscard]] int off_label(int group) const;
+
   // These give the names that users see. A group's kind is "entity", for example.
   [[nodiscard]] std::string_view group_kind(int group) const;
   [[nodiscard]] std::string group_name(int group) const;
@@ -71,6 +74,7 @@ struct Instance {
 
   std::vector<ItemList> lists;
   const GroupNames* names = nullptr;  ///< It is set only if there are no lists.
+  Labels off_labels;                  ///< The same holds for this.
   std::vector<std::unique_ptr<Constraint>> constraints;
   Plan plan;
 

@@ -50,6 +50,13 @@ void Rows::clear() {
   bounds_.clear();
 }
 
+bool Rows::hold(Labels labels) const {
+  for (int r = 0; r < size(); ++r) {
+    if (!(*this)[r].holds(labels)) return false;
+  }
+  return true;
+}
+
 std::size_t Rows::bytes() const {
   return terms_.capacity() * sizeof(Term) + starts_.capacity() * sizeof(std::size_t) +
          bounds_.capacity() * sizeof(Bounds);

@@ -41,6 +41,12 @@ struct Row {
   /// Whether the row says that exactly one of its variables is 1.
   [[nodiscard]] bool says_one_of() const;
 
+  /// Whether some coefficient is not ±1.
+  [[nodiscard]] bool is_weighted() const {
+    return std::ranges::any_of(
+        terms, [](const Term& term) { return term.coefficient != 1 && term.coefficient != -1; });
+  }
+
   [[nodiscard]] std::span<const Term> terms_of(int group) const {
     return {std::ranges::lower_bound(terms, group, {}, &Term::group),
             std::ranges::upper_bound(terms, group, {}, &Term::group)};
@@ -84,6 +90,9 @@ class Rows {
     const auto terms = std::span{terms_}.subspan(starts_[row], starts_[row + 1] - starts_[row]);
     return {terms, bounds_[row].lower, bounds_[row].upper};
   }
+
+  [[nodiscard]] bool hold(Labels labels) const;
+  [[nodiscard]] bool any_weighted() const { return Row{terms_, 0, 0}.is_weighted(); }
 
   bool operator==(const Rows&) const = default;
 

@@ -4,13 +4,6 @@
 
 namespace amortix::detail {
 
-bool Structure::allows(Labels labels) const {
-  for (int r = 0; r < rows.size(); ++r) {
-    if (!rows[r].holds(labels)) return false;
-  }
-  return true;
-}
-
 std::uint64_t Structure::hash() const { return rows.hash(hash_of(layout.starts(), hash_of(class_key))); }
 
 std::size_t Structure::bytes() const {

@@ -23,7 +23,7 @@ struct Structure {
   std::string class_key = {};
 
   /// Whether the labels keep `rows`.
-  [[nodiscard]] bool allows(Labels labels) const;
+  [[nodiscard]] bool allows(Labels labels) const { return rows.hold(labels); }
   [[nodiscard]] std::uint64_t hash() const;
   [[nodiscard]] std::size_t bytes() const;
 

@@ -40,7 +40,13 @@ constexpr double kCoarsestScale = 16;
 // A solve gives up after it has cut off this many infeasible "solutions".
 constexpr int kMostRejections = 50;
 // The simplex runs in slices, since it has no callback through which to stop it.
-constexpr int kPivotsPerSlice = 1000;
+constexpr std::int64_t kWorkPerSlice = 40'000'000;
+constexpr std::int64_t kFewestPivotsPerSlice = 10;
+constexpr std::int64_t kMostPivotsPerSlice = 1000;
+// In a larger program, GLPK's usual choice of a branch and its cuts can take seconds, with no callback
+// between.
+constexpr std::int64_t kMostEntriesOfSmallProgram = 100'000;
+constexpr int kRowsBetweenLooks = 1024;
 
 // Work, fitted to timings of small and mid-sized programs.
 constexpr std::int64_t kWorkPerCall = 2000;
@@ -54,6 +60,7 @@ constexpr std::size_t kMostKeptPrograms = 256;
 constexpr std::int64_t kMostKeptEntries = 200'000;
 
 struct Failure {};
+struct TimeIsUp {};
 
 // Whether this thread is in a call of ours, and whether its problems are past use, even for deleting them.
 thread_local bool calling = false;
@@ -133,7 +140,9 @@ struct Attempt {
 /// which is 1 for the second label; any other group has a column for each label.
 class Program {
  public:
-  explicit Program(std::shared_ptr<const Structure> structure) : structure_{std::move(structure)} {
+  /// Throws `TimeIsUp` if the deadline passes first.
+  Program(std::shared_ptr<const Structure> structure, bool cuts, const Deadline& deadline)
+      : structure_{std::move(structure)}, cuts_{cuts} {
     const Layout& layout = structure_->layout;
     int columns = 0;
     for (int g = 0; g < layout.groups(); ++g) {
@@ -149,7 +158,10 @@ class Program {
       for (int label = 0; label < layout.size(g); ++label) terms.push_back({g, label, 1});
       add_row({terms, 1, 1});
     }
-    for (int r = 0; r < structure_->rows.size(); ++r) add_row(structure_->rows[r]);
+    for (int r = 0; r < structure_->rows.size(); ++r) {
+      if ((r + 1) % kRowsBetweenLooks == 0 && deadline.passed()) throw TimeIsUp{};
+      add_row(structure_->rows[r]);
+    }
     own_rows_ = glp_get_num_rows(lp());
     entries_ = own_rows_ + columns + glp_get_num_nz(lp());
   }
@@ -190,7 +202,7 @@ class Program {
     if (!query.excluded.empty()) cut_off(query.excluded);
     Attempt attempt{Status::unknown};
     for (int rejected = 0; rejected <= kMostRejections;) {
-      attempt = solve_unchecked(incumbent, *query.deadline, attempt.bound, labels);
+      attempt = solve_unchecked(incumbent, query, attempt.bound, labels);
       if (!has_labels(attempt.status)) break;
       if (structure_->allows(labels) && (pool_ == nullptr || pool_->separate(labels))) break;
       attempt.status = Status::unknown;
@@ -204,12 +216,18 @@ class Program {
 
   [[nodiscard]] std::int64_t entries() const { return entries_; }
 
-  /// The work done since the last call.
-  std::int64_t take_work() {
-    const std::int64_t pivots = glp_get_it_cnt(lp());
+  void reset_work() {
     glp_set_it_cnt(lp(), 0);
-    return kWorkPerCall + entries_ * (kWorkPerEntry + pivots * kWorkPerPivotEntry) +
-           std::exchange(nodes_, 0) * (kWorkPerNode + entries_ * kWorkPerNodeEntry);
+    nodes_ = 0;
+  }
+
+  [[nodiscard]] std::int64_t work() const {
+    return kWorkPerCall + entries_ * (kWorkPerEntry + glp_get_it_cnt(lp()) * kWorkPerPivotEntry) +
+           nodes_ * (kWorkPerNode + entries_ * kWorkPerNodeEntry);
+  }
+
+  [[nodiscard]] bool must_pause(const Query& query) const {
+    return work() > query.work || query.deadline->passed();
   }
 
  private:
@@ -218,14 +236,17 @@ class Program {
     // It has a value for each column, from 1, and is emptied once GLPK has it.
     std::vector<double> incumbent;
     double bound;
-    const Deadline& deadline;
-    std::int64_t nodes = 1;
+    Program& program;
+    const Query& query;
     std::exception_ptr thrown = nullptr;
 
     /// The user's `stop` may throw, and no exception may pass through GLPK.
     bool must_end() noexcept {
       try {
-        return thrown || deadline.passed();
+        const bool found = glp_mip_status(program.lp()) == GLP_FEAS;
+        query.show(-std::ldexp(bound, program.exponent_),
+                   found ? -std::ldexp(glp_mip_obj_val(program.lp()), program.exponent_) : -kInfinity);
+        return thrown || program.must_pause(query);
       } catch (...) {
         thrown = std::current_exception();
         return true;
@@ -260,8 +281,6 @@ class Program {
     double lower = row.lower - constant;
     double upper = row.upper - constant;
     condition_row(values, lower, upper);
-    has_knapsacks_ |=
-        std::ranges::any_of(values, [](double value) { return value != 0 && std::abs(value) != 1; });
     int type = lower == upper ? GLP_FX : GLP_DB;
     if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
     if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;
@@ -292,31 +311,32 @@ class Program {
   }
 
   /// `known_bound` is that of an earlier solve with fewer rows.
-  Attempt solve_unchecked(Labels incumbent, const Deadline& deadline, double known_bound,
-                          std::span<int> labels) {
+  Attempt solve_unchecked(Labels incumbent, const Query& query, double known_bound, std::span<int> labels) {
     // The rows that the rounded relaxation violates cost far less to find than those of an integer optimum.
     for (;;) {
-      if (!solve_relaxation(deadline)) return {Status::unknown, known_bound};
+      if (!solve_relaxation(query)) return {Status::unknown, known_bound};
       if (glp_get_status(lp()) == GLP_NOFEAS) return {Status::infeasible};
       if (read_labels(glp_get_col_prim, labels)) return {Status::optimal, known_bound};
       if (pool_ == nullptr || pool_->separate(labels) || !add_pooled_rows()) break;
     }
 
-    Progress progress{columns_of(incumbent), glp_get_obj_val(lp()), deadline};
+    Progress progress{columns_of(incumbent), glp_get_obj_val(lp()), *this, query};
+    ++nodes_;
     glp_iocp settings;
     glp_init_iocp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
     settings.tol_int = kIntegrality;
     settings.tol_obj = kPruning;
-    settings.tm_lim = milliseconds_left(deadline);
+    settings.tm_lim = milliseconds_left(*query.deadline);
+    const bool small = entries_ <= kMostEntriesOfSmallProgram;
+    settings.br_tech = small ? GLP_BR_DTH : GLP_BR_MFV;
     // The best of GLPK's cuts on small MIPLIB models. Its pseudocost branching is no option: with
     // `tol_int` this tight it fails an assertion.
-    settings.mir_cuts = settings.cov_cuts = has_knapsacks_ ? GLP_ON : GLP_OFF;
+    settings.mir_cuts = settings.cov_cuts = cuts_ && small ? GLP_ON : GLP_OFF;
     settings.cb_func = on_branching;
     settings.cb_info = &progress;
     const bool finished = trapped(glp_intopt, lp(), &settings) == 0;
     if (progress.thrown) std::rethrow_exception(progress.thrown);
-    nodes_ += progress.nodes;
 
     const int status = glp_mip_status(lp());
     if (finished && status == GLP_NOFEAS) return {Status::infeasible};
@@ -327,18 +347,20 @@ class Program {
   }
 
   /// Runs the primal simplex from the last basis or, if that is broken or stalls, from scratch.
-  bool solve_relaxation(const Deadline& deadline) {
+  bool solve_relaxation(const Query& query) {
     glp_smcp settings;
     glp_init_smcp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
-    settings.it_lim = kPivotsPerSlice;
+    settings.it_lim =
+        static_cast<int>(std::clamp(std::min(kWorkPerSlice, query.work) / (kWorkPerPivotEntry * entries_),
+                                    kFewestPivotsPerSlice, kMostPivotsPerSlice));
     for (const int method : {GLP_PRIMAL, GLP_DUALP}) {
       settings.meth = method;
       int code = GLP_EITLIM;
       for (std::int64_t left = 10'000 + 100 * entries_; code == GLP_EITLIM && left > 0;
-           left -= kPivotsPerSlice) {
-        if (deadline.passed()) return false;
-        settings.tm_lim = milliseconds_left(deadline);
+           left -= settings.it_lim) {
+        if (must_pause(query)) return false;
+        settings.tm_lim = milliseconds_left(*query.deadline);
         code = trapped(glp_simplex, lp(), &settings);
       }
       const int status = glp_get_status(lp());
@@ -356,7 +378,7 @@ class Program {
       progress.incumbent.clear();
     }
     if (glp_ios_reason(tree) == GLP_ISELECT) {
-      ++progress.nodes;
+      ++progress.program.nodes_;
       progress.bound = std::max(progress.bound, glp_ios_node_bound(tree, glp_ios_best_node(tree)));
     }
   }
@@ -390,12 +412,12 @@ class Program {
   }
 
   std::shared_ptr<const Structure> structure_;
+  bool cuts_;
   std::unique_ptr<glp_prob, Delete> lp_{trapped(glp_create_prob)};
   std::vector<int> first_column_;
   int own_rows_ = 0;
   RowPool* pool_ = nullptr;  // It is set during a solve, if the class has rows that are not its own.
   int pooled_rows_ = 0;
-  bool has_knapsacks_ = false;
   std::int64_t entries_ = 0;
   std::int64_t nodes_ = 0;
   int exponent_ = 0;  // A cost is a loss divided by 2^exponent_.
@@ -416,14 +438,16 @@ class Programs {
     if (blocks_in_use() == 0) glp_free_env();
   }
 
-  /// Returns `use(program)` for the program of `owner`, unless GLPK fails.
-  template <class Use>
-  Outcome with_program(const std::shared_ptr<const void>& owner,
-                       const std::shared_ptr<const Structure>& structure, const Use& use) {
+  /// Returns `use(program)` for the program of `owner`, unless GLPK fails. If there is none, `make()` gives
+  /// it.
+  template <class Make, class Use>
+  Outcome with_program(const std::shared_ptr<const void>& owner, const Make& make, const Use& use) {
     notice_reset();
     try {
       const Call call{blocks_};
-      return use(program(owner, structure));
+      return use(program(owner, make));
+    } catch (const TimeIsUp&) {
+      return {.status = Status::unknown, .by = By::glpk, .paused = true};
     } catch (const Failure&) {
       abandon(std::min<std::size_t>(1, slots_.size()));
       // Nothing less frees what the failed call had taken, but it would take the host's problems along.
@@ -440,14 +464,14 @@ class Programs {
     Program program;
   };
 
-  Program& program(const std::shared_ptr<const void>& owner,
-                   const std::shared_ptr<const Structure>& structure) {
+  template <class Make>
+  Program& program(const std::shared_ptr<const void>& owner, const Make& make) {
     const auto found = std::ranges::find_if(
         slots_, [&](const Slot& slot) { return slot.address == owner.get() && !slot.owner.expired(); });
     if (found != slots_.end()) {
       slots_.splice(slots_.begin(), slots_, found);
     } else {
-      slots_.push_front({owner.get(), owner, Program{structure}});
+      slots_.push_front({owner.get(), owner, make()});
       trim();
     }
     return slots_.front().program;
@@ -488,6 +512,7 @@ Outcome minimise(Program& program, const Layout& layout, std::span<const double>
   double loss = best.empty() ? std::numeric_limits<double>::max() : total_score(layout, losses, best);
   Attempt attempt{Status::optimal};
   double largest = 0;
+  program.reset_work();
   for (bool resolved = false; loss > 0 && !resolved && attempt.status == Status::optimal;) {
     largest = program.load(losses, loss);
     attempt = program.solve(best, query, labels);
@@ -498,12 +523,13 @@ Outcome minimise(Program& program, const Layout& layout, std::span<const double>
     resolved = largest <= kCoarsestScale * loss;
   }
 
-  Outcome outcome{.status = attempt.status, .by = By::glpk, .work = program.take_work()};
+  Outcome outcome{.status = attempt.status, .by = By::glpk, .work = program.work()};
   std::ranges::copy(best, labels.begin());
-  if (!best.empty() && attempt.status != Status::optimal) {
-    outcome.status = Status::bounded;
-    outcome.gap = std::clamp(loss - attempt.bound + kTolerance * largest, 0.0, loss);
-  }
+  if (best.empty() ? attempt.status == Status::infeasible : attempt.status == Status::optimal) return outcome;
+  outcome.paused = program.must_pause(query);
+  outcome.status = best.empty() ? Status::unknown : Status::bounded;
+  outcome.bound = -std::clamp(attempt.bound - kTolerance * largest, 0.0, loss);
+  outcome.gap = best.empty() ? 0 : loss + outcome.bound;
   return outcome;
 }
 
@@ -518,10 +544,11 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
         structure_->allows({}) && (structure_->class_key.empty() || query.pool->separate({}));
     return {feasible ? Status::optimal : Status::infeasible, By::glpk};
   }
+  const auto make = [&] { return Program{structure_, cuts_, *query.deadline}; };
   const auto solve = [&](Program& program) { return minimise(program, layout, losses, query, labels); };
   if (glp_config("TLS") != nullptr) {
     thread_local Programs programs;
-    return programs.with_program(token_, structure_, solve);
+    return programs.with_program(token_, make, solve);
   }
 
   // This build of GLPK has one state for all threads. So they take turns, and each leaves nothing behind.
@@ -534,7 +561,7 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   });
   if (abandoned) return {Status::unknown, By::glpk};
   const std::scoped_lock lock{turn};
-  return Programs{}.with_program(token_, structure_, solve);
+  return Programs{}.with_program(token_, make, solve);
 }
 
 }  // namespace amortix::detail

@@ -11,12 +11,15 @@ namespace amortix::detail {
 /// The oracle of any class, through GLPK. glpk.cpp is the one file that knows GLPK and its faults.
 class GlpkOracle final : public Oracle {
  public:
-  explicit GlpkOracle(std::shared_ptr<const Structure> structure) : structure_{std::move(structure)} {}
+  /// With `cuts`, GLPK adds cuts of its own. It cannot go on after a pause, and begins again.
+  explicit GlpkOracle(std::shared_ptr<const Structure> structure, bool cuts = false)
+      : structure_{std::move(structure)}, cuts_{cuts} {}
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
  private:
   std::shared_ptr<const Structure> structure_;
+  bool cuts_;
 
   // Keys this oracle's problem among those that each thread keeps, and tells the threads when the oracle is
   // gone.

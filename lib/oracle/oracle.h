@@ -3,11 +3,16 @@
 // the same `Outcome`.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "amortix/options.h"
 #include "amortix/result.h"
 #include "model/deadline.h"
 #include "model/layout.h"
@@ -18,6 +23,18 @@ namespace amortix::detail {
 class RowPool;
 
 using Labellings = std::vector<std::vector<int>>;
+
+inline constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
+
+struct Query;
+struct Outcome;
+
+/// Gets the bound and the best value so far, both measured from the argmax.
+using Watch = std::function<void(double bound, double value)>;
+
+/// Runs the engine under one split of the whole problem, for a query that has only its incumbent and its
+/// work.
+using SplitRunner = std::function<Outcome(Split split, const Query& query, std::span<int> labels)>;
 
 struct Query {
   /// Masks and branching fix variables through `kForbidden`. A class's own oracles get a score for every
@@ -35,6 +52,19 @@ struct Query {
 
   /// The rows found so far, and the way to find more. A class with a class key needs it.
   RowPool* pool = nullptr;
+
+  /// An oracle that can pause does so after about this much work. With `resumes`, the query is the one that
+  /// it paused on, perhaps with a better incumbent.
+  std::int64_t work = kEndless;
+  bool resumes = false;
+
+  // Only a query for a whole problem has these.
+  const SplitRunner* splits = nullptr;
+  const Watch* watch = nullptr;
+
+  void show(double bound, double value) const {
+    if (watch != nullptr) (*watch)(bound, value);
+  }
 };
 
 struct Outcome {
@@ -47,6 +77,7 @@ struct Outcome {
   double bound = 0;
 
   bool gap_allowed = false;  ///< The query accepts the gap that is left, so no later stage is tried.
+  bool paused = false;       ///< It has no proof yet, and more work or time may give one.
   std::int64_t work = 0;     ///< Counted operations, each of the order of a nanosecond.
 
   [[nodiscard]] bool feasible() const { return has_labels(status); }
@@ -63,6 +94,19 @@ class Oracle {
   /// The `count` best labellings, best first, or all if there are fewer. Most oracles cannot list them, and
   /// any may decline. They are then found by one query after another; see search/ranking.h.
   virtual std::optional<Labellings> rank(const Query& /*query*/, int /*count*/) { return std::nullopt; }
+
+  /// The memory that it keeps from one query to the next, where a class has to count that.
+  [[nodiscard]] virtual std::size_t bytes() const { return 0; }
 };
+
+/// Turns the outcome of a search for something better than an incumbent, which loses `loss`, into that of the
+/// whole search. The incumbent may be empty.
+inline Outcome with_incumbent(Outcome outcome, Labels incumbent, double loss, std::span<int> labels) {
+  if (outcome.feasible() || loss == kInfinity) return outcome;
+  std::ranges::copy(incumbent, labels.begin());
+  outcome.gap = outcome.status == Status::infeasible ? 0 : loss + outcome.bound;
+  outcome.status = outcome.status == Status::infeasible ? Status::optimal : Status::bounded;
+  return outcome;
+}
 
 }  // namespace amortix::detail

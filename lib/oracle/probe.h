@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 
 namespace amortix::detail {
 
@@ -12,9 +11,6 @@ struct Probe {
   std::int64_t hits = 0;
   double oracle_seconds = 0;  ///< The time in the cached oracles.
   double base_seconds = 0;    ///< The part of it that their base oracles took.
-
-  /// Gets the engine's bound and its best value so far, both measured from the argmax.
-  std::function<void(double bound, double value)> on_iteration;
 };
 
 /// Returns `action()`, and adds its time to one of the probe's totals.

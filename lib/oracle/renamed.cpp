@@ -25,12 +25,23 @@ void RenamedOracle::take_scores(Objective scores) {
 Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
   take_scores(query.scores);
   const std::vector<int> incumbent = inward(query.incumbent), excluded = inward(query.excluded);
+  const auto run_split = [&](Split split, const Query& inner, std::span<int> found) {
+    std::vector<int> given(inner.incumbent.size()), own(found.size());
+    if (!given.empty()) outward(inner.incumbent, given);
+    const Outcome outcome =
+        (*query.splits)(split, {.scores = {}, .incumbent = given, .work = inner.work}, own);
+    if (outcome.feasible()) std::ranges::copy(inward(own), found.begin());
+    return outcome;
+  };
+  const SplitRunner splits = std::cref(run_split);
   const Outcome outcome = oracle_.maximise({.scores = scores_,
                                             .incumbent = incumbent,
                                             .deadline = query.deadline,
                                             .excluded = excluded,
                                             .epsilon = query.epsilon,
-                                            .pool = query.pool},
+                                            .pool = query.pool,
+                                            .splits = query.splits != nullptr ? &splits : nullptr,
+                                            .watch = query.watch},
                                            labels_);
   if (outcome.feasible()) outward(labels_, labels);
   return outcome;

@@ -18,7 +18,7 @@ class RenamedOracle final : public Oracle {
   std::optional<Labellings> rank(const Query& query, int count) override;
 
   [[nodiscard]] const Renaming& renaming() const { return renaming_; }
-  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] std::size_t bytes() const override;
 
  private:
   void take_scores(Objective scores);

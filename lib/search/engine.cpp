@@ -16,13 +16,21 @@ constexpr int kMostSteps = 200;
 // One unit of effort takes about as long as this many of `Outcome::work`.
 constexpr std::int64_t kWorkPerEffort = 4;
 
+// Most problems are proven before a repair would pay. After that, repairs take a quarter of the work at most.
+constexpr std::int64_t kWorkBeforeRepair = 20'000;
+constexpr std::int64_t kStepsBeforeRepair = 8;
+constexpr std::int64_t kWorkBetweenRepairs = 3;
+constexpr int kMostRepairRounds = 50;
+
 }  // namespace
 
 Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& stage, std::span<int> labels) {
   relaxation_.reset(layout, query, stage.components, stage.argmax_separated);
   forks_.clear();
   effort_ = stage.effort;
-  deadline_ = query.deadline;
+  query_ = &query;
+  work_ = 0;
+  next_repair_ = kWorkBeforeRepair + kStepsBeforeRepair * layout.groups();
   best_ = labels;
   std::ranges::copy(query.incumbent, labels.begin());
   best_value_ = query.incumbent.empty() ? -kInfinity : -loss_of(layout, query.scores, query.argmax, labels);
@@ -49,8 +57,9 @@ Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& sta
                                                       : relaxation_.answered_by(),
                   .bound = std::max(best_value_, open_bound_),
                   .gap_allowed = query.epsilon > 0 && !stage.components.empty() && finished_};
-  outcome.work = kWorkPerEffort * (stage.effort.work - effort_.work + relaxation_.take_work()) +
-                 relaxation_.oracle_work();
+  work_ += relaxation_.take_work();
+  outcome.work = spent();
+  outcome.paused = !finished_;
   if (found) outcome.status = beaten(open_bound_) ? Status::optimal : Status::bounded;
   totals.branches += branches_;
   return outcome;
@@ -79,8 +88,12 @@ std::optional<Branch> Engine::tighten(double& bound) {
       }
     }
 
-    effort_.work -= relaxation_.take_work();
-    if (effort_.work < 0 || deadline_->passed()) break;
+    work_ += relaxation_.take_work();
+    if (work_ > next_repair_) [[unlikely]] {
+      repair();
+      if (beaten(bound)) return std::nullopt;
+    }
+    if (work_ > effort_.work || spent() > query_->work || query_->deadline->passed()) break;
     if (branches_ < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
         stalled >= kPatience) {
       if (const auto branch = relaxation_.choose_branch()) return branch;
@@ -101,6 +114,7 @@ bool Engine::backtrack(double& bound) {
   for (; !forks_.empty(); forks_.pop_back()) {
     Fork& fork = forks_.back();
     relaxation_.undo(fork.mark);
+    relaxation_.forget_steps();
     if (fork.second || beaten(fork.bound)) continue;
     fork.second = true;
     fork.mark = relaxation_.mark();
@@ -111,6 +125,23 @@ bool Engine::backtrack(double& bound) {
   return false;
 }
 
+/// Turns the present labelling into a feasible one, if greedy moves can, and then goes back.
+void Engine::repair() {
+  const std::int64_t start = work_;
+  const Relaxation::Mark mark = relaxation_.mark();
+  for (int round = 0; round < kMostRepairRounds && !query_->deadline->passed(); ++round) {
+    if (!relaxation_.force_rows() || relaxation_.maximise() != Status::optimal) break;
+    work_ += relaxation_.take_work();
+    if (!relaxation_.separate()) continue;
+    keep_if_best();
+    break;
+  }
+  relaxation_.undo(mark);
+  next_repair_ = std::max(work_ + kWorkBetweenRepairs * (work_ - start), work_ + work_ / 4);
+}
+
+std::int64_t Engine::spent() const { return kWorkPerEffort * work_ + relaxation_.oracle_work(); }
+
 void Engine::keep_if_best() {
   const double value = relaxation_.value();
   if (value <= best_value_) return;
@@ -118,11 +149,11 @@ void Engine::keep_if_best() {
   std::ranges::copy(relaxation_.labels(), best_.begin());
 }
 
-/// Shows the probe the bound over the current node and all that are left.
+/// Shows the bound over the current node and all that are left.
 void Engine::show(double bound) const {
-  if (probe_ == nullptr || !probe_->on_iteration) return;
+  if (query_->watch == nullptr) return;
   for (const Fork& fork : forks_) bound = fork.second ? bound : std::max(bound, fork.bound);
-  probe_->on_iteration(std::max({bound, open_bound_, best_value_}), best_value_);
+  query_->show(std::max({bound, open_bound_, best_value_}), best_value_);
 }
 
 /// Whether the incumbent meets `bound`. Its value is minus its loss.

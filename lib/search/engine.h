@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "oracle/oracle.h"
-#include "oracle/probe.h"
 #include "search/relaxation.h"
 
 namespace amortix::detail {
@@ -34,11 +33,11 @@ class Engine {
     std::int64_t branches = 0;
   };
 
-  /// The arguments must outlive it.
-  explicit Engine(RowPool& pool, Probe* probe = nullptr) : probe_{probe}, relaxation_{pool} {}
+  /// `pool` must outlive it.
+  explicit Engine(RowPool& pool) : relaxation_{pool} {}
 
-  /// The query must have its `argmax`. `labels` gets the best feasible labelling, if there is one: the
-  /// incumbent, or a better.
+  /// The query must have its `argmax`, and its `work` also limits what the components' oracles spend.
+  /// `labels` gets the best feasible labelling, if there is one: the incumbent, or a better.
   Outcome solve(const Layout& layout, const Query& query, const Stage& stage, std::span<int> labels);
 
   /// After `solve`, the relaxation is back where the first branch was made.
@@ -57,15 +56,18 @@ class Engine {
 
   std::optional<Branch> tighten(double& bound);
   bool backtrack(double& bound);
+  void repair();
+  [[nodiscard]] std::int64_t spent() const;
   void keep_if_best();
   void show(double bound) const;
   [[nodiscard]] bool beaten(double bound) const;
 
-  Probe* probe_;
   Relaxation relaxation_;
   std::vector<Fork> forks_;
   Effort effort_{};
-  const Deadline* deadline_ = nullptr;
+  const Query* query_ = nullptr;
+  std::int64_t work_ = 0;  // It is in the units of `Effort::work`.
+  std::int64_t next_repair_ = 0;
   std::span<int> best_;
   double best_value_ = 0;
   double open_bound_ = 0;  // This is the largest bound of a node that was left without a proof.

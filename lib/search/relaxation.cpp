@@ -150,6 +150,9 @@ Status Relaxation::maximise(int component) {
       {.scores = scores, .deadline = deadline_, .epsilon = epsilon_, .argmax = whole ? argmax_ : Labels{}},
       query_labels_);
   oracle_work_ += outcome.work;
+  // A constraint's own oracle has no cache that could make up for its work later.
+  if (!components_[component].oracle_name.empty())
+    queried_ += std::max<std::int64_t>(0, outcome.work - 2 * std::ssize(scores));
   answered_by_ = answered_by_.value_or(outcome.by) == outcome.by ? outcome.by : By::dual;
   if (!outcome.feasible()) return outcome.status;
   for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
@@ -272,9 +275,8 @@ std::optional<Branch> Relaxation::choose_branch() {
     const Pull pull = pull_on(row, multiplier, labels_);
     if (pull.direction == 0) continue;
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
-    const auto nearest = std::ranges::find_if(line_.breakpoints(), [this](const Breakpoint& breakpoint) {
-      return owner(breakpoint.group) < 0 || components_[owner(breakpoint.group)].fixable();
-    });
+    const auto nearest = std::ranges::find_if(
+        line_.breakpoints(), [this](const Breakpoint& own) { return is_fixable(own.group); });
     if (nearest == line_.breakpoints().end()) continue;  // Only steps can settle this row.
     const int group = nearest->group;
     best = {r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])};
@@ -296,6 +298,24 @@ void Relaxation::restrict(const Branch& branch, bool moved) {
   if (owner(group) >= 0) solved_[owner(group)].stale = true;
 }
 
+bool Relaxation::force_rows() {
+  bool moved = false;
+  for (int r = 0; r < pool_.size(); ++r) {
+    const Row row = pool_[r];
+    Pull pull = pull_on(row, 0, labels_);
+    if (pull.direction == 0) continue;
+    line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
+    for (const auto& [length, relief, group, label] : line_.breakpoints()) {
+      if (pull.excess <= 0) break;
+      if (!is_fixable(group)) continue;
+      restrict({r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])}, true);
+      pull.excess -= relief;
+      moved = true;
+    }
+  }
+  return moved;
+}
+
 Relaxation::Mark Relaxation::mark() {
   const Mark mark{changes_.size(), saved_labels_.size(), saved_numbers_.size(), drift_};
   for (const int g : touched_) saved_labels_.push_back(labels_[g]);
@@ -315,7 +335,6 @@ void Relaxation::undo(const Mark& mark) {
   largest_multiplier_ = 0;
   for (int r = 0; r < pool_.size(); ++r) {
     multipliers_[r].value = r < marked_rows_.back() ? saved_numbers_[next++] : 0;
-    multipliers_[r].last_step = 0;
     largest_multiplier_ = std::max(largest_multiplier_, std::abs(multipliers_[r].value));
   }
   for (Solved& solved : solved_) solved = {.stale = false, .gap = saved_numbers_[next++]};
@@ -323,6 +342,10 @@ void Relaxation::undo(const Mark& mark) {
   saved_numbers_.resize(mark.numbers);
   drift_ = mark.drift;
   marked_rows_.pop_back();
+}
+
+void Relaxation::forget_steps() {
+  for (Multiplier& multiplier : multipliers_) multiplier.last_step = 0;
 }
 
 double Relaxation::value() const {

@@ -67,9 +67,16 @@ class Relaxation {
   /// Forbids the labels on the other side of the branch.
   void restrict(const Branch& branch, bool moved);
 
+  /// Restricts the groups that mind it least to labels which relieve a violated row, until each such row
+  /// would hold. Returns whether any group was moved.
+  bool force_rows();
+
   /// Every `mark` is undone once, the latest first. Call it after `maximise`.
   [[nodiscard]] Mark mark();
   void undo(const Mark& mark);
+
+  /// Lets each multiplier find its step length anew.
+  void forget_steps();
 
   /// The kind of oracle that has given all answers for the components; `dual` if there is no such one.
   [[nodiscard]] By answered_by() const { return answered_by_.value_or(By::dual); }
@@ -109,6 +116,9 @@ class Relaxation {
   };
 
   [[nodiscard]] int owner(int group) const { return components_.empty() ? -1 : owners_[group]; }
+  [[nodiscard]] bool is_fixable(int group) const {
+    return owner(group) < 0 || components_[owner(group)].fixable();
+  }
   [[nodiscard]] std::span<double> adjusted(int group) { return layout_->of(adjusted_, group); }
 
   void touch(int group);

@@ -13,7 +13,6 @@ namespace amortix::detail {
 
 Outcome Search::maximise(const Instance& instance, const Query& query, std::span<int> labels) {
   instance_ = &instance;
-  asked_whole_ = false;
   labels_ = labels;
   const Outcome outcome = start_from_argmax(query);
   const bool is_argmax = !changed_ && instance.decisions == instance.layout.groups();
@@ -85,8 +84,10 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
     improve({Status::bounded, By::dual});
   }
 
-  solve_whole(compiled_model(*query.deadline));
-  if (!is_proven(best_.status)) run_engine_stages(argmax_separated);
+  Oracle* const model = model_oracle(*query.deadline);
+  model != nullptr ? solve_whole(*model) : run_engine_stages(argmax_separated);
+  if (!instance_->plan.user_components && is_open()) search_endlessly();
+  if (best_.status == Status::unknown) try_all_off();
   classes_.trim();
   return best_;
 }
@@ -102,21 +103,56 @@ void Search::run_engine_stages(bool argmax_separated) {
   };
   const Split split = split_for(plan, options_);
   if (split != Split::whole) attempt(split);
-  if (split == Split::fine && (plan.costly_components || plan.then_coarse) && is_open())
-    attempt(Split::coarse);
+  if (split == Split::fine && plan.then_coarse && is_open()) attempt(Split::coarse);
   best_.gap_allowed |= query_.accept_unproven && split != Split::whole;
   if (split == Split::fine && options_.split == Split::automatic) solve_conflicts_apart();
-  if (!plan.user_components && is_open()) solve_whole(whole_oracle(*query_.deadline));
-  // GLPK gives up on rows that are finer than its tolerances. Branching on the true rows does not.
-  for (const Effort& effort : kEndlessEfforts) {
-    if (!plan.user_components && is_open()) decompose({{}, effort});
+  Oracle* const whole = !plan.user_components && is_open() ? whole_oracle(*query_.deadline) : nullptr;
+  if (whole != nullptr) solve_whole(*whole);
+  if (compiles_model(plan, options_)) classes_.charge_model(instance, engine_work_, whole == nullptr);
+}
+
+/// For where GLPK has failed, or the rows are too many to write out. No class is asked.
+void Search::search_endlessly() {
+  write_coarse_components(*instance_, components_);
+  const auto has_oracle = [](const Subproblem& own) { return own.oracle != nullptr; };
+  const bool coarse = has_coarse_split(instance_->plan) && std::ranges::all_of(components_.all(), has_oracle);
+  decompose({components_.all().first(coarse ? components_.all().size() : 0), kEndlessEffort});
+  if (is_open()) decompose({{}, kEndlessEffortWithoutSteps});
+}
+
+/// One turn of the engine in the race of the whole problem's class.
+Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels) {
+  if (split == Split::coarse && !has_coarse_split(instance_->plan)) return {Status::unknown, By::dual};
+  ran_split_ = true;
+  Query query = query_;
+  query.incumbent = turn.incumbent;
+  query.work = turn.work;
+  Effort effort = effort_for(*instance_, split);
+  effort.work = kEndless;
+  write_components(*instance_, split, options_, components_);
+  return engine_.solve(instance_->layout, query, {with_oracles(), effort}, labels);
+}
+
+/// Most constraints only limit what may be on, so this is an answer where the time allowed no other.
+void Search::try_all_off() {
+  const Instance& instance = *instance_;
+  if (instance.plan.user_components) return;
+  std::vector<double> scores(query_.scores.begin(), query_.scores.end());
+  for (int g = 0; g < instance.decisions; ++g) {
+    const auto own = instance.layout.of(scores, g);
+    const int off = instance.off_label(g);
+    if (off < 0 || own[off] == kForbidden) continue;
+    const double kept = own[off];
+    std::ranges::fill(own, kForbidden);
+    own[off] = kept;
   }
-  // The whole problem's class has counted the query that it was asked.
-  if (compiles_model(plan, options_)) classes_.charge_model(instance, engine_work_, asked_whole_ ? 0 : 1);
+  detail::argmax(instance.layout, scores, found_);
+  const bool joined = instance.decisions == instance.layout.groups() || reconcile(instance, scores, found_);
+  if (joined && check_.separate(instance, found_)) improve({Status::bounded, best_.by});
 }
 
 std::optional<Labellings> Search::rank(const Query& query, int count) {
-  Oracle* whole = compiled_model(*query.deadline);
+  Oracle* whole = model_oracle(*query.deadline);
   if (whole == nullptr && by_whole_diagram_) whole = whole_oracle(*query.deadline);
   std::optional<Labellings> best = whole != nullptr ? whole->rank(query, count) : std::nullopt;
   classes_.trim();
@@ -137,35 +173,35 @@ bool Search::is_open() const {
   return !is_proven(best_.status) && !best_.gap_allowed && !query_.deadline->passed();
 }
 
-Oracle* Search::compiled_model(const Deadline& deadline) {
+Oracle* Search::model_oracle(const Deadline& deadline) {
   if (!compiles_model(instance_->plan, options_) || deadline.passed()) return nullptr;
-  return classes_.compiled_model(*instance_, deadline);
+  return classes_.model_oracle(*instance_, deadline);
 }
 
-/// Null if the deadline passes first.
+/// Null if the deadline passes first, or if the rows are too many and nobody has asked for them.
 Oracle* Search::whole_oracle(const Deadline& deadline) {
-  std::optional<Structure> structure = whole_structure(*instance_, deadline, listing_for(options_));
-  return structure && !deadline.passed() ? &classes_.oracle(std::move(*structure), "whole") : nullptr;
+  const bool required = split_for(instance_->plan, options_) == Split::whole;
+  std::optional<Structure> structure =
+      whole_structure(*instance_, deadline, listing_for(options_), required ? kEndless : kMostWrittenTerms);
+  return structure ? classes_.oracle(std::move(*structure), "whole", deadline) : nullptr;
 }
 
 /// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, such
 /// components are dropped, and the engine relaxes their rows instead.
 std::span<const Subproblem> Search::with_oracles(const RowPool* pool) {
   std::span<Subproblem> components = components_.all();
-  const auto needs_structure = [](const Subproblem& own) { return own.oracle == nullptr && !own.user; };
-  std::optional<std::vector<Structure>> structures;
-  if (std::ranges::any_of(components, needs_structure)) {
-    structures = divide(*instance_, components, {query_.deadline, pool});
-    if (!structures || query_.deadline->passed())
-      components = {components.begin(),
-                    std::remove_if(components.begin(), components.end(), needs_structure)};
-  }
-  for (std::size_t k = 0; k < components.size(); ++k) {
-    Subproblem& own = components[k];
-    if (needs_structure(own)) own.oracle = &classes_.oracle(std::move((*structures)[k]), own.kind);
+  const auto lacks_oracle = [](const Subproblem& own) { return own.oracle == nullptr; };
+  for (Subproblem& own : components) {
     if (own.user) own.oracle = &classes_.oracle(own.user);
   }
-  return components;
+  if (std::ranges::none_of(components, lacks_oracle)) return components;
+  std::optional<std::vector<Structure>> structures = divide(*instance_, components, {query_.deadline, pool});
+  for (std::size_t k = 0; structures && k < components.size(); ++k) {
+    Subproblem& own = components[k];
+    if (lacks_oracle(own))
+      own.oracle = classes_.oracle(std::move((*structures)[k]), own.kind, *query_.deadline);
+  }
+  return {components.begin(), std::remove_if(components.begin(), components.end(), lacks_oracle)};
 }
 
 void Search::decompose(const Stage& stage) {
@@ -185,11 +221,15 @@ void Search::solve_conflicts_apart() {
   }
 }
 
-void Search::solve_whole(Oracle* oracle) {
-  if (oracle == nullptr) return;
-  asked_whole_ = true;
-  Outcome outcome = oracle->maximise(query_, found_);
-  by_whole_diagram_ = outcome.by == By::diagram && is_proven(outcome.status);
+void Search::solve_whole(Oracle& oracle) {
+  const SplitRunner splits = [this](Split split, const Query& turn, std::span<int> labels) {
+    return run_split(split, turn, labels);
+  };
+  Query query = query_;
+  query.splits = leaves_choice(options_) && options_.epsilon == 0 ? &splits : nullptr;
+  ran_split_ = false;
+  Outcome outcome = oracle.maximise(query, found_);
+  by_whole_diagram_ = outcome.by == By::diagram && is_proven(outcome.status) && !ran_split_;
   if (outcome.feasible())
     outcome.bound = outcome.gap - loss_of(instance_->layout, query_.scores, argmax_, found_);
   improve(outcome);

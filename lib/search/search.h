@@ -1,11 +1,13 @@
 // The way from a problem's scores to a proven optimum. Each stage runs only if those before it left a gap:
 //
 //  1. The argmax, which is the answer if it violates no row.
-//  2. The diagram of the whole problem, if it is a model's and has been compiled.
-//  3. The engine, over the components of the chosen split.
-//  4. The engine, with each conflict as a component.
-//  5. The oracle of the whole problem's class, which is a cache before a diagram or GLPK.
-//  6. The engine without a limit, should GLPK fail.
+//  2. The engine, over the components of the chosen split.
+//  3. The engine, with each conflict as a component.
+//  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h). A
+//  model
+//     comes here at once if it has a diagram, or if the engine is unlikely to settle it.
+//  5. The engine without a limit, should that fail.
+//  6. The labelling with everything off, should the time have run out with no answer.
 //
 // The stages share one pool of rows, one deadline and the best labelling so far.
 #pragma once
@@ -27,16 +29,19 @@ namespace amortix::detail {
 class ClassOracles {
  public:
   virtual ~ClassOracles() = default;
-  virtual Oracle& oracle(Structure structure, std::string_view kind) = 0;
+
+  /// Null if the deadline passes first.
+  virtual Oracle* oracle(Structure structure, std::string_view kind, const Deadline& deadline) = 0;
   virtual Oracle& oracle(const std::shared_ptr<const UserComponent>& component) = 0;
 
   // These two serve a model, whose problems are all of one class.
 
-  /// The oracle of the whole problem, if that goes straight to a diagram; otherwise null. It may compile one.
-  virtual Oracle* compiled_model(const Instance& instance, const Deadline& deadline) = 0;
+  /// The oracle of the whole problem, unless the engine is to try first. It may compile a diagram.
+  virtual Oracle* model_oracle(const Instance& instance, const Deadline& deadline) = 0;
 
-  /// Tells the model's class what the engine has spent on one of its problems.
-  virtual void charge_model(const Instance& instance, std::int64_t work, std::int64_t queries) = 0;
+  /// Tells the model's class what the engine has spent on one of its problems, and whether that was the end
+  /// of it.
+  virtual void charge_model(const Instance& instance, std::int64_t work, bool settled) = 0;
 
   virtual void trim() = 0;
 };
@@ -44,8 +49,8 @@ class ClassOracles {
 class Search {
  public:
   /// The arguments must outlive it.
-  Search(const Options& options, ClassOracles& classes, Probe* probe)
-      : options_{options}, classes_{classes}, engine_{pool_, probe} {}
+  Search(const Options& options, ClassOracles& classes)
+      : options_{options}, classes_{classes}, engine_{pool_} {}
 
   /// Maximises the query's scores under the instance's constraints. `labels` gets the answer, if there is
   /// one.
@@ -76,16 +81,19 @@ class Search {
   void keep_argmax();
   Outcome run_stages(const Query& query, bool argmax_separated);
   void run_engine_stages(bool argmax_separated);
+  Outcome run_split(Split split, const Query& turn, std::span<int> labels);
 
   [[nodiscard]] bool is_open() const;
-  [[nodiscard]] Oracle* compiled_model(const Deadline& deadline);
+  [[nodiscard]] Oracle* model_oracle(const Deadline& deadline);
   [[nodiscard]] Oracle* whole_oracle(const Deadline& deadline);
   std::span<const Subproblem> with_oracles(const RowPool* pool = nullptr);
 
   // These improve on `best_` and `labels_`.
   void decompose(const Stage& stage);
   void solve_conflicts_apart();
-  void solve_whole(Oracle* oracle);
+  void solve_whole(Oracle& oracle);
+  void search_endlessly();
+  void try_all_off();
   void improve(Outcome found);
 
   const Options& options_;
@@ -97,7 +105,7 @@ class Search {
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;
   bool changed_ = false;
-  bool asked_whole_ = false;       // The last query reached the oracle of the whole problem.
+  bool ran_split_ = false;
   bool by_whole_diagram_ = false;  // One diagram proved its answer, without the engine and its tolerance.
   std::int64_t engine_work_ = 0;
   Query query_;  // Its incumbent is `labels_`, once those are feasible.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "search/blocks.h"
 
@@ -23,15 +24,18 @@ void drop_overlapping(const Layout& layout, Subproblems& components) {
 
 }  // namespace
 
-std::optional<Structure> whole_structure(const Instance& instance, const Deadline& deadline,
-                                         Listing listing) {
+std::optional<Structure> whole_structure(const Instance& instance, const Deadline& deadline, Listing listing,
+                                         std::int64_t most_terms) {
   Structure structure{instance.layout.compact(), {}};
   for (const auto& constraint : instance.constraints) {
     if (const std::string class_key = constraint->class_key(); !class_key.empty() && listing != Listing::all)
       structure.class_key += fmt::format("{}:{}", class_key.size(), class_key);
   }
   const auto keep = [&](RowId /*id*/, const Row& row) { structure.rows.append(row); };
-  if (!each_row(instance, listing, keep, deadline)) return std::nullopt;
+  const std::function<bool()> must_stop = [&] {
+    return deadline.passed() || std::cmp_greater(structure.rows.nonzeros(), most_terms);
+  };
+  if (!each_row(instance, listing, keep, Deadline{kInfinity, &must_stop})) return std::nullopt;
   return structure;
 }
 

@@ -11,13 +11,15 @@
 #include "model/instance.h"
 #include "model/row_pool.h"
 #include "model/structure.h"
+#include "oracle/oracle.h"
 
 namespace amortix::detail {
 
-/// The class of the whole problem; none if the deadline passes first.
+/// The class of the whole problem; none if the deadline passes first, or if it has more than `most_terms`.
 [[nodiscard]] std::optional<Structure> whole_structure(const Instance& instance,
                                                        const Deadline& deadline = kNoDeadline,
-                                                       Listing listing = Listing::without_keyed);
+                                                       Listing listing = Listing::without_keyed,
+                                                       std::int64_t most_terms = kEndless);
 
 // These three replace `components`. A group that is in none stands alone.
 

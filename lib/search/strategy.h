@@ -1,15 +1,17 @@
 // What the options and a problem's plan come to: a split, its components, and how hard to try.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <limits>
 
 #include "amortix/options.h"
 #include "model/instance.h"
 #include "search/engine.h"
 
 namespace amortix::detail {
+
+[[nodiscard]] inline bool leaves_choice(const Options& options) {
+  return options.split == Split::automatic && options.oracle == BaseSolver::automatic;
+}
 
 /// Never `automatic`.
 [[nodiscard]] inline Split split_for(const Plan& plan, const Options& options) {
@@ -21,12 +23,24 @@ namespace amortix::detail {
   return plan.costly_components ? Split::coarse : Split::whole;
 }
 
+/// Whether a model goes to its class before the engine has tried. Its blocks then take part in the race.
+[[nodiscard]] inline bool starts_whole(const Plan& plan, const Options& options) {
+  return split_for(plan, options) == Split::whole || (leaves_choice(options) && plan.split == Split::coarse);
+}
+
+/// Whether `coarse` has components that are worth a place in a race.
+[[nodiscard]] inline bool has_coarse_split(const Plan& plan) {
+  return plan.one_class ? plan.blocks : plan.split == Split::coarse || plan.then_coarse;
+}
+
 /// Whether a diagram of the whole model, once there is one, comes before the split.
 [[nodiscard]] inline bool compiles_model(const Plan& plan, const Options& options) {
   if (!plan.one_class || options.oracle == BaseSolver::glpk) return false;
-  const bool left_open = options.split == Split::automatic && options.oracle == BaseSolver::automatic;
-  return left_open || split_for(plan, options) == Split::whole;
+  return leaves_choice(options) || split_for(plan, options) == Split::whole;
 }
+
+/// A task's rows are not written out if they have more terms, which would take about a gigabyte to solve.
+inline constexpr std::int64_t kMostWrittenTerms = 4'000'000;
 
 /// A diagram needs all rows, even those of a constraint with a class key.
 [[nodiscard]] inline Listing listing_for(const Options& options) {
@@ -53,7 +67,7 @@ inline constexpr Effort kEffortApart{0, 0};
 
 /// For when nothing else is left, and only the time limit ends the search: with multipliers and, if
 /// their rounding spoils the proof, without.
-inline constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
-inline constexpr std::array kEndlessEfforts{Effort{2, kEndless}, Effort{0, kEndless}};
+inline constexpr Effort kEndlessEffort{2, kEndless};
+inline constexpr Effort kEndlessEffortWithoutSteps{0, kEndless};
 
 }  // namespace amortix::detail

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "diagram/order.h"
-#include "oracle/glpk.h"
 #include "oracle/one_of.h"
 #include "oracle/user.h"
 
@@ -27,14 +26,8 @@ ReusePolicy without_margins(const Options& options) {
   return policy;
 }
 
-By base_for(const Structure& structure, BaseSolver choice) {
-  const bool free = structure.rows.size() == 0 && structure.class_key.empty();
-  return free && choice == BaseSolver::automatic ? By::argmax : By::glpk;
-}
-
-std::unique_ptr<Oracle> make_base(By kind, const std::shared_ptr<const Structure>& structure) {
-  if (kind == By::argmax) return std::make_unique<OneOfOracle>(structure);
-  return std::make_unique<GlpkOracle>(structure);
+bool needs_search(const Structure& structure, BaseSolver choice) {
+  return structure.rows.size() > 0 || !structure.class_key.empty() || choice != BaseSolver::automatic;
 }
 
 CompilingOracle::When when_to_compile(const Structure& structure, BaseSolver choice) {
@@ -46,41 +39,56 @@ CompilingOracle::When when_to_compile(const Structure& structure, BaseSolver cho
 
 }  // namespace
 
-Class::Class(Structure structure, std::string_view kind, const Options& options,
-             const CompileSetting& setting, Probe* probe)
+Class::Class(Structure structure, std::string_view kind, const Options& options, const ClassSetting& setting,
+             Probe* probe)
     : structure_{std::make_shared<const Structure>(std::move(structure))},
       kind_{kind},
-      base_kind_{base_for(*structure_, options.oracle)},
-      base_{make_base(base_kind_, structure_)},
-      compiler_{structure_, *base_, when_to_compile(*structure_, options.oracle), setting},
+      setting_{setting},
+      race_{needs_search(*structure_, options.oracle)
+                ? std::make_unique<Race>(structure_, options.oracle == BaseSolver::glpk)
+                : nullptr},
+      other_{race_ ? nullptr : std::make_unique<OneOfOracle>(structure_)},
+      compiler_{structure_, race_ ? *race_ : *other_, when_to_compile(*structure_, options.oracle), setting},
       cached_{structure_->layout, compiler_, cache_, ReusePolicy{options}, probe} {}
 
 Class::Class(const std::shared_ptr<const UserComponent>& component, const Options& options,
-             const CompileSetting& setting, Probe* probe)
+             const ClassSetting& setting, Probe* probe)
     : structure_{std::make_shared<const Structure>(binaries(component->variables))},
       user_{component.get()},
       kind_{component->name},
-      base_kind_{By::oracle},
-      base_{std::make_unique<UserOracle>(component)},
-      compiler_{structure_, *base_, CompilingOracle::When::never, setting},
+      setting_{setting},
+      other_{std::make_unique<UserOracle>(component)},
+      compiler_{structure_, *other_, CompilingOracle::When::never, setting},
       cached_{structure_->layout, compiler_, cache_, without_margins(options), probe} {}
 
-By Class::first_oracle(const Structure& structure, BaseSolver choice) {
+std::string_view Class::first_oracle(const Structure& structure, BaseSolver choice) {
   using enum CompilingOracle::When;
   const CompilingOracle::When when = when_to_compile(structure, choice);
-  return when == always || (when == paying && is_tiny(structure.layout)) ? By::diagram
-                                                                         : base_for(structure, choice);
-}
-
-std::string_view Class::oracle_name(By base) {
-  if (base == By::argmax) return "one-of";
-  return base == By::oracle ? "user" : to_string(base);
+  if (when == always || (when == paying && is_tiny(structure.layout))) return "diagram";
+  return !needs_search(structure, choice) ? "one-of" : choice == BaseSolver::glpk ? "glpk" : "race";
 }
 
 Outcome Class::maximise(const Query& query, std::span<int> labels) {
-  if (!bypasses_cache()) return cached_.maximise(query, labels);
-  ++bypassing_queries_;
-  return compiler_.maximise(query, labels);
+  if (bypasses_cache()) {
+    ++bypassing_queries_;
+    return compiler_.maximise(query, labels);
+  }
+  const std::size_t before = cache_.bytes() + compiler_.bytes();
+  const Outcome outcome = cached_.maximise(query, labels);
+  if (const std::size_t after = cache_.bytes() + compiler_.bytes(); after > before) {
+    const std::size_t excess = setting_.note_growth(after - before);
+    if (excess > 0) cache_.shrink_to(cache_.bytes() - std::min(cache_.bytes(), excess));
+  }
+  return outcome;
+}
+
+const Lessons& Class::lessons() const {
+  static const Lessons none;
+  return race_ ? race_->lessons() : none;
+}
+
+void Class::adopt(const Lessons& saved) {
+  if (race_) race_->adopt(saved);
 }
 
 std::optional<Labellings> Class::rank(const Query& query, int count) {
@@ -99,13 +107,18 @@ void Class::count_answers(std::int64_t count) {
 
 std::size_t Class::bytes() const {
   return kClassOverhead + structure_->bytes() + kBytesPerVariable * structure_->layout.variables() +
-         compiler_.bytes() + cache_.bytes();
+         (race_ ? race_->bytes() : 0) + compiler_.bytes() + cache_.bytes();
 }
 
 CacheStatistics Class::statistics() const {
   CacheStatistics statistics;
   statistics.kind = kind_;
-  statistics.oracle = oracle_name(compiler_.compiled() ? By::diagram : base_kind_);
+  statistics.oracle = compiler_.compiled() ? "diagram"
+                      : race_              ? race_->name()
+                      : user_ != nullptr   ? "user"
+                                           : "one-of";
+  statistics.way = lessons().leader ? traits_of(*lessons().leader).name : "";
+  statistics.cuts = lessons().cuts.size();
   statistics.nodes = diagram() ? diagram()->nodes() : 0;
   statistics.variables = structure_->layout.variables();
   statistics.rows = structure_->rows.size();
@@ -121,7 +134,7 @@ void Class::add_traffic(CacheStatistics& statistics) const {
   compiler_.report(statistics);
   statistics.queries += bypassing_queries_;
   statistics.oracle_work += bypassing_queries_ * compiler_.work_per_pass();
-  if (base_kind_ != By::argmax) statistics.solver_calls += compiler_.other_calls();
+  if (race_ || user_ != nullptr) statistics.solver_calls += compiler_.other_calls();
 }
 
 }  // namespace amortix::detail

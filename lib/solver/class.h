@@ -13,27 +13,27 @@
 #include "reuse/cache.h"
 #include "reuse/cached_oracle.h"
 #include "solver/compiling_oracle.h"
+#include "solver/race.h"
 
 namespace amortix::detail {
 
 /// The components that share a structure up to its order. A query goes to their cache, and on a miss to their
-/// diagram or, until they have one, to their base oracle.
+/// diagram or, until they have one, to the race of their ways.
 class Class final : public Oracle {
  public:
   /// `setting` must outlive it.
-  Class(Structure structure, std::string_view kind, const Options& options, const CompileSetting& setting,
+  Class(Structure structure, std::string_view kind, const Options& options, const ClassSetting& setting,
         Probe* probe);
 
   /// The class of a user's component, whose structure has no rows to show.
   Class(const std::shared_ptr<const UserComponent>& component, const Options& options,
-        const CompileSetting& setting, Probe* probe);
+        const ClassSetting& setting, Probe* probe);
 
   Class(const Class&) = delete;
   Class& operator=(const Class&) = delete;
 
-  /// What answers a structure's first query: `argmax`, `diagram` or `glpk`.
-  [[nodiscard]] static By first_oracle(const Structure& structure, BaseSolver choice);
-  [[nodiscard]] static std::string_view oracle_name(By base);
+  /// The name of what answers a structure's first query.
+  [[nodiscard]] static std::string_view first_oracle(const Structure& structure, BaseSolver choice);
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
   std::optional<Labellings> rank(const Query& query, int count) override;
@@ -44,6 +44,9 @@ class Class final : public Oracle {
   /// Adds queries that its diagram has answered in lanes.
   void count_answers(std::int64_t count);
 
+  [[nodiscard]] const Lessons& lessons() const;
+  void adopt(const Lessons& saved);
+
   /// Null unless it is a user's.
   [[nodiscard]] const UserComponent* user() const { return user_; }
 
@@ -53,7 +56,7 @@ class Class final : public Oracle {
   [[nodiscard]] const std::shared_ptr<const Diagram>& diagram() const { return compiler_.diagram(); }
   [[nodiscard]] Cache& cache() { return cache_; }
   [[nodiscard]] const Cache& cache() const { return cache_; }
-  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] std::size_t bytes() const override;
 
   [[nodiscard]] CacheStatistics statistics() const;
 
@@ -64,8 +67,10 @@ class Class final : public Oracle {
   std::shared_ptr<const Structure> structure_;
   const UserComponent* user_ = nullptr;
   std::string kind_;
-  By base_kind_;
-  std::unique_ptr<Oracle> base_;
+  const ClassSetting& setting_;
+  std::unique_ptr<Race> race_;
+  std::unique_ptr<Oracle>
+      other_;  // It serves where there is nothing to search: no rows, or a user's function.
   CompilingOracle compiler_;
   Cache cache_;
   CachedOracle cached_;

@@ -14,6 +14,7 @@ constexpr std::size_t kMemberOverhead = 400;
 constexpr std::size_t kLeastFreeMemory = std::size_t{256} << 10U;
 
 constexpr std::size_t kMostKnownModels = 256;
+constexpr std::size_t kMostOrderedTerms = 100'000;
 
 // Listing a model's rows and putting them in canonical order costs about this much for each of its variables.
 constexpr std::int64_t kWorkPerClassifiedVariable = 1000;
@@ -32,13 +33,31 @@ Classes::Classes(const Options& options, Probe* probe, SharedDiagrams* shared)
     : options_{options},
       probe_{probe},
       limit_{options.cache_memory.value_or(kDefaultCacheMemory)},
-      setting_{{}, [this] { return free_memory(); }, shared} {}
+      setting_{{},
+               [this] { return free_memory(); },
+               [this](std::size_t bytes) { return note_growth(bytes); },
+               shared} {}
 
-Oracle& Classes::oracle(Structure structure, std::string_view kind) {
-  return member_for(std::move(structure), kind).second->oracle;
+Oracle* Classes::oracle(Structure structure, std::string_view kind, const Deadline& deadline) {
+  Member* member = member_for(std::move(structure), kind, deadline).second;
+  return member != nullptr ? &member->oracle : nullptr;
 }
 
-std::pair<Classes::Handle, Classes::Member*> Classes::member_for(Structure structure, std::string_view kind) {
+/// Finding the canonical order of a large structure can take longer than solving it. So that is done only if
+/// some class may be this one in another order.
+bool Classes::keeps_its_order(const Structure& structure, std::uint64_t hash) const {
+  const auto is_alike = [&](const Slot& slot) {
+    const Structure& other = slot.item.structure();
+    return other.rows.nonzeros() == structure.rows.nonzeros() &&
+           shape_of(other.layout) == shape_of(structure.layout);
+  };
+  return structure.rows.nonzeros() > kMostOrderedTerms &&
+         (classes_.contains(hash) || std::ranges::none_of(slots_, is_alike));
+}
+
+/// The member is null if the deadline passes first.
+std::pair<Classes::Handle, Classes::Member*> Classes::member_for(Structure structure, std::string_view kind,
+                                                                 const Deadline& deadline) {
   const std::uint64_t hash = structure.hash();
   const auto known =
       find_in(members_, hash, [&](const auto& item) { return item.second->structure == structure; });
@@ -46,7 +65,9 @@ std::pair<Classes::Handle, Classes::Member*> Classes::member_for(Structure struc
     use(known->second.first);
     return known->second;
   }
-  auto [ordered, renaming] = canonical(structure);
+  auto [ordered, renaming] =
+      keeps_its_order(structure, hash) ? as_given(structure) : canonical(structure, deadline);
+  if (deadline.passed()) return {};
   const auto slot = find_or_add(std::move(ordered), kind);
   if (slot->members.empty()) slot->item.compiler().suggest_order(renaming.former_order());
   Member& member = slot->members.emplace_back(std::move(structure), slot->item, std::move(renaming));
@@ -79,32 +100,37 @@ bool Classes::has_news_for(KnownModel& model, const Layout& layout) const {
          (setting_.shared != nullptr && setting_.shared->has(shape_of(layout)));
 }
 
-Oracle* Classes::compiled_model(const Instance& instance, const Deadline& deadline) {
+Oracle* Classes::model_oracle(const Instance& instance, const Deadline& deadline) {
   KnownModel& model = known(instance);
+  const bool goes_whole = starts_whole(instance.plan, options_);
   if (model.member == nullptr) {
     const std::int64_t work = kWorkPerClassifiedVariable * instance.layout.variables();
-    const bool goes_whole = split_for(instance.plan, options_) == Split::whole;
-    if (!has_news_for(model, instance.layout) && !goes_whole &&
-        model.demand.allowance(setting_.forecast) < work)
+    if (!has_news_for(model, instance.layout) && !goes_whole && model.engine_lead >= 0 &&
+        model.demand.allowance(setting_.forecast, /*is_small=*/false) < work)
       return nullptr;
     std::optional<Structure> structure = whole_structure(instance, deadline);
     if (!structure) return nullptr;
-    std::tie(model.slot, model.member) = member_for(std::move(*structure), "whole");
+    std::tie(model.slot, model.member) = member_for(std::move(*structure), "whole", deadline);
+    if (model.member == nullptr) return nullptr;
   }
   use(model.slot);
   Class& own = model.slot->item;
   own.compiler().charge(std::exchange(model.demand, {}));
   own.compiler().compile_if_due(deadline);
-  return own.bypasses_cache() ? &model.member->oracle : nullptr;
+  const bool races = own.lessons().leader && model.engine_lead <= 0;
+  return goes_whole || races || own.bypasses_cache() ? &model.member->oracle : nullptr;
 }
 
-void Classes::charge_model(const Instance& instance, std::int64_t work, std::int64_t queries) {
-  known(instance).demand.add({work, queries, setting_.forecast.problem});
+void Classes::charge_model(const Instance& instance, std::int64_t work, bool settled) {
+  KnownModel& model = known(instance);
+  model.demand.add({work, settled ? 1 : 0, setting_.forecast.problem});  // The class counts what it is asked.
+  model.engine_lead += settled ? 1 : -1;
 }
 
 std::shared_ptr<const Lanes> Classes::solve_in_lanes(const Instance& instance,
                                                      std::span<const Objective> objectives) {
-  const auto [demand, slot, member, news_seen] = known(instance);
+  const KnownModel& model = known(instance);
+  const auto [slot, member] = std::pair{model.slot, model.member};
   if (member == nullptr || !slot->item.bypasses_cache()) return nullptr;
   if (!member->lanes) {
     const Class& own = slot->item;
@@ -127,14 +153,24 @@ std::size_t Classes::free_memory() {
   if (!options_.cache_memory) return kDefaultCacheMemory;
   while (options_.oracle == BaseSolver::diagram && bytes_ > limit_ / 2 && !slots_.back().in_use)
     evict(std::prev(slots_.end()));
-  return std::max(kLeastFreeMemory, limit_ - std::min(limit_, bytes_));
+  return std::max(kLeastFreeMemory, limit_ - std::min(limit_, bytes_ + growth_));
 }
 
-void Classes::merge(Structure structure, std::string_view kind, const Cache& cache,
+/// Classes that are not in use make room first. Returns the part of the growth for which there is none.
+std::size_t Classes::note_growth(std::size_t bytes) {
+  while (bytes_ + growth_ + bytes > limit_ && !slots_.back().in_use)
+    shrink_last(bytes_ + growth_ + bytes - limit_);
+  const std::size_t granted = std::min(bytes, limit_ - std::min(limit_, bytes_ + growth_));
+  growth_ += granted;
+  return bytes - granted;
+}
+
+void Classes::merge(Structure structure, std::string_view kind, const Cache& cache, const Lessons& lessons,
                     std::shared_ptr<const Diagram> diagram) {
   const auto slot = find_or_add(std::move(structure), kind);
   slot->item.cache().merge(cache);
-  if (diagram) loaded_.insert(shape_of(slot->item.structure().layout));
+  slot->item.adopt(lessons);
+  if (diagram || lessons.leader) loaded_.insert(shape_of(slot->item.structure().layout));
   forget_members(slot);  // Their lanes refer to a diagram that may now be replaced.
   slot->item.compiler().adopt(std::move(diagram));
   recount(*slot);
@@ -166,20 +202,22 @@ void Classes::trim() {
     const std::size_t wanted = slot->item.compiler().wanted_bytes();
     if (options_.cache_memory && wanted > 0 && wanted < limit_ / 2) limit = limit_ / 2;
   }
-  while (bytes_ > limit) {
-    const auto last = std::prev(slots_.end());
-    const std::size_t excess = bytes_ - limit;
-    Cache& cache = last->item.cache();
-    if (last->member_bytes > cache.bytes()) {
-      forget_members(last);
-    } else if (cache.bytes() >= excess) {
-      cache.shrink_to(cache.bytes() - excess);
-    } else {
-      evict(last);
-      continue;
-    }
-    recount(*last);
+  growth_ = 0;
+  while (bytes_ > limit) shrink_last(bytes_ - limit);
+}
+
+/// Frees some memory of the class that was used least recently, and at most its whole.
+void Classes::shrink_last(std::size_t excess) {
+  const auto last = std::prev(slots_.end());
+  Cache& cache = last->item.cache();
+  if (last->member_bytes > cache.bytes()) {
+    forget_members(last);
+  } else if (cache.bytes() >= excess) {
+    cache.shrink_to(cache.bytes() - excess);
+  } else {
+    return evict(last);
   }
+  recount(*last);
 }
 
 std::vector<const Class*> Classes::list() const {

@@ -29,18 +29,18 @@ class Classes final : public ClassOracles {
   Classes& operator=(const Classes&) = delete;
 
   /// An oracle for this structure, served by its class, which is made if it is new. Valid until `trim`.
-  Oracle& oracle(Structure structure, std::string_view kind) override;
+  Oracle* oracle(Structure structure, std::string_view kind, const Deadline& deadline) override;
   Oracle& oracle(const std::shared_ptr<const UserComponent>& component) override;
 
-  Oracle* compiled_model(const Instance& instance, const Deadline& deadline) override;
-  void charge_model(const Instance& instance, std::int64_t work, std::int64_t queries) override;
+  Oracle* model_oracle(const Instance& instance, const Deadline& deadline) override;
+  void charge_model(const Instance& instance, std::int64_t work, bool settled) override;
 
-  /// Solves problems of the instance's model in one pass. Null unless `compiled_model` has given its oracle.
+  /// Solves problems of the instance's model in one pass. Null unless the model goes straight to a diagram.
   std::shared_ptr<const Lanes> solve_in_lanes(const Instance& instance,
                                               std::span<const Objective> objectives);
 
-  /// Adds a saved cache and diagram, whose structure is in canonical order. The diagram may be null.
-  void merge(Structure structure, std::string_view kind, const Cache& cache,
+  /// Adds what has been saved of a class, whose structure is in canonical order. The diagram may be null.
+  void merge(Structure structure, std::string_view kind, const Cache& cache, const Lessons& lessons,
              std::shared_ptr<const Diagram> diagram);
 
   [[nodiscard]] Forecast& forecast() { return setting_.forecast; }
@@ -86,12 +86,16 @@ class Classes final : public ClassOracles {
     Handle slot{};
     Member* member = nullptr;
     std::int64_t news_seen = 0;
+    std::int64_t engine_lead = 0;  // The engine has settled this many more problems than it has passed on.
   };
 
-  std::pair<Handle, Member*> member_for(Structure structure, std::string_view kind);
+  std::pair<Handle, Member*> member_for(Structure structure, std::string_view kind, const Deadline& deadline);
+  [[nodiscard]] bool keeps_its_order(const Structure& structure, std::uint64_t hash) const;
   KnownModel& known(const Instance& instance);
   bool has_news_for(KnownModel& model, const Layout& layout) const;
   std::size_t free_memory();
+  std::size_t note_growth(std::size_t bytes);
+  void shrink_last(std::size_t excess);
   Handle find_or_add(Structure canonical, std::string_view kind);
   void use(Handle slot);
   void recount(Slot& slot);
@@ -101,14 +105,15 @@ class Classes final : public ClassOracles {
   Options options_;
   Probe* probe_;
   std::size_t limit_;
-  CompileSetting setting_;
+  ClassSetting setting_;
   std::list<Slot> slots_;  // The most recently used class comes first.
   std::unordered_multimap<std::uint64_t, Handle> classes_;
   std::unordered_multimap<std::uint64_t, std::pair<Handle, Member*>> members_;
   std::unordered_map<const UserComponent*, Handle> users_;
   std::map<std::weak_ptr<const Preset>, KnownModel, std::owner_less<>> models_;
-  std::multiset<Shape> loaded_;  // It has an item for each diagram that has been loaded.
+  std::multiset<Shape> loaded_;  // It has an item for each loaded class with a diagram or a leader.
   std::size_t bytes_ = 0;
+  std::size_t growth_ = 0;  // The classes in use have grown by this much since they were counted.
   CacheStatistics evicted_;
 };
 

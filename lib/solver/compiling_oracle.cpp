@@ -13,18 +13,22 @@ namespace {
 // With less than this, an attempt would hardly get past its search for an order.
 constexpr std::int64_t kLeastWorkPerTerm = 8000;
 
+// A diagram seldom has more nodes than the square root of this.
+constexpr double kMostLabellingsOfSmallClass = 1e11;
+
 // An attempt that nobody asked for leaves most of a problem's time limit to the problem.
 constexpr double kShareOfTimeLimit = 0.25;
 
 }  // namespace
 
 CompilingOracle::CompilingOracle(std::shared_ptr<const Structure> structure, Oracle& other, When when,
-                                 const CompileSetting& setting)
+                                 const ClassSetting& setting)
     : structure_{std::move(structure)},
       other_{other},
       when_{when},
       setting_{setting},
       tiny_{is_tiny(structure_->layout)},
+      small_{count_labellings(structure_->layout) <= kMostLabellingsOfSmallClass},
       least_budget_{kLeastWorkPerTerm * static_cast<std::int64_t>(structure_->rows.nonzeros() + 1)} {}
 
 Outcome CompilingOracle::maximise(const Query& query, std::span<int> labels) {
@@ -52,7 +56,7 @@ void CompilingOracle::compile_if_due(const Deadline& deadline) {
   if (oracle_ || too_slow_) return;
   const bool at_once = when_ == When::always || tiny_;
   const std::int64_t work =
-      at_once ? Budget::kUnlimited : demand_.allowance(setting_.forecast) - compile_work_;
+      at_once ? Budget::kUnlimited : demand_.allowance(setting_.forecast, small_) - compile_work_;
   lacks_memory_ = work >= least_budget_ && setting_.free_memory() <= 2 * outgrown_bytes_;
   if (work >= least_budget_ && !lacks_memory_) attempt(work, deadline, at_once ? 1 : kShareOfTimeLimit);
   if (!oracle_ && when_ == When::always && !deadline.passed()) refuse();

@@ -14,11 +14,16 @@
 
 namespace amortix::detail {
 
-/// What all classes of one worker go by when they compile.
-struct CompileSetting {
+/// What all classes of one worker go by.
+struct ClassSetting {
   Forecast forecast;
   std::function<std::size_t()> free_memory;  ///< It gives the bytes that an attempt may hold.
-  SharedDiagrams* shared = nullptr;          ///< It is null where there is one thread.
+
+  /// It is told by how much a class has grown during a problem, and returns how much of that it must give
+  /// back.
+  std::function<std::size_t(std::size_t)> note_growth;
+
+  SharedDiagrams* shared = nullptr;  ///< It is null where there is one thread.
 };
 
 /// Answers from another oracle until its class is compiled, and from the diagram after that.
@@ -32,7 +37,7 @@ class CompilingOracle final : public Oracle {
 
   /// `other` and `setting` must outlive it.
   CompilingOracle(std::shared_ptr<const Structure> structure, Oracle& other, When when,
-                  const CompileSetting& setting);
+                  const ClassSetting& setting);
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
   std::optional<Labellings> rank(const Query& query, int count) override;
@@ -56,7 +61,7 @@ class CompilingOracle final : public Oracle {
   [[nodiscard]] const std::shared_ptr<const Diagram>& diagram() const { return diagram_; }
   [[nodiscard]] std::int64_t work_per_pass() const { return oracle_ ? oracle_->work() : 0; }
   [[nodiscard]] std::int64_t other_calls() const { return other_calls_; }
-  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] std::size_t bytes() const override;
 
   /// The free memory that an attempt is waiting for, or 0.
   [[nodiscard]] std::size_t wanted_bytes() const { return lacks_memory_ ? 2 * outgrown_bytes_ : 0; }
@@ -71,8 +76,9 @@ class CompilingOracle final : public Oracle {
   std::shared_ptr<const Structure> structure_;
   Oracle& other_;
   When when_;
-  const CompileSetting& setting_;
+  const ClassSetting& setting_;
   bool tiny_;
+  bool small_;
   std::vector<int> written_;
 
   std::shared_ptr<const Diagram> diagram_;

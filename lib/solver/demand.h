@@ -1,5 +1,8 @@
 // When compiling a class is worth a try. All attempts together may cost a twentieth of the work that the
-// class has cost and is expected to cost, so a class that cannot be compiled loses little. No clock is read.
+// class has cost and is expected to cost, so a class that cannot be compiled loses little. Where the search
+// is quick, that would not pay for even a small diagram. So they may also cost a quarter of that work, up to
+// a few milliseconds, and a small class gets one longer attempt once that costs no more than its problems do.
+// No clock is read.
 #pragma once
 
 #include <algorithm>
@@ -23,14 +26,16 @@ struct Demand {
   }
 
   /// The work that all attempts to compile may cost by now.
-  [[nodiscard]] std::int64_t allowance(const Forecast& forecast) const {
-    constexpr double kShare = 0.05;
+  [[nodiscard]] std::int64_t allowance(const Forecast& forecast, bool is_small) const {
+    constexpr double kShare = 0.05, kShareOfLittle = 0.25, kLittle = 4e6, kLongerAttempt = 20e6;
     // Caches warm up, so the first few problems do not speak for more than this many times their number.
     constexpr double kFarthestForesight = 80;
     const auto seen = static_cast<double>(forecast.problem - first_problem);
     const auto coming = static_cast<double>(forecast.last - forecast.problem + 1);
     const double foreseen = seen > 0 ? std::clamp(coming / seen, 0.0, kFarthestForesight) : 0;
-    return static_cast<std::int64_t>(kShare * static_cast<double>(work) * (1 + foreseen));
+    const double all = static_cast<double>(work) * (1 + foreseen);
+    return static_cast<std::int64_t>(kShare * all + std::min(kShareOfLittle * all, kLittle) +
+                                     (is_small && all >= kLongerAttempt ? kLongerAttempt : 0));
   }
 
   std::int64_t work = 0;

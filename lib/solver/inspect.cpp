@@ -10,7 +10,6 @@
 #include "model/canonical.h"
 #include "search/split.h"
 #include "search/strategy.h"
-#include "solver/classes.h"
 
 namespace amortix::detail {
 namespace {
@@ -71,9 +70,24 @@ class DiagramTable {
   std::string lines_;
 };
 
+/// Solves the problem, and says what settled it and which way each class that it needed has chosen.
+std::string describe_search(const Instance& instance, Worker& worker) {
+  Result result;
+  worker.solve(instance, result);
+  std::string report =
+      fmt::format("\nThe search: {}, by {}\n", to_string(result.status), to_string(result.by));
+  for (const CacheStatistics& own : worker.statistics().caches) {
+    if (own.queries == 0 || own.way.empty()) continue;
+    report += fmt::format("  A class of {} labels and {} rows ({}) has chosen the way {}, and has {} cuts.\n",
+                          own.variables, own.rows, own.kind, own.way, own.cuts);
+  }
+  return report;
+}
+
 }  // namespace
 
-std::string inspect(const Instance& instance, const Options& options) {
+std::string inspect(const Instance& instance, Worker& worker) {
+  const Options& options = worker.options();
   const Split split = split_for(instance.plan, options);
   Subproblems components;
   std::vector<Structure> structures;
@@ -102,9 +116,8 @@ std::string inspect(const Instance& instance, const Options& options) {
     const auto [known, is_new] = classes.try_emplace(ordered.structure, classes.size() + 1);
     const std::size_t number = known->second;
     if (is_new && compiles && component.oracle == nullptr) diagrams.add(std::to_string(number), ordered);
-    const std::string_view oracle = component.oracle != nullptr
-                                        ? component.oracle_name
-                                        : Class::oracle_name(Class::first_oracle(structure, options.oracle));
+    const std::string_view oracle =
+        component.oracle != nullptr ? component.oracle_name : Class::first_oracle(structure, options.oracle);
     table += fmt::format("{:6}{:8}{:8}{:6}  {:9}{:11}{}\n", number, structure.layout.groups(),
                          structure.layout.variables(), structure.rows.size(), oracle, component.kind,
                          members(instance, component.groups));
@@ -112,6 +125,7 @@ std::string inspect(const Instance& instance, const Options& options) {
   std::string report = fmt::format("split: {}\ncomponents: {}\nclasses: {}\ncoupling rows: {}\n\n{}",
                                    kSplitNames.at(static_cast<int>(split)), structures.size(), classes.size(),
                                    coupling.size(), table + diagrams.text());
+  if (options.oracle != BaseSolver::diagram) report += describe_search(instance, worker);
   if (!coupling.empty()) report += "\nThe coupling rows:\n";
   for (const std::string& row : coupling) report += fmt::format("  {:?}\n", row);
   const auto is_keyed = [](const auto& constraint) { return !constraint->class_key().empty(); };

@@ -3,7 +3,7 @@
 #include "model/checker.h"
 #include "model/status.h"
 #include "model/written_rows.h"
-#include "search/propagation.h"
+#include "tree/propagation.h"
 
 namespace amortix::detail {
 namespace {
@@ -131,8 +131,7 @@ bool Members::can_hold(std::span<const int> chosen, std::span<int> labels) {
   std::vector<double> preferences = scores;
   for (int g = 0; !labels.empty() && g < std::ssize(groups_); ++g)
     preferences[part_.layout.variable(g, labels[groups_[g]])] += 1;
-  if (std::vector<double> struck = preferences; part_components_.empty())
-    outcome.status = Propagation{part_.layout, part_rows_, struck}.dive(found);
+  if (part_components_.empty()) outcome.status = dive(part_.layout, part_rows_, preferences, found);
   if (outcome.status == Status::unknown && !labels.empty()) {
     outcome = search_.maximise(
         part_, {.scores = preferences, .deadline = &deadline_, .accept_unproven = true}, found);

@@ -69,7 +69,7 @@ class Members {
 
   Options options_{.reuse = std::vector<Condition>{}, .cache_memory = 0};
   Classes classes_{options_, nullptr};
-  Search search_{options_, classes_, nullptr};
+  Search search_{options_, classes_};
 };
 
 }  // namespace amortix::detail

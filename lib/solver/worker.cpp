@@ -19,6 +19,10 @@ namespace {
 constexpr double kLargestScore = 1e200;
 constexpr double kDownscale = 0x1p-400;
 
+double user_score(const Instance& instance, double total) {
+  return instance.user_score(instance.magnitude > kLargestScore ? total / kDownscale : total);
+}
+
 const Options& validated(const Options& options) {
   if (!(options.time_limit >= 0)) throw Error{"the time limit must be a number of seconds, 0 or more"};
   if (!(options.epsilon >= 0 && options.epsilon < kInfinity))
@@ -32,7 +36,7 @@ Worker::Worker(const Options& options, Probe* probe, int index, SharedDiagrams* 
     : options_{validated(options)},
       index_{index},
       classes_{options, probe, shared},
-      search_{options_, classes_, probe} {}
+      search_{options_, classes_} {}
 
 Labels Worker::solve(const Instance& instance, Query query, Result& result) {
   const Deadline deadline{options_.time_limit, &options_.stop};
@@ -135,9 +139,28 @@ void Worker::solve_first(const Instance& instance, Query& query, Result& result)
   }
   labels_ = room_for(instance.layout.groups(), room_);
   ++classes_.forecast().problem;
-  const Outcome outcome = search_.maximise(instance, query, labels_);
+  const Outcome outcome =
+      watch ? search_watched(instance, query) : search_.maximise(instance, query, labels_);
   tally(instance, outcome, search_.changed());
   write_result(instance, query.scores, outcome, labels_, result);
+}
+
+Outcome Worker::search_watched(const Instance& instance, Query query) {
+  std::optional<Clock::time_point> start;
+  double top = 0, least_bound = 0, best_value = -kInfinity;
+  const auto show = [&](double bound, double value) {
+    if (!start) {
+      start = Clock::now();
+      top = total_score(instance.layout, query.scores, search_.argmax());
+    }
+    best_value = std::max(best_value, value);
+    least_bound = std::max(std::min(least_bound, bound), best_value);
+    watch({std::chrono::duration<double>(Clock::now() - *start).count(),
+           user_score(instance, top + best_value), user_score(instance, top + least_bound)});
+  };
+  const Watch own = std::cref(show);
+  query.watch = &own;
+  return search_.maximise(instance, query, labels_);
 }
 
 /// Goes on from the optimum, which is in `labels_` and whose result is `best`.
@@ -173,16 +196,14 @@ void Worker::write_result(const Instance& instance, Objective scores, const Outc
                           Result& result) const {
   result = {.status = outcome.status, .by = outcome.by};
   if (result.status == Status::infeasible) return;
-  const auto for_user = [&](double total) {
-    return instance.user_score(instance.magnitude > kLargestScore ? total / kDownscale : total);
-  };
   const double score = result.feasible() ? total_score(instance.layout, scores, labels) : -kInfinity;
-  result.bound =
-      for_user(result.status == Status::optimal
-                   ? score
-                   : std::max(score, total_score(instance.layout, scores, search_.argmax()) + outcome.bound));
+  result.bound = user_score(
+      instance,
+      result.status == Status::optimal
+          ? score
+          : std::max(score, total_score(instance.layout, scores, search_.argmax()) + outcome.bound));
   if (!result.feasible()) return;
-  result.score = for_user(score);
+  result.score = user_score(instance, score);
   if (!std::isfinite(result.score)) throw Error{"the total score overflows a double"};
 }
 

@@ -37,6 +37,14 @@ class alignas(64) Worker {
     ~Pause() { worker.elapsed_ -= Clock::now() - start; }
   };
 
+  /// Where the search for one problem stands, in the user's terms. The score is infinite until there is an
+  /// answer.
+  struct Standing {
+    double seconds;
+    double score;
+    double bound;
+  };
+
   /// Throws if an option is out of range. `shared` must outlive it.
   explicit Worker(const Options& options, Probe* probe = nullptr, int index = 0,
                   SharedDiagrams* shared = nullptr);
@@ -100,10 +108,14 @@ class alignas(64) Worker {
     return totals_.looks_like_probabilities && totals_.problems >= problems_to_examine_;
   }
 
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] Classes& classes() { return classes_; }
   [[nodiscard]] const Classes& classes() const { return classes_; }
   [[nodiscard]] int index() const { return index_; }  ///< In its pool.
+
+  /// If this is set, it is called after each step of a search.
+  std::function<void(const Standing&)> watch;
 
  private:
   [[nodiscard]] bool can_join_lanes(std::size_t lane) const;
@@ -111,6 +123,7 @@ class alignas(64) Worker {
   Labels take_from_lane(const Lanes& lanes, std::size_t lane, Objective scores, Result& result);
   void tally(const Instance& instance, const Outcome& outcome, bool changed);
   void solve_first(const Instance& instance, Query& query, Result& result);
+  Outcome search_watched(const Instance& instance, Query query);
   void rank(const Instance& instance, Query query, Result best, int count,
             const std::function<void(const Result&, Labels)>& give);
   void write_result(const Instance& instance, Objective scores, const Outcome& outcome, Labels labels,

@@ -70,6 +70,7 @@ void ModelPreset::add_constraints(Instance& instance) const { instance.add<Model
 void ModelPreset::add_groups(const ProblemData& problem, Instance& instance) const {
   const Layout& layout = instance.layout = form.structure.layout;
   instance.names = &form.names;
+  instance.off_labels = form.off_labels;
   instance.plan = form.plan;
   instance.decisions = form.decisions;
   instance.sign = form.program.sense == Sense::maximise ? 1 : -1;

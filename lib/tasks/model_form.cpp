@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "amortix/error.h"
+#include "model/argmax.h"
 #include "model/row_rule.h"
 #include "search/blocks.h"
 
@@ -156,21 +157,28 @@ void plan_components(ModelForm& form) {
 void plan_blocks(ModelForm& form) {
   const Rows& rows = form.structure.rows;
   std::vector<bool> linking(rows.size());
-  bool logical = true;
-  for (int r = 0; r < rows.size(); ++r) {
-    linking[r] = form.program.constraints[form.row_constraint[r]].linking;
-    logical &=
-        std::ranges::all_of(rows[r].terms, [](const Term& term) { return std::abs(term.coefficient) == 1; });
-  }
+  for (int r = 0; r < rows.size(); ++r) linking[r] = form.program.constraints[form.row_constraint[r]].linking;
   const bool named = std::ranges::any_of(form.program.constraints, &LinearProgram::Constraint::linking);
   Blocks blocks = named ? blocks_without(form.structure, linking) : find_blocks(form.structure);
   for (auto& groups : blocks.groups) form.components.push_back({"block", std::move(groups)});
   // Multipliers settle logic in a few steps, and knapsacks hardly ever.
   const Split otherwise = blocks.sparse ? Split::coarse : Split::whole;
-  form.plan = {.split = logical && !named ? Split::fine : otherwise,
+  form.plan = {.split = !rows.any_weighted() && !named ? Split::fine : otherwise,
                .costly_components = blocks.sparse && form.decisions > kMostEasyGroups,
                .blocks = blocks.sparse && blocks.groups.size() > 1,
                .one_class = true};
+}
+
+void find_off_labels(ModelForm& form) {
+  const auto& [layout, rows, class_key] = form.structure;
+  std::vector<double> relief(layout.variables());
+  for (int r = 0; r < rows.size(); ++r) {
+    const int side = (rows[r].lower > -kInfinity ? 1 : 0) - (rows[r].upper < kInfinity ? 1 : 0);
+    for (const Term& term : rows[r].terms)
+      relief[layout.variable(term.group, term.label)] += side * term.coefficient;
+  }
+  for (int g = 0; g < layout.groups(); ++g)
+    form.off_labels.push_back(form.group_constraint[g] < 0 ? 0 : argmax(layout.of(relief, g)));
 }
 
 void assign_slots(ModelForm& form) {
@@ -203,6 +211,7 @@ ModelForm::ModelForm(LinearProgram given)
     row_constraint.push_back(r);
   }
   program.components.empty() ? plan_blocks(*this) : plan_components(*this);
+  find_off_labels(*this);
   assign_slots(*this);
 }
 

@@ -43,6 +43,10 @@ struct ModelForm {
   std::vector<double> own_scores;  ///< The model's own objective, by slot.
 
   int constant_column = -1;  ///< The column that carries the objective's constant, if one does.
+
+  /// A binary is off at 0, and a one-of group at the label that presses least against the limits of the rows.
+  std::vector<int> off_labels;
+
   GroupNames names;
   std::vector<Subproblem> components;
   Plan plan;

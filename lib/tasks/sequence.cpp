@@ -117,10 +117,10 @@ class SequencePreset final : public Preset {
 
  private:
   void add_constraints(Instance& instance) const override {
-    instance.add<TagChain>(instance, scheme_, free_);
+    const bool has_needs = !schema.references.empty() || !schema.continuations.empty();
+    instance.add<TagChain>(instance, scheme_, free_, has_needs ? &needs_ : nullptr);
     if (!counts_.empty()) instance.add<Counts>(instance.lists[0], counts_, /*coupling=*/true);
-    if (!schema.references.empty() || !schema.continuations.empty())
-      instance.add<Prerequisites>(instance.lists[0], needs_, /*coupling=*/true);
+    if (has_needs) instance.add<Prerequisites>(instance.lists[0], needs_, /*coupling=*/true);
   }
 
   void add_groups(const ProblemData& problem, Instance& instance) const override {

@@ -6,8 +6,8 @@
 
 #include "diagram/builder.h"
 #include "diagram/interval_sets.h"
-#include "tests/diagram/random_rows.h"
 #include "tests/support/compiled.h"
+#include "tests/support/random_rows.h"
 
 namespace amortix::detail {
 namespace {

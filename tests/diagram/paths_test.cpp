@@ -5,9 +5,9 @@
 
 #include "diagram/lanes.h"
 #include "oracle/renamed.h"
-#include "tests/diagram/random_rows.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/compiled.h"
+#include "tests/support/random_rows.h"
 
 namespace amortix::detail {
 namespace {

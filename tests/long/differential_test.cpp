@@ -8,6 +8,7 @@
 #include "io/json/writer.h"
 #include "tests/support/cases.h"
 #include "tests/support/model_case.h"
+#include "tests/support/way_trial.h"
 
 namespace amortix::test {
 namespace {
@@ -93,6 +94,20 @@ TEST_CASE("no claim about a model contradicts brute force") {
             });
     }
   });
+}
+
+// Problems this small hardly reach the race, so each of its ways also gets them directly.
+TEST_CASE("no claim of a way contradicts brute force") {
+  constexpr unsigned kClasses = 32'000;
+  for (const detail::Way way : kOwnWays) {
+    for (unsigned seed = 0; seed < kClasses; ++seed) {
+      CAPTURE(seed);
+      Random random{seed};
+      WayTrial trial{way, random};
+      for (int repeat = 0; repeat < kRepeats; ++repeat) trial.solve();
+      trial.require_valid_cuts();
+    }
+  }
 }
 
 /// Hands claims to tests/long/highs.py.

@@ -68,7 +68,7 @@ TEST_CASE("a batch compiles its class after a few problems, and a single problem
   CHECK(statistics.caches[0].nodes > 40);
 
   Solver once;
-  CHECK(once.solve(knapsacks.model, knapsacks.problems[0]).by == By::glpk);
+  CHECK(once.solve(knapsacks.model, knapsacks.problems[0]).by != By::diagram);
   CHECK(once.statistics().caches[0].compile_work == 0);
 }
 
@@ -101,7 +101,7 @@ TEST_CASE(
 }
 
 TEST_CASE("a diagram counts toward the cache memory") {
-  const Knapsacks knapsacks{40, 40, 300};
+  const Knapsacks knapsacks{40, 40, 1500};
   for (const std::size_t limit : {0U, 1U << 16U, 1U << 18U, 1U << 20U, 1U << 23U}) {
     CAPTURE(limit);
     Solver solver{{.cache_memory = limit}};

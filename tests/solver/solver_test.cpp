@@ -59,7 +59,8 @@ TEST_CASE("wherever it is stopped, an answer with a forced mask is optimal only 
       ++seen[answer.status];
     }
   }
-  for (const Status status : {Status::unknown, Status::bounded, Status::optimal}) CHECK(seen[status] > 0);
+  for (const Status status : {Status::bounded, Status::optimal}) CHECK(seen[status] > 0);
+  CHECK(seen[Status::unknown] == 0);  // No span needs to have a role.
 }
 
 TEST_CASE("a class that derives from a task is solved as that task") {

@@ -16,7 +16,8 @@ void write_json(JsonWriter& json, const CacheStatistics& item) {
               "queries", item.queries, "hits", item.hits, "solver_calls", item.solver_calls, "solutions",
               item.solutions, "entries", item.entries, "bytes", item.bytes, "work", item.work, "oracle_work",
               item.oracle_work, "conditions", item.conditions, "approximate", item.approximate, "nodes",
-              item.nodes, "compile_work", item.compile_work, "diagram_queries", item.diagram_queries);
+              item.nodes, "compile_work", item.compile_work, "diagram_queries", item.diagram_queries, "way",
+              item.way, "cuts", item.cuts);
 }
 
 namespace {

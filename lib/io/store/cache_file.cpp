@@ -1,6 +1,6 @@
 // Saved caches. docs/caches.md gives the layout. Beyond the checksum, every index is checked and every
-// solution tested against its rows. That a solution is optimal, or that a diagram has every path, is taken on
-// trust.
+// solution tested against its rows. That a solution is optimal, that a cut holds, or that a diagram has
+// every path is taken on trust.
 #include <algorithm>
 #include <cmath>
 
@@ -17,16 +17,22 @@ namespace {
 constexpr BinaryFormat kCacheFormat{"cache", 2};
 constexpr int kMostVariables = 200'000'000;
 
-void put_class(const Class& saved, Encoder& out) {
-  const auto& [layout, rows, class_key] = saved.structure();
-  out.put_list(saved.kind());
-  out.put_list(layout.starts().subspan(1));
+constexpr std::uint8_t kNoLeader = 255;
+
+void put_rows(const Rows& rows, Encoder& out) {
   out.put<std::uint64_t>(rows.size());
   for (int r = 0; r < rows.size(); ++r) {
     out.put(rows[r].lower);
     out.put(rows[r].upper);
     out.put_list(rows[r].terms);
   }
+}
+
+void put_class(const Class& saved, Encoder& out) {
+  const auto& [layout, rows, class_key] = saved.structure();
+  out.put_list(saved.kind());
+  out.put_list(layout.starts().subspan(1));
+  put_rows(rows, out);
   const Cache& cache = saved.cache();
   out.put<std::uint64_t>(cache.dead_ends().size());
   for (const std::vector<int>& variables : cache.dead_ends()) out.put_list(variables);
@@ -52,13 +58,13 @@ void put_diagram(const Diagram* diagram, Encoder& out) {
   }
 }
 
-Structure get_structure(Decoder& in) {
-  Structure structure;
-  auto& [layout, rows, class_key] = structure;
-  for (const int end : in.get_list<int>()) {
-    in.require(end > layout.variables() && end <= kMostVariables);
-    layout.add(1, end - layout.variables());
-  }
+void put_lessons(const Lessons& lessons, Encoder& out) {
+  out.put(lessons.leader ? static_cast<std::uint8_t>(*lessons.leader) : kNoLeader);
+  put_rows(lessons.cuts, out);
+}
+
+Rows get_rows(Decoder& in, const Layout& layout) {
+  Rows rows;
   for (auto count = in.get<std::uint64_t>(); count > 0; --count) {
     const auto lower = in.get<double>();
     const auto upper = in.get<double>();
@@ -70,7 +76,23 @@ Structure get_structure(Decoder& in) {
     }
     rows.close(lower, upper);
   }
-  return structure;
+  return rows;
+}
+
+Structure get_structure(Decoder& in) {
+  Layout layout;
+  for (const int end : in.get_list<int>()) {
+    in.require(end > layout.variables() && end <= kMostVariables);
+    layout.add(1, end - layout.variables());
+  }
+  Rows rows = get_rows(in, layout);
+  return {std::move(layout), std::move(rows)};
+}
+
+Lessons get_lessons(Decoder& in, const Layout& layout) {
+  const auto leader = in.get<std::uint8_t>();
+  in.require(leader < kWays.size() || leader == kNoLeader);
+  return {leader == kNoLeader ? std::nullopt : std::optional{static_cast<Way>(leader)}, get_rows(in, layout)};
 }
 
 Cache get_cache(Decoder& in, const Structure& structure) {
@@ -115,6 +137,7 @@ struct SavedClass {
   std::string kind;
   Structure structure;
   Cache cache;
+  Lessons lessons;
   std::shared_ptr<const Diagram> diagram;
 };
 
@@ -124,9 +147,11 @@ std::vector<SavedClass> read_classes(Decoder& in) {
     std::string kind = in.get_text();
     Structure structure = get_structure(in);
     Cache cache = get_cache(in, structure);
+    Lessons lessons = in.version() == 1 ? Lessons{} : get_lessons(in, structure.layout);
     auto diagram = in.version() == 1 ? nullptr : get_diagram(in, structure.layout);
     if (in.version() == 1) upgrade_from_version_1(structure, cache);
-    classes.push_back({std::move(kind), std::move(structure), std::move(cache), std::move(diagram)});
+    classes.push_back(
+        {std::move(kind), std::move(structure), std::move(cache), std::move(lessons), std::move(diagram)});
   }
   return classes;
 }
@@ -134,8 +159,8 @@ std::vector<SavedClass> read_classes(Decoder& in) {
 /// Nothing would tell whether a user's function is the same in a later run, and the format has no place for a
 /// class key.
 bool is_saved(const Class* item) {
-  return (item->cache().bytes() > 0 || item->diagram()) && item->user() == nullptr &&
-         item->structure().class_key.empty();
+  return (item->cache().bytes() > 0 || item->diagram() || item->lessons().leader) &&
+         item->user() == nullptr && item->structure().class_key.empty();
 }
 
 std::string encode(const Classes& classes) {
@@ -143,6 +168,7 @@ std::string encode(const Classes& classes) {
   for (const Class* item : classes.list()) {
     if (!is_saved(item)) continue;
     put_class(*item, out);
+    put_lessons(item->lessons(), out);
     put_diagram(item->diagram().get(), out);
   }
   return std::move(out).finish();
@@ -155,7 +181,8 @@ std::string encode_cache(const WorkerPool& pool) {
   Classes merged{{}, nullptr};
   for (const Worker& worker : pool.workers) {
     for (const Class* item : worker.classes().list()) {
-      if (is_saved(item)) merged.merge(item->structure(), item->kind(), item->cache(), item->diagram());
+      if (is_saved(item))
+        merged.merge(item->structure(), item->kind(), item->cache(), item->lessons(), item->diagram());
     }
   }
   return encode(merged);
@@ -163,10 +190,10 @@ std::string encode_cache(const WorkerPool& pool) {
 
 void decode_cache(Input& input, WorkerPool& pool) {
   Decoder in{kCacheFormat, input};
-  for (auto& [kind, structure, cache, diagram] : read_classes(in)) {
+  for (auto& [kind, structure, cache, lessons, diagram] : read_classes(in)) {
     // The last worker takes the diagram over, so that only the workers share its cost.
     for (Worker& worker : pool.workers)
-      worker.classes().merge(structure, kind, cache,
+      worker.classes().merge(structure, kind, cache, lessons,
                              &worker == &pool.workers.back() ? std::move(diagram) : diagram);
     cache = {};
   }
