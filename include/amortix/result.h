@@ -15,7 +15,7 @@ enum class Status {
 /// What settled a problem or, where a limit came first, what was at work on it.
 enum class By {
   argmax,     ///< Each part's best label was taken on its own.
-  dual,       ///< Multipliers, or oracles of several kinds, led to an answer that met the bound.
+  dual,       ///< An answer met the bound without a branch, or oracles of several kinds gave it.
   branching,  ///< Branching closed the gap that the multipliers left.
   cache,      ///< A reuse condition vouched for an earlier solution.
   table,      ///< It is no longer given: such problems are settled by a diagram.

@@ -80,7 +80,7 @@ class Constraint {
   /// Problems share a cache if their feasible sets are equal, which is told by listing their rows. A
   /// constraint with too many rows returns a text instead, and is then never listed while a problem is
   /// solved. Equal texts must mean equal rows, whatever the task or the kind of constraint. Such a class
-  /// is solved by GLPK, and its cache is not saved.
+  /// is solved by the engine or GLPK, and its cache is not saved.
   [[nodiscard]] virtual std::string class_key() const { return {}; }
 
   /// Whether the row gets a multiplier even where it lies within one component.
