@@ -199,10 +199,13 @@ void TreeSearch::try_preferred(const Query& query) {
   set_best_loss(own_loss_ = loss);
 }
 
+/// A loss that comes from outside need not be a multiple of the unit.
 void TreeSearch::set_best_loss(double loss) {
-  constexpr double kShareOfUnit = 0.999;
+  constexpr double kShareOfUnit = 0.001;
   best_loss_ = loss;
-  cutoff_ = loss - std::max(kTolerance * loss, loss < kLargestWholeLoss ? kShareOfUnit * unit_ : 0);
+  cutoff_ = loss * (1 - kTolerance);
+  if (unit_ > 0 && loss < kLargestWholeLoss)
+    cutoff_ = std::min(cutoff_, unit_ * (std::ceil(loss / unit_) - 1 + kShareOfUnit));
 }
 
 /// Moves to the next node that could hold a better answer. Returns false if there is none.

@@ -6,6 +6,7 @@
 #include "tests/support/way_trial.h"
 #include "tree/buckets.h"
 #include "tree/linear_bound.h"
+#include "tree/plain_bound.h"
 
 namespace amortix::detail {
 namespace {
@@ -87,6 +88,19 @@ TEST_CASE("without a branch, the simplex proves an assignment and a tree search 
   CHECK(best == std::vector{1, 0, 2});
   CHECK(search.maximise({.scores = scores, .excluded = best}, second).status == Status::optimal);
   CHECK(second == std::vector{0, 1, 2});
+}
+
+TEST_CASE("even losses are still searched for a 6 when another search has found a 7") {
+  Structure structure;
+  structure.layout.add(2, 2);
+  for (const int g : {0, 1}) structure.rows.add(g, 1, 1);
+  structure.rows.close(1, kInfinity);
+  TreeSearch search{structure, std::make_unique<PlainBound>(structure.layout)};
+  const std::vector<double> losses{0, 6, 0, 8};
+  std::vector<int> labels(2);
+  search.start(losses);
+  CHECK(search.minimise({}, 7, labels).status == Status::optimal);
+  CHECK(labels == std::vector{1, 0});
 }
 
 TEST_CASE("propagation follows a chain of weighted rows, and undoes it") {
