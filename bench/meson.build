@@ -35,6 +35,7 @@ bench_program = executable(
     'studies/scaling.cpp',
     'workloads/generate.cpp',
     'workloads/gold.cpp',
+    'workloads/models.cpp',
     'workloads/neural.cpp',
     'workloads/scenarios.cpp',
     'workloads/synthetic.cpp',

@@ -30,8 +30,8 @@ folders = {
   ],
   'diagram/vectors': ['lane_kernels'],
   'tree': [
-    'buckets', 'cuts', 'elimination', 'linear_bound', 'pair_bound', 'propagation', 'simplex',
-    'tree_search',
+    'buckets', 'cuts', 'elimination', 'linear_bound', 'local_search', 'pair_bound', 'propagation',
+    'simplex', 'tree_search',
   ],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [

@@ -103,7 +103,8 @@ class Run {
     output_.write(text);
     if (state.looks_like_probabilities) warn_of_probabilities();
     // Answers on a terminal are progress enough.
-    if (!shares_terminal_) progress_.show(fmt::format("amortix: {} problems", state.answers));
+    if (!shares_terminal_)
+      progress_.show(fmt::format("amortix: {} problem{}", state.answers, state.answers == 1 ? "" : "s"));
   }
 
   void show(const detail::Worker::Standing& now) {
@@ -114,7 +115,7 @@ class Run {
     const double gap = std::abs(now.bound - now.score);
     progress_.show(
         std::isfinite(gap)
-            ? fmt::format("amortix: {:.0f} s on this problem: score {:.8g}, bound {:.8g}, gap {:.3g}",
+            ? fmt::format("amortix: {:.0f} s on this problem: score {:.8g}, bound {:.8g}, gap {:.6g}",
                           now.seconds, now.score, now.bound, gap)
             : fmt::format("amortix: {:.0f} s on this problem: no answer yet, bound {:.8g}", now.seconds,
                           now.bound));

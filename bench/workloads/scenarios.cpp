@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "bench/workloads/models.h"
 #include "bench/workloads/neural.h"
 
 namespace amortix::bench {
@@ -45,6 +46,8 @@ Workload scenario(std::string_view name, std::size_t limit) {
   makers["spans"] = {100, [](std::size_t count) { return enumerated_spans(Overlap::none, count); }};
   makers["nested-spans"] = {100, [](std::size_t count) { return enumerated_spans(Overlap::nested, count); }};
   makers["documents"] = {10, documents};
+  makers["assignments"] = {1000, assignments};
+  makers["schedules"] = {800, schedules};
   const auto found = makers.find(name);
   if (found == makers.end())
     throw Error{

@@ -81,19 +81,26 @@ class TagChain final : public Constraint {
     // In a sentence, a multiplier or two settle a need sooner.
     constexpr int kMostTokensOfSentence = 40;
     const bool needy = needs_ != nullptr && tokens_.size > kMostTokensOfSentence;
-    needy ? needy_oracle_.bind(scheme_, *needs_, tokens_.size) : oracle_.bind(scheme_, tokens_.size);
+    oracle_.bind(scheme_, tokens_.size);
+    if (needy) needy_oracle_.bind(scheme_, *needs_, tokens_.size);
     Subproblem& component = components.add("chain", tokens_.first_group, tokens_.size + steps());
     component.oracle = needy ? static_cast<Oracle*>(&needy_oracle_) : &oracle_;
     component.oracle_name = to_string(By::viterbi);
   }
 
   /// Finds the best path under no scheme.
-  [[nodiscard]] bool reconcile(Objective scores, std::span<int> labels) override {
+  [[nodiscard]] bool reconcile(Objective scores, const Deadline& deadline, std::span<int> labels) override {
     const std::span<double> relative = room_for(scores.size(), room_);
     measure_from_best(layout_, scores, labels, relative);
     oracle_.bind(free_, tokens_.size);
     const Objective own = relative.subspan(layout_.variable(tokens_.first_group, 0));
-    return oracle_.maximise({own}, labels.subspan(tokens_.first_group)).feasible();
+    return oracle_.maximise({.scores = own, .deadline = &deadline}, labels.subspan(tokens_.first_group))
+        .feasible();
+  }
+
+  void derive(std::span<int> labels) const override {
+    const Labels tags = labels.subspan(tokens_.first_group);
+    for (int t = 1; t <= steps(); ++t) labels[step_into(t)] = tags[t - 1] * tokens_.width() + tags[t];
   }
 
  private:

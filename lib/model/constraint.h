@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "model/deadline.h"
 #include "model/item_list.h"
 #include "model/rows.h"
 #include "model/subproblem.h"
@@ -91,8 +92,16 @@ class Constraint {
   virtual void offer_components(Subproblems& /*components*/) {}
 
   /// For a constraint that makes the groups after `Instance::decisions` follow from the others: turns each
-  /// group's best label into the best labelling in which they do. Returns false if all such are forbidden.
-  [[nodiscard]] virtual bool reconcile(Objective /*scores*/, std::span<int> /*labels*/) { return true; }
+  /// group's best label into the best labelling in which they do. Returns false if all such are forbidden,
+  /// or if the deadline passes first.
+  [[nodiscard]] virtual bool reconcile(Objective /*scores*/, const Deadline& /*deadline*/,
+                                       std::span<int> labels) {
+    derive(labels);
+    return true;
+  }
+
+  /// For the same kind of constraint: gives those groups the labels that follow from the others.
+  virtual void derive(std::span<int> /*labels*/) const {}
 
   /// Adds to a gold labelling what corpora leave unsaid, since it follows from the rest.
   virtual void complete_gold(std::span<int> /*labels*/) const {}

@@ -114,9 +114,9 @@ void RowSink::list(const Instance& instance, int constraint) {
   instance.constraints[constraint]->list(*this);
 }
 
-bool reconcile(const Instance& instance, Objective scores, std::span<int> labels) {
+bool reconcile(const Instance& instance, Objective scores, std::span<int> labels, const Deadline& deadline) {
   return std::ranges::all_of(instance.constraints,
-                             [&](const auto& own) { return own->reconcile(scores, labels); });
+                             [&](const auto& own) { return own->reconcile(scores, deadline, labels); });
 }
 
 std::optional<std::vector<int>> unconstrained_best(const Instance& instance) {

@@ -85,7 +85,8 @@ struct Instance {
 };
 
 /// Applies every constraint's `reconcile`.
-[[nodiscard]] bool reconcile(const Instance& instance, Objective scores, std::span<int> labels);
+[[nodiscard]] bool reconcile(const Instance& instance, Objective scores, std::span<int> labels,
+                             const Deadline& deadline = kNoDeadline);
 
 /// The best labelling under none of the user's constraints; none if every labelling has a forbidden score.
 [[nodiscard]] std::optional<std::vector<int>> unconstrained_best(const Instance& instance);

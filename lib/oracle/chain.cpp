@@ -21,20 +21,22 @@ void ChainScheme::index(bool steps) {
 
 Outcome ChainOracle::maximise(const Query& query, std::span<int> labels) {
   const int split = tokens_ * scheme_->tags();
-  const bool found = split == std::ssize(query.scores)
-                         ? best_plain_path(query.scores, query.argmax, labels)
-                         : best_path(query.scores.first(split), query.scores.subspan(split), labels);
-  return {.status = found ? Status::optimal : Status::infeasible,
-          .by = By::viterbi,
-          .work = 2 * std::ssize(query.scores)};
+  Status status = Status::infeasible;
+  if (split < std::ssize(query.scores)) {
+    status = best_path(query.scores.first(split), query.scores.subspan(split), *query.deadline, labels);
+  } else if (best_plain_path(query.scores, query.argmax, labels)) {
+    status = Status::optimal;
+  }
+  return {.status = status, .by = By::viterbi, .work = 2 * std::ssize(query.scores)};
 }
 
-bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> labels) {
+Status ChainOracle::best_path(Objective tokens, Objective steps, const Deadline& deadline,
+                              std::span<int> labels) {
   const ChainScheme& scheme = *scheme_;
   const int tags = scheme.tags();
   const int stride = std::ssize(steps) > tags * tags ? tags * tags : 0;
   best_.resize(tokens_ * tags);
-  forward(tokens, steps, stride);
+  if (!forward(tokens, steps, stride, deadline)) return Status::unknown;
 
   for (int t = tokens_ - 1, needed = 0; t >= 0; --t) {
     const bool stepped = t + 1 < tokens_;
@@ -46,11 +48,11 @@ bool ChainOracle::best_path(Objective tokens, Objective steps, std::span<int> la
       top = total;
       labels[t] = tag;
     }
-    if (top == kForbidden) return false;
+    if (top == kForbidden) return Status::infeasible;
     if (stepped) labels[tokens_ + t] = labels[t] * tags + labels[t + 1];
     needed = scheme.needs[labels[t]];
   }
-  return true;
+  return Status::optimal;
 }
 
 /// Without steps, the best path up to a token mostly ends in that token's best tag, and the token then costs
@@ -110,15 +112,18 @@ double ChainOracle::best_open(int token, int type) {
   return best_open_[token * types + type];
 }
 
-void ChainOracle::forward(Objective scores, Objective steps, int stride) {
+/// Returns false if the deadline passes first.
+bool ChainOracle::forward(Objective scores, Objective steps, int stride, const Deadline& deadline) {
   const ChainScheme& scheme = *scheme_;
   const int tags = scheme.tags();
   for (int tag = 0; tag < tags; ++tag) best_[tag] = scheme.needs[tag] == 0 ? scores[tag] : kForbidden;
   for (int t = 1; t < tokens_; ++t) {
+    if (t % kTokensBetweenLooks == 0 && deadline.passed()) return false;
     const auto best = std::span{best_}.subspan(t * tags, tags);
     best_steps(&best_[(t - 1) * tags], &steps[(t - 1) * stride], scheme.bans.data(), best);
     for (int tag = 0; tag < tags; ++tag) best[tag] += scores[t * tags + tag];
   }
+  return true;
 }
 
 }  // namespace amortix::detail

@@ -36,6 +36,9 @@ struct ChainScheme {
   }
 };
 
+/// A pass over a chain looks at its deadline after this many tokens, so a sentence never does.
+inline constexpr int kTokensBetweenLooks = 256;
+
 /// Viterbi. The groups are the tokens and then, if there are transition scores, the steps between
 /// them, each with the label from × tags + to. Without those a token takes time linear in the tags.
 class ChainOracle final : public Oracle {
@@ -50,12 +53,12 @@ class ChainOracle final : public Oracle {
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
  private:
-  /// `steps` has a matrix for each step, or one for them all. Returns false if every path is forbidden.
-  bool best_path(Objective tokens, Objective steps, std::span<int> labels);
+  /// `steps` has a matrix for each step, or one for them all.
+  Status best_path(Objective tokens, Objective steps, const Deadline& deadline, std::span<int> labels);
   bool best_plain_path(Objective scores, Labels argmax, std::span<int> labels);
   double best_ending(int token, std::span<const ChainScheme::Tag> tags, int& label);
   double best_open(int token, int type);
-  void forward(Objective scores, Objective steps, int stride);
+  bool forward(Objective scores, Objective steps, int stride, const Deadline& deadline);
 
   const ChainScheme* scheme_ = nullptr;
   int tokens_ = 0;

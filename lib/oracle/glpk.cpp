@@ -346,7 +346,7 @@ class Program {
     return {finished ? Status::optimal : Status::bounded, bound};
   }
 
-  /// Runs the primal simplex from the last basis or, if that is broken or stalls, from scratch.
+  /// Runs the primal simplex from the last basis or, if that finds no optimum, the dual simplex from scratch.
   bool solve_relaxation(const Query& query) {
     glp_smcp settings;
     glp_init_smcp(&settings);
@@ -364,7 +364,9 @@ class Program {
         code = trapped(glp_simplex, lp(), &settings);
       }
       const int status = glp_get_status(lp());
-      if (code == 0 && (status == GLP_OPT || status == GLP_NOFEAS)) return true;
+      // An ill-conditioned basis can make a feasible program look infeasible, and would do so for every later
+      // objective.
+      if (code == 0 && (status == GLP_OPT || (status == GLP_NOFEAS && method == GLP_DUALP))) return true;
       glp_std_basis(lp());
     }
     return false;
@@ -534,6 +536,19 @@ Outcome minimise(Program& program, const Layout& layout, std::span<const double>
 }
 
 }  // namespace
+
+bool is_safe_for_glpk(const Rows& rows) {
+  constexpr double kWidestRange = 100;
+  for (int r = 0; r < rows.size(); ++r) {
+    double smallest = kInfinity, largest = 0;
+    for (const Term& term : rows[r].terms) {
+      smallest = std::min(smallest, std::abs(term.coefficient));
+      largest = std::max(largest, std::abs(term.coefficient));
+    }
+    if (largest > kWidestRange * smallest) return false;
+  }
+  return true;
+}
 
 Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   const Layout& layout = structure_->layout;

@@ -8,6 +8,11 @@
 
 namespace amortix::detail {
 
+/// Where a row has coefficients of very different sizes, such as 1 beside 900, GLPK now and then prunes a
+/// node that holds the optimum: about once in 5,000 random problems with equations. This says whether no row
+/// is of that kind.
+[[nodiscard]] bool is_safe_for_glpk(const Rows& rows);
+
 /// The oracle of any class, through GLPK. glpk.cpp is the one file that knows GLPK and its faults.
 class GlpkOracle final : public Oracle {
  public:

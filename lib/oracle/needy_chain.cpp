@@ -1,15 +1,20 @@
 #include "oracle/needy_chain.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 namespace amortix::detail {
 namespace {
 
-constexpr int kMostTracked = 32;
-constexpr std::size_t kMostPathsPerToken = 256;
+constexpr int kMostTracked = 32;  // Each takes a bit of a state.
+
+// So many paths may reach one token. More would cost more time than the engine's multipliers do.
+constexpr std::size_t kMostPaths = 256;
+
+constexpr std::int64_t kWorkBetweenLooks = 1'000'000;
+
+// A pass that is too narrow mostly ends early, so the width grows in large steps.
 constexpr double kWidening = 4;
-constexpr int kTokensBetweenLooks = 256;
 
 }  // namespace
 
@@ -18,6 +23,7 @@ void NeedyChainOracle::bind(const ChainScheme& scheme, const TagNeeds& needs, in
   scheme_ = &scheme;
   needs_ = &needs;
   tokens_ = tokens;
+  resting_ = next_rest_ = 0;
 }
 
 Outcome NeedyChainOracle::maximise(const Query& query, std::span<int> labels) {
@@ -27,12 +33,14 @@ Outcome NeedyChainOracle::maximise(const Query& query, std::span<int> labels) {
   completions_.clear();
   tracked_ = 0;
   work_ = 0;
-  Result result = outcome.feasible() ? Result::found : Result::no_path;
+  if (!outcome.feasible() || --resting_ >= 0) return outcome;
+  Result result = Result::found;
   for (double width = 0; result == Result::found && track_broken_needs(labels.first(tokens_));) {
-    if (completions_.empty()) measure_completions();
+    if (completions_.empty() && !measure_completions(*query.deadline)) break;
     while ((result = follow_paths(width, *query.deadline, labels)) == Result::too_narrow)
       width = std::max(kWidening * width, least_dropped_);
   }
+  resting_ = result == Result::given_up ? next_rest_ = 2 * next_rest_ + 1 : 0;
   if (result == Result::no_path) outcome.status = Status::infeasible;
   outcome.work += work_;
   return outcome;
@@ -69,12 +77,14 @@ inline double NeedyChainOracle::gain(int token, int from, int to) const {
   return own + scores_[tokens_ * tags + (steps > matrix ? (token - 1) * matrix : 0) + from * tags + to];
 }
 
-void NeedyChainOracle::measure_completions() {
+/// Returns false if the deadline passes first.
+bool NeedyChainOracle::measure_completions(const Deadline& deadline) {
   const int tags = scheme_->tags();
   completions_.assign(tokens_ * tags, kForbidden);
   for (int tag = 0; tag < tags; ++tag)
     completions_[(tokens_ - 1) * tags + tag] = scheme_->joins(scheme_->opens[tag], 0) ? 0 : kForbidden;
   for (int t = tokens_ - 1; t > 0; --t) {
+    if (t % kTokensBetweenLooks == 0 && deadline.passed()) return false;
     for (int from = 0; from < tags; ++from) {
       double best = kForbidden;
       for (int to = 0; to < tags; ++to) best = std::max(best, gain(t, from, to));
@@ -82,6 +92,7 @@ void NeedyChainOracle::measure_completions() {
     }
   }
   work_ += std::int64_t{2} * tokens_ * tags * tags;
+  return true;
 }
 
 /// Follows the paths whose excess is at most `width`. Only if one is found are `labels` and `width` changed.
@@ -89,23 +100,21 @@ NeedyChainOracle::Result NeedyChainOracle::follow_paths(double& width, const Dea
                                                         std::span<int> labels) {
   paths_ = {{{}, -1, -1, 0}};
   links_.clear();
+  latest_.assign(scheme_->tags(), -1);
   least_dropped_ = kInfinity;
-  const auto place = [](const Path& path) { return std::tuple{path.state, path.tag}; };
+  std::int64_t next_look = work_ + kWorkBetweenLooks;
   for (int t = 0; t < tokens_ && !paths_.empty(); ++t) {
-    if (links_.size() > kMostPathsPerToken * (t + kTokensBetweenLooks)) return Result::too_many;
-    if ((t + 1) % kTokensBetweenLooks == 0 && deadline.passed()) return Result::too_many;
+    if (paths_.size() > kMostPaths) return Result::given_up;
+    if (work_ > next_look && deadline.passed()) return Result::given_up;
+    if (work_ > next_look) next_look = work_ + kWorkBetweenLooks;
     longer_.clear();
     for (const Path& path : paths_) extend(t, path, width);
-    work_ += 3 * std::ssize(paths_) * scheme_->tags() + 30 * std::ssize(longer_);
-    std::ranges::sort(longer_, {}, [&](const Path& path) {
-      return std::tuple{place(path), path.excess, path.link};
-    });
-    paths_.clear();
-    for (const Path& path : longer_) {
-      if (!paths_.empty() && place(paths_.back()) == place(path)) continue;
-      paths_.push_back({path.state, path.tag, static_cast<int>(links_.size()), path.excess});
-      links_.push_back({path.tag, path.link});
+    work_ += 4 * std::ssize(paths_) * scheme_->tags() + 20 * std::ssize(longer_);
+    for (Path& path : longer_) {
+      latest_[path.tag] = -1;
+      links_.push_back({path.tag, std::exchange(path.link, static_cast<int>(links_.size()))});
     }
+    paths_.swap(longer_);
   }
   std::erase_if(paths_, [](const Path& path) { return path.state.owed != 0; });
   if (paths_.empty()) return least_dropped_ < kInfinity ? Result::too_narrow : Result::no_path;
@@ -128,13 +137,18 @@ void NeedyChainOracle::extend(int token, const Path& path, double width) {
   for (int tag = 0; tag < tags; ++tag) {
     const double excess = path.excess + (best - gain(token, path.tag, tag));
     if ((bit_of(earlier[tag]) & ~had) != 0) continue;
-    if (excess <= width) {
-      longer_.push_back({{had | bits_[tag], (owed & ~bits_[tag]) | (bit_of(anywhere[tag]) & ~had)},
-                         tag,
-                         path.link,
-                         excess});
-    } else {
+    if (excess > width) {
       least_dropped_ = std::min(least_dropped_, excess);
+      continue;
+    }
+    const State state{had | bits_[tag], (owed & ~bits_[tag]) | (bit_of(anywhere[tag]) & ~had)};
+    int rival = latest_[tag];
+    for (; rival >= 0 && longer_[rival].state != state; ++work_) rival = longer_[rival].same_tag;
+    if (rival < 0) {
+      longer_.push_back(
+          {state, tag, path.link, excess, std::exchange(latest_[tag], static_cast<int>(longer_.size()))});
+    } else if (excess < longer_[rival].excess) {
+      longer_[rival] = {state, tag, path.link, excess, longer_[rival].same_tag};
     }
   }
 }

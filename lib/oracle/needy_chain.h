@@ -32,24 +32,25 @@ class NeedyChainOracle final : public Oracle {
   struct State {
     std::uint32_t had = 0;
     std::uint32_t owed = 0;
-    auto operator<=>(const State&) const = default;
+    bool operator==(const State&) const = default;
   };
 
   /// The best path that reaches a token with this tag and this state.
   struct Path {
     State state;
     int tag;
-    int link;       // It leads back to its tags so far, through `links_`.
-    double excess;  // Its best completion trails the best of all paths by this much.
+    int link;           // It leads back to its tags so far, through `links_`.
+    double excess;      // Its best completion trails the best of all paths by this much.
+    int same_tag = -1;  // This earlier item of its list has the same tag.
   };
   struct Link {
     int tag;
     int before;
   };
-  enum class Result { found, too_narrow, no_path, too_many };
+  enum class Result { found, too_narrow, no_path, given_up };
 
   bool track_broken_needs(Labels tags);
-  void measure_completions();
+  bool measure_completions(const Deadline& deadline);
   [[nodiscard]] double gain(int token, int from, int to) const;
   Result follow_paths(double& width, const Deadline& deadline, std::span<int> labels);
   void extend(int token, const Path& path, double width);
@@ -60,13 +61,19 @@ class NeedyChainOracle final : public Oracle {
   const TagNeeds* needs_ = nullptr;
   int tokens_ = 0;
 
+  // After it has given up, it tracks no need for this many calls, and for twice as many the next time.
+  std::int64_t resting_ = 0;
+  std::int64_t next_rest_ = 0;
+
   Objective scores_;
   std::vector<std::uint32_t> bits_;  // It is 0 for a tag that is not tracked.
   int tracked_ = 0;
-  std::vector<double>
-      completions_;  // completions_[t][a] is the best score of the tokens after t, if t has the tag a.
+
+  // completions_[t][a] is the best score of the tokens after t, if t has the tag a.
+  std::vector<double> completions_;
   std::vector<Path> paths_;
   std::vector<Path> longer_;
+  std::vector<int> latest_;  // For each tag, it has the last item of `longer_` with that tag.
   std::vector<Link> links_;
   double least_dropped_ = 0;
   std::int64_t work_ = 0;

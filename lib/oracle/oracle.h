@@ -72,8 +72,8 @@ struct Outcome {
   By by;
   double gap = 0;  ///< An oracle's labels trail the optimum by at most this.
 
-  /// The optimum is at most the score of the argmax plus this. The stages of the search give it, since
-  /// unlike a gap it needs no labels.
+  /// The optimum is at most the score of the argmax plus this. Whatever can pause gives it, since unlike a
+  /// gap it needs no labels, and loses no digits to a poor answer.
   double bound = 0;
 
   bool gap_allowed = false;  ///< The query accepts the gap that is left, so no later stage is tried.

@@ -22,6 +22,9 @@ constexpr std::int64_t kStepsBeforeRepair = 8;
 constexpr std::int64_t kWorkBetweenRepairs = 3;
 constexpr int kMostRepairRounds = 50;
 
+// The best answer is near if the bound has accounted for this share of its loss.
+constexpr double kNearShare = 0.9;
+
 }  // namespace
 
 Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& stage, std::span<int> labels) {
@@ -93,6 +96,7 @@ std::optional<Branch> Engine::tighten(double& bound) {
       repair();
       if (beaten(bound)) return std::nullopt;
     }
+    if (work_ > effort_.work_while_far && bound > kNearShare * best_value_) break;
     if (work_ > effort_.work || spent() > query_->work || query_->deadline->passed()) break;
     if (branches_ < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
         stalled >= kPatience) {

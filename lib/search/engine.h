@@ -17,6 +17,7 @@ struct Effort {
   int steps_per_node;
   std::int64_t work;  ///< The most that all nodes may cost, in the units of `Relaxation::take_work`.
   int branches_before_steps = 0;
+  std::int64_t work_while_far = kEndless;  ///< The same, while the best answer is far from the bound.
 };
 
 /// One run of the engine.

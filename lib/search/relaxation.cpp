@@ -298,6 +298,18 @@ void Relaxation::restrict(const Branch& branch, bool moved) {
   if (owner(group) >= 0) solved_[owner(group)].stale = true;
 }
 
+/// Forbids each label that would burden the row more than its group's present one. A component would
+/// otherwise answer a forced group by moving another into its place.
+void Relaxation::hold(const Row& row, double direction) {
+  row.each_group([&](int group, std::span<const Term> terms) {
+    const double present = coefficient_of(terms, labels_[group]);
+    for (int label = 0; is_fixable(group) && label < layout_->size(group); ++label) {
+      if (direction * (coefficient_of(terms, label) - present) > 0)
+        set_score(layout_->variable(group, label), kForbidden);
+    }
+  });
+}
+
 bool Relaxation::force_rows() {
   bool moved = false;
   for (int r = 0; r < pool_.size(); ++r) {
@@ -312,6 +324,7 @@ bool Relaxation::force_rows() {
       pull.excess -= relief;
       moved = true;
     }
+    if (multipliers_[r].coupled) hold(row, pull.direction);
   }
   return moved;
 }

@@ -132,6 +132,7 @@ class Relaxation {
   [[nodiscard]] double step_length(const Multiplier& multiplier, const Pull& pull,
                                    const Crossing& crossing) const;
   void shift(int row, double delta);
+  void hold(const Row& row, double direction);
   void relabel(const Breakpoint& passed);
   void set_score(int variable, double score);
   [[nodiscard]] double smallest_loss() const;

@@ -50,7 +50,11 @@ Outcome Search::start_from_argmax(const Query& query) {
   if (!detail::argmax(instance.layout, query.scores, labels_)) return {Status::infeasible, By::argmax};
   const bool all_decisions = instance.decisions == instance.layout.groups();
   if (!all_decisions) keep_argmax();
-  if (!all_decisions && !reconcile(instance, query.scores, labels_)) return {Status::infeasible, By::argmax};
+  if (!all_decisions && !reconcile(instance, query.scores, labels_, *query.deadline)) {
+    changed_ = query.deadline->passed();
+    pool_.reset(instance);
+    return changed_ ? run_stages(query, false) : Outcome{Status::infeasible, By::argmax};
+  }
 
   // The fine split starts from the rows that the argmax violates. Under the other splits, the components'
   // oracles see to most of those rows, so the rows are not written.
@@ -85,7 +89,11 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
   }
 
   Oracle* const model = model_oracle(*query.deadline);
-  model != nullptr ? solve_whole(*model) : run_engine_stages(argmax_separated);
+  if (model != nullptr) {
+    solve_whole(*model);
+  } else {
+    run_engine_stages(argmax_separated);
+  }
   if (!instance_->plan.user_components && is_open()) search_endlessly();
   if (best_.status == Status::unknown) try_all_off();
   classes_.trim();
@@ -111,7 +119,7 @@ void Search::run_engine_stages(bool argmax_separated) {
   if (compiles_model(plan, options_)) classes_.charge_model(instance, engine_work_, whole == nullptr);
 }
 
-/// For where GLPK has failed, or the rows are too many to write out. No class is asked.
+/// For where every way of the race has given up, or the rows are too many to write out. No class is asked.
 void Search::search_endlessly() {
   write_coarse_components(*instance_, components_);
   const auto has_oracle = [](const Subproblem& own) { return own.oracle != nullptr; };
@@ -128,7 +136,7 @@ Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels)
   query.incumbent = turn.incumbent;
   query.work = turn.work;
   Effort effort = effort_for(*instance_, split);
-  effort.work = kEndless;
+  effort.work = effort.work_while_far = kEndless;
   write_components(*instance_, split, options_, components_);
   return engine_.solve(instance_->layout, query, {with_oracles(), effort}, labels);
 }
@@ -137,18 +145,13 @@ Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels)
 void Search::try_all_off() {
   const Instance& instance = *instance_;
   if (instance.plan.user_components) return;
-  std::vector<double> scores(query_.scores.begin(), query_.scores.end());
   for (int g = 0; g < instance.decisions; ++g) {
-    const auto own = instance.layout.of(scores, g);
     const int off = instance.off_label(g);
-    if (off < 0 || own[off] == kForbidden) continue;
-    const double kept = own[off];
-    std::ranges::fill(own, kForbidden);
-    own[off] = kept;
+    found_[g] = off < 0 || instance.layout.score(query_.scores, g, off) == kForbidden ? argmax_[g] : off;
   }
-  detail::argmax(instance.layout, scores, found_);
-  const bool joined = instance.decisions == instance.layout.groups() || reconcile(instance, scores, found_);
-  if (joined && check_.separate(instance, found_)) improve({Status::bounded, best_.by});
+  for (const auto& constraint : instance.constraints) constraint->derive(found_);
+  if (total_score(instance.layout, query_.scores, found_) != kForbidden && check_.separate(instance, found_))
+    improve({Status::bounded, best_.by});
 }
 
 std::optional<Labellings> Search::rank(const Query& query, int count) {
@@ -230,7 +233,7 @@ void Search::solve_whole(Oracle& oracle) {
   ran_split_ = false;
   Outcome outcome = oracle.maximise(query, found_);
   by_whole_diagram_ = outcome.by == By::diagram && is_proven(outcome.status) && !ran_split_;
-  if (outcome.feasible())
+  if (outcome.status == Status::optimal || (outcome.by == By::cache && outcome.feasible()))
     outcome.bound = outcome.gap - loss_of(instance_->layout, query_.scores, argmax_, found_);
   improve(outcome);
 }

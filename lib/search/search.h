@@ -3,9 +3,8 @@
 //  1. The argmax, which is the answer if it violates no row.
 //  2. The engine, over the components of the chosen split.
 //  3. The engine, with each conflict as a component.
-//  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h). A
-//  model
-//     comes here at once if it has a diagram, or if the engine is unlikely to settle it.
+//  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h).
+//     A model comes here at once if it has a diagram, or if the engine is unlikely to settle it.
 //  5. The engine without a limit, should that fail.
 //  6. The labelling with everything off, should the time have run out with no answer.
 //

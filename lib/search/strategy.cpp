@@ -7,10 +7,14 @@
 namespace amortix::detail {
 namespace {
 
-// The engine gives up after a few times the work that GLPK needs for an easy problem of that size.
+// The engine gives up after a few times the work that the race needs for an easy problem of that size.
 constexpr int kStepsPerNode = 8;
 constexpr std::int64_t kWorkPerProblem = 5000;
 constexpr std::int64_t kWorkPerVariable = 200;
+
+// On a large problem, a gap that is still wide after a part of that is seldom closed.
+constexpr std::int64_t kLeastWorkWhileFar = 1'000'000;
+constexpr std::int64_t kShareWhileFar = 16;
 
 // It tries far longer where the last resort is hopeless, or there is none.
 constexpr std::int64_t kPersistence = 100;
@@ -39,7 +43,8 @@ Effort effort_for(const Instance& instance, Split split) {
   const bool costly = instance.plan.costly_components && split == Split::coarse;
   const std::int64_t work = kWorkPerProblem + kWorkPerVariable * instance.layout.variables();
   return {kStepsPerNode, costly || instance.plan.user_components ? kPersistence * work : work,
-          costly ? kBranchesBeforeSteps : 0};
+          costly ? kBranchesBeforeSteps : 0,
+          split == Split::fine ? std::max(kLeastWorkWhileFar, work / kShareWhileFar) : kEndless};
 }
 
 }  // namespace amortix::detail

@@ -87,6 +87,13 @@ const Lessons& Class::lessons() const {
   return race_ ? race_->lessons() : none;
 }
 
+bool Class::release_ways() {
+  if (!race_) return false;
+  const std::size_t before = race_->bytes();
+  race_->release();
+  return race_->bytes() < before;
+}
+
 void Class::adopt(const Lessons& saved) {
   if (race_) race_->adopt(saved);
 }

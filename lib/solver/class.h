@@ -47,6 +47,9 @@ class Class final : public Oracle {
   [[nodiscard]] const Lessons& lessons() const;
   void adopt(const Lessons& saved);
 
+  /// Frees the tables of its ways. Returns whether there were any.
+  bool release_ways();
+
   /// Null unless it is a user's.
   [[nodiscard]] const UserComponent* user() const { return user_; }
 
@@ -69,8 +72,7 @@ class Class final : public Oracle {
   std::string kind_;
   const ClassSetting& setting_;
   std::unique_ptr<Race> race_;
-  std::unique_ptr<Oracle>
-      other_;  // It serves where there is nothing to search: no rows, or a user's function.
+  std::unique_ptr<Oracle> other_;  // A class with no rows, or a user's, has this in place of a race.
   CompilingOracle compiler_;
   Cache cache_;
   CachedOracle cached_;

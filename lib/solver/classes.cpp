@@ -214,7 +214,7 @@ void Classes::shrink_last(std::size_t excess) {
     forget_members(last);
   } else if (cache.bytes() >= excess) {
     cache.shrink_to(cache.bytes() - excess);
-  } else {
+  } else if (!last->item.release_ways()) {
     return evict(last);
   }
   recount(*last);

@@ -75,7 +75,10 @@ std::string describe_search(const Instance& instance, Worker& worker) {
   Result result;
   worker.solve(instance, result);
   std::string report =
-      fmt::format("\nThe search: {}, by {}\n", to_string(result.status), to_string(result.by));
+      is_proven(result.status)
+          ? fmt::format("\nThe search: {}, by {}\n", to_string(result.status), to_string(result.by))
+          : fmt::format("\nThe search: unfinished, with the score {} and the bound {}\n", result.score,
+                        result.bound);
   for (const CacheStatistics& own : worker.statistics().caches) {
     if (own.queries == 0 || own.way.empty()) continue;
     report += fmt::format("  A class of {} labels and {} rows ({}) has chosen the way {}, and has {} cuts.\n",

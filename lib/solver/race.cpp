@@ -13,6 +13,7 @@ namespace {
 constexpr double kUsualTurns = 4;
 constexpr double kShortestTurn = 100'000;
 constexpr double kFirstWorkPerTerm = 100;
+constexpr double kLongestTurn = 1e18;
 
 // However rarely a way has won, it keeps this much of its share.
 constexpr double kLeastOfShare = 0.25;
@@ -52,7 +53,7 @@ Outcome Race::maximise(const Query& query, std::span<int> labels) {
     learn(*winner, query);
   } else if (loss_ < kInfinity) {
     standing_.status = Status::bounded;
-    standing_.gap = std::max(0.0, loss_ + standing_.bound);
+    standing_.gap = std::max(0.0, loss_ + standing_.bound) + kTolerance * loss_;
   }
   return standing_;
 }
@@ -60,14 +61,15 @@ Outcome Race::maximise(const Query& query, std::span<int> labels) {
 void Race::line_up(const Query& query) {
   runners_.clear();
   for (std::size_t w = 0; w < kWays.size(); ++w) {
-    if (const auto way = static_cast<Way>(w); ways_.is_open(way, query)) runners_.push_back({way, true});
+    if (const auto way = static_cast<Way>(w); ways_.is_open(way, query))
+      runners_.push_back({way, !ways_.only_glpk() || way != Way::simplex});
   }
   std::ranges::stable_partition(runners_,
                                 [this](const Runner& runner) { return runner.way == lessons_.leader; });
 }
 
 double Race::share_of(Way way) {
-  if (way == lessons_.leader) return 1;
+  if (way == lessons_.leader || (way == Way::local && loss_ == kInfinity)) return 1;
   if (!lessons_.leader) return traits_of(way).share;
   const auto wins = [this](Way own) { return static_cast<double>(1 + record_of(own).wins); };
   return std::clamp(wins(way) / wins(*lessons_.leader), kLeastOfShare * traits_of(way).share, 1.0);
@@ -78,13 +80,18 @@ const Race::Runner* Race::run(const Query& query, std::span<int> labels) {
   const auto size = static_cast<double>(structure_->rows.nonzeros() + losses_.size());
   double turn =
       std::max({kShortestTurn, kUsualTurns * usual_work_, usual_work_ == 0 ? kFirstWorkPerTerm * size : 0});
-  for (; std::ranges::any_of(runners_, &Runner::running); turn *= 2) {
+  for (; count_provers() > 0 || call_reserve(); turn *= 2) {
     for (Runner& runner : runners_) {
+      if (runner.has_claim && !is_doubted(runner.way)) runner = {runner.way, true};
       if (!runner.running) continue;
-      const bool alone = std::ranges::count(runners_, true, &Runner::running) == 1;
+      const bool alone =
+          runner.way != Way::local && std::ranges::count(runners_, true, &Runner::running) == 1;
       const double work = share_of(runner.way) * turn;
-      if (!alone && work < static_cast<double>(ways_.work_to_begin(runner.way))) continue;
-      take_turn(runner, alone || work > 1e18 ? kEndless : static_cast<std::int64_t>(work), query, labels);
+      if (!alone && runner.way != lessons_.leader &&
+          work < static_cast<double>(ways_.work_to_begin(runner.way)))
+        continue;
+      take_turn(runner, alone ? kEndless : static_cast<std::int64_t>(std::min(work, kLongestTurn)), query,
+                labels);
       if (is_proven(standing_.status)) return &runner;
       if (query.deadline->passed()) return nullptr;
     }
@@ -92,12 +99,44 @@ const Race::Runner* Race::run(const Query& query, std::span<int> labels) {
   return nullptr;
 }
 
+std::ptrdiff_t Race::count_provers() const {
+  return std::ranges::count_if(runners_, [this](const Runner& own) {
+    return (own.running && own.way != Way::local) || (own.has_claim && !is_doubted(own.way));
+  });
+}
+
+/// A doubtful way only finds answers, for as long as the simplex has not given up.
+bool Race::is_doubted(Way way) const {
+  const auto may_prove = [](const Runner& own) {
+    return own.way == Way::simplex && (own.running || !own.begun);
+  };
+  return ways_.is_doubtful(way) && std::ranges::any_of(runners_, may_prove);
+}
+
+/// Where only GLPK is wanted, the simplex stands by in case GLPK gives up or is doubted.
+bool Race::call_reserve() {
+  const auto reserve =
+      std::ranges::find_if(runners_, [](const Runner& own) { return !own.running && !own.begun; });
+  if (reserve != runners_.end()) reserve->running = true;
+  return reserve != runners_.end();
+}
+
 void Race::take_turn(Runner& runner, std::int64_t work, const Query& query, std::span<int> labels) {
   Query own = query;
   own.incumbent = loss_ < kInfinity ? Labels{labels} : Labels{};
   own.work = work;
+  if (is_doubted(runner.way)) own.watch = nullptr;
   own.resumes = std::exchange(runner.begun, true);
-  const Outcome outcome = ways_.run(runner.way, own, found_);
+  Outcome outcome = ways_.run(runner.way, own, found_);
+  if (is_doubted(runner.way)) {
+    runner.has_claim = is_proven(outcome.status);
+    for (Runner& other : runners_) {
+      if (runner.has_claim && ways_.is_doubtful(other.way))
+        other = {other.way, false, true, other.work, other.has_claim};
+    }
+    outcome.status = outcome.feasible() ? Status::bounded : Status::unknown;
+    outcome.bound = 0;
+  }
   runner.work += outcome.work;
   runner.running = outcome.paused;
   standing_.work += outcome.work;
@@ -107,7 +146,7 @@ void Race::take_turn(Runner& runner, std::int64_t work, const Query& query, std:
     loss_ = loss;
     std::ranges::copy(found_, labels.begin());
   }
-  if (outcome.paused || is_proven(outcome.status)) standing_.by = outcome.by;
+  if (runner.way != Way::local && (outcome.paused || is_proven(outcome.status))) standing_.by = outcome.by;
   if (outcome.status == Status::optimal || (outcome.status == Status::infeasible && loss_ == kInfinity))
     standing_.status = outcome.status;
   query.show(standing_.bound, -loss_);
@@ -115,6 +154,11 @@ void Race::take_turn(Runner& runner, std::int64_t work, const Query& query, std:
 
 void Race::learn(const Runner& winner, const Query& query) {
   constexpr double kWeightOfLatest = 0.125;
+  if (ways_.only_glpk() && winner.way == Way::simplex) {
+    const auto claimant = std::ranges::find_if(runners_, &Runner::has_claim);
+    if (claimant != runners_.end()) learn(*claimant, query);
+    return;
+  }
   const bool first = !lessons_.leader || runners_[0].way != lessons_.leader;
   if (!lessons_.leader) lessons_.leader = winner.way;
   const std::int64_t wins = ++record_of(winner.way).wins;
@@ -140,7 +184,9 @@ void Race::hold_trial(const Query& query, std::int64_t leader_work) {
   };
   const Runner* challenger = nullptr;
   for (const Runner& runner : std::span{runners_}.subspan(1)) {
-    if (!runner.running || ways_.work_to_begin(runner.way) > leader_work) continue;
+    if (!runner.running || runner.way == Way::local || is_doubted(runner.way) ||
+        ways_.work_to_begin(runner.way) > leader_work)
+      continue;
     if (challenger == nullptr || priority(runner) < priority(*challenger)) challenger = &runner;
   }
   if (challenger == nullptr ||

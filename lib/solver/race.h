@@ -17,6 +17,7 @@
 
 namespace amortix::detail {
 
+/// A way may ask the races of other classes, but never this one again.
 class Race final : public Oracle {
  public:
   Race(std::shared_ptr<const Structure> structure, bool only_glpk);
@@ -28,6 +29,9 @@ class Race final : public Oracle {
   [[nodiscard]] const Lessons& lessons() const { return lessons_; }
 
   [[nodiscard]] std::string_view name() const { return ways_.only_glpk() ? "glpk" : "race"; }
+
+  /// Frees the ways' tables, which are made again when they are needed. The lessons stay.
+  void release() { ways_.release(); }
 
   /// Takes a saved leader and saved cuts, where it has none of its own.
   void adopt(const Lessons& saved);
@@ -41,6 +45,7 @@ class Race final : public Oracle {
     bool running;
     bool begun = false;
     std::int64_t work = 0;
+    bool has_claim = false;  // It has finished while it was doubted, and runs again once it no longer is.
   };
 
   /// One way's part in all problems.
@@ -59,6 +64,9 @@ class Race final : public Oracle {
 
   void line_up(const Query& query);
   const Runner* run(const Query& query, std::span<int> labels);
+  [[nodiscard]] std::ptrdiff_t count_provers() const;
+  [[nodiscard]] bool is_doubted(Way way) const;
+  bool call_reserve();
   void take_turn(Runner& runner, std::int64_t work, const Query& query, std::span<int> labels);
   void learn(const Runner& winner, const Query& query);
   void hold_trial(const Query& query, std::int64_t leader_work);

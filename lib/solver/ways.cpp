@@ -5,6 +5,7 @@
 #include "oracle/glpk.h"
 #include "tree/elimination.h"
 #include "tree/linear_bound.h"
+#include "tree/local_search.h"
 #include "tree/plain_bound.h"
 #include "tree/tree_search.h"
 
@@ -25,11 +26,14 @@ Ways::Ways(std::shared_ptr<const Structure> structure, Rows& cuts, bool only_glp
     : structure_{std::move(structure)},
       cuts_{cuts},
       only_glpk_{only_glpk},
-      weighted_{structure_->rows.any_weighted()} {}
+      weighted_{structure_->rows.any_weighted()},
+      safe_for_glpk_{!weighted_ || is_safe_for_glpk(structure_->rows)} {}
+
+bool Ways::is_doubtful(Way way) const { return is_glpk(way) && !safe_for_glpk_; }
 
 bool Ways::is_open(Way way, const Query& query) const {
   if (is_glpk(way)) return way == Way::glpk || weighted_;
-  if (only_glpk_) return false;
+  if (only_glpk_ && way != Way::simplex) return false;
   if (is_split(way)) return query.splits != nullptr;
   return structure_->class_key.empty() &&
          (way != Way::elimination || (!cannot_eliminate_ && query.excluded.empty()));
@@ -48,6 +52,7 @@ std::unique_ptr<Oracle> Ways::make(Way way, const Deadline& deadline) {
   if (way == Way::simplex || way == Way::deepening)
     return std::make_unique<TreeSearch>(structure, std::make_unique<LinearBound>(structure, cuts_),
                                         way == Way::deepening);
+  if (way == Way::local) return std::make_unique<LocalSearch>(structure);
   if (way == Way::propagation)
     return std::make_unique<TreeSearch>(structure, std::make_unique<PlainBound>(structure.layout));
   std::optional<Buckets> plan = plan_buckets(structure, kMostTableBytes, deadline);

@@ -14,7 +14,17 @@
 namespace amortix::detail {
 
 /// Saved caches hold these numbers. Until a class has a record, its ways are tried in this order.
-enum class Way : std::uint8_t { elimination, simplex, deepening, propagation, coarse, fine, glpk_cuts, glpk };
+enum class Way : std::uint8_t {
+  elimination,
+  simplex,
+  deepening,
+  propagation,
+  coarse,
+  fine,
+  glpk_cuts,
+  glpk,
+  local
+};
 
 struct WayTraits {
   std::string_view name;
@@ -24,15 +34,16 @@ struct WayTraits {
   std::int64_t work_to_begin;
 };
 
-// Propagation alone wins at once or hardly ever. GLPK wins only where a problem is too large for the others.
-inline constexpr std::array<WayTraits, 8> kWays{{{"elimination", 1, 0},
+// Propagation alone wins at once or hardly ever. GLPK begins again at each turn, so it needs long ones.
+inline constexpr std::array<WayTraits, 9> kWays{{{"elimination", 1, 0},
                                                  {"simplex", 1, 0},
                                                  {"deepening", 0.5, 0},
                                                  {"propagation", 0.125, 0},
                                                  {"coarse", 0.5, 10},
                                                  {"fine", 0.0625, 10},
-                                                 {"glpk-cuts", 0.25, 1000},
-                                                 {"glpk", 0.25, 1000}}};
+                                                 {"glpk-cuts", 0.5, 1000},
+                                                 {"glpk", 1, 1000},
+                                                 {"local", 0.25, 20}}};
 
 [[nodiscard]] constexpr const WayTraits& traits_of(Way way) {
   return kWays.at(static_cast<std::size_t>(way));
@@ -47,7 +58,7 @@ struct Lessons {
 /// Makes each way's oracle when it is first needed.
 class Ways {
  public:
-  /// `cuts` must outlive it. With `only_glpk`, the other ways decline.
+  /// `cuts` must outlive it. With `only_glpk`, the simplex is the one other way that is open.
   Ways(std::shared_ptr<const Structure> structure, Rows& cuts, bool only_glpk);
 
   /// Whether the way can take this query, as far as is known without trying.
@@ -55,6 +66,11 @@ class Ways {
 
   /// An outcome that is neither proven nor paused says that the way has given this query up.
   Outcome run(Way way, const Query& query, std::span<int> labels);
+
+  void release() { oracles_ = {}; }
+
+  /// Whether the way's proofs need the simplex's word too; see `is_safe_for_glpk`.
+  [[nodiscard]] bool is_doubtful(Way way) const;
 
   [[nodiscard]] bool only_glpk() const { return only_glpk_; }
   [[nodiscard]] std::int64_t work_to_begin(Way way) const;
@@ -67,6 +83,7 @@ class Ways {
   Rows& cuts_;
   bool only_glpk_;
   bool weighted_;
+  bool safe_for_glpk_;
   bool cannot_eliminate_ = false;
   std::array<std::unique_ptr<Oracle>, kWays.size()> oracles_;
 };

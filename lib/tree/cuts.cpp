@@ -87,7 +87,11 @@ class Rounding {
     for (const Value& value : values_of(part)) {
       if (value.share < 1 - kWholeShare) continue;
       const auto same = std::ranges::find(used, value.coefficient, &Value::coefficient);
-      same == used.end() ? used.push_back(value) : void(same->share += value.share);
+      if (same == used.end()) {
+        used.push_back(value);
+      } else {
+        same->share += value.share;
+      }
     }
     std::ranges::stable_sort(used, std::greater{}, &Value::share);
     part.reference = used.empty() ? 0 : used[0].coefficient;

@@ -43,26 +43,30 @@ void LinearBound::start(std::span<const double> losses) {
   if (known_cuts_ < cuts_.size()) simplex_.add_rows(cuts_, std::exchange(known_cuts_, cuts_.size()));
   simplex_.start(losses_ = losses);
   side_ = {};
-  value = 0;
-  slices_ = 0;
+  highest_ = -kInfinity;
   cut_rounds_ = kMostCutRounds;
   bound_before_cuts_ = -kInfinity;
 }
 
 Bound::State LinearBound::raise(const Propagation& domains, double cutoff) {
   const Simplex::Result result = simplex_.solve(domains, cutoff, kWorkPerSlice + 30 * std::ssize(excess));
-  const double before = std::exchange(value, simplex_.evaluate(domains, excess));
+  value = simplex_.evaluate(domains, excess);
   work += std::exchange(simplex_.work, 0);
-  if (simplex_.ties().size() > kLargestKernel || saved_bytes_ > kMostSavedBytes) return State::abandoned;
+  if (simplex_.ties().size() > kLargestKernel || saved_bytes_ > kMostSavedBytes) {
+    saved_ = std::vector<Saved>{};
+    saved_bytes_ = 0;
+    return State::abandoned;
+  }
   solved_ = result == Simplex::Result::optimal;
   if (value >= cutoff) {
     learn(cutoff);
     return State::open;
   }
-  slices_ = value > before ? 0 : slices_ + 1;
-  if (result == Simplex::Result::unfinished && slices_ < kMostIdleSlices * (1 + std::ssize(simplex_.ties())))
+  idle_slices_ = value > highest_ ? 0 : idle_slices_ + 1;
+  highest_ = std::max(highest_, value);
+  if (result == Simplex::Result::unfinished &&
+      idle_slices_ < kMostIdleSlices * (1 + std::ssize(simplex_.ties())))
     return State::unfinished;
-  slices_ = 0;
   learn(value);
   if (result == Simplex::Result::cut_off) simplex_.start(losses_);  // Rounding has spoilt its proof.
   const State state = prefer_largest_shares(domains);
@@ -114,7 +118,9 @@ bool LinearBound::add_cuts(const Propagation& domains) {
   return true;
 }
 
+/// Ends the work on a node, and notes what its branch has gained.
 void LinearBound::learn(double bound) {
+  highest_ = -kInfinity;
   const Side side = std::exchange(side_, {});
   if (side.variable < 0 || side.share < kFractional) return;
   const double gain = std::max(0.0, bound - side.bound) / (side.chosen ? 1 - side.share : side.share);

@@ -148,7 +148,10 @@ void PairBound::improve_preferred(const Propagation& domains) {
                                                         : edge.entry(preferred[edge.first], j)];
       }
       const int best = std::ranges::min(allowed, {}, [this](int j) { return scratch_[j]; });
-      if (scratch_[best] < scratch_[preferred[g]]) moved = (preferred[g] = best, 1);
+      if (scratch_[best] < scratch_[preferred[g]]) {
+        preferred[g] = best;
+        ++moved;
+      }
       work += 2 * std::ssize(allowed) * std::ssize(edges_of_[g]);
     }
   }

@@ -116,7 +116,11 @@ inline void Propagation::enforce(Side& side) {
     const int literal = literals[side.next].index, variable = literal / 2;
     ++work_;
     if (struck_[variable] != 0 || counts_[groups_[variable]] == 1) continue;
-    literal == chosen(variable) ? strike(variable) : choose(variable);
+    if (literal == chosen(variable)) {
+      strike(variable);
+    } else {
+      choose(variable);
+    }
   }
 }
 

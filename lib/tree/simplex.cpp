@@ -134,7 +134,8 @@ void Simplex::reduce_losses() {
   reduced_.assign(losses_.begin(), losses_.end());
   for (Active& own : active_) {
     const Range& range = ranges_[own.row];
-    if (own.multiplier * own.side < 0) range.lower == range.upper ? own.side = -own.side : own.multiplier = 0;
+    if (own.multiplier * own.side < 0 && range.lower == range.upper) own.side = -own.side;
+    if (own.multiplier * own.side < 0) own.multiplier = 0;
     for (const auto [variable, value] : rows_[own.row]) reduced_[variable] += own.multiplier * value;
     work += std::ssize(rows_[own.row]);
   }

@@ -58,6 +58,13 @@ def test_files_are_answered_and_the_merged_cache_serves_a_rerun(client, tmp_path
     )
 
 
+def test_a_diagram_passes_from_one_job_to_the_next(client, examples, tmp_path):
+    model, table = amortix.read_model(examples / "picnic.lp"), [examples / "picnic.csv"]
+    first = cluster.solve_files(model, table, [tmp_path / "first"], oracle="diagram")
+    second = cluster.solve_files(model, table, [tmp_path / "second"], cache=first.cache)
+    assert second.statistics["solver_calls"] == 0 < second.statistics["by"]["diagram"]
+
+
 def test_a_bag_of_text_skips_blank_lines_and_counts_bad_ones(client, tmp_path):
     (tmp_path / "in").write_text(f"\ufeff{LINES[0]}\r\n\r\noops\r\n{LINES[1]}\r\n\r\n")
     answers, report = cluster.solve_bag(TASK, bag.read_text(tmp_path / "in"), keep_going=True)

@@ -66,6 +66,31 @@ TEST_CASE("a class's way and its cuts are saved, and a hit comes before any race
   CHECK(second.statistics().solver_calls == 0);
 }
 
+TEST_CASE("a poor answer with masks in it does not round the bound away") {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    // Each pair needs one of its two, and the first is masked. Giving all seconds a 1 is feasible, and scores
+    // 0.
+    ModelBuilder builder{Sense::maximise};
+    std::vector<amortix::Term> load;
+    for (int i = 0; i < 40; ++i) {
+      const Variable masked =
+          builder.add_variable('m' + std::to_string(i), -1e15 * (1 + 8 * random.uniform()));
+      const Variable plain = builder.add_variable('p' + std::to_string(i));
+      builder.one_of({masked, plain});
+      load.push_back({2, plain});
+      load.push_back({1 + random.uniform(), builder.add_variable('x' + std::to_string(i), random.uniform())});
+    }
+    builder.add_row(load, {.upper = 100});
+    CountedStop stop;
+    for (int questions = 0; questions < 12; ++questions) {
+      stop.restart(questions);
+      REQUIRE(Solver{stop.options()}.solve(builder.build(), {}).bound >= 0);
+    }
+  }
+}
+
 TEST_CASE("wherever a race is stopped, it has an answer and a true bound") {
   const ThreeCapacities stream{1};
   const double optimum = Solver{{.oracle = BaseSolver::glpk}}.solve(stream.model, stream.problems[0]).score;
@@ -80,6 +105,16 @@ TEST_CASE("wherever a race is stopped, it has an answer and a true bound") {
     bounded += answer.status == Status::bounded ? 1 : 0;
   }
   CHECK((bounded > 1 && bounded < 30));
+}
+
+TEST_CASE("under GLPK, rows of small and large coefficients get their proof from the simplex") {
+  ModelBuilder builder{Sense::maximise};
+  const Variable x = builder.add_variable("x", 3), y = builder.add_variable("y", 2),
+                 z = builder.add_variable("z", 2);
+  builder.add_row({{900, x}, {1, y}, {2, z}}, {.upper = 901});
+  const auto answer = Solver{{.oracle = BaseSolver::glpk}}.solve(builder.build(), {});
+  CHECK((answer.status == Status::optimal && answer.score == 5));
+  CHECK(answer.by != By::glpk);
 }
 
 /// Every pair of entities wants a relation.

@@ -6,6 +6,7 @@
 #include "tests/support/way_trial.h"
 #include "tree/buckets.h"
 #include "tree/linear_bound.h"
+#include "tree/local_search.h"
 #include "tree/plain_bound.h"
 
 namespace amortix::detail {
@@ -36,6 +37,26 @@ TEST_CASE("each way matches brute force, with a true bound at every pause and cu
     CHECK(branched > 20);
     CHECK((cuts > 100) == (way == Way::simplex || way == Way::deepening));
   }
+}
+
+TEST_CASE("local moves give only feasible answers, and mostly the optimum of a small problem") {
+  int feasible = 0, optimal = 0;
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    const Structure structure = seed % 2 == 0 ? narrow_rows(random) : random_rows(random);
+    const auto scores =
+        random.scores(structure.layout.variables(), seed % 3 == 0 ? Style::forbidden : Style::plain);
+    const BruteForce truth{structure, scores};
+    std::vector<int> labels(structure.layout.groups());
+    const Outcome outcome = LocalSearch{structure}.maximise({.scores = scores, .work = 500'000}, labels);
+    REQUIRE(!is_proven(outcome.status));
+    feasible += truth.infeasible() ? 0 : 1;
+    if (!outcome.feasible()) continue;
+    REQUIRE((structure.allows(labels) && truth.loss(labels) < kInfinity));
+    optimal += truth.loss(labels) <= truth.losses()[0] ? 1 : 0;
+  }
+  CHECK(2 * optimal > feasible);
 }
 
 /// Each of `size` workers takes another job, under two budgets.

@@ -91,7 +91,7 @@ Structure get_structure(Decoder& in) {
 
 Lessons get_lessons(Decoder& in, const Layout& layout) {
   const auto leader = in.get<std::uint8_t>();
-  in.require(leader < kWays.size() || leader == kNoLeader);
+  in.require((leader < kWays.size() && static_cast<Way>(leader) != Way::local) || leader == kNoLeader);
   return {leader == kNoLeader ? std::nullopt : std::optional{static_cast<Way>(leader)}, get_rows(in, layout)};
 }
 
