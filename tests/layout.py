@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ORDER = "amortix model oracle diagram tree constraints reuse search solver tasks learn io".split()
+SOLVING = ["model", "oracle", "diagram", "tree", "constraints", "reuse", "search", "solver"]
+ORDER = ["amortix", *SOLVING, "tasks", "learn", "io"]
 
 
 def includes_out_of_order(root: Path) -> Iterator[str]:

@@ -31,7 +31,7 @@ Workload assignments(std::size_t count) {
 }
 
 Workload schedules(std::size_t count) {
-  constexpr int kTasks = 15, kMachines = 3, kSlots = 48, kLongest = 26, kCapacity = 5500, kLargestLoad = 2600;
+  constexpr int kTasks = 15, kMachines = 3, kSlots = 48, kLongest = 26, kCapacity = 5500, kLargestLoad = 2000;
   struct Run {
     int start;
     int length;

@@ -10,7 +10,8 @@ namespace amortix::bench {
 /// Twelve workers take a job each, under three budgets that an average assignment just keeps.
 [[nodiscard]] Workload assignments(std::size_t count);
 
-/// Fifteen tasks share three machines over the 48 half hours of a day, under that day's price of energy.
+/// Fifteen tasks crowd three equal machines over the 48 half hours of a day, under that day's price of
+/// energy.
 [[nodiscard]] Workload schedules(std::size_t count);
 
 }  // namespace amortix::bench

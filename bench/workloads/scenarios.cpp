@@ -47,7 +47,7 @@ Workload scenario(std::string_view name, std::size_t limit) {
   makers["nested-spans"] = {100, [](std::size_t count) { return enumerated_spans(Overlap::nested, count); }};
   makers["documents"] = {10, documents};
   makers["assignments"] = {1000, assignments};
-  makers["schedules"] = {800, schedules};
+  makers["schedules"] = {100, schedules};
   const auto found = makers.find(name);
   if (found == makers.end())
     throw Error{

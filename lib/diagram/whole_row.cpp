@@ -28,7 +28,7 @@ WholeRow::WholeRow(const Row& row) {
   constexpr std::int64_t kRoundingPerTerm = (1 << (kSumBits - std::numeric_limits<double>::digits)) + 1;
   const std::int64_t margin = exact ? 0 : groups * kRoundingPerTerm;
   const auto scaled = [&](double limit) {
-    constexpr double kFar = kBeyondSums / 2;
+    constexpr double kFar = static_cast<double>(kBeyondSums) / 2;
     return std::clamp(std::ldexp(limit, shift), -kFar, kFar);
   };
   lower = static_cast<std::int64_t>(std::ceil(scaled(row.lower))) - margin;

@@ -109,10 +109,10 @@ void Members::write_part(std::span<const int> chosen) {
       for (int& g : part_components_.emplace_back(component).groups) g = local(g);
     }
   }
-  for (std::size_t i = 0, touched = groups_.size(); i < touched; ++i) {
-    if (groups_[i] >= instance_.decisions) list_defining_rows();
-    for (auto [next, end] = defining_rows_.equal_range(groups_[i]); next != end; ++next)
-      write_row(next->second);
+  const std::vector<int> touched = groups_;  // Writing a row can add to `groups_`.
+  for (const int group : touched) {
+    if (group >= instance_.decisions) list_defining_rows();
+    for (auto [next, end] = defining_rows_.equal_range(group); next != end; ++next) write_row(next->second);
   }
   part_.decisions = part_.layout.groups();
   part_.plan = {.user_components = !part_components_.empty()};

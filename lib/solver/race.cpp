@@ -64,8 +64,8 @@ void Race::line_up(const Query& query) {
     if (const auto way = static_cast<Way>(w); ways_.is_open(way, query))
       runners_.push_back({way, !ways_.only_glpk() || way != Way::simplex});
   }
-  std::ranges::stable_partition(runners_,
-                                [this](const Runner& runner) { return runner.way == lessons_.leader; });
+  std::stable_partition(runners_.begin(), runners_.end(),
+                        [this](const Runner& runner) { return runner.way == lessons_.leader; });
 }
 
 double Race::share_of(Way way) {

@@ -68,9 +68,11 @@ class LinearBound final : public Bound {
   Side side_;
   double decided_share_ = 0;
   bool solved_ = false;  // The simplex has a solution for the present node.
-  double highest_ =
-      0;  // The present node has had this bound, and then so many calls of the simplex without more.
+
+  // The present node has had this bound, and then so many calls of the simplex without more.
+  double highest_ = 0;
   int idle_slices_ = 0;
+
   int cut_rounds_ = 0;  // The present problem may have this many more.
   double bound_before_cuts_ = 0;
   std::vector<double> shares_;

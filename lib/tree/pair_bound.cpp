@@ -207,7 +207,7 @@ double PairBound::joint_loss(Labels labels) {
 }
 
 std::size_t PairBound::bytes() const {
-  return Bound::bytes() + edges_of_.bytes() + (sizeof(Edge) + sizeof(Edge*)) * edges_.size() +
+  return Bound::bytes() + edges_of_.bytes() + (sizeof(Edge) + sizeof(void*)) * edges_.size() +
          sizeof(double) * ((1 + saved_.size()) * messages_.size() + 2 * scratch_.size() + stakes_.size());
 }
 

@@ -97,7 +97,9 @@ void Simplex::start(std::span<const double> losses) {
 
 void Simplex::clear_basis() {
   for (const Tie& tie : ties_) {
-    if (tie.variable != kSlack) tie_counts_[groups_[tie.variable]] = is_tie_[tie.variable] = 0;
+    if (tie.variable == kSlack) continue;
+    tie_counts_[groups_[tie.variable]] = 0;
+    is_tie_[tie.variable] = 0;
   }
   for (const Active& own : active_) positions_[own.row] = -1;
   ties_.clear();

@@ -81,7 +81,8 @@ TEST_CASE("whole coefficients hold exactly and fractions nearly, at every scale"
   for (const auto& [row, most_ones] : examples) {
     for (const int exponent : {-900, -60, -1, 0, 10, 30}) {
       CAPTURE(exponent);
-      CAPTURE(row.limits.upper);
+      const double upper = row.limits.upper;
+      CAPTURE(upper);
       for (Solver& solver : every_solver()) {
         const auto answer = solver.solve(model_of({row}, exponent), {});
         CHECK(answer.status == (most_ones < 0 ? Status::infeasible : Status::optimal));

@@ -1,9 +1,10 @@
 import itertools
 import pickle
 
-import amortix
 import numpy as np
 import pytest
+
+import amortix
 
 WEIGHTS = np.array([3, 5, 7, 4, 6, 2, 8, 5, 3, 6, 4, 7])
 FEASIBLE = np.array([x for x in itertools.product([0, 1], repeat=len(WEIGHTS)) if WEIGHTS @ x <= 25])

@@ -85,8 +85,7 @@ TEST_CASE("problems that come one at a time compile their class too, and get a b
   CHECK(single.statistics().solver_calls < 250);
 }
 
-TEST_CASE(
-    "a class that is too large costs milliseconds and a small share of its work, or is an error if a diagram is required") {
+TEST_CASE("a class that is too large costs little, or is an error if a diagram is required") {
   const Knapsacks knapsacks{40, 20'000, 150};
   Solver solver;
   knapsacks.solve(solver);
@@ -218,6 +217,7 @@ TEST_CASE("a batch in lanes matches brute force under scores of every style") {
     const ModelCase own{random, 10};
     std::vector<Model::Problem> problems(random.between(1, 30));
     std::vector<BruteForce> truths;
+    truths.reserve(problems.size());
     for (Model::Problem& problem : problems) truths.push_back(own.draw(random, random.style(), problem));
     Solver solver{{.split = Split::whole}};
     std::vector<Model::Answer> answers;
