@@ -18,6 +18,7 @@ Model model_of(const std::vector<WrittenRow>& rows, int exponent) {
     builder.add_variable('x' + std::to_string(j), 1e10);
   for (const auto& [coefficients, limits] : rows) {
     std::vector<amortix::Term> terms;
+    terms.reserve(coefficients.size());
     for (int j = 0; j < std::ssize(coefficients); ++j)
       terms.push_back({std::ldexp(coefficients[j], exponent), {j}});
     builder.add_row(terms, {std::ldexp(limits.lower, exponent), std::ldexp(limits.upper, exponent)});
@@ -40,6 +41,7 @@ TEST_CASE("scaling a row of small whole numbers by a power of two changes no ans
     }
     std::vector<std::vector<double>> groups;
     const std::vector<double> gains = random.scores(count, random.style());
+    groups.reserve(gains.size());
     for (const double gain : gains) groups.push_back({0, gain});
     const BruteForce truth{groups, [&](std::span<const int> values) {
                              return std::ranges::all_of(rows, [&](const WrittenRow& row) {
