@@ -20,7 +20,7 @@ enum class Split {
 /// What solves a component when its cache cannot.
 enum class BaseSolver {
   automatic,  ///< A race of exact searches, until compiling the component's class into a diagram pays.
-  glpk,       ///< Always GLPK.
+  glpk,       ///< GLPK, and amortix's own search only where GLPK fails or cannot be trusted.
   diagram,    ///< Always a diagram. One that outgrows `Options::cache_memory` is an error.
 };
 
