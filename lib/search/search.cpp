@@ -110,7 +110,9 @@ void Search::run_engine_stages(bool argmax_separated) {
     decompose({components, effort_for(instance, split), argmax_separated && components.empty()});
   };
   const Split split = split_for(plan, options_);
+  if (plan.one_class && split == Split::coarse && leaves_choice(options_)) query_.work = kMostWorkOfBlocks;
   if (split != Split::whole) attempt(split);
+  query_.work = kEndless;
   if (split == Split::fine && plan.then_coarse && is_open()) attempt(Split::coarse);
   best_.gap_allowed |= query_.accept_unproven && split != Split::whole;
   if (split == Split::fine && options_.split == Split::automatic) solve_conflicts_apart();

@@ -23,10 +23,9 @@ namespace amortix::detail {
   return plan.costly_components ? Split::coarse : Split::whole;
 }
 
-/// Whether a model goes to its class before the engine has tried. Its blocks then take part in the race.
-[[nodiscard]] inline bool starts_whole(const Plan& plan, const Options& options) {
-  return split_for(plan, options) == Split::whole || (leaves_choice(options) && plan.split == Split::coarse);
-}
+/// A model's blocks get this much work, their oracles' included, before they have to race with the other
+/// ways.
+inline constexpr std::int64_t kMostWorkOfBlocks = 30'000'000;
 
 /// Whether `coarse` has components that are worth a place in a race.
 [[nodiscard]] inline bool has_coarse_split(const Plan& plan) {

@@ -102,7 +102,7 @@ bool Classes::has_news_for(KnownModel& model, const Layout& layout) const {
 
 Oracle* Classes::model_oracle(const Instance& instance, const Deadline& deadline) {
   KnownModel& model = known(instance);
-  const bool goes_whole = starts_whole(instance.plan, options_);
+  const bool goes_whole = split_for(instance.plan, options_) == Split::whole;
   if (model.member == nullptr) {
     const std::int64_t work = kWorkPerClassifiedVariable * instance.layout.variables();
     if (!has_news_for(model, instance.layout) && !goes_whole && model.engine_lead >= 0 &&

@@ -89,8 +89,7 @@ def test_shuffled_and_renamed_blocks_are_still_one_class(amortix, shared, tmp_pa
 
     shown = amortix("inspect", "--model", "mixed.lp").stdout
     assert shown.startswith("split: coarse\ncomponents: 4\nclasses: 1\ncoupling rows: 4\n")
-    statistics = amortix.statistics("solve", "--model", "mixed.lp", "-", "--split", "coarse", stdin=table)
-    assert len(statistics["caches"]) == 1
+    assert len(amortix.statistics("solve", "--model", "mixed.lp", "-", stdin=table)["caches"]) == 1
     scores = [json.loads(line)["score"] for line in (tmp_path / "answers.jsonl").read_text().splitlines()]
     assert scores == [
         float(line.split()[1]) for line in stream.with_suffix(".optima.tsv").read_text().splitlines()[:30]
