@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory_resource>
 
 #include "model/deadline.h"
+#include "oracle/oracle.h"
 
 namespace amortix::detail {
 
@@ -14,8 +14,6 @@ namespace amortix::detail {
 /// Whoever passes a limit gets `Exhausted`, and unwinding frees all that the attempt held.
 class Budget final : public std::pmr::memory_resource {
  public:
-  static constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
-
   enum class Limit { work, memory, time };
   struct Exhausted {
     Limit limit;
@@ -29,7 +27,7 @@ class Budget final : public std::pmr::memory_resource {
         seconds_kept_{deadline.seconds_left() == kInfinity ? 0 : (1 - time_share) * deadline.seconds_left()} {
   }
 
-  /// Work is counted as in `Outcome::work`.
+  /// Work is counted as in `Outcome::work`, and its limit may be `kEndless`.
   void spend(std::int64_t work) {
     work_ += work;
     if (work_ > next_look_) [[unlikely]]

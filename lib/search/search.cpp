@@ -132,8 +132,6 @@ void Search::search_endlessly() {
 
 /// One turn of the engine in the race of the whole problem's class.
 Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels) {
-  if (split == Split::coarse && !has_coarse_split(instance_->plan)) return {Status::unknown, By::dual};
-  ran_split_ = true;
   Query query = query_;
   query.incumbent = turn.incumbent;
   query.work = turn.work;
@@ -227,14 +225,17 @@ void Search::solve_conflicts_apart() {
 }
 
 void Search::solve_whole(Oracle& oracle) {
-  const SplitRunner splits = [this](Split split, const Query& turn, std::span<int> labels) {
+  bool ran_split = false;
+  const SplitRunner splits = [&](Split split, const Query& turn, std::span<int> labels) {
+    if (split == Split::coarse && !has_coarse_split(instance_->plan))
+      return Outcome{Status::unknown, By::dual};
+    ran_split = true;
     return run_split(split, turn, labels);
   };
   Query query = query_;
   query.splits = leaves_choice(options_) && options_.epsilon == 0 ? &splits : nullptr;
-  ran_split_ = false;
   Outcome outcome = oracle.maximise(query, found_);
-  by_whole_diagram_ = outcome.by == By::diagram && is_proven(outcome.status) && !ran_split_;
+  by_whole_diagram_ = outcome.by == By::diagram && is_proven(outcome.status) && !ran_split;
   if (outcome.status == Status::optimal || (outcome.by == By::cache && outcome.feasible()))
     outcome.bound = outcome.gap - loss_of(instance_->layout, query_.scores, argmax_, found_);
   improve(outcome);

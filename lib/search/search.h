@@ -104,7 +104,6 @@ class Search {
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;
   bool changed_ = false;
-  bool ran_split_ = false;
   bool by_whole_diagram_ = false;  // One diagram proved its answer, without the engine and its tolerance.
   std::int64_t engine_work_ = 0;
   Query query_;  // Its incumbent is `labels_`, once those are feasible.

@@ -55,8 +55,7 @@ void CompilingOracle::compile_if_due(const Deadline& deadline) {
   if (setting_.shared != nullptr && !tiny_) adopt(setting_.shared->find(*structure_, offers_seen_));
   if (oracle_ || too_slow_) return;
   const bool at_once = when_ == When::always || tiny_;
-  const std::int64_t work =
-      at_once ? Budget::kUnlimited : demand_.allowance(setting_.forecast, small_) - compile_work_;
+  const std::int64_t work = at_once ? kEndless : demand_.allowance(setting_.forecast, small_) - compile_work_;
   lacks_memory_ = work >= least_budget_ && setting_.free_memory() <= 2 * outgrown_bytes_;
   if (work >= least_budget_ && !lacks_memory_) attempt(work, deadline, at_once ? 1 : kShareOfTimeLimit);
   if (!oracle_ && when_ == When::always && !deadline.passed()) refuse();
@@ -73,8 +72,7 @@ void CompilingOracle::attempt(std::int64_t work, const Deadline& deadline, doubl
     return;
   }
   auto diagram = std::make_shared<const Diagram>(std::move(*result.diagram));
-  too_slow_ = work < Budget::kUnlimited &&
-              DiagramOracle{*structure_, *diagram}.work() * demand_.queries > demand_.work;
+  too_slow_ = work < kEndless && DiagramOracle{*structure_, *diagram}.work() * demand_.queries > demand_.work;
   if (too_slow_) return;
   adopt(setting_.shared != nullptr && !tiny_ ? setting_.shared->offer(structure_, diagram) : diagram);
 }

@@ -41,7 +41,7 @@ void add_lone_groups(const Instance& instance, Subproblems& components, std::vec
 class DiagramTable {
  public:
   explicit DiagramTable(const Options& options)
-      : work_left_{options.oracle == BaseSolver::diagram ? Budget::kUnlimited : kMostWork},
+      : work_left_{options.oracle == BaseSolver::diagram ? kEndless : kMostWork},
         bytes_{options.cache_memory.value_or(kDefaultCacheMemory)} {}
 
   void add(const std::string& name, const Canonical& ordered) {

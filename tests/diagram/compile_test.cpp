@@ -63,7 +63,7 @@ TEST_CASE("a builder gives those paths in any order, however often it pauses") {
     CAPTURE(seed);
     Random random{seed};
     const Structure structure = random_rows(random);
-    Budget budget{Budget::kUnlimited, 1U << 28U};
+    Budget budget{kEndless, 1U << 28U};
     DiagramBuilder builder{structure, random.permutation(structure.layout.groups()), budget};
     while (!builder.done()) builder.advance(random.between(1, 300));
     require_feasible_set(std::move(builder).finish(), structure);
@@ -134,7 +134,7 @@ TEST_CASE("an attempt stops at each of its limits") {
   CHECK(compile(structure, {}, little_work).limit == Budget::Limit::work);
   CHECK(little_work.work() < 1'010'000);
 
-  Budget little_memory{Budget::kUnlimited, 1U << 20U};
+  Budget little_memory{kEndless, 1U << 20U};
   const Compilation outgrown = compile(structure, {}, little_memory);
   CHECK(outgrown.limit == Budget::Limit::memory);
   CHECK(outgrown.nodes > 1000);
@@ -143,7 +143,7 @@ TEST_CASE("an attempt stops at each of its limits") {
 
   const std::function<bool()> stop = [] { return true; };
   const Deadline deadline{kInfinity, &stop};
-  Budget no_time{Budget::kUnlimited, 1U << 30U, deadline};
+  Budget no_time{kEndless, 1U << 30U, deadline};
   CHECK(compile(structure, {}, no_time).limit == Budget::Limit::time);
 }
 

@@ -8,7 +8,7 @@
 namespace amortix::test {
 
 inline std::shared_ptr<const detail::Diagram> diagram_of(const detail::Structure& structure) {
-  detail::Budget budget{detail::Budget::kUnlimited, 1U << 28U};
+  detail::Budget budget{detail::kEndless, 1U << 28U};
   return std::make_shared<const detail::Diagram>(compile(structure, {}, budget).diagram.value());
 }
 
