@@ -125,7 +125,7 @@ void add_learn(CLI::App& app) {
     inputs.push_back(request->schema);
     cli::refuse_clashes(inputs, {request->json, request->html});
     const detail::CorpusExamples corpus =
-        detail::read_examples(detail::read_task(request->schema), request->corpora);
+        detail::read_examples(detail::read_built_in_task(request->schema), request->corpora);
     ReportFiles files{*request};
     cli::Progress progress;
     const auto courses = learn(corpus, request->options, request->seconds,
@@ -141,9 +141,10 @@ void add_learn(CLI::App& app) {
 CLI::App& add_command(CLI::App& app, const std::string& name, const char* purpose, Request& request) {
   CLI::App& command = *app.add_subcommand(name, purpose);
   command
-      .add_option("streams", request.streams,
-                  "The stem of STEM.schema.json and STEM.jsonl, or of STEM.lp|.mps and STEM.csv; none: a "
-                  "generated stream")
+      .add_option(
+          "streams", request.streams,
+          "The stem of STEM.schema.json|.rules and STEM.jsonl, or of STEM.lp|.mps and STEM.csv; none: a "
+          "generated stream")
       ->type_name("STEM");
   cli::add_count(command, "--limit", request.limit, "Use the first N problems")
       ->check(CLI::Range{1, 100'000'000, ""});

@@ -20,8 +20,8 @@ library_deps = [
 # templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
 folders = {
   'model': [
-    'argmax', 'canonical', 'checker', 'explain', 'instance', 'linear_program', 'names', 'preset',
-    'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table', 'span_index', 'structure',
+    'argmax', 'canonical', 'checker', 'explain', 'instance', 'json_strings', 'linear_program', 'names',
+    'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table', 'span_index', 'structure', 'value',
   ],
   'oracle': ['chain', 'glpk', 'needy_chain', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user'],
   'diagram': [
@@ -42,9 +42,13 @@ folders = {
     'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'members', 'race', 'solver', 'statistics',
     'stream', 'ways', 'worker', 'worker_pool',
   ],
+  'rules': [
+    'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner', 'program',
+    'selections', 'soft_rules', 'source', 'table',
+  ],
   'tasks': [
-    'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'semantic_roles',
-    'sequence',
+    'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'rules',
+    'semantic_roles', 'sequence',
   ],
   'learn': [
     'evaluation', 'example', 'features', 'inference', 'labeller', 'perceptron', 'svm', 'train', 'weights',
@@ -52,7 +56,8 @@ folders = {
   'io': ['problem_reader', 'streams'],
   'io/text': ['cells', 'input', 'line_reader', 'output'],
   'io/json': [
-    'answer_writer', 'parser', 'problem_lines', 'report_writer', 'schema_reader', 'schema_writer', 'writer',
+    'answer_writer', 'parser', 'problem_lines', 'report_writer', 'rules_lines', 'schema_reader',
+    'schema_writer', 'writer',
   ],
   'io/models': [
     'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser', 'objective_table',

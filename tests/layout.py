@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOLVING = ["model", "oracle", "diagram", "tree", "constraints", "reuse", "search", "solver"]
-ORDER = ["amortix", *SOLVING, "tasks", "learn", "io"]
+ORDER = ["amortix", *SOLVING, "rules", "tasks", "learn", "io"]
 
 
 def includes_out_of_order(root: Path) -> Iterator[str]:

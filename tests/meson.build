@@ -42,6 +42,7 @@ library_tests = executable(
     'reuse/cache_test.cpp',
     'reuse/conditions_test.cpp',
     'reuse/nnls_test.cpp',
+    'rules/hard_rules_test.cpp',
     'search/blocks_test.cpp',
     'search/engine_test.cpp',
     'search/line_search_test.cpp',
@@ -63,7 +64,7 @@ library_tests = executable(
   ],
   link_with: support,
   dependencies: [test_dep, plain_glpk_dep, eigen_dep, hwy_dep],
-  override_options: [quick_to_compile, 'unity_size=18'], # Two units keep two cores busy.
+  override_options: [quick_to_compile, 'unity_size=20'], # Two units keep two cores busy.
   build_by_default: false,
 )
 

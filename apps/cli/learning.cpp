@@ -58,7 +58,7 @@ void train(const TrainRequest& request) {
   refuse_clashes(inputs, {request.output, request.statistics});
   expect_replaceable(request.output);
   const detail::CorpusExamples corpus =
-      detail::read_examples(detail::read_task(request.schema), request.corpora);
+      detail::read_examples(detail::read_built_in_task(request.schema), request.corpora);
   std::optional<detail::Output> statistics;
   if (!request.statistics.empty()) statistics.emplace(request.statistics);
 
@@ -107,7 +107,7 @@ void predict(const PredictRequest& request) {
 
 void evaluate(const EvaluateRequest& request) {
   refuse_clashes({request.schema, request.gold, request.predicted}, {"-"});
-  const detail::AnyTask task = detail::read_task(request.schema);
+  const detail::BuiltInTask task = detail::read_built_in_task(request.schema);
   const auto gold = detail::read_corpus(task, request.gold, detail::Gold::needed, request.column);
   const auto predicted = detail::read_corpus(task, request.predicted, detail::Gold::needed, request.column);
   const detail::Evaluation evaluation =

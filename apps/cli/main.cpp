@@ -30,8 +30,10 @@ void add_source(CLI::App& command, Source& source) {
       .add_option("problems", source.stream,
                   "JSON Lines for a schema, or a table of objectives for a model; - is standard input")
       ->type_name("FILE");
-  command.add_option("--schema", source.schema, "The task, its labels and its constraints")
+  command
+      .add_option("--schema", source.schema, "The task: a .rules file, or the JSON schema of a built-in task")
       ->type_name("FILE");
+  command.add_option("--rules", source.rules, "Rules to add to a built-in task")->type_name("FILE");
   command
       .add_option("--model", source.model,
                   "A 0-1 program as LP or MPS; without a table, its own objective is used")

@@ -5,10 +5,10 @@
 #include <functional>
 
 #include "apps/cli/paths.h"
-#include "io/json/strings.h"
 #include "io/models/lp_writer.h"
 #include "io/streams.h"
 #include "io/text/output.h"
+#include "model/json_strings.h"
 #include "solver/inspect.h"
 #include "solver/worker_pool.h"
 
@@ -18,12 +18,13 @@ namespace {
 void write_about(const OneProblemRequest& request,
                  const std::function<std::string(const detail::Instance&)>& text_of) {
   const Source& source = request.source;
-  refuse_clashes({source.schema, source.model, source.stream, request.cache}, {request.output});
+  refuse_clashes({source.schema, source.rules, source.model, source.stream, request.cache}, {request.output});
   const auto task = open_task(source);
   std::int64_t count = 0;
   const auto write_if_wanted = [&](std::string_view id, const detail::Instance& instance) {
     ++count;
-    const bool wanted = request.id ? detail::plain_text(id) == *request.id : count == request.number;
+    const bool wanted =
+        request.id ? detail::unquoted(id).value_or(std::string{id}) == *request.id : count == request.number;
     if (wanted) detail::Output{request.output}.write(text_of(instance));
     return wanted;
   };

@@ -13,6 +13,7 @@ namespace amortix::cli {
 
 struct Source {
   std::string schema;
+  std::string rules;  ///< They are added to the schema's task.
   std::string model;
   std::string stream;  ///< Without one, a model's own objective is the one problem.
   std::vector<std::string> linking_rows;
@@ -23,8 +24,11 @@ inline std::shared_ptr<const detail::Preset> open_task(const Source& source) {
   if (source.model.empty()) {
     if (!source.linking_rows.empty()) throw Error{"--link names rows of a --model"};
     if (source.stream.empty()) throw Error{"--schema needs a stream of problems; - is standard input"};
-    return detail::preset_of(detail::read_task(source.schema));
+    if (source.rules.empty()) return detail::preset_of(detail::read_task(source.schema));
+    return detail::preset_of(
+        detail::with_rules_file(detail::read_built_in_task(source.schema), source.rules));
   }
+  if (!source.rules.empty()) throw Error{"--rules adds to the built-in task of a --schema"};
   const Model model = read_model(source.model);
   return detail::Access::preset(source.linking_rows.empty() ? model
                                                             : model.with_linking_rows(source.linking_rows));

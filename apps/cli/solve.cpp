@@ -156,7 +156,7 @@ void solve(const SolveRequest& request) {
   if (request.stream.best && request.options.epsilon > 0)
     throw Error{"--best is exact, so it cannot be combined with --epsilon"};
   const Source& source = request.source;
-  refuse_clashes({source.schema, source.model, source.stream},
+  refuse_clashes({source.schema, source.rules, source.model, source.stream},
                  {request.cache, request.output, request.statistics});
   const auto task = open_task(source);
   std::optional<detail::LineReader> lines;

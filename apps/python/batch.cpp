@@ -12,18 +12,6 @@ namespace {
 
 constexpr std::int32_t kPadding = -1;
 
-/// Calls `visit(first, count)` for each run of consecutive numbers in an ascending list.
-template <class Visit>
-void each_run(std::span<const int> places, const Visit& visit) {
-  for (int count = 0; !places.empty(); places = places.subspan(count)) {
-    count = static_cast<int>(places.size());
-    if (places.back() - places[0] >= count) {
-      for (count = 1; places[count] == places[0] + count;) ++count;
-    }
-    visit(places[0], count);
-  }
-}
-
 /// The number of pairs before the whole blocks of padding at the end, which are quick to tell.
 int without_padding(const std::int32_t* pairs, int count) {
   constexpr int kBlock = 16;
@@ -40,12 +28,9 @@ int without_padding(const std::int32_t* pairs, int count) {
 class Results {
  public:
   explicit Results(const py::dict& arrays)
-      : status_{arrays, "status"},
-        by_{arrays, "by"},
-        score_{arrays, "score"},
-        bound_{arrays, "bound"},
-        labels_{arrays, "labels"},
-        relations_{arrays, "relations"} {}
+      : status_{arrays, "status"}, by_{arrays, "by"}, score_{arrays, "score"}, bound_{arrays, "bound"} {
+    for (const py::handle own : arrays["labels"]) labels_.emplace_back(own);
+  }
 
   template <class Task>
   void write(const Task& task, std::size_t row, const Places& places,
@@ -67,32 +52,44 @@ class Results {
 
   void write_labels(const EntityRelation& task, std::size_t row, const Places& places,
                     const EntityRelation::Answer& answer) const {
-    scatter(answer.entities, places.items, labels_, row);
-    if (!task.schema().multi_label) return scatter(answer.relations, places.pairs, relations_, row);
+    scatter(answer.entities, places.items, labels_[0], row);
+    if (!task.schema().multi_label) return scatter(answer.relations, places.pairs, labels_[1], row);
     for (std::size_t p = 0; p < answer.relation_sets.size(); ++p) {
       for (const int relation : answer.relation_sets[p])
-        relations_.of<bool>(row)[places.pairs[p] * task.schema().relation_labels.size() + relation] = true;
+        labels_[1].of<bool>(row)[places.pairs[p] * task.schema().relation_labels.size() + relation] = true;
     }
   }
 
   void write_labels(const SemanticRoles& /*task*/, std::size_t row, const Places& places,
                     const SemanticRoles::Answer& answer) const {
-    scatter(answer.roles, places.items, labels_, row);
+    scatter(answer.roles, places.items, labels_[0], row);
   }
 
   void write_labels(const Sequence& /*task*/, std::size_t row, const Places& /*places*/,
                     const Sequence::Answer& answer) const {
     static_assert(Sequence::kSkipped == kPadding);
-    auto* out = labels_.of<std::int32_t>(row);
-    std::fill(std::ranges::copy(answer.tags, out).out, out + labels_.part(), kPadding);
+    auto* out = labels_[0].of<std::int32_t>(row);
+    std::fill(std::ranges::copy(answer.tags, out).out, out + labels_[0].part(), kPadding);
+  }
+
+  void write_labels(const Rules& task, std::size_t row, const Places& places,
+                    const Rules::Answer& answer) const {
+    for (std::size_t p = 0; p < labels_.size(); ++p) {
+      const detail::ItemKind& kind = detail::Access::preset(task)->kinds[p];
+      const auto own = answer.feasible() ? std::span{answer.labels[p]} : std::span<const int>{};
+      if (!kind.multi_label) scatter(own, places.tuples[p], labels_[p], row);
+      for (std::size_t i = 0, width = kind.width(); kind.multi_label && i < own.size(); ++i)
+        labels_[p].of<bool>(row)[places.tuples[p][i / width] * width + i % width] = own[i] != 0;
+    }
   }
 
   void write_labels(const Model& /*model*/, std::size_t row, const Places& /*places*/,
                     const Model::Answer& answer) const {
-    for (const Variable variable : answer.ones) labels_.of<bool>(row)[variable.index] = true;
+    for (const Variable variable : answer.ones) labels_[0].of<bool>(row)[variable.index] = true;
   }
 
-  Array status_, by_, score_, bound_, labels_, relations_;
+  Array status_, by_, score_, bound_;
+  std::vector<Array> labels_;  // It has an array for each kind of item.
 };
 
 /// Solves the problems from `next` to `end` of a batch.
@@ -156,12 +153,6 @@ void solve_all(const Task& task, const Batch& batch, const Results& results, int
 
 }  // namespace
 
-Array::Array(const py::dict& arrays, const char* key) {
-  if (!arrays.contains(key) || arrays[key].is_none()) return;
-  info_ = arrays[key].cast<py::buffer>().request();
-  part_ = info_.shape.at(0) == 0 ? 0 : info_.size / info_.shape[0];
-}
-
 Batch::Batch(const py::dict& arrays)
     : scores_{arrays, "scores"},
       lengths_{arrays, "lengths"},
@@ -169,7 +160,10 @@ Batch::Batch(const py::dict& arrays)
       spans_{arrays, "spans"},
       pair_scores_{arrays, "relation_scores"},
       pairs_{arrays, "pairs"},
-      pair_mask_{arrays, "pair_mask"} {}
+      pair_mask_{arrays, "pair_mask"} {
+  if (!arrays.contains("predicates")) return;
+  for (const py::handle own : arrays["predicates"]) predicates_.emplace_back(own.cast<py::dict>());
+}
 
 int Batch::length(std::size_t index) const {
   return lengths_ ? std::clamp(*lengths_.of<const std::int32_t>(index), 0, scores_.size(1)) : scores_.size(1);
@@ -240,6 +234,12 @@ void Batch::read(std::size_t index, Places& /*places*/, Sequence::Problem& probl
     if (last < end) problem.skip_token();
     first = last + 1;
   }
+}
+
+void Batch::read(std::size_t index, Places& places, Rules::Problem& problem) const {
+  places.tuples.resize(predicates_.size());
+  for (std::size_t p = 0; p < predicates_.size(); ++p)
+    predicates_[p].read(index, p, places.tuples[p], detail::Access::data(problem).write());
 }
 
 void Batch::read(std::size_t index, Places& /*places*/, Model::Problem& problem) const {

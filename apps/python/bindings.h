@@ -19,7 +19,7 @@ namespace py = pybind11;
 
 /// Not a `std::variant` itself, which pybind11 would unwrap.
 struct Task {
-  std::variant<EntityRelation, SemanticRoles, Sequence, Model> value;
+  std::variant<EntityRelation, SemanticRoles, Sequence, Rules, Model> value;
 };
 
 /// Runs a call of Python's that waits for the GIL. Once the interpreter has ended, Python stops the thread

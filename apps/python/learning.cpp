@@ -1,5 +1,6 @@
 #include "apps/python/batch.h"
 #include "io/store/stored.h"
+#include "io/streams.h"
 
 namespace amortix::python {
 namespace {
@@ -12,7 +13,8 @@ Features features_of(const NamedFeatures& named) {
   return features;
 }
 
-/// A pair has a list of labels, also where it must have one.
+/// A pair has a list of labels, also where it must have one. A rules task has a list for each predicate
+/// there.
 struct Gold {
   std::vector<int> labels;
   std::vector<std::vector<int>> relations;
@@ -25,6 +27,7 @@ struct Gold {
   }
   [[nodiscard]] SemanticRoles::Answer of(const SemanticRoles& /*task*/) const { return {{}, labels}; }
   [[nodiscard]] Sequence::Answer of(const Sequence& /*task*/) const { return {{}, labels}; }
+  [[nodiscard]] Rules::Answer of(const Rules& /*task*/) const { return {{}, relations}; }
   [[nodiscard]] Model::Answer of(const Model& /*model*/) const {
     Model::Answer answer;
     for (int j = 0; j < std::ssize(labels); ++j) {
@@ -44,7 +47,14 @@ std::vector<std::string> add_example(Examples& examples, const Task& task, const
       [&]<class Own>(const Own& own) {
         typename Own::Problem problem;
         Places places;
-        Batch{arrays}.read(0, places, problem);
+        if (arrays.contains("line")) {
+          detail::ProblemFile file{detail::Access::preset(own), "example",
+                                   arrays["line"].cast<std::string_view>()};
+          file.next();
+          detail::Access::data(problem) = std::move(file.record.problem);
+        } else {
+          Batch{arrays}.read(0, places, problem);
+        }
         return examples.add(own, std::move(problem), features, gold.of(own));
       },
       task.value);
@@ -85,10 +95,8 @@ void bind_learning(py::module_& module) {
         return detail::decode_weights(input);
       }))
       .def("encode", [](const Weights& self) { return py::bytes{detail::encode_weights(self)}; })
-      .def("scores",
-           [](const Weights& self, const NamedFeatures& named, bool pair) {
-             return pair ? self.relation_scores(features_of(named)) : self.scores(features_of(named));
-           })
+      .def("scores", [](const Weights& self, const NamedFeatures& named,
+                        int list) { return self.scores(list, features_of(named)); })
       .def("transitions", &Weights::transitions)
       .def("schema", &Weights::schema)
       .def("save", [](const Weights& self, const std::string& path) { self.save(path); });

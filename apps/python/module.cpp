@@ -7,6 +7,7 @@
 #include "io/streams.h"
 #include "io/text/output.h"
 #include "search/ranking.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix::python {
 namespace {
@@ -53,6 +54,32 @@ std::string schema_of(const Task& task) {
 }
 
 std::string warning_of(const Task& task) { return detail::preset_of(task.value)->warning; }
+
+Task with_rules(const Task& task, const std::string& text) {
+  const auto add = [&](const auto& own) -> Task {
+    if constexpr (requires { own.with_rules(text); }) return {own.with_rules(text)};
+    throw Error{"rules can only be added to a built-in task"};
+  };
+  return std::visit(add, task.value);
+}
+
+/// The name, kind, arguments, labels and symmetry of each predicate that a rules task's problems list.
+py::list predicates_of(const Task& task) {
+  const auto& program = static_cast<const detail::RulesPreset&>(*detail::preset_of(task.value)).program;
+  py::list predicates;
+  for (const detail::rules::Predicate& own : program.predicates) {
+    if (own.fixed) continue;
+    py::list labels;
+    for (int label = 0; label < own.labels.rows(); ++label) {
+      const py::str name{own.label_names[label]};
+      const bool is_string = program.symbols.plain(*own.labels[label]).is_string;
+      labels.append(is_string ? py::object{name} : py::module_::import("json").attr("loads")(name));
+    }
+    predicates.append(py::make_tuple(own.name, detail::rules::kKindWords.at(static_cast<int>(own.kind)),
+                                     own.arguments, labels, own.symmetric));
+  }
+  return predicates;
+}
 
 /// Enumerations come as their numbers.
 Options options_of(int split, int oracle, const std::optional<std::vector<int>>& reuse, double epsilon,
@@ -154,6 +181,12 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Task>(module, "Task").def("schema", schema_of).def("warning", warning_of);
   module.def("parse_task", [](const std::string& text) { return task_of(detail::parse_task("", text)); });
   module.def("read_task", [](const std::string& path) { return task_of(detail::read_task(path)); });
+  module.def("parse_rules", [](const std::string& text) { return Task{Rules{text}}; });
+  module.def("takes_probabilities", [](const Task& task) {
+    return detail::preset_of(task.value)->score_kind == ScoreKind::probabilities;
+  });
+  module.def("with_rules", with_rules);
+  module.def("predicates", predicates_of);
   bind_solver(module);
   bind_models(module);
   bind_learning(module);

@@ -10,7 +10,8 @@ FlatStream::FlatStream(const Workload& workload) {
   std::unordered_map<detail::Structure, std::size_t, detail::Structure::Hash> classes;
   for (std::size_t i = 0; i < workload.problems; ++i) {
     const detail::Instance& instance = workload.instance(i);
-    const auto [item, is_new] = classes.try_emplace(*detail::whole_structure(instance), classes.size());
+    const auto [item, is_new] = classes.try_emplace(
+        *detail::whole_structure(instance, detail::kNoDeadline, detail::Listing::all), classes.size());
     if (is_new) {
       structures.push_back(item->first);
       programs.emplace_back(item->first);

@@ -14,7 +14,7 @@ namespace amortix::bench {
 namespace {
 
 std::string stem_of(std::string path) {
-  for (const std::string_view ending : {".gz", ".schema.json", ".jsonl", ".csv", ".lp", ".mps"}) {
+  for (const std::string_view ending : {".gz", ".schema.json", ".rules", ".jsonl", ".csv", ".lp", ".mps"}) {
     if (path.ends_with(ending)) path.resize(path.size() - ending.size());
   }
   return path;
@@ -42,7 +42,7 @@ Workload stream_workload(const std::string& stem, const Task& task, const std::s
   }
   if (problems.empty()) throw Error{stream + ": there are no problems"};
   Workload workload = make_workload(std::filesystem::path{stem}.filename(), task, std::move(problems));
-  if constexpr (!std::is_same_v<Task, Model>)
+  if constexpr (!std::is_same_v<Task, Model> && !std::is_same_v<Task, Rules>)
     workload.gold = read_gold(stream, workload.problems, blank_label(task.schema()));
   return workload;
 }
@@ -53,13 +53,13 @@ Workload read_workload(const std::string& path, std::size_t limit) {
   if (const std::string_view prefix = "generated:"; path.starts_with(prefix))
     return scenario(path.substr(prefix.size()), limit);
   const std::string stem = stem_of(path);
-  const std::string schema = existing(stem, {".schema.json"}), stream = existing(stem, {".jsonl"});
+  const std::string schema = existing(stem, {".schema.json", ".rules"}), stream = existing(stem, {".jsonl"});
   if (!schema.empty() && !stream.empty())
     return std::visit([&](const auto& task) { return stream_workload(stem, task, stream, limit); },
                       detail::read_task(schema));
   const std::string model = existing(stem, {".lp", ".mps"});
   if (model.empty())
-    throw Error{stem + ": found neither .schema.json and .jsonl, nor .lp or .mps, with this stem"};
+    throw Error{stem + ": found neither .schema.json or .rules and .jsonl, nor .lp or .mps, with this stem"};
   return stream_workload(stem, read_model(model), existing(stem, {".csv"}), limit);
 }
 

@@ -62,8 +62,8 @@ Workload drawn_workload(const Task& task, std::size_t count, const Draw& draw) {
   return make_workload({}, task, std::move(problems));
 }
 
-/// Reads up to `limit` problems of STEM.schema.json and STEM.jsonl, or of STEM.lp or STEM.mps and, if
-/// there is one, STEM.csv. Any of them may be gzipped, and the stem may be given with its ending.
+/// Reads up to `limit` problems of STEM.schema.json or STEM.rules, and STEM.jsonl, or of STEM.lp or STEM.mps
+/// and, if there is one, STEM.csv. Any of them may be gzipped, and the stem may be given with its ending.
 /// "generated:NAME" is a `scenario`.
 [[nodiscard]] Workload read_workload(const std::string& path, std::size_t limit);
 

@@ -12,6 +12,7 @@
 #include "amortix/options.h"
 #include "amortix/read.h"
 #include "amortix/result.h"
+#include "amortix/rules.h"
 #include "amortix/scores.h"
 #include "amortix/semantic_roles.h"
 #include "amortix/sequence.h"

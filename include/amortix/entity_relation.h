@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "amortix/detail/access.h"
@@ -41,6 +42,7 @@ class EntityRelation {
     bool multi_label = false;  ///< Each relation is on or off, and gains its score minus `threshold` when on.
     double threshold = 0;
     ScoreKind scores = ScoreKind::additive;
+    std::string rules = {};  ///< See `with_rules`.
   };
 
   /// One sentence. Scores follow the schema's label order.
@@ -83,6 +85,11 @@ class EntityRelation {
 
   /// Throws if the schema repeats a label, names an unknown one, or has keys that contradict each other.
   explicit EntityRelation(Schema schema);
+
+  /// The same task under more rules, in the language of docs/rules.md. They speak of
+  /// `entity(i, label)`, `relation(head, tail, label)` and `span(i, start, end)`. Throws if the text is
+  /// faulty.
+  [[nodiscard]] EntityRelation with_rules(std::string_view text) const;
 
   [[nodiscard]] const Schema& schema() const;
 

@@ -1,4 +1,4 @@
-// Rows of your own on a problem of a built-in task, such as "this person works for one firm at most".
+// Rows of your own on one problem of a task, such as "this person works for one firm at most".
 #pragma once
 
 #include <string>
@@ -11,14 +11,14 @@
 namespace amortix {
 
 /// The 0-1 variable "this part has this label". A task's `Problem` makes them: `entity_is`,
-/// `relation_is`, `role_is` and `tag_is`.
+/// `relation_is`, `role_is`, `tag_is` and `has`.
 struct Choice {
   int list;
   int item;
   int label;
 };
 
-/// The base of every built-in task's `Problem`.
+/// The base of every task's `Problem`.
 class OwnRows {
  public:
   struct Term {

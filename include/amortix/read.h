@@ -10,6 +10,7 @@
 
 #include "amortix/entity_relation.h"
 #include "amortix/model.h"
+#include "amortix/rules.h"
 #include "amortix/semantic_roles.h"
 #include "amortix/sequence.h"
 
@@ -18,6 +19,9 @@ namespace amortix {
 [[nodiscard]] EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path);
 [[nodiscard]] SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path);
 [[nodiscard]] Sequence::Schema read_sequence_schema(const std::filesystem::path& path);
+
+/// Reads a rules file.
+[[nodiscard]] Rules read_rules(const std::filesystem::path& path);
 
 /// Reads an LP or MPS file.
 [[nodiscard]] Model read_model(const std::filesystem::path& path);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "amortix/detail/access.h"
@@ -25,6 +26,7 @@ class SemanticRoles {
     std::map<std::string, std::string> references = {};     ///< R-X needs an X.
     std::map<std::string, std::string> continuations = {};  ///< C-X needs an X that ends before it.
     ScoreKind scores = ScoreKind::additive;
+    std::string rules = {};  ///< See `with_rules`.
   };
 
   /// One predicate. Scores follow the schema's label order.
@@ -54,6 +56,10 @@ class SemanticRoles {
 
   /// Throws if the schema repeats a label or names an unknown one.
   explicit SemanticRoles(Schema schema);
+
+  /// The same task under more rules, in the language of docs/rules.md. They speak of
+  /// `role(i, label)` and `span(i, start, end)`. Throws if the text is faulty.
+  [[nodiscard]] SemanticRoles with_rules(std::string_view text) const;
 
   [[nodiscard]] const Schema& schema() const;
 

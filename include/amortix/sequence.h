@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "amortix/detail/access.h"
@@ -34,6 +35,7 @@ class Sequence {
     std::map<std::string, std::string> references = {};     ///< The key needs the value on some other token.
     std::map<std::string, std::string> continuations = {};  ///< The key needs the value on an earlier token.
     ScoreKind scores = ScoreKind::additive;  ///< Of the tokens. Transitions are always additive.
+    std::string rules = {};                  ///< See `with_rules`.
   };
 
   /// One sentence. Scores follow the schema's tag order.
@@ -64,6 +66,10 @@ class Sequence {
 
   /// Throws if a tag is repeated, unknown or foreign to the scheme, or the transitions are not square.
   explicit Sequence(Schema schema);
+
+  /// The same task under more rules, in the language of docs/rules.md. They speak of
+  /// `tag(i, label)`. Throws if the text is faulty.
+  [[nodiscard]] Sequence with_rules(std::string_view text) const;
 
   [[nodiscard]] const Schema& schema() const;
 

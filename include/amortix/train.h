@@ -85,9 +85,10 @@ class Examples {
   Examples& operator=(Examples&& other) noexcept;
   ~Examples();
 
-  /// `features` has a list for each part of the problem, entities before pairs, or for each variable of a
-  /// model. What is learnt is a gain on top of the problem's own scores, which are usually 0 or `kForbidden`.
-  /// Returns the constraints that `gold` breaks; such an example is learnt from all the same.
+  /// `features` has a list for each part of the problem, entities before pairs and a rules task's predicates
+  /// in their order, or for each variable of a model. What is learnt is a gain on top of the problem's own
+  /// scores, which are usually 0 or `kForbidden`. Returns the constraints that `gold` breaks; such an example
+  /// is learnt from all the same.
   template <class Task>
   std::vector<std::string> add(const Task& task, typename Task::Problem problem,
                                std::span<const Features> features, const typename Task::Answer& gold) {

@@ -41,6 +41,9 @@ class Weights {
   /// The same for a pair of entities.
   [[nodiscard]] std::vector<double> relation_scores(std::span<const Feature> features) const;
 
+  /// The same for a tuple of a rules task. `predicate` is from `Rules::predicate`.
+  [[nodiscard]] std::vector<double> scores(int predicate, std::span<const Feature> features) const;
+
   /// What to add to a sequence's transitions, from × to. Empty unless its schema had some.
   [[nodiscard]] std::vector<std::vector<double>> transitions() const;
 

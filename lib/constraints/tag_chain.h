@@ -21,12 +21,14 @@ namespace amortix::detail {
 
 class TagChain final : public Constraint {
  public:
-  /// The tokens are the instance's last list, and any groups after them are the steps. `free` is a scheme for
-  /// the same tags that allows everything. `needs` is null unless another constraint states them, whose
-  /// rows the chain's oracle then helps to keep. The arguments must outlive the constraint.
+  /// The tokens are the instance's last list, and any groups between them and the penalties are the steps.
+  /// `free` is a scheme for the same tags that allows everything. `needs` is null unless another constraint
+  /// states them, whose rows the chain's oracle then helps to keep. The arguments must outlive the
+  /// constraint.
   TagChain(const Instance& instance, const ChainScheme& scheme, const ChainScheme& free,
            const TagNeeds* needs)
-      : layout_{instance.layout},
+      : instance_{instance},
+        layout_{instance.layout},
         tokens_{instance.lists.back()},
         scheme_{scheme},
         free_{free},
@@ -90,11 +92,15 @@ class TagChain final : public Constraint {
 
   /// Finds the best path under no scheme.
   [[nodiscard]] bool reconcile(Objective scores, const Deadline& deadline, std::span<int> labels) override {
+    if (steps() == 0) return true;
     const std::span<double> relative = room_for(scores.size(), room_);
     measure_from_best(layout_, scores, labels, relative);
     oracle_.bind(free_, tokens_.size);
-    const Objective own = relative.subspan(layout_.variable(tokens_.first_group, 0));
-    return oracle_.maximise({.scores = own, .deadline = &deadline}, labels.subspan(tokens_.first_group))
+    const Objective own = relative.first(relative.size() - 2 * instance_.penalties)
+                              .subspan(layout_.variable(tokens_.first_group, 0));
+    return oracle_
+        .maximise({.scores = own, .deadline = &deadline},
+                  labels.subspan(tokens_.first_group, tokens_.size + steps()))
         .feasible();
   }
 
@@ -106,7 +112,7 @@ class TagChain final : public Constraint {
  private:
   enum Kind { kScheme, kStepFrom, kStepTo };
 
-  [[nodiscard]] int steps() const { return layout_.groups() - step_into(1); }
+  [[nodiscard]] int steps() const { return instance_.first_penalty() - step_into(1); }
   [[nodiscard]] int step_into(int token) const { return tokens_.first_group + tokens_.size + token - 1; }
 
   /// The row of one type at the boundary before token `t`, which may be the end of the sentence.
@@ -138,6 +144,7 @@ class TagChain final : public Constraint {
     return text.empty() ? "a tag that the schema lacks" : text;
   }
 
+  const Instance& instance_;
   const Layout& layout_;
   const ItemList& tokens_;
   const ChainScheme& scheme_;

@@ -9,6 +9,9 @@
 namespace amortix::detail {
 
 struct ModelForm;
+namespace rules {
+struct Program;
+}
 
 class ProblemFormat {
  public:
@@ -23,6 +26,7 @@ class ProblemFormat {
 
 // The arguments must outlive these.
 [[nodiscard]] std::unique_ptr<ProblemFormat> json_lines(const Preset& preset);
+[[nodiscard]] std::unique_ptr<ProblemFormat> rules_lines(const rules::Program& program);
 [[nodiscard]] std::unique_ptr<ProblemFormat> objective_table(const ModelForm& model);
 
 }  // namespace amortix::detail

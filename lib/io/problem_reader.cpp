@@ -54,6 +54,7 @@ const std::vector<std::string>& ProblemReader<Task>::warnings() const {
 template class ProblemReader<EntityRelation>;
 template class ProblemReader<SemanticRoles>;
 template class ProblemReader<Sequence>;
+template class ProblemReader<Rules>;
 template class ProblemReader<Model>;
 
 }  // namespace amortix

@@ -6,11 +6,13 @@
 
 #include "io/json/answer_writer.h"
 #include "tasks/model_preset.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix::detail {
 namespace {
 
 std::unique_ptr<ProblemFormat> format_for(const Preset& preset) {
+  if (const auto* rules = dynamic_cast<const RulesPreset*>(&preset)) return rules_lines(rules->program);
   const auto* model = dynamic_cast<const ModelPreset*>(&preset);
   return model != nullptr ? objective_table(model->form) : json_lines(preset);
 }
@@ -63,6 +65,9 @@ class LineStream final : public StreamFormat {
 
 ProblemFile::ProblemFile(std::shared_ptr<const Preset> task, const std::filesystem::path& path)
     : preset{std::move(task)}, lines{path}, format{format_for(*preset)} {}
+
+ProblemFile::ProblemFile(std::shared_ptr<const Preset> task, std::string name, std::string_view text)
+    : preset{std::move(task)}, lines{std::move(name), text}, format{format_for(*preset)} {}
 
 bool ProblemFile::next() {
   if (!format->take(lines, record)) return false;

@@ -14,6 +14,9 @@ namespace amortix::detail {
 struct ProblemFile {
   ProblemFile(std::shared_ptr<const Preset> task, const std::filesystem::path& path);
 
+  /// Reads from memory, which must outlive it.
+  ProblemFile(std::shared_ptr<const Preset> task, std::string name, std::string_view text);
+
   /// Puts the next problem into `record` and `instance`. Returns false at the end, and throws for a bad line.
   bool next();
 

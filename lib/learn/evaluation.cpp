@@ -75,7 +75,7 @@ void count(const std::set<Finding>& found, std::int64_t Tally::*counter, Evaluat
 
 }  // namespace
 
-Evaluation evaluate(const AnyTask& task, const NamedCorpus& gold, const NamedCorpus& predicted) {
+Evaluation evaluate(const BuiltInTask& task, const NamedCorpus& gold, const NamedCorpus& predicted) {
   const bool by_predicate = std::holds_alternative<SemanticRoles>(task);
   Evaluation evaluation;
   for (std::size_t i = 0; i < std::min(gold.corpus.size(), predicted.corpus.size()); ++i) {

@@ -36,7 +36,8 @@ struct NamedCorpus {
 };
 
 /// Throws unless the two corpora have the same words and predicates.
-[[nodiscard]] Evaluation evaluate(const AnyTask& task, const NamedCorpus& gold, const NamedCorpus& predicted);
+[[nodiscard]] Evaluation evaluate(const BuiltInTask& task, const NamedCorpus& gold,
+                                  const NamedCorpus& predicted);
 
 [[nodiscard]] std::string to_json(const Evaluation& evaluation);
 

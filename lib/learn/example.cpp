@@ -93,7 +93,7 @@ std::vector<std::string> Examples::add_example(std::shared_ptr<const detail::Pre
                                                std::span<const Features> features, const Result& gold,
                                                const std::function<std::string()>& schema) {
   const detail::Instance& instance = detail::load({*preset, problem.read()}, set_->instance);
-  detail::Example example{std::move(preset), std::move(problem), instance.preset->pack(instance, gold)};
+  detail::Example example{std::move(preset), std::move(problem), instance.preset->labels_of(instance, gold)};
   if (size() > 0 && example.preset != set_->examples.back().preset && schema() != set_->weights.schema)
     throw Error{"the example has another schema than the earlier ones"};
   for (const auto& constraint : instance.constraints) {
@@ -111,7 +111,8 @@ std::vector<std::string> Examples::add_example(std::shared_ptr<const detail::Pre
   for (std::size_t r = 0; r < example.rows.size(); ++r) {
     const detail::ScoreRow& row = example.rows[r];
     if (row.width > 0) {
-      table.lists.at(row.list).width = row.width;
+      table.lists.resize(std::max<std::size_t>(table.lists.size(), row.list + 1));
+      table.lists[row.list].width = row.width;
       table.has_steps |= !row.given;
       for (const auto [id, value] : row.given ? features[r] : constant)
         example.entries.push_back({table.place(row.list, id), value});

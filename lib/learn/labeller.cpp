@@ -19,13 +19,13 @@ std::string templates_for(TagColumn column) {
   return fmt::format("{}{}", kTemplates, column == TagColumn::xpos ? ", xpos" : "");
 }
 
-constexpr auto with_additive_scores = []<class Task>(const Task& task) -> AnyTask {
+constexpr auto with_additive_scores = []<class Task>(const Task& task) -> BuiltInTask {
   auto schema = task.schema();
   schema.scores = ScoreKind::additive;
   return Task{std::move(schema)};
 };
 
-AnyTask plus_transitions(const AnyTask& task, const std::vector<std::vector<double>>& learnt) {
+BuiltInTask plus_transitions(const BuiltInTask& task, const std::vector<std::vector<double>>& learnt) {
   if (!std::holds_alternative<Sequence>(task)) return task;
   Sequence::Schema schema = std::get<Sequence>(task).schema();
   const std::size_t tags = schema.tags.size();
@@ -110,7 +110,7 @@ std::vector<Names> best_labels(const Task& task, const CorpusProblem& given, con
 
 }  // namespace
 
-CorpusExamples::CorpusExamples(const AnyTask& given, const CorpusSettings& settings)
+CorpusExamples::CorpusExamples(const BuiltInTask& given, const CorpusSettings& settings)
     : task{plus_transitions(std::visit(with_additive_scores, given), {})}, recall_bias{settings.recall_bias} {
   if (!std::isfinite(recall_bias)) throw Error{"the recall bias must be a finite number"};
   ExampleSet::of(examples).weights.templates = templates_for(settings.column);
@@ -160,7 +160,7 @@ TagColumn tag_column(const Weights& weights, std::string_view name) {
       fmt::format("{}: these weights are for features of a program's own, or of a later amortix", name)};
 }
 
-Labeller::Labeller(Weights learnt, const AnyTask& schema, TagColumn tags)
+Labeller::Labeller(Weights learnt, const BuiltInTask& schema, TagColumn tags)
     : weights{std::move(learnt)}, task{plus_transitions(schema, weights.transitions())}, column{tags} {}
 
 std::string Labeller::predict(

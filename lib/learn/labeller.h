@@ -26,7 +26,7 @@ using ItemScores = std::vector<std::vector<double>>;
 
 struct CorpusExamples {
   /// A sequence also learns its transitions.
-  CorpusExamples(const AnyTask& given, const CorpusSettings& settings);
+  CorpusExamples(const BuiltInTask& given, const CorpusSettings& settings);
 
   /// Throws if there are labels that the schema lacks and that cannot count as blank. The error names each of
   /// them, with its first place.
@@ -35,7 +35,7 @@ struct CorpusExamples {
   /// The corpus must have passed that check. `name` is what errors call it.
   void add(const Corpus& corpus, std::string_view name);
 
-  AnyTask task;
+  BuiltInTask task;
   double recall_bias;
   Examples examples;
   std::vector<std::string> warnings;  ///< The place and the causes, for each example that breaks the schema.
@@ -46,7 +46,7 @@ struct CorpusExamples {
 
 struct Labeller {
   /// `schema` is the task that the weights name.
-  Labeller(Weights learnt, const AnyTask& schema, TagColumn tags);
+  Labeller(Weights learnt, const BuiltInTask& schema, TagColumn tags);
 
   /// The corpus's text with predicted labels. `on_scores`, if set, sees each problem before it is solved.
   [[nodiscard]] std::string predict(
@@ -54,7 +54,7 @@ struct Labeller {
       const std::function<void(std::size_t, const CorpusProblem&, const ItemScores&)>& on_scores) const;
 
   Weights weights;
-  AnyTask task;  ///< With what was learnt about transitions.
+  BuiltInTask task;  ///< With what was learnt about transitions.
   TagColumn column;
 };
 

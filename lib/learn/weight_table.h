@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <unordered_map>
@@ -24,7 +23,7 @@ struct WeightTable {
   /// The offset of a feature, which gets zeros if it is new.
   std::uint32_t place(int list, std::uint64_t id);
 
-  std::array<List, 2> lists;
+  std::vector<List> lists = std::vector<List>(2);  ///< A rules task may have more.
   std::vector<double> values;
   bool has_steps = false;
   std::string schema;

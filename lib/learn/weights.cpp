@@ -48,7 +48,12 @@ std::vector<double> Weights::scores(std::span<const Feature> features) const {
 }
 
 std::vector<double> Weights::relation_scores(std::span<const Feature> features) const {
-  return table_->has_steps ? std::vector<double>{} : scores_in(*table_, 1, features);
+  return scores(1, features);
+}
+
+std::vector<double> Weights::scores(int predicate, std::span<const Feature> features) const {
+  const bool is_known = predicate >= 0 && predicate < (table_->has_steps ? 1 : std::ssize(table_->lists));
+  return is_known ? scores_in(*table_, predicate, features) : std::vector<double>{};
 }
 
 std::vector<std::vector<double>> Weights::transitions() const {

@@ -3,12 +3,40 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "amortix/check.h"
 #include "amortix/error.h"
 #include "model/preset.h"
 
 namespace amortix::detail {
+
+namespace {
+
+/// Keeps the ids of the rows that are offered, and has none of them written.
+struct OfferedIds final : RowSink {
+  Rows* begin_row(RowId id) override {
+    ids.emplace(id.constraint, std::vector<int>{id.key.begin(), id.key.end()});
+    return nullptr;
+  }
+
+  std::set<std::pair<int, std::vector<int>>> ids;
+};
+
+}  // namespace
+
+void expect_labels(std::size_t given, std::size_t needed) {
+  if (given != needed)
+    throw Error{fmt::format("the answer has {} labels, and the problem needs {}", given, needed)};
+}
+
+void describe_violated(const Instance& instance, int constraint, Labels labels,
+                       std::vector<std::string>& broken) {
+  OfferedIds violated;
+  if (!instance.constraints[constraint]->dormant) violated.separate(instance, constraint, labels);
+  for (const auto& [own, key] : violated.ids) broken.push_back(instance.describe({own, key}));
+}
 
 std::string describe_forbidden(const Instance& instance, Place place) {
   return fmt::format("forbidden: {} may not be {}", instance.group_name(place.group),
@@ -17,10 +45,7 @@ std::string describe_forbidden(const Instance& instance, Place place) {
 
 std::vector<std::string> check(const Instance& instance, Labels labels) {
   const Layout& layout = instance.layout;
-  if (std::ssize(labels) != layout.groups()) {
-    throw Error{
-        fmt::format("the answer has {} labels, and the problem needs {}", labels.size(), layout.groups())};
-  }
+  expect_labels(labels.size(), layout.groups());
   std::vector<std::string> broken;
   for (int g = 0; g < layout.groups(); ++g) {
     if (labels[g] == kNoLabel) {
@@ -34,16 +59,19 @@ std::vector<std::string> check(const Instance& instance, Labels labels) {
       broken.push_back(describe_forbidden(instance, {g, labels[g]}));
   }
   if (std::ranges::find(labels, kNoLabel) != labels.end()) return broken;  // The rows cannot be summed.
-  each_row(instance, Listing::all, [&](RowId id, const Row& row) {
+  each_row(instance, Listing::without_keyed, [&](RowId id, const Row& row) {
     if (!row.holds(labels)) broken.push_back(instance.describe(id));
   });
+  for (int c = 0; c < std::ssize(instance.constraints); ++c) {
+    if (!instance.constraints[c]->class_key().empty()) describe_violated(instance, c, labels, broken);
+  }
   return broken;
 }
 
 std::vector<std::string> check(ProblemRef problem, const Result& answer) {
   Instance instance;
   load(problem, instance);
-  return check(instance, problem.preset.pack(instance, answer));
+  return check(instance, problem.preset.labels_of(instance, answer));
 }
 
 }  // namespace amortix::detail

@@ -17,4 +17,11 @@ namespace amortix::detail {
 /// `labels` is that of the answer, if it is `feasible`.
 [[nodiscard]] Explanation explain(const Instance& instance, bool feasible, Labels labels);
 
+/// Throws unless an answer has as many labels as its problem needs.
+void expect_labels(std::size_t given, std::size_t needed);
+
+/// Appends the descriptions of the rows that one constraint finds violated.
+void describe_violated(const Instance& instance, int constraint, Labels labels,
+                       std::vector<std::string>& broken);
+
 }  // namespace amortix::detail

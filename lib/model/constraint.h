@@ -46,8 +46,21 @@ class RowSink {
     offer(RowKey{key.begin(), key.size()}, write);
   }
 
+  /// For a constraint whose search can take long. Once this is true it must stop, and the labelling then
+  /// counts as infeasible.
+  [[nodiscard]] bool time_is_up() {
+    const bool passed = deadline_->passed();
+    offered_ |= passed;
+    return passed;
+  }
+
+  void set_deadline(const Deadline& deadline) { deadline_ = &deadline; }
+
   /// Has every constraint offer rows that `labels` violates. Returns whether they are feasible.
   bool separate(const Instance& instance, Labels labels);
+
+  /// The same for one constraint.
+  void separate(const Instance& instance, int constraint, Labels labels);
 
   /// Has one constraint offer all of its rows.
   void list(const Instance& instance, int constraint);
@@ -58,6 +71,7 @@ class RowSink {
   virtual void end_row(RowId /*id*/) {}
 
   Labelling labelling_;
+  const Deadline* deadline_ = &kNoDeadline;
   int constraint_ = 0;
   bool offered_ = false;
 };
@@ -77,6 +91,9 @@ class Constraint {
 
   /// A sentence for users, in the form "name: what the row says".
   [[nodiscard]] virtual std::string describe(RowKey key) const = 0;
+
+  /// Prepares for the instance's new problem, if the constraint is among `Instance::loading`.
+  virtual void load() {}
 
   /// Problems share a cache if their feasible sets are equal, which is told by listing their rows. A
   /// constraint with too many rows returns a text instead, and is then never listed while a problem is

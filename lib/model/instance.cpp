@@ -14,37 +14,52 @@ const ItemList& list_of(const Instance& instance, int group) {
       instance.lists, [group](const ItemList& list) { return group < list.first_group + list.groups(); });
 }
 
+std::string item_name(const ProblemData& problem, const ItemList& list, int item) {
+  if (list.shape == ItemKind::Shape::pair)
+    return fmt::format("{} ({}, {})", list.name, list.pair(item).head, list.pair(item).tail);
+  if (list.shape != ItemKind::Shape::tuple) return fmt::format("{} {}", list.name, list.number(item));
+  return fmt::format("{}{}", list.name, problem.written(list.tuples().row(item)));
+}
+
 /// Hands each row to a function, and ends a constraint's listing by an exception once the deadline has
 /// passed.
 class RowWalk final : public RowSink {
  public:
   struct TimeIsUp {};
 
-  RowWalk(const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline)
-      : visit_{visit}, deadline_{deadline} {}
+  RowWalk(const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline) : visit_{visit} {
+    set_deadline(deadline);
+  }
 
  private:
   static constexpr int kTermsBetweenLooks = 4096;
 
   Rows* begin_row(RowId /*id*/) override {
     terms_ += 1 + row_.nonzeros();
-    if (terms_ > kTermsBetweenLooks && std::exchange(terms_, 0) > 0 && deadline_.passed()) throw TimeIsUp{};
+    if (terms_ > kTermsBetweenLooks && std::exchange(terms_, 0) > 0 && time_is_up()) throw TimeIsUp{};
     row_.clear();
     return &row_;
   }
   void end_row(RowId id) override { visit_(id, row_[0]); }
 
   const std::function<void(RowId, const Row&)>& visit_;
-  const Deadline& deadline_;
   std::size_t terms_ = 0;
   Rows row_;
 };
 
 }  // namespace
 
+std::span<double> Instance::extend_scores(std::size_t count) {
+  const bool in_room = scores.data() == room.data();
+  const std::span<double> extended = room_for(scores.size() + count, room);
+  if (!in_room) std::copy(scores.begin(), scores.end(), extended.begin());
+  scores = extended;
+  return extended;
+}
+
 std::string_view Instance::group_kind(int group) const {
   if (names != nullptr) return names->kinds[group];
-  return group < decisions ? list_of(*this, group).name : "step";
+  return group < decisions ? list_of(*this, group).name : group < first_penalty() ? "step" : "penalty";
 }
 
 int Instance::off_label(int group) const {
@@ -55,20 +70,20 @@ int Instance::off_label(int group) const {
 
 std::string Instance::group_name(int group) const {
   if (names != nullptr) return std::string{names->groups[group]};
+  if (group >= first_penalty()) return fmt::format("penalty {}", group - first_penalty());
   if (group >= decisions)
     return fmt::format("step into token {}", lists.back().number(group - decisions + 1));
   const ItemList& list = list_of(*this, group);
   const int offset = group - list.first_group;
   const int item = list.multi_label ? offset / list.width() : offset;
-  std::string name = list.shape == ItemKind::Shape::pair
-                         ? fmt::format("{} ({}, {})", list.name, list.pair(item).head, list.pair(item).tail)
-                         : fmt::format("{} {}", list.name, list.number(item));
-  if (list.multi_label) name.append(" ").append(list.labels[offset % list.width()]);
+  std::string name = item_name(*problem, list, item);
+  if (list.multi_label && !list.is_flag) name.append(" ").append(list.labels[offset % list.width()]);
   return name;
 }
 
 std::string Instance::label_name(int group, int label) const {
   if (names != nullptr) return std::string{names->labels[layout.variable(group, label)]};
+  if (group >= first_penalty()) return label == 0 ? "off" : "on";
   const ItemList& list = group < decisions ? list_of(*this, group) : lists.back();
   if (group >= decisions)
     return fmt::format("{} to {}", list.labels[label / list.width()], list.labels[label % list.width()]);
@@ -109,6 +124,12 @@ bool RowSink::separate(const Instance& instance, Labels labels) {
   return !offered_;
 }
 
+void RowSink::separate(const Instance& instance, int constraint, Labels labels) {
+  labelling_.reset(labels);
+  constraint_ = constraint;
+  instance.constraints[constraint]->separate(labelling_, *this);
+}
+
 void RowSink::list(const Instance& instance, int constraint) {
   constraint_ = constraint;
   instance.constraints[constraint]->list(*this);
@@ -117,6 +138,10 @@ void RowSink::list(const Instance& instance, int constraint) {
 bool reconcile(const Instance& instance, Objective scores, std::span<int> labels, const Deadline& deadline) {
   return std::ranges::all_of(instance.constraints,
                              [&](const auto& own) { return own->reconcile(scores, deadline, labels); });
+}
+
+void derive(const Instance& instance, std::span<int> labels) {
+  for (const auto& constraint : instance.constraints) constraint->derive(labels);
 }
 
 std::optional<std::vector<int>> unconstrained_best(const Instance& instance) {
@@ -132,7 +157,7 @@ bool each_row(const Instance& instance, Listing listing, const std::function<voi
   for (int c = 0; c < std::ssize(instance.constraints); ++c) {
     if (listing == Listing::all || instance.constraints[c]->class_key().empty()) walk.list(instance, c);
   }
-  return true;
+  return !deadline.passed();
 } catch (const RowWalk::TimeIsUp&) {
   return false;
 }

@@ -25,7 +25,7 @@ struct Plan {
   bool user_components = false;    ///< The rows do not say everything, so the whole cannot go to one solver.
   bool then_coarse = false;        ///< Where `fine` leaves a gap, `coarse` is a better try than the whole.
   bool blocks = false;             ///< It is a model of several blocks, which few rows link.
-  bool one_class = false;          ///< All problems of this preset have the same rows, as a model's do.
+  bool one_class = false;          ///< The preset and `Instance::variant` decide the rows, as in a model.
 };
 
 /// The names of groups that are no list's items, such as a model's.
@@ -44,12 +44,18 @@ struct Instance {
   Instance& operator=(const Instance&) = delete;
 
   template <class Kind, class... Arguments>
-  void add(Arguments&&... arguments) {
-    constraints.push_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...));
+  Kind& add(Arguments&&... arguments) {
+    return static_cast<Kind&>(
+        *constraints.emplace_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...)));
   }
 
   /// A total of scores in the user's terms, who may minimise or add a constant.
   [[nodiscard]] double user_score(double total) const { return sign * total + constant; }
+
+  /// Moves the scores into the instance's own room, and returns them with `count` more at their end.
+  std::span<double> extend_scores(std::size_t count);
+
+  [[nodiscard]] int first_penalty() const { return layout.groups() - penalties; }
 
   /// The label by which one of the `decisions` says "nothing here", or −1.
   [[nodiscard]] int off_label(int group) const;
@@ -69,13 +75,21 @@ struct Instance {
   double constant = -0.0;  ///< Adding −0 changes no number, not even a zero's sign.
 
   /// The number of groups, from the first, that make up an answer. Their labels decide those of the others,
-  /// which are the steps between the last list's items, or a model's copies of variables.
+  /// which are the steps between the last list's items, a model's copies of variables, or penalties.
   int decisions = 0;
+
+  /// The last groups each say whether a grounding of a soft rule is paid for. Rows only force them on, so a
+  /// feasible labelling may pay more than it has to, until `derive` mends that.
+  int penalties = 0;
+
+  /// Under `Plan::one_class`, problems of one preset have the same rows if they have the same bytes here.
+  std::string_view variant;
 
   std::vector<ItemList> lists;
   const GroupNames* names = nullptr;  ///< It is set only if there are no lists.
   Labels off_labels;                  ///< The same holds for this.
   std::vector<std::unique_ptr<Constraint>> constraints;
+  std::vector<Constraint*> loading;  ///< These are told of each problem, in order, once it has its groups.
   Plan plan;
 
   const Preset* preset = nullptr;
@@ -87,6 +101,9 @@ struct Instance {
 /// Applies every constraint's `reconcile`.
 [[nodiscard]] bool reconcile(const Instance& instance, Objective scores, std::span<int> labels,
                              const Deadline& deadline = kNoDeadline);
+
+/// Applies every constraint's `derive`.
+void derive(const Instance& instance, std::span<int> labels);
 
 /// The best labelling under none of the user's constraints; none if every labelling has a forbidden score.
 [[nodiscard]] std::optional<std::vector<int>> unconstrained_best(const Instance& instance);

@@ -18,7 +18,7 @@ namespace amortix::detail {
 /// What a task says about one kind of item.
 struct ItemKind {
   /// What a problem gives for an item besides its scores. A token may instead be skipped.
-  enum class Shape { plain, token, span, pair };
+  enum class Shape { plain, token, span, pair, tuple };
 
   std::string_view name;          ///< Such as "candidate".
   std::string_view field;         ///< In a problem, such as "candidates".
@@ -30,9 +30,16 @@ struct ItemKind {
   /// Each label is then a group of "off" and "on", and gains its score minus `threshold` when on.
   bool multi_label = false;
   double threshold = 0;
+  bool is_flag = false;  ///< It is `multi_label` with one label, which users never name.
 
   [[nodiscard]] int width() const { return static_cast<int>(labels.size()); }
 };
+
+/// What a problem gives for the task's kind of item that has this index.
+[[nodiscard]] inline const Items& items_of(const ProblemData& problem, const ItemKind& kind, int index) {
+  return kind.shape == ItemKind::Shape::tuple ? problem.tuples_of(kind.field, index)
+                                              : problem.lists.at(index);
+}
 
 /// The items of one kind in one problem. They are counted without the skipped ones.
 struct ItemList : ItemKind {
@@ -60,6 +67,8 @@ struct ItemList : ItemKind {
   }
 
   [[nodiscard]] Pair pair(int item) const { return items->pairs[item]; }
+
+  [[nodiscard]] const Tuples& tuples() const { return static_cast<const Tuples&>(*items); }
 
   /// The pair that leads the other way; −1 if it is not listed, or is the pair itself.
   [[nodiscard]] int reverse(int item) const {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
+#include "model/checker.h"
 #include "model/linear_program.h"
 #include "model/user_rows.h"
 
@@ -41,11 +42,15 @@ void Preset::load(const ProblemData& problem, Instance& instance) const {
   instance.scores = {};
   add_groups(problem, instance);
   static_cast<UserRows&>(*instance.constraints[0]).load();
+  for (Constraint* constraint : instance.loading) constraint->load();
 }
 
 [[gnu::noinline]] void Preset::take_over(Instance& instance) const {
   instance.preset = nullptr;
   instance.constraints.clear();
+  instance.loading.clear();
+  instance.penalties = 0;
+  instance.variant = {};
   instance.lists.resize(kinds.size());
   for (int i = 0; i < std::ssize(kinds); ++i) instance.lists[i] = {kinds[i], i};
   instance.names = nullptr;
@@ -62,7 +67,7 @@ void Preset::add_groups(const ProblemData& problem, Instance& instance) const {
   instance.layout.clear();
   instance.magnitude = 0;
   for (ItemList& list : instance.lists) {
-    list.items = &problem.lists.at(list.index);
+    list.items = &items_of(problem, list, list.index);
     const ScoreTable& table = list.items->scores;
     table.expect_width(list.field, list.width());
     list.size = table.rows();
@@ -85,7 +90,7 @@ void Preset::copy_scores(const ItemList& list, Instance& instance) const {
   if (probabilities) list.items->scores.expect_probabilities(list.field);
   const Objective given = list.items->scores.values();
   const std::size_t count = (list.multi_label ? 2 : 1) * given.size();
-  auto next = extend_scores(instance, count).last(count).begin();
+  auto next = instance.extend_scores(count).last(count).begin();
   if (list.multi_label) {
     for (const double score : given) {
       *next++ = 0;
@@ -98,13 +103,13 @@ void Preset::copy_scores(const ItemList& list, Instance& instance) const {
   }
 }
 
-std::span<double> Preset::extend_scores(Instance& instance, std::size_t count) {
-  const std::size_t size = instance.scores.size();
-  const bool in_room = instance.scores.data() == instance.room.data();
-  const std::span<double> scores = room_for(size + count, instance.room);
-  if (!in_room) std::copy(instance.scores.begin(), instance.scores.end(), scores.begin());
-  instance.scores = scores;
-  return scores;
+std::vector<int> Preset::labels_of(const Instance& instance, const Result& answer) const {
+  std::vector<int> labels = pack(instance, answer);
+  if (instance.penalties == 0) return labels;
+  expect_labels(labels.size(), instance.first_penalty());
+  labels.resize(instance.layout.groups());
+  for (const Constraint* constraint : instance.loading) constraint->derive(labels);
+  return labels;
 }
 
 std::vector<ScoreRow> Preset::score_rows(const Instance& instance) const {
@@ -119,7 +124,7 @@ std::vector<ScoreRow> Preset::score_rows(const Instance& instance) const {
                                          list.multi_label ? 2 : 1};
     }
   }
-  for (int g = instance.decisions; g < layout.groups(); ++g)
+  for (int g = instance.decisions; g < instance.first_penalty(); ++g)
     rows.push_back(
         {static_cast<int>(instance.lists.size()), layout.variable(g, 0), layout.size(g), 1, false});
   return rows;

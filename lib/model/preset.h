@@ -39,7 +39,7 @@ class Preset : public std::enable_shared_from_this<Preset> {
   virtual void unpack(const Instance& instance, Labels labels, Result& answer) const = 0;
 
   /// The inverse of `unpack`. Labels that are out of range are left for the checker to name.
-  [[nodiscard]] virtual std::vector<int> pack(const Instance& instance, const Result& answer) const = 0;
+  [[nodiscard]] std::vector<int> labels_of(const Instance& instance, const Result& answer) const;
 
   /// The scores as the user gave them, in the problem's order.
   [[nodiscard]] virtual std::vector<ScoreRow> score_rows(const Instance& instance) const;
@@ -59,14 +59,14 @@ class Preset : public std::enable_shared_from_this<Preset> {
   std::string warning;  ///< About a schema that is valid, but can hardly be meant; or empty.
 
  protected:
+  /// Does what `labels_of` does, for the groups before the penalties.
+  [[nodiscard]] virtual std::vector<int> pack(const Instance& instance, const Result& answer) const = 0;
+
   /// Is called when `instance` first meets this preset. Its lists exist, but have no items yet.
   virtual void add_constraints(Instance& instance) const = 0;
 
   /// Sets the groups, the scores and the plan. This one makes groups of the problem's lists.
   virtual void add_groups(const ProblemData& problem, Instance& instance) const;
-
-  /// Moves the scores into the instance's own room, and returns them with `count` more at their end.
-  static std::span<double> extend_scores(Instance& instance, std::size_t count);
 
  private:
   void take_over(Instance& instance) const;

@@ -32,7 +32,39 @@ int Items::add_pairs(std::string_view field, std::span<const int> numbers, Score
   return last;
 }
 
+void Tuples::count_rows() {
+  arity = 1;
+  for (int row = size(); row < scores.rows(); ++row) arguments.push_back(Value::of_number(row));
+}
+
+const Tuples& ProblemData::tuples_of(std::string_view predicate, std::size_t usual) const {
+  static const Tuples kNone;
+  if (usual < tables.size() && tables[usual].predicate == predicate) return tables[usual];
+  const auto found = std::ranges::find(tables, predicate, &Tuples::predicate);
+  return found == tables.end() ? kNone : *found;
+}
+
+Tuples& ProblemData::tuples_for(std::string_view predicate, std::size_t usual) {
+  if (const Tuples& known = tuples_of(predicate, usual); !known.predicate.empty())
+    return tables[&known - tables.data()];
+  tables.emplace_back().predicate = predicate;
+  return tables.back();
+}
+
+std::string ProblemData::written(std::span<const Value> tuple) const {
+  std::string text;
+  for (const Value value : tuple)
+    text.append(text.empty() ? "(" : ", ").append(symbols.plain(value).written());
+  return text + ")";
+}
+
 void ProblemData::clear() {
+  for (Tuples& tuples : tables) {
+    tuples.scores.clear();
+    tuples.arguments.clear();
+    tuples.arity = 0;
+  }
+  if (!tables.empty()) symbols.clear();
   for (Items& items : lists) {
     items.scores.clear();
     items.spans.clear();

@@ -11,6 +11,7 @@
 #include "amortix/model.h"
 #include "amortix/own_rows.h"
 #include "model/score_table.h"
+#include "model/value.h"
 
 namespace amortix::detail {
 
@@ -38,6 +39,21 @@ struct Items {
   std::vector<Pair> pairs;
 };
 
+/// The listed tuples of one predicate in a rules problem.
+struct Tuples : Items {
+  [[nodiscard]] int size() const { return arity == 0 ? 0 : static_cast<int>(arguments.size() / arity); }
+  [[nodiscard]] std::span<const Value> row(std::size_t tuple) const {
+    return std::span{arguments}.subspan(tuple * arity, arity);
+  }
+
+  /// Gives each row of scores that has no tuple yet its own index as its one argument.
+  void count_rows();
+
+  std::string predicate;
+  int arity = 0;  ///< It is 0 until there is a tuple.
+  std::vector<Value> arguments;
+};
+
 struct ProblemData {
   struct OwnRow {
     std::vector<OwnRows::Term> terms;
@@ -47,16 +63,24 @@ struct ProblemData {
 
   void clear();
 
+  /// The tuples of a predicate, which are none if it is left out. They are looked for at `usual` first.
+  [[nodiscard]] const Tuples& tuples_of(std::string_view predicate, std::size_t usual) const;
+  [[nodiscard]] Tuples& tuples_for(std::string_view predicate, std::size_t usual = 0);
+
+  /// Such as `("a", 1)`.
+  [[nodiscard]] std::string written(std::span<const Value> tuple) const;
+
   /// In a batch, these ask the processor to fetch a later problem: first this object, and then what it points
   /// to. GCC would drop a call that it does not inline, as one without effect.
   [[gnu::always_inline]] void prefetch_self(std::size_t list_count) const {
     constexpr std::size_t kLine = 64;
+    list_count = std::min(list_count, lists.size());
     for (std::size_t i = 0; i < offsetof(ProblemData, lists) + list_count * sizeof(Items) + kLine - 1;
          i += kLine)
       __builtin_prefetch(reinterpret_cast<const char*>(this) + i);
   }
   [[gnu::always_inline]] void prefetch_items(std::size_t list_count) const {
-    for (const Items& items : std::span{lists}.first(list_count)) {
+    for (const Items& items : std::span{lists}.first(std::min(list_count, lists.size()))) {
       items.scores.prefetch();
       __builtin_prefetch(items.pairs.empty() ? static_cast<const void*>(items.spans.data())
                                              : items.pairs.data());
@@ -65,6 +89,10 @@ struct ProblemData {
 
   std::vector<OwnRow> rows;
   std::array<Items, 2> lists;
+
+  // A rules problem has these in place of `lists`. `clear` leaves empty tables, for the sake of their memory.
+  std::vector<Tuples> tables;
+  Symbols symbols;
 
   // A model's objective: all of its coefficients, or else the model's own, and then single changes.
   std::optional<std::vector<double>> coefficients;

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "model/instance.h"
+#include "model/interner.h"
 
 namespace amortix::detail {
 
 /// The rows that one problem's labellings have violated so far, each once. All stages of a search share it.
 class RowPool final : private RowSink {
  public:
-  /// Empties the pool for another problem.
-  void reset(const Instance& instance);
+  /// Empties the pool for another problem. `deadline` must last while the pool is asked to separate.
+  void reset(const Instance& instance, const Deadline& deadline = kNoDeadline);
 
   /// Appends the rows that `labels` violates, unless they are here already. Returns whether it is feasible.
   bool separate(Labels labels) { return RowSink::separate(*instance_, labels); }
@@ -25,23 +25,14 @@ class RowPool final : private RowSink {
   [[nodiscard]] int size() const { return rows_.size(); }
   [[nodiscard]] Row operator[](int row) const { return rows_[row]; }
   [[nodiscard]] const Rows& rows() const { return rows_; }
-  [[nodiscard]] RowId id(int row) const {
-    return {ids_[starts_[row]],
-            std::span{ids_}.subspan(starts_[row] + 1, starts_[row + 1] - starts_[row] - 1)};
-  }
+  [[nodiscard]] RowId id(int row) const { return {ids_[row][0], ids_[row].subspan(1)}; }
 
  private:
   Rows* begin_row(RowId row) override;
-  int& slot_of(RowId row);
-  void index_rows();
 
   const Instance* instance_ = nullptr;
   Rows rows_;
-  std::vector<int> ids_;                // Each row's constraint, and then its key.
-  std::vector<std::size_t> starts_{0};  // Where each row begins in `ids_`.
-
-  // A hash table of rows with linear probing, which needs no allocation from one problem to the next.
-  std::vector<int> slots_;
+  Interner<int> ids_;  // Each has a row's constraint, and then its key.
 };
 
 }  // namespace amortix::detail

@@ -13,6 +13,10 @@
 
 namespace amortix::detail {
 
+/// The longest line, and the largest schema.
+inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kBlanks = " \t";
 
 [[nodiscard]] inline std::string_view trimmed(std::string_view text) {

@@ -20,7 +20,7 @@ class UserRows final : public WrittenRows {
   explicit UserRows(const Instance& instance) : instance_{instance} {}
 
   /// Takes the rows of the instance's present problem, and throws if one is malformed.
-  void load() {
+  void load() override {
     if (!dormant || !instance_.problem->rows.empty()) write_rows();
   }
 

@@ -206,6 +206,7 @@ class Program {
       if (!has_labels(attempt.status)) break;
       if (structure_->allows(labels) && (pool_ == nullptr || pool_->separate(labels))) break;
       attempt.status = Status::unknown;
+      if (query.deadline->passed()) break;  // The search for violated rows may have been cut short.
       if (add_pooled_rows()) continue;
       cut_off(labels);
       ++rejected;

@@ -14,9 +14,13 @@ namespace amortix::detail {
 Outcome Search::maximise(const Instance& instance, const Query& query, std::span<int> labels) {
   instance_ = &instance;
   labels_ = labels;
-  const Outcome outcome = start_from_argmax(query);
+  check_.set_deadline(*query.deadline);
+  Outcome outcome = start_from_argmax(query);
   const bool is_argmax = !changed_ && instance.decisions == instance.layout.groups();
-  return is_argmax || outcome.status != Status::optimal ? outcome : refine_masked(query, outcome);
+  if (is_argmax || !outcome.feasible()) return outcome;
+  if (outcome.status == Status::optimal) outcome = refine_masked(query, outcome);
+  if (instance.penalties > 0) derive(instance, labels);
+  return outcome;
 }
 
 /// Solves again for as long as the masks in the answer can be softened; see masks.h.
@@ -52,14 +56,14 @@ Outcome Search::start_from_argmax(const Query& query) {
   if (!all_decisions) keep_argmax();
   if (!all_decisions && !reconcile(instance, query.scores, labels_, *query.deadline)) {
     changed_ = query.deadline->passed();
-    pool_.reset(instance);
+    pool_.reset(instance, *query.deadline);
     return changed_ ? run_stages(query, false) : Outcome{Status::infeasible, By::argmax};
   }
 
   // The fine split starts from the rows that the argmax violates. Under the other splits, the components'
   // oracles see to most of those rows, so the rows are not written.
   const bool fine = split_for(instance.plan, options_) == Split::fine;
-  pool_.reset(instance);
+  pool_.reset(instance, *query.deadline);
   changed_ = !(fine ? pool_.separate(labels_) : check_.separate(instance, labels_));
   const bool feasible = !changed_ && !instance.plan.user_components;
   if (feasible && (takes_feasible_argmax(options_) || labels_.empty())) return {Status::optimal, By::argmax};
@@ -149,12 +153,13 @@ void Search::try_all_off() {
     const int off = instance.off_label(g);
     found_[g] = off < 0 || instance.layout.score(query_.scores, g, off) == kForbidden ? argmax_[g] : off;
   }
-  for (const auto& constraint : instance.constraints) constraint->derive(found_);
+  derive(instance, found_);
   if (total_score(instance.layout, query_.scores, found_) != kForbidden && check_.separate(instance, found_))
     improve({Status::bounded, best_.by});
 }
 
 std::optional<Labellings> Search::rank(const Query& query, int count) {
+  if (instance_->penalties > 0) return std::nullopt;  // Its paths also differ in what they pay needlessly.
   Oracle* whole = model_oracle(*query.deadline);
   if (whole == nullptr && by_whole_diagram_) whole = whole_oracle(*query.deadline);
   std::optional<Labellings> best = whole != nullptr ? whole->rank(query, count) : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/hash.h"
 #include "search/split.h"
 #include "search/strategy.h"
 
@@ -87,7 +88,11 @@ Oracle& Classes::oracle(const std::shared_ptr<const UserComponent>& component) {
 
 Classes::KnownModel& Classes::known(const Instance& instance) {
   if (models_.size() > kMostKnownModels) models_.clear();
-  return models_[instance.preset_owner];
+  KnownModel& model = models_[hash_of(instance.variant, std::bit_cast<std::uintptr_t>(instance.preset))];
+  const bool is_same = !model.preset.owner_before(instance.preset_owner) &&
+                       !instance.preset_owner.owner_before(model.preset) && model.variant == instance.variant;
+  if (!is_same) model = {instance.preset_owner, std::string{instance.variant}, {}};
+  return model;
 }
 
 /// Whether a class that may be the model's has been loaded, or compiled by another thread, since the last
@@ -105,10 +110,12 @@ Oracle* Classes::model_oracle(const Instance& instance, const Deadline& deadline
   const bool goes_whole = split_for(instance.plan, options_) == Split::whole;
   if (model.member == nullptr) {
     const std::int64_t work = kWorkPerClassifiedVariable * instance.layout.variables();
-    if (!has_news_for(model, instance.layout) && !goes_whole && model.engine_lead >= 0 &&
+    // Most tuples never come again, and looking for their class would cost more than solving them.
+    const bool may_return = instance.variant.empty() || model.demand.work > 0;
+    if (!(may_return && has_news_for(model, instance.layout)) && !goes_whole && model.engine_lead >= 0 &&
         model.demand.allowance(setting_.forecast, /*is_small=*/false) < work)
       return nullptr;
-    std::optional<Structure> structure = whole_structure(instance, deadline);
+    std::optional<Structure> structure = whole_structure(instance, deadline, listing_for(options_));
     if (!structure) return nullptr;
     std::tie(model.slot, model.member) = member_for(std::move(*structure), "whole", deadline);
     if (model.member == nullptr) return nullptr;
@@ -251,7 +258,7 @@ void Classes::forget_members(Handle slot) {
     members_.erase(
         find_in(members_, member.structure.hash(), [&](const auto& item) { return item.second == &member; }));
   }
-  for (auto& [preset, model] : models_) {
+  for (auto& [hash, model] : models_) {
     if (model.member != nullptr && model.slot == slot) model.member = nullptr;
   }
   slot->members.clear();

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <list>
-#include <map>
 #include <memory>
 #include <set>
 #include <string_view>
@@ -79,9 +78,11 @@ class Classes final : public ClassOracles {
   };
   using Handle = std::list<Slot>::iterator;
 
-  /// A model whose problems all belong to one class. That class is looked up only once compiling it could
-  /// pay.
+  /// A model whose problems all belong to one class, or the problems of a rules task that have the same
+  /// tuples. That class is looked up only once compiling it could pay.
   struct KnownModel {
+    std::weak_ptr<const Preset> preset;
+    std::string variant;
     Demand demand;  // It has not been passed on to the class yet.
     Handle slot{};
     Member* member = nullptr;
@@ -110,7 +111,7 @@ class Classes final : public ClassOracles {
   std::unordered_multimap<std::uint64_t, Handle> classes_;
   std::unordered_multimap<std::uint64_t, std::pair<Handle, Member*>> members_;
   std::unordered_map<const UserComponent*, Handle> users_;
-  std::map<std::weak_ptr<const Preset>, KnownModel, std::owner_less<>> models_;
+  std::unordered_map<std::uint64_t, KnownModel> models_;
   std::multiset<Shape> loaded_;  // It has an item for each loaded class with a diagram or a leader.
   std::size_t bytes_ = 0;
   std::size_t growth_ = 0;  // The classes in use have grown by this much since they were counted.

@@ -22,7 +22,7 @@ class ConflictSearch {
         layout_{instance.layout},
         members_{instance, deadline},
         forbids_(layout_.groups()) {
-    pool_.reset(instance);
+    pool_.reset(instance, deadline);
   }
 
   std::vector<std::string> run() && {
@@ -94,6 +94,7 @@ class ConflictSearch {
       pinned[layout_.variable(g, labels[g])] = 0;
     }
     if (!argmax(layout_, pinned, labels) || !reconcile(instance_, pinned, labels)) throw Members::Unsettled{};
+    derive(instance_, labels);
   }
 
   /// `kept` and `candidates` cannot hold together. Appends to `kept` the candidates that are needed for that.

@@ -16,7 +16,8 @@ namespace amortix::detail {
 
 inline constexpr std::string_view kProbabilitiesWarning =
     "the scores look like probabilities, whose sum picks other answers than that of their logarithms; "
-    R"(if they are, add "scores": "probabilities" to the schema)";
+    R"(if they are, add "scores": "probabilities" to the schema, )"
+    R"(or the line "scores probabilities" to a rules file)";
 
 struct StreamOptions {
   std::optional<int> best;

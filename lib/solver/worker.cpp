@@ -97,8 +97,8 @@ void Worker::solve_best(ProblemRef problem, int count, const std::function<Resul
 
 bool Worker::can_join_lanes(std::size_t lane) const {
   const Instance& instance = instances_[lane];
-  return instance.preset == instances_[0].preset && compiles_model(instance.plan, options_) &&
-         instance.magnitude <= kLargestScore;
+  return instance.preset == instances_[0].preset && instance.variant == instances_[0].variant &&
+         compiles_model(instance.plan, options_) && instance.magnitude <= kLargestScore;
 }
 
 std::shared_ptr<const Lanes> Worker::solve_in_lanes(std::span<const Query> queries) {

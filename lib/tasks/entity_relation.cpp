@@ -13,6 +13,7 @@
 #include "constraints/symmetry.h"
 #include "model/preset.h"
 #include "tasks/label_list.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix {
 namespace detail {
@@ -57,6 +58,8 @@ class EntityRelationPreset final : public Preset {
               schema.threshold}};
     score_kind = schema.scores;
     demands_ = Demands{signatures(types, relations)};
+    rules_.compile(schema.rules, {"entity", "relation"}, /*has_spans=*/true, *this);
+    if (rules_.use_spans()) kinds[0].shape = span;
   }
 
   void unpack(const Instance& instance, Labels labels, Result& result) const override {
@@ -64,7 +67,8 @@ class EntityRelationPreset final : public Preset {
     const ItemList& pairs = instance.lists[1];
     const auto first_pair = labels.begin() + (labels.empty() ? 0 : pairs.first_group);
     answer.entities.assign(labels.begin(), first_pair);
-    answer.relations.assign(first_pair, pairs.multi_label ? first_pair : labels.end());
+    answer.relations.assign(first_pair,
+                            pairs.multi_label || labels.empty() ? first_pair : first_pair + pairs.size);
     answer.relation_sets.resize(pairs.multi_label && !labels.empty() ? pairs.size : 0);
     for (int p = 0; p < std::ssize(answer.relation_sets); ++p) {
       answer.relation_sets[p].clear();
@@ -88,7 +92,7 @@ class EntityRelationPreset final : public Preset {
     if (std::ssize(answer.relation_sets) != pairs.size)
       throw Error{fmt::format("the answer has {} relation_sets, and the problem {} pairs",
                               answer.relation_sets.size(), pairs.size)};
-    labels.resize(instance.layout.groups());
+    labels.resize(instance.decisions);
     for (int p = 0; p < pairs.size; ++p) {
       for (const int r : answer.relation_sets[p]) {
         if (r < 0 || r >= pairs.width())
@@ -113,14 +117,15 @@ class EntityRelationPreset final : public Preset {
     if (has_spans())
       instance.add<Overlap>(
           entities, Overlap::Settings{"be an entity", schema.overlap == EntityRelation::Overlap::nested});
+    rules_.add_to(instance);
   }
 
   void add_groups(const ProblemData& problem, Instance& instance) const override {
     const auto& [entities, relations] = problem.lists;
     if (schema.relation_labels.empty() && !relations.pairs.empty())
       throw Error{"relations: the schema has no relation_labels"};
-    if (has_spans() && std::ssize(entities.spans) != entities.scores.rows())
-      throw Error{"entities: the schema's overlap needs the start and end of each"};
+    if (kinds[0].shape == ItemKind::Shape::span && std::ssize(entities.spans) != entities.scores.rows())
+      throw Error{"entities: the schema's overlap needs the start and end of each, as do rules about spans"};
     instance.plan = {.split = has_spans() && relations.pairs.empty() ? Split::coarse : Split::fine,
                      .then_coarse = has_spans()};
     Preset::add_groups(problem, instance);
@@ -154,6 +159,7 @@ class EntityRelationPreset final : public Preset {
 
   std::vector<char> symmetric_;  // By relation.
   Demands demands_;
+  AddedRules rules_;
 };
 
 }  // namespace
@@ -190,6 +196,10 @@ int EntityRelation::Problem::tail(int relation) const {
 
 EntityRelation::EntityRelation(Schema schema)
     : preset_{std::make_shared<detail::EntityRelationPreset>(std::move(schema))} {}
+
+EntityRelation EntityRelation::with_rules(std::string_view text) const {
+  return detail::with_rules(*this, text);
+}
 
 const EntityRelation::Schema& EntityRelation::schema() const {
   return static_cast<const detail::EntityRelationPreset&>(*preset_).schema;

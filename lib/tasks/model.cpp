@@ -73,7 +73,7 @@ void ModelPreset::add_groups(const ProblemData& problem, Instance& instance) con
   instance.sign = form.program.sense == Sense::maximise ? 1 : -1;
   instance.constant = form.program.constant;
 
-  const std::span<double> slots = extend_scores(instance, form.own_scores.size());
+  const std::span<double> slots = instance.extend_scores(form.own_scores.size());
   write_scores(problem, instance.sign, slots);
   instance.scores = slots.first(layout.variables());
   instance.magnitude = magnitude_of(instance.scores);

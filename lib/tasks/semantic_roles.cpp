@@ -10,6 +10,7 @@
 #include "constraints/prerequisites.h"
 #include "model/preset.h"
 #include "tasks/label_list.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix {
 namespace detail {
@@ -34,10 +35,12 @@ class SemanticRolesPreset final : public Preset {
     }
     needs_ = {labels.targets("references", schema.references),
               labels.targets("continuations", schema.continuations)};
+    rules_.compile(schema.rules, {"role"}, /*has_spans=*/true, *this);
   }
 
-  void unpack(const Instance& /*instance*/, Labels labels, Result& answer) const override {
-    static_cast<SemanticRoles::Answer&>(answer).roles.assign(labels.begin(), labels.end());
+  void unpack(const Instance& instance, Labels labels, Result& answer) const override {
+    static_cast<SemanticRoles::Answer&>(answer).roles.assign(
+        labels.begin(), labels.begin() + (labels.empty() ? 0 : instance.decisions));
   }
 
   [[nodiscard]] std::vector<int> pack(const Instance& /*instance*/, const Result& answer) const override {
@@ -52,10 +55,12 @@ class SemanticRolesPreset final : public Preset {
     instance.add<Overlap>(candidates, Overlap::Settings{.not_blank = "have a role", .by_cluster = true});
     instance.add<Counts>(candidates, counts_, /*coupling=*/false);
     instance.add<Prerequisites>(candidates, needs_, /*coupling=*/false);
+    rules_.add_to(instance);
   }
 
   std::vector<Counts::Count> counts_;
   Prerequisites::Needs needs_;
+  AddedRules rules_;
 };
 
 }  // namespace
@@ -77,6 +82,10 @@ int SemanticRoles::Problem::end(int candidate) const { return data_.read().lists
 
 SemanticRoles::SemanticRoles(Schema schema)
     : preset_{std::make_shared<detail::SemanticRolesPreset>(std::move(schema))} {}
+
+SemanticRoles SemanticRoles::with_rules(std::string_view text) const {
+  return detail::with_rules(*this, text);
+}
 
 const SemanticRoles::Schema& SemanticRoles::schema() const {
   return static_cast<const detail::SemanticRolesPreset&>(*preset_).schema;

@@ -16,6 +16,7 @@
 #include "model/preset.h"
 #include "tasks/chunking.h"
 #include "tasks/label_list.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix {
 namespace detail {
@@ -85,6 +86,7 @@ class SequencePreset final : public Preset {
                          {.lower = static_cast<double>(least)},
                          fmt::format("at_least: {} or more of the tokens must be {}", least, tag)});
     }
+    rules_.compile(schema.rules, {"tag"}, /*has_spans=*/false, *this);
   }
 
   void unpack(const Instance& instance, Labels labels, Result& answer) const override {
@@ -108,7 +110,7 @@ class SequencePreset final : public Preset {
     std::vector<int> labels(tokens.size);
     for (int t = 0; t < tokens.size; ++t) labels[t] = given[tokens.number(t)];
     const auto tag = [&](int t) { return std::clamp(labels[t], 0, tokens.width() - 1); };
-    for (int t = 1; std::ssize(labels) < instance.layout.groups(); ++t)
+    for (int t = 1; std::ssize(labels) < instance.first_penalty(); ++t)
       labels.push_back(tag(t - 1) * tokens.width() + tag(t));
     return labels;
   }
@@ -121,6 +123,7 @@ class SequencePreset final : public Preset {
     instance.add<TagChain>(instance, scheme_, free_, has_needs ? &needs_ : nullptr);
     if (!counts_.empty()) instance.add<Counts>(instance.lists[0], counts_, /*coupling=*/true);
     if (has_needs) instance.add<Prerequisites>(instance.lists[0], needs_, /*coupling=*/true);
+    rules_.add_to(instance);
   }
 
   void add_groups(const ProblemData& problem, Instance& instance) const override {
@@ -136,12 +139,12 @@ class SequencePreset final : public Preset {
     instance.layout.add(tokens - 1, static_cast<int>(transitions_.size()));
     instance.magnitude = std::max(instance.magnitude, magnitude_);
     std::ranges::copy(transitions_,
-                      extend_scores(instance, transitions_.size()).last(transitions_.size()).begin());
+                      instance.extend_scores(transitions_.size()).last(transitions_.size()).begin());
   }
 
   static void add_to_token(int token, Objective gains, Instance& instance) {
     if (gains.empty()) return;
-    const std::span<double> scores = extend_scores(instance, 0);
+    const std::span<double> scores = instance.extend_scores(0);
     for (int tag = 0; double& score : instance.layout.of(scores, token)) {
       const double gain = gains[tag++];
       const bool allowed = score != kForbidden && gain != kForbidden;
@@ -157,6 +160,7 @@ class SequencePreset final : public Preset {
   double magnitude_ = 0;             // The largest of the finite transitions.
   std::vector<Counts::Count> counts_;
   Prerequisites::Needs needs_;
+  AddedRules rules_;
 };
 
 }  // namespace
@@ -174,6 +178,8 @@ int Sequence::Problem::skip_token() { return data_.write().lists[0].scores.skip(
 int Sequence::Problem::tokens() const { return data_.read().lists[0].scores.items(); }
 
 Sequence::Sequence(Schema schema) : preset_{std::make_shared<detail::SequencePreset>(std::move(schema))} {}
+
+Sequence Sequence::with_rules(std::string_view text) const { return detail::with_rules(*this, text); }
 
 const Sequence::Schema& Sequence::schema() const {
   return static_cast<const detail::SequencePreset&>(*preset_).schema;

@@ -60,8 +60,19 @@ void schema(std::string_view text) {
   must_succeed([&] { std::visit(again, task); });
 }
 
+/// The text is that of rules and then, after a line that begins with "{", their problems.
+void rules_file(std::string_view text) {
+  const std::size_t end = std::min(text.size(), text.find("\n{"));
+  try {
+    static_cast<void>(kSpans.with_rules(text.substr(0, end)));
+  } catch (const Error&) {
+  }
+  answer(Rules{text.substr(0, end)}, text.substr(end));
+}
+
 void stream(std::string_view text) {
-  for (const AnyTask& task : std::initializer_list<AnyTask>{kNews, kSpans, kRoles, kTags})
+  static const Rules kEvents = read_rules("examples/events.rules");
+  for (const AnyTask& task : std::initializer_list<AnyTask>{kNews, kSpans, kRoles, kTags, kEvents})
     std::visit([&](const auto& own) { answer(own, text); }, task);
 }
 
@@ -76,7 +87,7 @@ void model(std::string_view text) {
   if (answer.feasible() && !check(model, {}, answer).empty()) std::abort();
 }
 
-void corpus(const AnyTask& task, std::string_view text, Gold gold) {
+void corpus(const BuiltInTask& task, std::string_view text, Gold gold) {
   const auto read = read_corpus(task, ScratchFile{"corpus", text}.path(), gold, TagColumn::upos);
   std::vector<std::vector<Names>> labels;
   for (std::size_t i = 0; i < read->size(); ++i) {
@@ -142,15 +153,15 @@ void cache(std::string_view bytes) {
 }
 
 void weights(std::string_view bytes) {
-  const std::string file = sealed({"weights", 1}, bytes);
+  const std::string file = sealed({"weights", 1 + static_cast<std::uint32_t>(bytes.size() % 2)}, bytes);
   Input input{"weights", file};
   const Weights weights = decode_weights(input);
   static_cast<void>(encode_weights(weights));
 }
 
 const std::map<std::string_view, void (*)(std::string_view)> kReaders{
-    {"schema", schema}, {"stream", stream}, {"table", table}, {"lp", model},       {"mps", model},
-    {"spert", spert},   {"conllu", conllu}, {"cache", cache}, {"weights", weights}};
+    {"schema", schema}, {"stream", stream}, {"table", table}, {"lp", model},        {"mps", model},
+    {"spert", spert},   {"conllu", conllu}, {"cache", cache}, {"weights", weights}, {"rules", rules_file}};
 
 }  // namespace
 }  // namespace amortix::test

@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +13,9 @@ from numpy.typing import ArrayLike
 
 from amortix import _core, _forks
 from amortix._arrays import Array, Path, expect, flags, integers, to_read, to_write
+from amortix._lines import stream_of
 from amortix._models import Model
+from amortix._rules import Rules
 from amortix._solver import Options, core_options
 from amortix._tasks import Layout, Task
 
@@ -40,17 +43,34 @@ class Weights:
     def __init__(self, core: _core.Weights) -> None:
         self._core = core
 
-    def scores(self, features: Iterable[Features]) -> Array:
-        """A row of scores for each part of one problem; for a model's variables, one gain each."""
-        return self._rows(features, False)
+    def scores(self, features: Iterable[Features], predicate: str | None = None) -> Array:
+        """A row of scores for each part of one problem; for a model's variables, one gain each.
+
+        Under a rules task, the parts are the tuples of `predicate`, and a flag has one number for each.
+        """
+        if self._rules is None and predicate is None:
+            return self._rows(features, 0)
+        names = self._rules._decided() if self._rules else []
+        predicate = names[0] if predicate is None and len(names) == 1 else predicate
+        if self._rules is None or predicate not in names:
+            raise ValueError(f"predicate: expected one of {names}, but found {predicate!r}")
+        rows = self._rows(features, names.index(predicate))
+        if rows.shape[1] == 0:
+            raise ValueError(f"predicate: no example had a tuple of {predicate}")
+        return rows if predicate in self._rules.labels else rows[:, 0]
+
+    @cached_property
+    def _rules(self) -> Rules | None:
+        schema = self.schema or {}
+        return Rules(schema["rules"]) if schema.get("task") == "rules" else None
 
     def relation_scores(self, features: Iterable[Features]) -> Array:
         """The same for pairs of entities."""
-        return self._rows(features, True)
+        return self._rows(features, 1)
 
-    def _rows(self, features: Iterable[Features], pair: bool) -> Array:
-        rows = [self._core.scores(_named(own), pair) for own in features]
-        return np.array(rows).reshape(len(rows), len(self._core.scores([], pair)))
+    def _rows(self, features: Iterable[Features], kind: int) -> Array:
+        rows = [self._core.scores(_named(own), kind) for own in features]
+        return np.array(rows).reshape(len(rows), len(self._core.scores([], kind)))
 
     def transitions(self) -> Array:
         """What to add to a sequence's transitions. It is empty unless the schema had some."""
@@ -88,9 +108,10 @@ class Examples:
     def add(
         self,
         task: Task,
-        features: Sequence[Features],
-        labels: ArrayLike,
+        features: Sequence[Features] | Mapping[str, Sequence[Features]],
+        labels: ArrayLike | Mapping[str, ArrayLike],
         *,
+        args: ArrayLike | Mapping[str, ArrayLike] | None = None,
         spans: ArrayLike | None = None,
         pairs: ArrayLike | None = None,
         relation_features: Sequence[Features] = (),
@@ -100,7 +121,16 @@ class Examples:
 
         `features` and `labels` have an item for each token, candidate, entity or variable. Each of `pairs` has
         `relation_features`, and in `relations` a label or, under `multi_label`, a row of booleans.
+
+        For a rules task, `features`, `labels` and `args` are dicts by predicate, with an item for each tuple. A
+        label is an index for `one`, a boolean for `flag`, and a row of booleans for `any`.
         """
+        if isinstance(task, Rules):
+            if spans is not None or pairs is not None or len(relation_features):
+                raise TypeError("spans, pairs, relation_features: a rules task takes args instead")
+            return self._add_tuples(task, features, labels, args)
+        if args is not None or isinstance(features, Mapping) or isinstance(labels, Mapping):
+            raise TypeError("features, labels, args: only a rules task takes these by predicate")
         schema = getattr(task, "schema", {})
         blank = 1.0 if schema.get("scores") == "probabilities" else 0.0
         count = len(features)
@@ -119,11 +149,32 @@ class Examples:
         batch = task._batch(
             np.zeros((1, count)) if isinstance(task, Model) else np.full((1, count, len(names)), blank), layout
         )
-        named = [_named(own) for own in (*features, *relation_features)]
+        return self._add(task, batch.arrays, [*features, *relation_features], gold, related)
+
+    def _add_tuples(self, task: Rules, features: Any, labels: Any, args: Any) -> list[str]:
+        features, labels = task._by_predicate("features", features), task._by_predicate("labels", labels)
+        problem = {name: {"args": own} for name, own in task._by_predicate("args", args).items()}
+        blank = 0.5 if _core.takes_probabilities(task._core) else 0.0
+        gold = []
+        for name in task._decided():
+            kind, _, own_labels, _ = task._predicates[name]
+            count = len(features.get(name, ()))
+            shape = (count, len(own_labels)) if own_labels else (count,)
+            problem.setdefault(name, {})["scores"] = np.full(shape, blank)
+            where, given = f"labels[{name!r}]", labels.get(name, ()) if count else np.zeros(shape[: 1 + (kind == "any")])
+            own = integers(where, given, (count,)) if kind == "one" else flags(where, given, shape)
+            gold.append(own.astype(int).ravel().tolist())
+        parts = [own for name in task._decided() for own in features.get(name, ())]
+        return self._add(task, {"line": stream_of([problem])}, parts, [], gold)
+
+    def _add(
+        self, task: Task, arrays: dict[str, Any], features: list[Features], gold: list[int], lists: list[list[int]]
+    ) -> list[str]:
+        named = [_named(own) for own in features]
         if not self._lock.acquire(blocking=False):
             raise RuntimeError("examples cannot be added while they are being learnt from")
         try:
-            return self._core.add(task._core, batch.arrays, named, gold, related)
+            return self._core.add(task._core, arrays, named, gold, lists)
         finally:
             self._lock.release()
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from amortix import _core
 from amortix._arrays import Array, Path, expect, flags, floats, to_read
-from amortix._tasks import Batch, Layout, Task
+from amortix._tasks import Batch, BatchScores, Layout, Output, Task
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -35,13 +35,13 @@ class Model(Task):
     def __setstate__(self, state: object) -> None:
         Model.__init__(self, _core.model_from(state))
 
-    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+    def _read(self, scores: Any, given: dict[str, Any]) -> Batch:
         count = len(self.variables)
         table = np.empty((1, 0)) if scores is None else floats("scores", scores, ("problems", "variables"))
         omits_constant = table.shape[1] == count - 1 and _core.has_constant_variable(self._core)
         if scores is not None and table.shape[1] != count and not omits_constant:
             raise ValueError(f"scores: expected the shape (problems, {count}), but found {table.shape}")
-        return Batch({"scores": table}, [("ones", (count,), bool)])
+        return Batch({"scores": table}, [Output("ones", (count,), bool)])
 
 
 def read_model(path: Path) -> Model:
@@ -153,7 +153,7 @@ class ModelBuilder:
         expect("component", component, Component, "a Component")
         self._core.add_component(component._core, list(variables))
 
-    def include(self, task: Task, scores: ArrayLike | None, prefix: str, **layout: "Unpack[Layout]") -> list[int]:
+    def include(self, task: Task, scores: BatchScores, prefix: str, **layout: "Unpack[Layout]") -> list[int]:
         """Copies in a batch of one problem, and returns a variable for each label of each of its parts.
 
         Under `multi_label`, each relation of each pair has two: one for off, and then one for on.

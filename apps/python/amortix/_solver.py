@@ -13,13 +13,12 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from amortix import _core, _forks
 from amortix._arrays import Array, Path, expect, to_read, to_write
 from amortix._lines import Problem, stream_of
 from amortix._models import Model, in_oracle
-from amortix._tasks import Layout, Task
+from amortix._tasks import BatchScores, Layout, Task
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -73,6 +72,7 @@ class Answers:
 
     A task's labels are indices into its schema, and -1 for padding or where there is no answer: `tags`, `roles`,
     or `entities` and `relations`. A model has `ones` instead, as booleans; so are `relations` under `multi_label`.
+    A rules task has `labels`, a dict with an array for each predicate, of booleans for `any` and `flag`.
     """
 
     tags: Array
@@ -80,8 +80,9 @@ class Answers:
     entities: Array
     relations: Array
     ones: Array
+    labels: dict[str, Array]
 
-    def __init__(self, status: Array, by: Array, score: Array, bound: Array, **labels: Array) -> None:
+    def __init__(self, status: Array, by: Array, score: Array, bound: Array, **labels: Any) -> None:
         self._status, self._by = status, by
         #: NaN where there is no answer.
         self.score = score
@@ -150,23 +151,24 @@ class Solver:
         self._warned = False
         _forks.watched.add(self)
 
-    def solve(self, task: Task, scores: ArrayLike | None = None, **layout: "Unpack[Layout]") -> Answers:
+    def solve(self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]") -> Answers:
         """Solves a padded batch, without the GIL. `scores` has the shape (problems, items, labels).
 
         `lengths` or `mask` say which items are real. Roles, and entities under `overlap`, need `spans`.
         `relation_scores` is (problems, entities, entities, labels), or (problems, pairs, labels) with `pairs`.
         For a model, `scores` is (problems, variables); without it the model's own objective is solved.
+        For a rules task, see `Rules`.
         """
         return self._solve(task, scores, layout, ())
 
-    def solve_best(self, task: Task, scores: ArrayLike | None, count: int, **layout: "Unpack[Layout]") -> Answers:
+    def solve_best(self, task: Task, scores: BatchScores, count: int, **layout: "Unpack[Layout]") -> Answers:
         """The `count` best distinct answers, along a second axis. Those that do not exist are "infeasible"."""
         if not 1 <= count <= _core.MOST_BEST:
             raise ValueError(f"count: expected 1 to {_core.MOST_BEST}, but found {count}")
         return self._solve(task, scores, layout, (count,))
 
     def conflicts(
-        self, task: Task, scores: ArrayLike | None = None, **layout: "Unpack[Layout]"
+        self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]"
     ) -> list[list[str] | None]:
         """Why each problem of a batch is infeasible: constraints that cannot all hold, of which none can be left out.
 
@@ -275,16 +277,17 @@ class Solver:
                     stacklevel=3,
                 )
 
-    def _solve(self, task: Task, scores: ArrayLike | None, layout: Layout, ranks: tuple[int, ...]) -> Answers:
+    def _solve(self, task: Task, scores: BatchScores, layout: Layout, ranks: tuple[int, ...]) -> Answers:
         expect("task", task, Task, "a task or a model")
         batch = task._batch(scores, layout)
         shape = (len(batch), *ranks)
-        arrays: dict[str, Array] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}
+        arrays: dict[str, Any] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}
         arrays |= {key: np.empty(shape) for key in ("score", "bound")}
-        rows: dict[str, Array] = {key: array.reshape(-1) for key, array in arrays.items()}
-        for key, (name, own, kind) in zip(("labels", "relations"), batch.outputs, strict=False):
-            arrays[name] = (np.zeros if kind is bool else np.empty)((*shape, *own), kind)
-            rows[key] = arrays[name].reshape(math.prod(shape), math.prod(own))
+        rows: dict[str, Any] = {key: array.reshape(-1) for key, array in arrays.items()} | {"labels": []}
+        for name, own, kind, of_predicate in batch.outputs:
+            labels = (np.zeros if kind is bool else np.empty)((*shape, *own), kind)
+            (arrays.setdefault("labels", {}) if of_predicate else arrays)[name] = labels
+            rows["labels"].append(labels.reshape(math.prod(shape), math.prod(own)))
         with self._turn() as core:
             core.solve(task._core, batch.arrays, rows, math.prod(ranks) if ranks else 0)
         return Answers(**arrays)

@@ -4,32 +4,47 @@ import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypedDict
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, flags, floats, integers, to_read
+from amortix._arrays import expect, flags, floats, integers
+
+#: A rules task takes an array for each predicate.
+BatchScores: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
+
+_Own = TypeVar("_Own", bound="_SchemaTask")
 
 
 class Layout(TypedDict, total=False):
     """What may come with a batch's scores. docs/python.md has the shapes."""
 
-    lengths: ArrayLike | None
-    mask: ArrayLike | None
+    lengths: BatchScores
+    mask: BatchScores
+    args: BatchScores
     spans: ArrayLike | None
     relation_scores: ArrayLike | None
     pairs: ArrayLike | None
     pair_mask: ArrayLike | None
 
 
+class Output(NamedTuple):
+    """One list of labels in an answer."""
+
+    name: str
+    shape: tuple[int, ...]
+    kind: type
+    of_predicate: bool = False
+
+
 @dataclass
 class Batch:
-    """The extension's inputs, and the name, shape and type of each list of labels in one answer."""
+    """The extension's inputs, and the lists of labels in one answer."""
 
-    arrays: dict[str, Array]
-    outputs: list[tuple[str, tuple[int, ...], type]] = field(default_factory=list)
+    arrays: dict[str, Any]
+    outputs: list[Output] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.arrays["scores"])
@@ -41,13 +56,13 @@ class Task:
     _core: _core.Task
     _takes: ClassVar[frozenset[str]] = frozenset()
 
-    def _batch(self, scores: ArrayLike | None, layout: Layout) -> Batch:
+    def _batch(self, scores: BatchScores, layout: Layout) -> Batch:
         given: dict[str, Any] = {key: value for key, value in layout.items() if value is not None}
         for key in given.keys() - self._takes:
             raise TypeError(f"{key}: {type(self).__name__} takes only scores and {sorted(self._takes)}")
         return self._read(scores, given)
 
-    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+    def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
         raise NotImplementedError
 
 
@@ -72,6 +87,11 @@ class _SchemaTask(Task):
         """A copy of the schema, as a schema file has it."""
         return dict(json.loads(self._core.schema()))
 
+    def with_rules(self: _Own, text: str) -> _Own:
+        """The same task under more rules. They speak of `entity` and `relation`, `role` or `tag`, and of `span`."""
+        expect("text", text, str, "the text of a rules file")
+        return type(self)(**json.loads(_core.with_rules(self._core, text).schema()))
+
     def __repr__(self) -> str:
         settings = (f"{key}={value!r}" for key, value in self._schema.items() if key != "task")
         return f"{type(self).__name__}({', '.join(settings)})"
@@ -82,7 +102,7 @@ class _SchemaTask(Task):
     def __setstate__(self, schema: dict[str, Any]) -> None:
         _SchemaTask.__init__(self, **schema)
 
-    def _read_items(self, scores: ArrayLike | None, given: dict[str, Any], labels: str, output: str) -> Batch:
+    def _read_items(self, scores: Any, given: dict[str, Any], labels: str, output: str) -> Batch:
         if scores is None:
             raise TypeError("scores: missing")
         arrays = {
@@ -99,7 +119,7 @@ class _SchemaTask(Task):
             arrays["mask"] = flags("mask", given["mask"], (problems, items))
         if "spans" in given:
             arrays["spans"] = integers("spans", given["spans"], (problems, items, 2))
-        return Batch(arrays, [(output, (items,), np.int32)])
+        return Batch(arrays, [Output(output, (items,), np.int32)])
 
 
 class Sequence(_SchemaTask):
@@ -120,7 +140,7 @@ class Sequence(_SchemaTask):
             raise ValueError(f"id2label: expected the ids 0 to {len(id2label) - 1}, but found {sorted(tags)}")
         return cls(tags=[tags[index] for index in sorted(tags)], scheme=scheme, **schema)
 
-    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+    def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
         return self._read_items(scores, given, "tags", "tags")
 
 
@@ -130,7 +150,7 @@ class SemanticRoles(_SchemaTask):
     _name = "semantic-roles"
     _takes = frozenset({"lengths", "mask", "spans"})
 
-    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+    def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
         if "spans" not in given:
             raise TypeError("spans: missing; each candidate needs its start and end")
         return self._read_items(scores, given, "labels", "roles")
@@ -140,9 +160,9 @@ class EntityRelation(_SchemaTask):
     """A type for each entity and labels for pairs. The keywords are the keys of an `entity-relation` schema."""
 
     _name = "entity-relation"
-    _takes = frozenset(Layout.__annotations__)
+    _takes = frozenset(Layout.__annotations__) - {"args"}
 
-    def _read(self, scores: ArrayLike | None, given: dict[str, Any]) -> Batch:
+    def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
         batch = self._read_items(scores, given, "entity_labels", "entities")
         problems, entities, _ = batch.arrays["scores"].shape
         width = len(self._schema.get("relation_labels", []))
@@ -164,12 +184,5 @@ class EntityRelation(_SchemaTask):
         elif given.keys() & {"pairs", "pair_mask"}:
             raise TypeError("relation_scores: missing, though pairs or pair_mask is given")
         several = self._schema.get("multi_label")
-        batch.outputs.append(("relations", (*pairs, width), bool) if several else ("relations", pairs, np.int32))
+        batch.outputs.append(Output("relations", (*pairs, width) if several else pairs, bool if several else np.int32))
         return batch
-
-
-def read_schema(path: Path) -> EntityRelation | SemanticRoles | Sequence:
-    """The task that a schema file describes."""
-    schema = json.loads(_core.read_task(to_read(path)).schema())
-    kinds: list[type[EntityRelation | SemanticRoles | Sequence]] = [EntityRelation, SemanticRoles, Sequence]
-    return next(kind(**schema) for kind in kinds if kind._name == schema["task"])

@@ -21,7 +21,7 @@ void expect_cells(const Names& labels) {
 
 }  // namespace
 
-std::unique_ptr<Corpus> read_corpus(const AnyTask& task, const std::filesystem::path& path, Gold gold,
+std::unique_ptr<Corpus> read_corpus(const BuiltInTask& task, const std::filesystem::path& path, Gold gold,
                                     TagColumn column) {
   if (const auto* relations = std::get_if<EntityRelation>(&task))
     return read_spert(path, gold, !relations->schema().relation_labels.empty());
@@ -30,7 +30,7 @@ std::unique_ptr<Corpus> read_corpus(const AnyTask& task, const std::filesystem::
   return roles != nullptr ? read_roles(path, gold) : read_tags(path, gold, column);
 }
 
-CorpusExamples read_examples(const AnyTask& task, const CorpusSettings& settings) {
+CorpusExamples read_examples(const BuiltInTask& task, const CorpusSettings& settings) {
   CorpusExamples examples{task, settings};
   std::vector<std::unique_ptr<Corpus>> corpora(settings.paths.size());
   std::ranges::transform(settings.paths, corpora.begin(), [&](const std::string& path) {
@@ -45,10 +45,10 @@ CorpusExamples read_examples(const AnyTask& task, const CorpusSettings& settings
 Labeller read_labeller(const std::filesystem::path& weights) {
   const Weights learnt = read_weights(weights);
   const TagColumn column = tag_column(learnt, weights.string());
-  return {learnt, parse_task(weights.string(), learnt.schema()), column};
+  return {learnt, built_in(parse_task(weights.string(), learnt.schema()), weights.string()), column};
 }
 
-std::string stream_line(const AnyTask& task, std::size_t id, const CorpusProblem& problem,
+std::string stream_line(const BuiltInTask& task, std::size_t id, const CorpusProblem& problem,
                         const ItemScores& scores) {
   std::string line;
   JsonWriter json{line};

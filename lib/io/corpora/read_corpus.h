@@ -11,16 +11,16 @@
 namespace amortix::detail {
 
 /// Reads SpERT's JSON for entities and relations, and otherwise CoNLL-U.
-[[nodiscard]] std::unique_ptr<Corpus> read_corpus(const AnyTask& task, const std::filesystem::path& path,
+[[nodiscard]] std::unique_ptr<Corpus> read_corpus(const BuiltInTask& task, const std::filesystem::path& path,
                                                   Gold gold, TagColumn column);
 
-[[nodiscard]] CorpusExamples read_examples(const AnyTask& task, const CorpusSettings& settings);
+[[nodiscard]] CorpusExamples read_examples(const BuiltInTask& task, const CorpusSettings& settings);
 
 /// Throws unless the weights are for the built-in features.
 [[nodiscard]] Labeller read_labeller(const std::filesystem::path& weights);
 
 /// A corpus's problem with its scores, as a line of a stream for `amortix solve`.
-[[nodiscard]] std::string stream_line(const AnyTask& task, std::size_t id, const CorpusProblem& problem,
+[[nodiscard]] std::string stream_line(const BuiltInTask& task, std::size_t id, const CorpusProblem& problem,
                                       const ItemScores& scores);
 
 }  // namespace amortix::detail

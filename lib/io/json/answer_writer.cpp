@@ -2,6 +2,7 @@
 
 #include "model/status.h"
 #include "tasks/model_preset.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix::detail {
 namespace {
@@ -27,6 +28,16 @@ AnswerWriter::AnswerWriter(const Preset& preset) : kinds_{preset.kinds} {
   for (const ItemKind& kind : kinds_) {
     names_.emplace_back();
     for (const std::string& label : kind.labels) names_.back().push_back(json_string(label));
+  }
+  if (const auto* rules = dynamic_cast<const RulesPreset*>(&preset)) {
+    has_predicates_ = true;
+    for (std::size_t p = 0; p < kinds_.size(); ++p) {
+      const rules::Table& labels = rules->program.predicates[p].labels;
+      for (int label = 0; label < labels.rows(); ++label) {
+        if (!rules->program.symbols.plain(*labels[label]).is_string)
+          names_[p][label] = kinds_[p].labels[label];
+      }
+    }
   }
   if (const auto* model = dynamic_cast<const ModelPreset*>(&preset)) {
     model_ = &model->form;
@@ -72,10 +83,14 @@ void AnswerWriter::write_best(const ProblemData& problem, const Reply& reply, Js
 }
 
 void AnswerWriter::write_labels(const ProblemData& problem, Labels labels, JsonWriter& json) const {
-  for (int list = 0; list < std::ssize(kinds_); ++list) {
-    json.key(kinds_[list].answer_field);
-    json.list([&] { write_items(list, problem.lists[list].scores, labels, json); });
-  }
+  const auto write_lists = [&] {
+    for (int list = 0; list < std::ssize(kinds_); ++list) {
+      json.key(kinds_[list].answer_field);
+      json.list([&] { write_items(list, items_of(problem, kinds_[list], list).scores, labels, json); });
+    }
+  };
+  if (has_predicates_) return json.fields("labels", [&] { json.object(write_lists); });
+  write_lists();
   if (model_ == nullptr) return;
   json.key("ones");
   json.list([&] {
@@ -95,6 +110,10 @@ void AnswerWriter::write_items(int list, const ScoreTable& table, Labels& labels
     if (row == table.rows()) break;
     if (!kinds_[list].multi_label) {
       json.raw(names[*label++]);
+      continue;
+    }
+    if (kinds_[list].is_flag) {
+      json.value(*label++ == 1);
       continue;
     }
     json.list([&] {

@@ -27,6 +27,7 @@ class AnswerWriter {
   void write_items(int list, const ScoreTable& table, Labels& labels, JsonWriter& json) const;
 
   std::span<const ItemKind> kinds_;
+  bool has_predicates_ = false;
   const ModelForm* model_ = nullptr;
 
   // These are the labels of each kind of item, or a model's variables, as JSON text.

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "io/json/strings.h"
 #include "model/layout.h"
 
 namespace amortix::detail {
@@ -17,15 +16,6 @@ constexpr std::size_t kMostShown = 40;
 constexpr std::string_view kSpace = " \t\r\n";
 
 }  // namespace
-
-bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text); }
-
-std::string plain_text(std::string_view json) {
-  std::string text{json};
-  const auto read = [&](Json& list) { text = list.strings().at(0); };
-  if (json.starts_with('"')) JsonParser{}.parse(fmt::format("[{}]", json), read, true);
-  return text;
-}
 
 std::string Json::string() {
   std::string_view text;
@@ -59,6 +49,14 @@ double Json::number() {
   return number;
 }
 
+Value Json::value(Symbols& symbols) {
+  std::string_view text;
+  double number = 0;
+  const bool is_string = *position_ == '"';
+  expect(is_string ? value_.get_string().get(text) : value_.get_double().get(number), "a string or a number");
+  return is_string ? symbols.string(text) : symbols.number(token(), number);
+}
+
 void Json::scores(std::vector<double>& values) {
   each_element([&](Json& element) {
     double score = 0;
@@ -88,7 +86,7 @@ void Json::skip() { skip(0); }
 void Json::skip(int depth) {
   if (depth > kDeepestNesting)
     throw JsonError{fmt::format("nested more than {} deep", kDeepestNesting), position_};
-  if (*position_ == '{') return each_field([&](std::string_view, Json& field) { field.skip(depth + 1); });
+  if (is_object()) return each_field([&](std::string_view, Json& field) { field.skip(depth + 1); });
   if (is_list()) return each_element([&](Json& element) { element.skip(depth + 1); });
   if (*position_ == '"') {
     simdjson::ondemand::raw_json_string text;
@@ -123,7 +121,7 @@ void Json::fail(std::string_view cause, const char* position) const {
 void Json::refuse(simdjson::error_code code, std::string_view wanted) const {
   if (!wanted.empty() && (code == simdjson::INCORRECT_TYPE || code == simdjson::NUMBER_ERROR)) {
     std::string found = fmt::format("{:.{}}", token(), kMostShown);
-    if (*position_ == '{' || is_list()) found = is_list() ? "a list" : "an object";
+    if (is_object() || is_list()) found = is_list() ? "a list" : "an object";
     fail(fmt::format("expected {}, but found {}", wanted, found));
   }
   const char* position = position_;

@@ -3,19 +3,14 @@
 // is read, so values that are ignored must go through `skip`.
 #pragma once
 
-// The layout of simdjson's types depends on this, which it would otherwise derive from each file's compiler
-// flags.
-#ifndef SIMDJSON_THREADS_ENABLED
-#define SIMDJSON_THREADS_ENABLED 1
-#endif
-#include <simdjson.h>
-
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "amortix/error.h"
+#include "model/json_library.h"
+#include "model/value.h"
 
 namespace amortix::detail {
 
@@ -58,12 +53,16 @@ class Json {
 
   [[nodiscard]] bool is_null() const { return token() == "null"; }
   [[nodiscard]] bool is_list() const { return *position_ == '['; }
+  [[nodiscard]] bool is_object() const { return *position_ == '{'; }
 
   std::string string();
   std::vector<std::string> strings();
   bool boolean();
   int integer();
   double number();
+
+  /// A number, or a string, which is added to `symbols`.
+  Value value(Symbols& symbols);
 
   /// Appends a list of scores, in which `null` and `-Infinity` stand for `kForbidden`.
   void scores(std::vector<double>& values);

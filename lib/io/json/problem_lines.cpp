@@ -1,46 +1,34 @@
-// Problems as JSON Lines. A line has a list for each of its task's kinds of item, and perhaps an id.
+// The problems of a built-in task as JSON Lines. A line has a list for each of its task's kinds of item, and
+// perhaps an id.
 #include <array>
 
 #include "io/json/fields.h"
-#include "io/problem_format.h"
+#include "io/json/json_lines.h"
 
 namespace amortix::detail {
 namespace {
 
-class JsonLines final : public ProblemFormat {
+class ItemLines final : public JsonLines {
  public:
-  explicit JsonLines(const Preset& preset) : kinds_{preset.kinds} {}
+  explicit ItemLines(const Preset& preset) : kinds_{preset.kinds} {}
 
-  bool take(LineReader& lines, Record& record) override {
-    std::string_view line;
-    if (!lines.next(line)) return false;
-    record.reset(lines.number());
-    record.text = line;
-    return true;
-  }
-
-  void parse(Record& record) override {
-    const auto read = [&](std::size_t field, Json& value) {
+ private:
+  void read(Json& root, Record& record) override {
+    const auto read_list = [&](std::size_t field, Json& value) {
       if (field > 0 && value.is_null()) return;
       if (field == kinds_.size()) return void(record.id = value.scalar_text());
       Items& items = record.problem.write().lists.at(field);
       value.each_element([&](Json& item) { read_item(kinds_[field], item, items); });
     };
-    try {
-      json_.parse(record.text, [&](Json& root) {
-        if (kinds_.size() == 1) return read_fields<2>(root, {kinds_[0].field, "id"}, 1, read);
-        read_fields<3>(root, {kinds_[0].field, kinds_[1].field, "id"}, 1, read);
-      });
-    } catch (const Error& error) {
-      record.fault = error.what();
-    }
+    if (kinds_.size() == 1) return read_fields<2>(root, {kinds_[0].field, "id"}, 1, read_list);
+    read_fields<3>(root, {kinds_[0].field, kinds_[1].field, "id"}, 1, read_list);
   }
 
- private:
   void read_item(const ItemKind& kind, Json& item, Items& items) {
     scores_.clear();
     switch (kind.shape) {
       case ItemKind::Shape::plain:
+      case ItemKind::Shape::tuple:
         read_numbers<1>(item, {"scores"});
         items.scores.add(kind.field, scores_);
         break;
@@ -50,7 +38,7 @@ class JsonLines final : public ProblemFormat {
       case ItemKind::Shape::span:
         // An entity is a span only because of its schema, so the message says that.
         if (!read_numbers<3>(item, {"scores", "start", "end"}, kinds_.size() > 1 ? 1 : 3))
-          item.fail(R"(the schema's overlap needs "start" and "end")");
+          item.fail(R"(the schema's overlap needs "start" and "end", as do rules about spans)");
         items.add_spans(kind.field, numbers_, scores_);
         break;
       case ItemKind::Shape::pair:
@@ -86,7 +74,6 @@ class JsonLines final : public ProblemFormat {
   }
 
   std::span<const ItemKind> kinds_;
-  JsonParser json_;
   std::vector<double> scores_;
   std::array<int, 2> numbers_{};
 };
@@ -94,7 +81,7 @@ class JsonLines final : public ProblemFormat {
 }  // namespace
 
 std::unique_ptr<ProblemFormat> json_lines(const Preset& preset) {
-  return std::make_unique<JsonLines>(preset);
+  return std::make_unique<ItemLines>(preset);
 }
 
 }  // namespace amortix::detail

@@ -14,6 +14,7 @@
 #include "io/json/parser.h"
 #include "io/text/line_reader.h"
 #include "model/text.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix {
 namespace detail {
@@ -22,19 +23,42 @@ namespace {
 constexpr std::string_view kEntityRelation = "entity-relation";
 constexpr std::string_view kSemanticRoles = "semantic-roles";
 constexpr std::string_view kSequence = "sequence";
+constexpr std::string_view kRules = "rules";
+
+/// A whole file, with its blank lines.
+struct NamedText {
+  explicit NamedText(const std::filesystem::path& path) {
+    LineReader lines{path};
+    lines.limit(kMostTextBytes, "this is far too large for a schema or for rules");
+    name = lines.name();
+    std::int64_t last = 1;
+    for (std::string_view line; lines.next(line); last = lines.number())
+      text.append(lines.number() - last, '\n').append(line);
+  }
+
+  /// A pipe's name has no ending to tell by.
+  [[nodiscard]] bool holds_rules() const {
+    const std::string lower = lower_case(name);
+    const auto has_ending = [&](const std::string& ending) {
+      return lower.ends_with(ending) || lower.ends_with(ending + ".gz");
+    };
+    const std::size_t first = text.find_first_not_of(" \t\n");
+    return has_ending(".rules") ||
+           (!has_ending(".json") && first != std::string::npos && text[first] != '{' && text[first] != '[');
+  }
+
+  [[nodiscard]] Rules rules() const try { return Rules{text}; } catch (const rules::Fault& fault) {
+    throw fault.in_file(name);
+  }
+
+  std::string name;
+  std::string text;
+};
 
 class SchemaFile {
  public:
-  explicit SchemaFile(const std::filesystem::path& path) {
-    LineReader lines{path};
-    lines.limit(kMostTextBytes, "this is far too large for a schema");
-    name_ = lines.name();
-    std::int64_t last = 1;
-    for (std::string_view line; lines.next(line); last = lines.number()) {
-      text_.append(lines.number() - last, '\n').append(line);
-    }
-  }
-
+  explicit SchemaFile(NamedText file) : name_{std::move(file.name)}, text_{std::move(file.text)} {}
+  explicit SchemaFile(const std::filesystem::path& path) : SchemaFile{NamedText{path}} {}
   SchemaFile(std::string_view name, std::string_view text) : name_{name}, text_{text} {}
 
   /// `wanted` is the task that the caller needs; empty for any.
@@ -43,6 +67,7 @@ class SchemaFile {
       const std::string task = task_name(wanted);
       if (task == kEntityRelation) return EntityRelation{entity_relation()};
       if (task == kSequence) return Sequence{sequence()};
+      if (task == kRules) return Rules{rules()};
       return SemanticRoles{semantic_roles()};
     } catch (const JsonError& error) {
       fail(parser_.line_of(error.position), error.what());
@@ -109,9 +134,9 @@ class SchemaFile {
       root.each_field([&](std::string_view key, Json& value) {
         if (key != "task") return value.skip();
         task = value.string();
-        if (task != kEntityRelation && task != kSemanticRoles && task != kSequence) {
-          value.fail(fmt::format("unknown task {:?}; the tasks are {}, {} and {}", task, kEntityRelation,
-                                 kSemanticRoles, kSequence));
+        if (task != kEntityRelation && task != kSemanticRoles && task != kSequence && task != kRules) {
+          value.fail(fmt::format("unknown task {:?}; the tasks are {}, {}, {} and {}", task, kEntityRelation,
+                                 kSemanticRoles, kSequence, kRules));
         }
         if (!wanted.empty() && task != wanted)
           value.fail(fmt::format("expected {}, but found {}", wanted, task));
@@ -147,7 +172,8 @@ class SchemaFile {
                list("symmetric", schema.symmetric),
                flag("multi_label", schema.multi_label),
                {"threshold", [&](Json& value) { schema.threshold = value.number(); }},
-               kind(schema.scores)});
+               kind(schema.scores),
+               text("rules", schema.rules)});
     return schema;
   }
 
@@ -155,7 +181,7 @@ class SchemaFile {
     SemanticRoles::Schema schema;
     read_root({list("labels", schema.labels), text("no_role", schema.no_role), list("unique", schema.unique),
                mapping("references", schema.references), mapping("continuations", schema.continuations),
-               kind(schema.scores)});
+               kind(schema.scores), text("rules", schema.rules)});
     return schema;
   }
 
@@ -183,7 +209,14 @@ class SchemaFile {
                scores("end_transitions", schema.end_transitions),
                mapping("references", schema.references),
                mapping("continuations", schema.continuations),
-               kind(schema.scores)});
+               kind(schema.scores),
+               text("rules", schema.rules)});
+    return schema;
+  }
+
+  Rules::Schema rules() {
+    Rules::Schema schema;
+    read_root({text("rules", schema.rules)});
     return schema;
   }
 
@@ -230,11 +263,30 @@ class SchemaFile {
 
 }  // namespace
 
-AnyTask read_task(const std::filesystem::path& path) { return SchemaFile{path}.read({}); }
+AnyTask read_task(const std::filesystem::path& path) {
+  NamedText file{path};
+  return file.holds_rules() ? file.rules() : SchemaFile{std::move(file)}.read({});
+}
+
+BuiltInTask built_in(const AnyTask& task, std::string_view name) {
+  const auto narrow = [name]<class Own>(const Own& own) -> BuiltInTask {
+    if constexpr (!std::is_same_v<Own, Rules>) return own;
+    throw Error{fmt::format("{}: expected the schema of a built-in task, but found a task of rules", name)};
+  };
+  return std::visit(narrow, task);
+}
+
+BuiltInTask with_rules_file(const BuiltInTask& task, const std::filesystem::path& path) {
+  const NamedText file{path};
+  return std::visit([&](const auto& own) -> BuiltInTask { return with_rules(own, file.text, file.name); },
+                    task);
+}
 
 AnyTask parse_task(std::string_view name, std::string_view text) { return SchemaFile{name, text}.read({}); }
 
 }  // namespace detail
+
+Rules read_rules(const std::filesystem::path& path) { return detail::NamedText{path}.rules(); }
 
 EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path) {
   return std::get<EntityRelation>(detail::SchemaFile{path}.read(detail::kEntityRelation)).schema();

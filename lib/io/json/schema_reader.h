@@ -6,10 +6,20 @@
 
 namespace amortix::detail {
 
-/// The task that a schema file describes.
+/// The task that a schema file or a rules file describes.
 [[nodiscard]] AnyTask read_task(const std::filesystem::path& path);
 
-/// The same from a schema's text, which errors call `name`; if that is empty, they give no place.
+/// The same from a JSON schema's text, which errors call `name`; if that is empty, they give no place.
 [[nodiscard]] AnyTask parse_task(std::string_view name, std::string_view text);
+
+/// Throws for a rules task, whose file the error calls `name`.
+[[nodiscard]] BuiltInTask built_in(const AnyTask& task, std::string_view name);
+
+[[nodiscard]] inline BuiltInTask read_built_in_task(const std::filesystem::path& path) {
+  return built_in(read_task(path), path.string());
+}
+
+/// The task under the rules of one more file.
+[[nodiscard]] BuiltInTask with_rules_file(const BuiltInTask& task, const std::filesystem::path& path);
 
 }  // namespace amortix::detail

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "amortix/entity_relation.h"
+#include "amortix/rules.h"
 #include "amortix/semantic_roles.h"
 #include "amortix/sequence.h"
 #include "io/json/writer.h"
@@ -31,11 +32,12 @@ void write_keys(detail::JsonWriter& json, std::string_view key, const Value& val
 }
 
 template <class... KeysAndValues>
-std::string schema_text(std::string_view task, ScoreKind kind, const KeysAndValues&... all) {
+std::string schema_text(std::string_view task, ScoreKind kind, std::string_view rules,
+                        const KeysAndValues&... all) {
   const std::string_view scores = kind == ScoreKind::probabilities ? "probabilities" : "";
   std::string text;
   detail::JsonWriter json{text, 1};
-  json.object([&] { write_keys(json, "task", task, all..., "scores", scores); });
+  json.object([&] { write_keys(json, "task", task, all..., "scores", scores, "rules", rules); });
   return text + "\n";
 }
 
@@ -49,7 +51,7 @@ std::string to_json(const EntityRelation::Schema& schema) {
     if (own == signatures.end()) own = signatures.insert(own, {signature.relation, {}});
     own->second.push_back(signature);
   }
-  return schema_text("entity-relation", schema.scores, "entity_labels", schema.entity_labels,
+  return schema_text("entity-relation", schema.scores, schema.rules, "entity_labels", schema.entity_labels,
                      "relation_labels", schema.relation_labels, "no_relation", schema.no_relation,
                      "signatures", signatures, "one_direction", schema.one_direction, "no_entity",
                      schema.no_entity, "overlap", kOverlaps.at(static_cast<int>(schema.overlap)), "symmetric",
@@ -57,14 +59,18 @@ std::string to_json(const EntityRelation::Schema& schema) {
 }
 
 std::string to_json(const SemanticRoles::Schema& schema) {
-  return schema_text("semantic-roles", schema.scores, "labels", schema.labels, "no_role", schema.no_role,
-                     "unique", schema.unique, "references", schema.references, "continuations",
-                     schema.continuations);
+  return schema_text("semantic-roles", schema.scores, schema.rules, "labels", schema.labels, "no_role",
+                     schema.no_role, "unique", schema.unique, "references", schema.references,
+                     "continuations", schema.continuations);
+}
+
+std::string to_json(const Rules::Schema& schema) {
+  return schema_text("rules", ScoreKind::additive, schema.rules);
 }
 
 std::string to_json(const Sequence::Schema& schema) {
   constexpr std::array<std::string_view, 6> kSchemes{"", "BIO", "IOB1", "BIOES", "BILOU", "BMES"};
-  return schema_text("sequence", schema.scores, "tags", schema.tags, "scheme",
+  return schema_text("sequence", schema.scores, schema.rules, "tags", schema.tags, "scheme",
                      kSchemes.at(static_cast<int>(schema.scheme)), "transitions", schema.transitions,
                      "at_most", schema.at_most, "at_least", schema.at_least, "start_transitions",
                      schema.start_transitions, "end_transitions", schema.end_transitions, "references",

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "io/json/strings.h"
+#include "model/json_strings.h"
 
 namespace amortix::detail {
 namespace {

@@ -6,11 +6,11 @@
 #include <unordered_map>
 
 #include "amortix/error.h"
-#include "io/json/strings.h"
 #include "io/json/writer.h"
 #include "io/models/totals.h"
 #include "io/problem_format.h"
 #include "io/text/cells.h"
+#include "model/json_strings.h"
 #include "model/text.h"
 #include "tasks/model_form.h"
 

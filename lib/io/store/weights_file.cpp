@@ -11,7 +11,8 @@
 namespace amortix {
 namespace {
 
-constexpr detail::BinaryFormat kWeightsFormat{"weights", 1};
+constexpr detail::BinaryFormat kWeightsFormat{"weights", 2};
+constexpr std::uint32_t kMostLists = 5'000'000;  // No rules file can declare more.
 constexpr int kMostLabels = 100'000'000;
 
 }  // namespace
@@ -22,6 +23,7 @@ std::string detail::encode_weights(const Weights& weights) {
   out.put_list(table.schema);
   out.put_list(table.templates);
   out.put<std::uint8_t>(table.has_steps ? 1 : 0);
+  out.put<std::uint32_t>(table.lists.size());
   for (const auto& [width, offsets] : table.lists) {
     std::map<std::uint64_t, std::span<const double>> used;
     for (const auto& [id, offset] : offsets) {
@@ -44,6 +46,9 @@ Weights detail::decode_weights(Input& input) {
   table.schema = in.get_text();
   table.templates = in.get_text();
   table.has_steps = in.get<std::uint8_t>() != 0;
+  const std::uint32_t lists = in.version() == 1 ? 2 : in.get<std::uint32_t>();
+  in.require(lists >= 2 && lists <= kMostLists);
+  table.lists.resize(lists);
   for (int list = 0; list < std::ssize(table.lists); ++list) {
     const int width = table.lists.at(list).width = in.get<std::int32_t>();
     in.require(width >= 0 && width <= kMostLabels);

@@ -8,13 +8,10 @@
 
 #include "amortix/error.h"
 #include "io/text/input.h"
+#include "model/text.h"
 
 namespace amortix::detail {
 
-/// The longest line, and the largest schema.
-inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
-
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kNotUtf8 = "this is not UTF-8 text; if it is UTF-16, save it as UTF-8";
 
 /// A line that is too long, or is no text. The lines after it can still be read.

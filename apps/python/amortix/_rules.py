@@ -1,0 +1,135 @@
+"""A task in the rule language, and which arrays it takes and gives."""
+
+import json
+import math
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from amortix import _core
+from amortix._arrays import Shape, expect, flags, floats, integers
+from amortix._tasks import Batch, BatchScores, Output, Task
+
+
+class _Predicate(NamedTuple):
+    kind: str
+    arguments: list[str]
+    labels: list[Any]
+    symmetric: bool
+
+
+def _axes(given: Any) -> int:
+    return int(given.ndim if hasattr(given, "ndim") else np.ndim(given))
+
+
+class Rules(Task):
+    """Any task that a few rules can state. `text` is that of a rules file, and may be indented as a whole.
+
+    For `Solver.solve`, the scores are a dict with an array for each predicate. It has an axis for the problems, one
+    for each argument, and one for the labels unless it is a flag. A given predicate's array has booleans. With an
+    array of tuples in the dict `args`, a predicate has one axis for those instead.
+    """
+
+    _takes = frozenset({"lengths", "mask", "args"})
+
+    def __init__(self, text: str) -> None:
+        expect("text", text, str, "the text of a rules file (read_schema takes a path)")
+        self._core = _core.parse_rules(text)
+        #: These are the predicates that a problem lists, with the decided ones first.
+        self._predicates = {name: _Predicate(*rest) for name, *rest in _core.predicates(self._core)}
+        if warning := self._core.warning():
+            warnings.warn(warning, stacklevel=2)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The task as a JSON schema, whose key `rules` has the text."""
+        return dict(json.loads(self._core.schema()))
+
+    @property
+    def labels(self) -> dict[str, list[Any]]:
+        """The labels of each `one` and `any`, in the order of their scores."""
+        return {name: list(own.labels) for name, own in self._predicates.items() if own.labels}
+
+    def __repr__(self) -> str:
+        return f"Rules({self.schema['rules']!r})"
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Rules, (self.schema["rules"],)
+
+    def _decided(self) -> list[str]:
+        return [name for name, own in self._predicates.items() if own.kind != "given"]
+
+    def _by_predicate(self, key: str, given: Any) -> dict[str, Any]:
+        """A task that decides only one predicate needs no dict."""
+        if given is not None and not isinstance(given, Mapping):
+            if len(self._decided()) > 1:
+                raise TypeError(f"{key}: expected a dict by predicate, with keys among {list(self._predicates)}")
+            given = {self._decided()[0]: given}
+        for name in (given or {}).keys() - self._predicates.keys():
+            raise ValueError(f"{key}: expected a predicate among {list(self._predicates)}, but found {name!r}")
+        return {name: own for name, own in (given or {}).items() if own is not None}
+
+    def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
+        tables = self._by_predicate("scores", scores)
+        arguments = self._by_predicate("args", given.get("args"))
+        if not tables:
+            raise TypeError("scores: missing")
+        has_items = bool(tables.keys() - arguments.keys())
+        parts: list[dict[str, Any]] = []
+        batch = Batch({})
+        problems: int | str = "problems"
+        for name, own in self._predicates.items():
+            if name in tables or name in arguments:
+                part, problems = self._read_tuples(name, problems, tables.get(name), arguments.get(name))
+                for key in sorted(given.keys() - {"args"}):
+                    # What is not given by predicate speaks of items, which a list of tuples has no axis for.
+                    of_items = has_items and not isinstance(given[key], Mapping)
+                    limit = given[key] if of_items else self._by_predicate(key, given[key]).get(name)
+                    if limit is not None and not (of_items and name in arguments):
+                        self._read_padding(key, limit, problems, part)
+            else:
+                part = {"name": name, "sizes": (0,), "symmetric": False}
+            parts.append(part)
+            if own.kind != "given":
+                shape = (*part["sizes"], len(own.labels)) if own.kind == "any" else part["sizes"]
+                batch.outputs.append(Output(name, shape, np.int32 if own.kind == "one" else bool, of_predicate=True))
+        batch.arrays = {"scores": np.empty((int(problems), 0, 0)), "predicates": parts}
+        return batch
+
+    def _read_tuples(self, name: str, problems: int | str, table: Any, arguments: Any) -> tuple[dict[str, Any], int]:
+        """Returns the extension's arrays for one predicate, and the number of problems."""
+        own = self._predicates[name]
+        part: dict[str, Any] = {"name": name, "symmetric": own.symmetric}
+        shape: Shape = (problems, *own.arguments)
+        if arguments is not None:
+            part["args"] = integers(f"args[{name!r}]", arguments, (problems, "tuples", len(own.arguments)))
+            shape = part["args"].shape[:2]
+        if own.kind != "given":
+            if table is None:
+                raise TypeError(f"scores[{name!r}]: missing, though its args are given")
+            table = floats(f"scores[{name!r}]", table, (*shape, len(own.labels)) if own.labels else shape)
+            shape = table.shape[: len(shape)]
+            part["scores"] = table.reshape(len(table), math.prod(table.shape[1 : len(shape)]), len(own.labels) or 1)
+        elif table is not None:
+            part["mask"] = flags(f"scores[{name!r}]", table, shape)
+            shape = part["mask"].shape
+        part["sizes"] = tuple(map(int, shape[1:]))
+        if math.prod(part["sizes"]) >= 2**30:
+            raise ValueError(f"scores[{name!r}]: a problem of the shape {shape[1:]} is too large")
+        return part, int(shape[0])
+
+    @staticmethod
+    def _read_padding(key: str, given: Any, problems: int, part: dict[str, Any]) -> None:
+        """Adds `lengths` or a `mask` to a predicate's arrays. Either is for all its axes alike, or for each apart."""
+        where, sizes = f"{key} of {part['name']}", part["sizes"]
+        if key == "lengths":
+            shape = (problems,) if _axes(given) == 1 else (problems, len(sizes))
+            lengths = integers(where, given, shape, 0, max(sizes))
+            part[key] = np.ascontiguousarray(np.broadcast_to(lengths.T, (len(sizes), problems)).T)
+        elif _axes(given) == 2 and len(sizes) > 1 and len(set(sizes)) == 1:
+            part["item_mask"] = flags(where, given, (problems, sizes[0]))
+        else:
+            mask = flags(where, given, (problems, *sizes))
+            part[key] = mask & part[key] if key in part else mask

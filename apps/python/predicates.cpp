@@ -1,0 +1,69 @@
+#include "apps/python/predicates.h"
+
+#include <algorithm>
+#include <array>
+
+#include "rules/syntax.h"
+
+namespace amortix::python {
+
+PredicateArrays::PredicateArrays(const py::dict& arrays)
+    : name_{arrays["name"].cast<std::string>()},
+      sizes_{arrays["sizes"].cast<std::vector<int>>()},
+      symmetric_{arrays["symmetric"].cast<bool>()},
+      scores_{arrays, "scores"},
+      arguments_{arrays, "args"},
+      lengths_{arrays, "lengths"},
+      mask_{arrays, "mask"},
+      item_mask_{arrays, "item_mask"} {}
+
+void PredicateArrays::read(std::size_t index, std::size_t usual, std::vector<int>& places,
+                           detail::ProblemData& problem) const {
+  detail::Tuples& tuples = problem.tuples_for(name_, usual);
+  places.clear();
+  arguments_ ? list_given(index, places, tuples) : list_all(index, places, tuples);
+  if (!scores_) return;
+  each_run(places,
+           [&](int first, int count) { tuples.scores.add(name_, scores_.rows(index, first, count), count); });
+}
+
+int PredicateArrays::length(std::size_t index, std::size_t axis) const {
+  return lengths_ ? std::clamp(lengths_.of<const std::int32_t>(index)[axis], 0, sizes_[axis]) : sizes_[axis];
+}
+
+/// A tuple with a negative argument is padding.
+void PredicateArrays::list_given(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const {
+  const int arity = tuples.arity = arguments_.size(2);
+  const auto* mask = mask_.of<const std::uint8_t>(index);
+  for (int place = 0, end = length(index, 0); place < end; ++place) {
+    const std::span own{arguments_.of<const std::int32_t>(index) + std::int64_t{place} * arity,
+                        static_cast<std::size_t>(arity)};
+    if ((mask != nullptr && mask[place] == 0) || std::ranges::min(own) < 0) continue;
+    places.push_back(place);
+    for (const int argument : own) tuples.arguments.push_back(detail::Value::of_number(argument));
+  }
+}
+
+/// Of a symmetric predicate's matrix, only what is above the diagonal is read.
+void PredicateArrays::list_all(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const {
+  const int arity = tuples.arity = static_cast<int>(sizes_.size());
+  const auto* mask = mask_.of<const std::uint8_t>(index);
+  const auto* item_mask = item_mask_.of<const std::uint8_t>(index);
+  std::array<detail::Value, detail::rules::kMostArguments> tuple;
+  const auto walk = [&](const auto& self, int axis, int place) -> void {
+    for (int i = symmetric_ && axis == 1 ? place + 1 : 0, end = length(index, axis); i < end; ++i) {
+      if (item_mask != nullptr && item_mask[i] == 0) continue;
+      tuple[axis] = detail::Value::of_number(i);
+      const int own = place * sizes_[axis] + i;
+      if (axis + 1 < arity) {
+        self(self, axis + 1, own);
+      } else if (mask == nullptr || mask[own] != 0) {
+        places.push_back(own);
+        tuples.arguments.insert(tuples.arguments.end(), tuple.begin(), tuple.begin() + arity);
+      }
+    }
+  };
+  walk(walk, 0, 0);
+}
+
+}  // namespace amortix::python

@@ -1,0 +1,32 @@
+// The padded arrays of a rules task's predicates.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/python/array.h"
+#include "model/problem_data.h"
+
+namespace amortix::python {
+
+/// A predicate's tuples lie along one axis for each argument, or along one axis that `args` explains.
+class PredicateArrays {
+ public:
+  explicit PredicateArrays(const py::dict& arrays);
+
+  /// Adds the tuples of one problem. `places` gets the place of each in the arrays, counted flat.
+  void read(std::size_t index, std::size_t usual, std::vector<int>& places,
+            detail::ProblemData& problem) const;
+
+ private:
+  [[nodiscard]] int length(std::size_t index, std::size_t axis) const;
+  void list_given(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const;
+  void list_all(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const;
+
+  std::string name_;
+  std::vector<int> sizes_;  // It has one for each axis.
+  bool symmetric_;
+  Array scores_, arguments_, lengths_, mask_, item_mask_;
+};
+
+}  // namespace amortix::python

@@ -1,0 +1,99 @@
+// The problems of a rules task as JSON Lines. A line has an object for each predicate, and perhaps an id.
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "io/json/fields.h"
+#include "io/json/json_lines.h"
+#include "tasks/rules_preset.h"
+
+namespace amortix::detail {
+namespace {
+
+class RulesLines final : public JsonLines {
+ public:
+  explicit RulesLines(const rules::Program& program) : program_{program} {
+    for (const rules::Predicate& own : program.predicates)
+      by_lower_case_.emplace(lower_case(own.name), own.name);
+  }
+
+ private:
+  void read(Json& root, Record& record) override {
+    ProblemData& problem = record.problem.write();
+    // With a table for each predicate in its place, none has to be searched for.
+    for (std::size_t p = problem.tables.size(); p < program_.predicates.size(); ++p)
+      problem.tables.emplace_back().predicate = program_.predicates[p].name;
+    seen_.assign(program_.predicates.size() + 1, false);
+    root.each_field([&](std::string_view key, Json& value) {
+      const int predicate = program_.find(key);
+      if (predicate < 0 && key != "id") return skip(key, value);
+      if (seen_[predicate + 1]) value.fail("the field stands twice");
+      seen_[predicate + 1] = true;
+      if (value.is_null()) return;
+      if (predicate < 0) return void(record.id = value.scalar_text());
+      read_tuples(program_.predicates[predicate], value, problem.tables[predicate], problem.symbols);
+    });
+  }
+
+  void skip(std::string_view key, Json& value) const {
+    if (const auto alike = by_lower_case_.find(lower_case(key)); alike != by_lower_case_.end())
+      value.fail(fmt::format("the field must be written {:?}, as the predicate is", alike->second));
+    value.skip();
+  }
+
+  void read_tuples(const rules::Predicate& predicate, Json& object, Tuples& tuples, Symbols& symbols) {
+    const bool is_given = predicate.kind == rules::Kind::given;
+    bool has_arguments = false, has_scores = false;
+    if (!object.is_object())
+      object.fail(is_given ? R"(expected an object with "args")"
+                           : R"(expected an object with "args" and "scores")");
+    read_fields<2>(object, {"args", "scores"}, 0, [&](std::size_t field, Json& value) {
+      if (value.is_null()) return;
+      (field == 0 ? has_arguments : has_scores) = true;
+      if (field == 1) return is_given ? value.skip() : read_scores(predicate, value, tuples);
+      tuples.arity = predicate.arity();
+      value.each_element([&](Json& tuple) { read_tuple(predicate, tuple, tuples, symbols); });
+    });
+    if (has_arguments || !has_scores || (!is_given && tuples.scores.rows() == 0)) return;
+    if (is_given || predicate.arity() > 1) object.fail(R"(the field "args" is missing)");
+    tuples.count_rows();
+  }
+
+  static void read_tuple(const rules::Predicate& predicate, Json& tuple, Tuples& tuples, Symbols& symbols) {
+    const std::size_t before = tuples.arguments.size();
+    const auto add = [&](Json& value) { tuples.arguments.push_back(value.value(symbols)); };
+    predicate.arity() == 1 && !tuple.is_list() ? add(tuple) : tuple.each_element(add);
+    if (const std::size_t found = tuples.arguments.size() - before; found != predicate.arguments.size())
+      tuple.fail(fmt::format("expected [{}], but found {} value{}", fmt::join(predicate.arguments, ", "),
+                             found, found == 1 ? "" : "s"));
+  }
+
+  void read_scores(const rules::Predicate& predicate, Json& rows, Tuples& tuples) {
+    const std::size_t width = predicate.label_names.size();
+    scores_.clear();
+    if (predicate.kind == rules::Kind::flag) {
+      rows.scores(scores_);
+    } else {
+      rows.each_element([&](Json& row) {
+        const std::size_t before = scores_.size();
+        row.scores(scores_);
+        if (const std::size_t found = scores_.size() - before; found != width)
+          row.fail(fmt::format("expected {} scores, one for each label, but found {}", width, found));
+      });
+    }
+    tuples.scores.add(predicate.name, scores_, static_cast<int>(scores_.size() / width));
+  }
+
+  const rules::Program& program_;
+  std::unordered_map<std::string, std::string_view> by_lower_case_;
+  std::vector<bool> seen_;  // The id comes first, and then each predicate.
+  std::vector<double> scores_;
+};
+
+}  // namespace
+
+std::unique_ptr<ProblemFormat> rules_lines(const rules::Program& program) {
+  return std::make_unique<RulesLines>(program);
+}
+
+}  // namespace amortix::detail

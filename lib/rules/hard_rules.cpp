@@ -1,0 +1,214 @@
+#include "rules/hard_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace amortix::detail::rules {
+namespace {
+
+// A pass of this many steps takes some seconds, and a search needs many passes.
+constexpr std::int64_t kMostStepsOfPass = 1'000'000'000;
+
+// A pass ends early once it has found this much, which is enough for the search to work on.
+constexpr int kMostViolatedRows = 100'000;
+constexpr std::size_t kMostViolatedTerms = 4'000'000;
+
+// The rows are few if listing them takes a few hundredths of a second.
+constexpr std::size_t kMostTermsOfFew = 300'000;
+constexpr std::int64_t kMostStepsOfFew = 4'000'000;
+
+// An export of more would take over a gigabyte.
+constexpr std::size_t kMostListedTerms = 10'000'000;
+constexpr std::size_t kTermsOfBatch = 10'000;
+
+constexpr std::int64_t kMostStepsForFaults = 20'000'000;
+
+// Following a change costs about this many steps before its joins begin.
+constexpr std::int64_t kStepsOfChange = 8;
+
+// Remembering a problem's class saves a larger problem too little to be worth the memory.
+constexpr std::size_t kLongestVariant = 32'000;
+
+}  // namespace
+
+void HardRules::load() {
+  last_labels_.clear();
+  Facts& facts = grounder_->facts;
+  has_new_tuples_ = facts.load();
+  if (instance_.lists[0].shape == ItemKind::Shape::tuple) {
+    instance_.variant = facts.signature();
+    instance_.plan.one_class = instance_.variant.size() <= kLongestVariant && instance_.problem->rows.empty();
+  }
+  if (!has_new_tuples_) return;
+  has_few_rows_.reset();
+  for (const Clause* clause : program_.hard) {
+    if (may_be_faulty(*clause)) look_for_faults(*clause);
+  }
+}
+
+bool HardRules::may_be_faulty(const Clause& clause) const {
+  const auto may_differ = [this](auto slots) {
+    return grounder_->facts.may_differ_in_kind(slots.first, slots.second);
+  };
+  return (clause.total && clause.total->weight && clause.total->may_repeat) ||
+         std::ranges::any_of(clause.alike, may_differ);
+}
+
+/// A string where a number belongs, or a sum with two terms for one value, is an error whatever the scores
+/// are. Where the groundings are too many to look at, it is found only if the search comes upon it.
+void HardRules::look_for_faults(const Clause& clause) try {
+  const auto write = [&] {
+    spare_.clear();
+    grounder_->write_all(clause, std::nullopt, 0, spare_);
+    return false;
+  };
+  grounder_->join.begin({}, kMostStepsForFaults, nullptr);
+  grounder_->join.run(clause, Join::Matches::possible, std::cref(write));
+} catch (const Join::Stopped&) {
+} catch (const Error&) {
+  grounder_->facts.forget();
+  throw;
+}
+
+void HardRules::separate(Labelling& labelling, RowSink& sink) {
+  const Labels labels = labelling.labels();
+  Join& join = grounder_->join;
+  join.begin(labels, kMostStepsOfPass, &sink);
+  try {
+    if (last_labels_.empty() || !join_changes(labels)) join_all(labels);
+  } catch (const Join::Stopped& stopped) {
+    last_labels_.clear();
+    if (stopped.by_time) return;
+    join.fail(fmt::format(
+        "finding its violated groundings takes over {} steps; let its literals share more variables",
+        kMostStepsOfPass));
+  }
+  violated_.offer_to(sink);
+}
+
+/// Returns true once the pass has found enough.
+bool HardRules::add_violated(const Clause& clause, Labels labels) {
+  grounder_->write_violated(clause, labels, violated_);
+  return violated_.rows.size() >= kMostViolatedRows || violated_.rows.nonzeros() >= kMostViolatedTerms;
+}
+
+void HardRules::join_all(Labels labels) {
+  Join& join = grounder_->join;
+  const std::int64_t before = join.steps();
+  last_labels_.clear();
+  violated_.clear();
+  const Clause* clause = nullptr;
+  const auto add = [&] { return add_violated(*clause, labels); };
+  const Join::Found found = std::cref(add);
+  for (const Clause* own : program_.hard) {
+    if (join.run(*(clause = own), Join::Matches::actual, found)) return;
+  }
+  steps_of_all_ = join.steps() - before + instance_.decisions;
+  last_labels_.assign(labels.begin(), labels.begin() + instance_.decisions);
+}
+
+/// Returns false as soon as it has cost as much as a pass over all clauses.
+bool HardRules::join_changes(Labels labels) {
+  std::int64_t changes = 0;
+  for (std::size_t g = 0; g < last_labels_.size(); ++g) changes += labels[g] != last_labels_[g] ? 1 : 0;
+  if (changes * kStepsOfChange > steps_of_all_) return false;
+
+  std::swap(violated_, spare_);
+  violated_.clear();
+  for (int r = 0; r < spare_.rows.size(); ++r) {
+    if (!spare_.rows[r].holds(labels) && violated_.keys.add(spare_.keys[r]).is_new)
+      violated_.rows.append(spare_.rows[r]);
+  }
+  for (const ItemList& list : instance_.lists) {
+    const Predicate& predicate = program_.predicates[list.index];
+    const Table& table = grounder_->facts.table(list.index);
+    const int end = predicate.triggers.empty() ? 0 : list.first_group + list.groups();
+    for (int g = list.first_group; g < end; ++g) {
+      if (labels[g] == last_labels_[g]) continue;
+      const int offset = g - list.first_group;
+      const bool within_budget =
+          list.multi_label ? join_change(predicate, table, {offset / list.width(), offset % list.width()},
+                                         labels[g] == 1, labels)
+                           : join_change(predicate, table, {offset, labels[g]}, true, labels) &&
+                                 join_change(predicate, table, {offset, last_labels_[g]}, false, labels);
+      if (!within_budget) return false;
+    }
+  }
+  std::copy_n(labels.begin(), last_labels_.size(), last_labels_.begin());
+  return true;
+}
+
+/// Follows the triggers of an item's label that has been turned on or off. Returns false to give up.
+bool HardRules::join_change(const Predicate& predicate, const Table& table, Entry entry, bool on,
+                            Labels labels) {
+  Join& join = grounder_->join;
+  for (const int list : {0, 1 + entry.label}) {
+    for (const Trigger& trigger : predicate.triggers[list]) {
+      if (!(on ? trigger.when_on : trigger.when_off)) continue;
+      const auto add = [&] { return add_violated(*trigger.clause, labels); };
+      for (const int row : {entry.row, table.mirror_of(entry.row)}) {
+        if (row >= 0 && join.run(trigger, {row, entry.label}, std::cref(add))) return false;
+      }
+      if (join.steps() > steps_of_all_) return false;
+    }
+  }
+  return true;
+}
+
+bool HardRules::has_few_rows() const {
+  if (has_few_rows_) return *has_few_rows_;
+  listed_.clear();
+  grounder_->join.begin({}, kMostStepsOfFew, nullptr);
+  const auto is_too_many = [&](const Clause* clause) {
+    return grounder_->join.run(*clause, Join::Matches::possible, [&] {
+      grounder_->write_all(*clause, std::nullopt, kMostTermsOfFew, listed_);
+      return listed_.rows.nonzeros() + listed_.rows.size() > kMostTermsOfFew;
+    });
+  };
+  try {
+    return has_few_rows_.emplace(std::ranges::none_of(program_.hard, is_too_many));
+  } catch (const Join::Stopped&) {
+    return has_few_rows_.emplace(false);
+  }
+}
+
+void HardRules::list(RowSink& sink) {
+  if (has_few_rows()) return listed_.offer_to(sink);
+  // A sink may describe a row, which a running join does not allow, so a join of its own finds the rows.
+  Grounder own{program_, instance_};
+  own.facts.load();
+  own.join.begin({}, kMostStepsOfPass, &sink);
+  KeyedRows batch;
+  std::size_t terms = 0;
+  const auto refuse = [&] {
+    own.join.fail("the groundings up to this rule's are too many to write them all out");
+  };
+  try {
+    for (const Clause* clause : program_.hard) {
+      own.join.run(*clause, Join::Matches::possible, [&] {
+        own.write_all(*clause, std::nullopt, kMostListedTerms, batch);
+        const std::size_t size = batch.rows.nonzeros() + batch.rows.size();
+        if (size < kTermsOfBatch) return false;
+        if ((terms += size) > kMostListedTerms) refuse();
+        batch.offer_to(sink);
+        batch.clear();
+        return false;
+      });
+    }
+  } catch (const Join::Stopped& stopped) {
+    if (!stopped.by_time) refuse();
+  }
+  batch.offer_to(sink);
+}
+
+std::string HardRules::class_key() const {
+  if (has_few_rows()) return {};
+  std::string key = fmt::format("rules {:?}", program_.text);
+  for (const ItemList& list : instance_.lists)
+    key += fmt::format(" {} {} {:?}", list.name, list.multi_label, fmt::join(list.labels, ""));
+  return key.append(" ").append(grounder_->facts.signature());
+}
+
+}  // namespace amortix::detail::rules

@@ -1,0 +1,60 @@
+// The rules without a cost, as one constraint. Its first pass over a problem joins every clause against the
+// labelling. A later pass keeps the rows that are still violated, and joins only from the labels that have
+// changed.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/grounder.h"
+
+namespace amortix::detail::rules {
+
+class HardRules final : public Constraint {
+ public:
+  /// The arguments must outlive it.
+  HardRules(const Program& program, Instance& instance)
+      : program_{program}, instance_{instance}, grounder_{std::make_unique<Grounder>(program, instance)} {}
+
+  void load() override;
+  void separate(Labelling& labelling, RowSink& sink) override;
+  void list(RowSink& sink) override;
+  [[nodiscard]] std::string describe(RowKey key) const override { return grounder_->describe(key); }
+
+  /// It is empty if the rows are few enough to be listed, so that the problem's class gets a diagram, every
+  /// way of the race, and a place in saved caches.
+  [[nodiscard]] std::string class_key() const override;
+
+  // The soft rules share these.
+  [[nodiscard]] Grounder& grounder() { return *grounder_; }
+  [[nodiscard]] bool has_new_tuples() const { return has_new_tuples_; }
+
+ private:
+  [[nodiscard]] bool may_be_faulty(const Clause& clause) const;
+  void look_for_faults(const Clause& clause);
+  void join_all(Labels labels);
+  bool join_changes(Labels labels);
+  bool join_change(const Predicate& predicate, const Table& table, Entry entry, bool on, Labels labels);
+  bool add_violated(const Clause& clause, Labels labels);
+  [[nodiscard]] bool has_few_rows() const;
+
+  const Program& program_;
+  Instance& instance_;
+  std::unique_ptr<Grounder> grounder_;
+  bool has_new_tuples_ = true;
+
+  // Unless `last_labels_` is empty, `violated_` has all the rows that it violates.
+  std::vector<int> last_labels_;
+  KeyedRows violated_;
+  KeyedRows spare_;
+  std::int64_t steps_of_all_ = 0;  // The last pass over all clauses took this many.
+
+  // These are worked out when they are first needed, and hold for as long as the tuples stay.
+  mutable std::optional<bool> has_few_rows_;
+  mutable KeyedRows listed_;
+};
+
+}  // namespace amortix::detail::rules

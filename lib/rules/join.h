@@ -1,0 +1,100 @@
+// Follows plans through the tables of one problem, as nested loops. A match is a value for each variable,
+// which stands in the frame, and an entry for each atom.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "rules/selections.h"
+
+namespace amortix::detail::rules {
+
+class Join {
+ public:
+  /// Whether the decided atoms of a match hold under the labelling, or only could hold under some labelling.
+  enum class Matches { actual, possible };
+
+  /// It is called for each match, and returns true to end the join.
+  using Found = std::function<bool()>;
+
+  /// Thrown out of a join that has used up its steps, or its time.
+  struct Stopped {
+    bool by_time;
+  };
+
+  /// The arguments must outlive it.
+  Join(const Program& program, const Facts& facts);
+
+  /// Begins a pass of at most so many steps, each of which looks at one tuple. `sink` tells the time, unless
+  /// it is null. A pass that asks only for possible matches needs no labels.
+  void begin(Labels labels, std::int64_t most_steps, RowSink* sink);
+
+  // These three return true if `found` has ended them.
+
+  /// Finds the matches of a clause's body.
+  bool run(const Clause& clause, Matches matches, const Found& found);
+
+  /// Finds those of an inner body, for the present match of the body around it.
+  bool run(const Body& body, Matches matches, const Found& found) {
+    return follow(body.plan.data(), {matches, &found});
+  }
+
+  /// Finds the actual matches in which the trigger's atom has this entry. It builds no index over the
+  /// labelling, which would cost more than a few changes do.
+  bool run(const Trigger& trigger, Entry entry, const Found& found);
+
+  [[nodiscard]] Value value(Slot slot) const { return frame_[slot]; }
+  [[nodiscard]] Entry entry(const Atom& atom) const { return entries_[atom.id]; }
+
+  /// Gives an atom and its variables what they had in an earlier match.
+  void restore(const Atom& atom, Entry entry);
+
+  [[nodiscard]] std::int64_t steps() const { return steps_; }
+  void count_step() {
+    if (++steps_ >= next_look_) [[unlikely]]
+      look_at_limits();
+  }
+
+  /// Throws an `Error` that names the rule of the present clause.
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  struct Goal {
+    Matches matches;
+    const Found* found;  // If it is null, the first match ends the join.
+  };
+
+  /// A label is one of these, if it is no index.
+  static constexpr int kOpen = -1, kNotALabel = -2;
+
+  [[nodiscard]] std::int64_t count_matches(const Step& first, Matches matches);
+  bool follow(const Step* step, Goal goal);
+  bool match(const Step& step, Goal goal);
+  bool match_listed(const Step& step, int label, Goal goal);
+  bool match_selected(const Step& step, int label, Goal goal);
+  bool match_labels(const Step& step, int row, int label, Goal goal);
+  bool go_on(const Step& step, Entry entry, Goal goal);
+  bool bind(const Step& step, const Value* row);
+  bool holds(const Comparison& comparison);
+  void expect_ordered(const Body& body) const;
+
+  void look_at_limits();
+
+  const Program& program_;
+  const Facts& facts_;
+  Selections selections_;
+  std::vector<Value> frame_;
+  std::vector<Entry> entries_;
+
+  Labels labels_;
+  const Clause* clause_ = nullptr;
+  bool from_trigger_ = false;
+  bool met_unordered_ = false;  // Some comparison of this pass had a number and a string.
+  std::int64_t steps_ = 0;
+  std::int64_t most_steps_ = 0;
+  std::int64_t next_look_ = 0;
+  RowSink* sink_ = nullptr;
+};
+
+}  // namespace amortix::detail::rules

@@ -1,0 +1,144 @@
+// Checks the declarations, and has the rules lowered and planned.
+#include "rules/program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+#include "rules/lowering.h"
+#include "rules/planner.h"
+
+namespace amortix::detail::rules {
+namespace {
+
+void fill(Table& table, std::span<const Value> values, bool symmetric = false) {
+  std::ranges::copy(values, table.refill(static_cast<int>(values.size()) / table.arity()).begin());
+  table.finish(symmetric);
+}
+
+/// A fixed table is a set, so a tuple that stands twice counts once.
+std::vector<Value> distinct_tuples(std::span<const Value> values, int arity) {
+  Table all{arity};
+  fill(all, values);
+  std::vector<Value> distinct;
+  for (int row = 0; row < all.rows(); ++row) {
+    if (all.find(0, [&](int column) { return all[row][column]; }) == row)
+      distinct.insert(distinct.end(), all[row], all[row] + arity);
+  }
+  return distinct;
+}
+
+Predicate declared(const syntax::Declaration& given, Source source, const Symbols& symbols) {
+  Predicate own{std::string{given.name}, given.kind, given.arguments};
+  own.symmetric = given.symmetric;
+  own.fixed = !given.table.empty();
+  std::vector<Value> labels;
+  for (const syntax::Term& label : given.labels) {
+    const PlainValue plain = symbols.plain(labels.emplace_back(label.constant.value_or(Value{})));
+    own.label_names.push_back(plain.is_string ? std::string{plain.text} : plain.written());
+  }
+  if (own.kind == Kind::flag) own.label_names = {"on"};
+  fill(own.labels, labels);
+  if (const int twice = own.labels.repeated_row(); twice >= 0)
+    source.fail(given.labels[twice].text, "expected each label once, but this one stands twice");
+
+  own.table = Table{own.arity()};
+  fill(own.table, distinct_tuples(given.table, own.arity()), own.symmetric);
+  if (const int row = own.table.repeated_row(); row >= 0) {
+    source.fail(
+        given.name,
+        fmt::format("expected each pair of a symmetric table in one order, but ({}, {}) has both",
+                    symbols.plain(own.table[row][0]).written(), symbols.plain(own.table[row][1]).written()));
+  }
+  return own;
+}
+
+void complete_built_in(Predicate& own, Symbols& symbols) {
+  std::vector<Value> labels(own.label_names.size());
+  std::ranges::transform(own.label_names, labels.begin(),
+                         [&](const std::string& name) { return symbols.string(name); });
+  fill(own.labels, labels);
+  own.table = Table{own.arity()};
+}
+
+void declare(const syntax::File& file, Source source, Program& program) {
+  std::vector<Predicate>& predicates = program.predicates;
+  const bool is_added = !predicates.empty();
+  if (is_added && !file.scores_line.empty())
+    source.fail(file.scores_line, "expected a rule; the task's schema says what its scores are");
+  std::unordered_map<std::string, bool> is_built_in;
+  for (Predicate& own : predicates) {
+    complete_built_in(own, program.symbols);
+    is_built_in[own.name] = true;
+  }
+  for (const syntax::Declaration& given : file.declarations) {
+    if (const auto [known, is_new] = is_built_in.try_emplace(std::string{given.name}); !is_new) {
+      source.fail(given.name,
+                  fmt::format("expected a new name, but {} is {}", given.name,
+                              known->second ? "the task's own, and needs no declaration" : "declared twice"));
+    }
+    if (is_added && given.table.empty())
+      source.fail(
+          given.name,
+          R"(expected a fixed table, such as given p(x) = ("a"), ("b"); a built-in task takes no other)");
+    predicates.push_back(declared(given, source, program.symbols));
+  }
+  const auto is_decided = [](const Predicate& own) { return own.kind != Kind::given; };
+  program.decided = static_cast<int>(std::stable_partition(predicates.begin(), predicates.end(), is_decided) -
+                                     predicates.begin());
+  for (int p = 0; p < std::ssize(predicates); ++p) program.by_name.emplace(predicates[p].name, p);
+}
+
+}  // namespace
+
+Program::Program(std::string_view source_text, std::vector<Predicate> built_in)
+    : text{without_margin(source_text)}, predicates{std::move(built_in)} {
+  const Source source{text};
+  if (text.size() > kMostTextBytes)
+    source.fail(source.text.substr(0, 0),
+                fmt::format("expected at most {} MiB of rules", kMostTextBytes >> 20U));
+  const syntax::File file = parse(source, symbols);
+  scores = file.scores;
+  declare(file, source, *this);
+  Lowering lowering{source, *this};
+  Planner planner{source, *this};
+  for (const syntax::Rule& rule : file.rules) {
+    rules.push_back({rule.line, rule.name, rule.text});
+    for (std::size_t part = 0; part < (rule.needs_all ? rule.head.size() : 1); ++part) {
+      Clause& clause = clauses.emplace_back(lowering.lower(rule, part));
+      planner.plan(clause);
+      (clause.cost ? soft : hard).push_back(&clause);
+    }
+  }
+  if (decided == 0)
+    source.fail(source.text.substr(0, 0),
+                R"(expected something to decide, declared by "one", "any" or "flag")");
+  for (const Predicate& own : predicates) {
+    own.labels.build_indexes();
+    own.table.build_indexes();
+  }
+}
+
+int Program::find(std::string_view name) const {
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? -1 : found->second;
+}
+
+std::string Program::unknown(std::string_view name) const {
+  std::vector<std::string> names(predicates.size());
+  std::ranges::transform(predicates, names.begin(), &Predicate::name);
+  const int near = nearest(name, names);
+  if (near < 0)
+    return fmt::format(R"(unknown predicate {}; expected a declaration by "one", "any", "flag" or "given")",
+                       name);
+  return fmt::format("unknown predicate {}; did you mean {}?", name, names[near]);
+}
+
+std::string Program::title(const Clause& clause) const {
+  const Rule& rule = rules[clause.rule];
+  return rule.name ? fmt::format("the rule {:?} on line {}", *rule.name, rule.line)
+                   : fmt::format("the rule on line {}", rule.line);
+}
+
+}  // namespace amortix::detail::rules

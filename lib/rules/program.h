@@ -1,0 +1,210 @@
+// A rules file, checked and compiled. Each rule becomes *clauses*, which say what must not happen. So
+//
+//     link(a, b, "works_for") -> type(a, "person") & type(b, "company")
+//
+// becomes two, of which the first says: there are no a and b such that link(a, b, "works_for") holds and
+// type(a, "person") does not. The matches of such a body are the rule's violated groundings, and a join finds
+// them by following a *plan*.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "rules/syntax.h"
+#include "rules/table.h"
+
+namespace amortix::detail::rules {
+
+/// Each variable and constant has a place in one array of values, the *frame*.
+using Slot = int;
+
+struct Atom {
+  /// What must be so of a listed tuple: nothing more, that it has the label, or that it has not.
+  enum class Test { listed, on, off };
+
+  int predicate;
+  Test test;
+  std::vector<Slot> arguments;
+  int label = -1;            ///< This is its index, if it is constant. A flag has the one label 0.
+  Slot label_variable = -1;  ///< Otherwise this is set, unless the test is `listed`.
+
+  /// A guard's variables in these columns stand nowhere else, so one match is as good as any other.
+  Columns free = 0;
+
+  int id = -1;  ///< It tells the atom from all others of the program.
+};
+
+struct Comparison {
+  Slot left;
+  Sign sign;
+  Slot right;
+};
+
+struct Body;
+
+struct Step {
+  enum class Action { match, compare, assign, deny, end };
+
+  Action action;
+  const Body* body = nullptr;  ///< `deny` needs it to have no match, and `end` has matched it.
+  Comparison comparison = {};  ///< `assign` copies its right side to its left.
+
+  // The rest is for `match`.
+  const Atom* atom = nullptr;
+  Columns known = 0;  ///< These columns have their values before the step.
+  Columns binds = 0;  ///< These give a variable its value, and the others are compared.
+  bool label_known = false;
+  bool binds_label = false;
+  int same_row_as = -1;    ///< This earlier atom has matched the same tuple, or it is −1.
+  int index = -1;          ///< This is the table's index over the known columns.
+  int index_of_used = -1;  ///< This is its index over the columns that are not free.
+  int selection = -1;      ///< These two are indices into the program's lists of those names.
+  int selection_index = -1;
+};
+
+/// The steps of a nested-loop join, of which the last is `end`.
+using Plan = std::vector<Step>;
+
+struct Body {
+  std::vector<Atom> atoms = {};
+  std::vector<Comparison> comparisons = {};
+  std::vector<Body> denied = {};  ///< None of these may have a match. They stand for `not`, and for a head.
+  std::vector<Slot> outer = {};   ///< It uses these variables of the body around it.
+  bool decided = false;           ///< Its matches depend on the labelling.
+  Plan plan = {};
+};
+
+/// A `count` or a `sum`, with its limit.
+struct Total {
+  Body body;
+  std::vector<Slot> named;
+  std::optional<Slot> weight;
+  Sign sign;
+  Slot limit;
+  bool may_repeat;  ///< Several matches can give the named variables the same values.
+};
+
+struct Clause {
+  struct Variable {
+    std::string_view name;
+    Slot slot;
+  };
+
+  int number;
+  int rule;
+  Body body = {};
+  std::optional<Total> total =
+      std::nullopt;  ///< If it has one, a match is a violation only where that fails.
+  std::optional<Slot> cost = std::nullopt;
+  std::vector<Variable> variables = {};  ///< The named ones come first.
+  std::string_view head = {};            ///< This is its part of the head, if the rule has several clauses.
+
+  /// These plans each begin at another atom. The join takes the one whose atom has the fewest matches.
+  std::vector<Plan> starts = {};
+
+  /// Both slots of each pair must hold numbers, or both strings.
+  std::vector<std::pair<Slot, Slot>> alike = {};
+};
+
+struct Rule {
+  int line;
+  std::optional<std::string> name;
+  std::string_view text;
+};
+
+/// A plan that begins at a label which has just been turned on or off, and so may have broken the clause.
+struct Trigger {
+  const Clause* clause;
+  bool when_on;
+  bool when_off;
+  Plan plan;
+};
+
+/// The tuples of a predicate that pass a test under the present labelling: those with a label on, together
+/// with that label, or those that lack one certain label.
+struct Selection {
+  int predicate;
+  int lacking;  ///< It is −1 for the first kind.
+
+  auto operator<=>(const Selection&) const = default;
+};
+
+struct SelectionIndex {
+  int selection;
+  Columns columns;
+  bool by_label;
+
+  auto operator<=>(const SelectionIndex&) const = default;
+};
+
+struct Predicate {
+  [[nodiscard]] int arity() const { return static_cast<int>(arguments.size()); }
+
+  std::string name;
+  Kind kind;
+  std::vector<std::string> arguments;
+  std::vector<std::string> label_names = {};  ///< A flag has one.
+  bool symmetric = false;
+  bool fixed = false;  ///< The file gives its tuples.
+  bool used = false;   ///< Some rule speaks of it.
+  Table labels = Table{};
+
+  /// It has the indexes that the plans need and, if the predicate is fixed, its tuples.
+  Table table = Table{};
+
+  /// These are for hard rules. The first list is for every label, and the one at 1 + l for the label l.
+  std::vector<std::vector<Trigger>> triggers = {};
+};
+
+/// Where a slot's values come from. A label's column is the one after the arguments.
+struct Origin {
+  int predicate = -1;  ///< It is −1 for a constant.
+  int column = 0;
+};
+
+/// Immutable, so threads share it.
+struct Program {
+  /// `built_in` has the predicates of a built-in task, with their names, kinds, arguments and label names.
+  /// The text may then declare only fixed tables. Throws a `Fault`.
+  Program(std::string_view source, std::vector<Predicate> built_in);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  /// −1 if there is none of that name.
+  [[nodiscard]] int find(std::string_view name) const;
+
+  /// The message for a name that no predicate has, which suggests the nearest.
+  [[nodiscard]] std::string unknown(std::string_view name) const;
+
+  /// How an error speaks of a clause's rule.
+  [[nodiscard]] std::string title(const Clause& clause) const;
+
+  std::string text;
+  Symbols symbols;
+  ScoreKind scores = ScoreKind::additive;
+  std::string warning;  ///< About a rule that is valid, but can hardly be meant; or empty.
+
+  /// The decided predicates come first, in the order of the text. Their indices are those of their item
+  /// lists.
+  std::vector<Predicate> predicates;
+  int decided = 0;
+  std::unordered_map<std::string_view, int> by_name;
+
+  std::vector<Rule> rules;
+  std::deque<Clause> clauses;  ///< Plans point into them.
+  std::vector<const Clause*> hard;
+  std::vector<const Clause*> soft;
+
+  std::vector<Value> frame;     ///< It has the constants.
+  std::vector<Origin> origins;  ///< It has one for each slot.
+  int atoms = 0;
+  std::vector<Selection> selections;
+  std::vector<SelectionIndex> selection_indexes;
+};
+
+}  // namespace amortix::detail::rules

@@ -1,0 +1,92 @@
+#include "rules/soft_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace amortix::detail::rules {
+namespace {
+
+// These keep grounding within a few seconds, and a problem within about a gigabyte.
+constexpr std::int64_t kMostGroundingSteps = 200'000'000;
+constexpr std::size_t kMostSoftTerms = 6'000'000;
+
+}  // namespace
+
+void SoftRules::load() {
+  instance_.penalties = 0;
+  if (hard_.has_new_tuples()) ground();
+  if (costs_.empty()) return;
+  if (std::ssize(instance_.scores) < instance_.layout.variables()) {
+    const std::vector<double> shared(instance_.scores.begin(), instance_.scores.end());
+    instance_.layout.expand(shared, instance_.room);
+    instance_.scores = instance_.room;
+  }
+  auto next = instance_.extend_scores(2 * costs_.size()).last(2 * costs_.size()).begin();
+  for (const double cost : costs_) {
+    *next++ = 0;
+    *next++ = -cost;
+    instance_.magnitude = std::max(instance_.magnitude, cost);
+  }
+  instance_.penalties = static_cast<int>(costs_.size());
+  instance_.layout.add(instance_.penalties, 2);
+}
+
+void SoftRules::ground() try {
+  written_.clear();
+  penalty_of_row_.clear();
+  costs_.clear();
+  groundings_.clear();
+  penalty_of_grounding_.clear();
+  Join& join = hard_.grounder().join;
+  join.begin({}, kMostGroundingSteps, nullptr);
+  try {
+    for (const Clause* clause : program_.soft) {
+      join.run(*clause, Join::Matches::possible, [this, clause] {
+        add_grounding(*clause);
+        if (written_.rows.nonzeros() > kMostSoftTerms) throw Join::Stopped{false};
+        return false;
+      });
+    }
+  } catch (const Join::Stopped&) {
+    join.fail(
+        "the groundings of the rules with a cost are too many; narrow them with guards, or drop the cost");
+  }
+} catch (const Error&) {
+  hard_.grounder().facts.forget();
+  throw;
+}
+
+void SoftRules::add_grounding(const Clause& clause) {
+  Grounder& grounder = hard_.grounder();
+  const double cost = grounder.number(clause.cost.value_or(0), "cost");
+  if (cost < 0) grounder.join.fail(fmt::format("expected a cost of 0 or more, but found {}", cost));
+  if (cost == 0) return;
+
+  const int fresh = instance_.layout.groups() + static_cast<int>(costs_.size());
+  int* shared = nullptr;
+  if (!clause.head.empty() || (!clause.variables.empty() && clause.variables.back().name == "_")) {
+    groundings_.push(Value::of_number(clause.rule));
+    for (const auto& [name, slot] : clause.variables) {
+      if (name != "_") groundings_.push(grounder.join.value(slot));
+    }
+    const auto [number, is_new] = groundings_.close();
+    if (is_new) penalty_of_grounding_.push_back(-1);
+    shared = &penalty_of_grounding_[number];
+  }
+  const int penalty = shared != nullptr && *shared >= 0 ? *shared : fresh;
+  grounder.write_all(clause, penalty, kMostSoftTerms, written_);
+  if (written_.rows.size() == std::ssize(penalty_of_row_)) return;
+  penalty_of_row_.resize(written_.rows.size(), penalty);
+  if (shared != nullptr) *shared = penalty;
+  if (penalty == fresh) costs_.push_back(cost);
+}
+
+void SoftRules::derive(std::span<int> labels) const {
+  std::ranges::fill(labels.last(costs_.size()), 0);
+  for (int r = 0; r < written_.rows.size(); ++r) {
+    if (!written_.rows[r].holds(labels)) labels[penalty_of_row_[r]] = 1;
+  }
+}
+
+}  // namespace amortix::detail::rules

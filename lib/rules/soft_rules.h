@@ -1,0 +1,54 @@
+// The rules with a cost, as one constraint. Each grounding that some labelling could break gets a *penalty*:
+// a group of "off" and "on" that loses the cost when it is on, and that the grounding's rows force on where
+// it is broken. A problem's groups must be known before it is solved, so these rules are grounded in full.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/written_rows.h"
+#include "rules/hard_rules.h"
+
+namespace amortix::detail::rules {
+
+class SoftRules final : public WrittenRows {
+ public:
+  /// The arguments must outlive it, and `hard` must be loaded first.
+  SoftRules(const Program& program, Instance& instance, HardRules& hard)
+      : program_{program}, instance_{instance}, hard_{hard} {}
+
+  /// Adds the penalties to the instance.
+  void load() override;
+
+  [[nodiscard]] std::string describe(RowKey key) const override {
+    return hard_.describe(written_.keys[key[0]]);
+  }
+
+  /// The argmax leaves every penalty off, and its violated rows are what the search starts from.
+  [[nodiscard]] bool reconcile(Objective /*scores*/, const Deadline& /*deadline*/,
+                               std::span<int> /*labels*/) override {
+    return true;
+  }
+
+  void derive(std::span<int> labels) const override;
+
+ private:
+  [[nodiscard]] const Rows& rows() const override { return written_.rows; }
+
+  void ground();
+  void add_grounding(const Clause& clause);
+
+  const Program& program_;
+  Instance& instance_;
+  HardRules& hard_;
+
+  KeyedRows written_;
+  std::vector<int> penalty_of_row_;  // These are groups of the instance.
+  std::vector<double> costs_;        // It has one for each penalty.
+
+  // The clauses of one rule, and the matches of one clause, share the penalty of a grounding.
+  Interner<Value> groundings_;
+  std::vector<int> penalty_of_grounding_;
+};
+
+}  // namespace amortix::detail::rules

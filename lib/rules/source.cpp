@@ -1,0 +1,106 @@
+#include "rules/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "model/text.h"
+
+namespace amortix::detail::rules {
+namespace {
+
+// A line of a table can be megabytes long, so only this many bytes on each side of a fault are shown.
+constexpr std::size_t kMostContext = 100;
+
+constexpr std::size_t kMostComparedBytes = 64;
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+std::size_t characters(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, continues_character);
+}
+
+std::size_t shared_indentation(std::string_view text) {
+  std::size_t least = text.size();
+  for (std::size_t start = 0; start < text.size() && least > 0;) {
+    const std::size_t first = std::min(text.size(), text.find_first_not_of(kBlanks, start));
+    if (first < text.size() && std::string_view{"#\r\n"}.find(text[first]) == std::string_view::npos)
+      least = std::min(least, first - start);
+    start = std::min(text.size(), text.find_first_of(kLineEnds, first)) + 1;
+  }
+  return least;
+}
+
+/// Levenshtein's distance.
+int edits(const std::string& from, const std::string& to) {
+  std::vector<int> costs(to.size() + 1);
+  std::iota(costs.begin(), costs.end(), 0);
+  for (const char letter : from) {
+    int diagonal = costs[0]++;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const int replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = costs[j];
+      costs[j] = std::min({replaced, costs[j] + 1, costs[j - 1] + 1});
+    }
+  }
+  return costs.back();
+}
+
+}  // namespace
+
+Fault::Fault(int line, const std::string& rest)
+    : Error{fmt::format("rules:{}:{}", line, rest)}, line_{line}, rest_{rest} {}
+
+Error Fault::in_file(std::string_view name, int lines_before) const {
+  return Error{fmt::format("{}:{}:{}", name, line_ - lines_before, rest_)};
+}
+
+std::string without_margin(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::size_t margin = shared_indentation(text);
+  std::string kept;
+  for (std::size_t column = 0; const char byte : text) {
+    const bool is_blank = byte == ' ' || byte == '\t';
+    if (!is_blank || column >= margin) kept += byte;
+    column = byte == '\n' || byte == '\r' ? 0 : is_blank ? column + 1 : margin;
+  }
+  return kept;
+}
+
+int count_lines(std::string_view text) {
+  int lines = 0;
+  for (std::size_t i = 0; i < text.size(); ++i)
+    lines += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')) ? 1 : 0;
+  return lines;
+}
+
+void Source::fail(std::string_view place, std::string_view cause) const {
+  const auto offset = static_cast<std::size_t>(place.data() - text.data());
+  const int line = 1 + count_lines(text.substr(0, offset));
+  const std::size_t start = text.substr(0, offset).find_last_of(kLineEnds) + 1;
+  const std::size_t end = std::min(text.size(), text.find_first_of(kLineEnds, offset));
+  std::size_t first = offset - std::min(offset - start, kMostContext);
+  std::size_t last = std::min(end, offset + kMostContext);
+  while (first < offset && continues_character(text[first])) ++first;
+  while (last > offset && last < end && continues_character(text[last])) --last;
+
+  std::string shown{text.substr(first, last - first)};
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return byte < ' ' || byte == '\x7F'; }, ' ');
+  const std::string indent(characters(text.substr(first, offset - first)), ' ');
+  const std::string tildes(std::max<std::size_t>(1, characters(place.substr(0, last - offset))) - 1, '~');
+  throw Fault{line, fmt::format("{}: {}\n  {}\n  {}^{}", 1 + characters(text.substr(start, offset - start)),
+                                cause, shown, indent, tildes)};
+}
+
+int nearest(std::string_view word, std::span<const std::string> candidates) {
+  const auto compared = [](std::string_view text) { return lower_case(text.substr(0, kMostComparedBytes)); };
+  std::vector<int> distances(candidates.size());
+  std::ranges::transform(candidates, distances.begin(),
+                         [&](const std::string& other) { return edits(compared(word), compared(other)); });
+  return distances.empty() ? -1 : static_cast<int>(std::ranges::min_element(distances) - distances.begin());
+}
+
+}  // namespace amortix::detail::rules

@@ -1,0 +1,57 @@
+#include "rules/table.h"
+
+#include <algorithm>
+
+namespace amortix::detail::rules {
+
+int Table::add_index(Columns columns) {
+  const auto found = std::ranges::find(indexes_, columns, &Index::columns);
+  const auto number = static_cast<int>(found - indexes_.begin());
+  if (found == indexes_.end()) indexes_.push_back({columns, {}});
+  return number;
+}
+
+std::span<Value> Table::refill(int items) {
+  for (const Index& index : indexes_) index.chains.clear();
+  rows_ = items_ = items;
+  values_.resize(static_cast<std::size_t>(items) * arity_);
+  return values_;
+}
+
+void Table::finish(bool symmetric) {
+  if (!symmetric) return;
+  mirrors_.assign(items_, -1);
+  for (int item = 0; item < items_; ++item) {
+    const Value first = (*this)[item][0], second = (*this)[item][1];
+    if (first == second) continue;
+    values_.insert(values_.end(), {second, first});
+    mirrors_[item] = rows_++;
+    mirrors_.push_back(item);
+  }
+}
+
+void Table::build(const Index& index) const {
+  index.chains.build(rows_, [&](int row) {
+    return hash_columns(index.columns, [values = (*this)[row]](int column) { return values[column]; });
+  });
+}
+
+void Table::build_indexes() const {
+  for (const Index& index : indexes_) build(index);
+}
+
+int Table::repeated_row() const {
+  const auto precedes = [this](int row) {
+    return std::ranges::lexicographical_compare(std::span{(*this)[row - 1], (*this)[row]},
+                                                std::span{(*this)[row], (*this)[row] + arity_}, {},
+                                                &Value::bits, &Value::bits);
+  };
+  int row = 1;  // Tuples are mostly listed in order, and those cannot repeat.
+  while (row < rows_ && precedes(row)) ++row;
+  for (; row < rows_; ++row) {
+    if (find(0, [values = (*this)[row]](int column) { return values[column]; }) != row) return row;
+  }
+  return -1;
+}
+
+}  // namespace amortix::detail::rules

@@ -1,0 +1,82 @@
+"""Random rules files and problems, against brute force."""
+
+import json
+import os
+from random import Random
+
+import numpy as np
+import pytest
+from random_rules import Task, Truth
+
+#: `./run long` sets this far higher.
+FILES = int(os.environ.get("AMORTIX_RANDOM_FILES", 240))
+
+OPTIONS = [
+    ["--split", split, "--oracle", oracle]
+    for split in ("auto", "whole", "coarse", "fine")
+    for oracle in ("auto", "glpk", "diagram")
+]
+
+
+def cases(tmp_path, part, parts):
+    """Writes task.rules and problems.jsonl. Each problem's tuples come several times, so that classes repeat."""
+    for seed in range(part, FILES, parts):
+        task = Task(Random(seed))
+        truths = [Truth(task, task.problem()) for _ in range(2)]
+        problems = [(truth, task.line(truth.tuples)) for truth in [truths[0]] * 5 + truths * 2]
+        (tmp_path / "task.rules").write_text(task.text)
+        (tmp_path / "problems.jsonl").write_text("".join(json.dumps(line) + "\n" for _, line in problems))
+        print(seed, task.text)
+        yield seed, problems
+
+
+def expect_optimum(answer, truth, scores):
+    assert answer["status"] == ("optimal" if scores.max() > -np.inf else "infeasible")
+    if answer["status"] == "optimal":
+        assert answer["score"] == pytest.approx(scores.max(), abs=1e-7)
+        assert scores[truth.index_of(answer["labels"])] == pytest.approx(scores.max(), abs=1e-7)
+
+
+def test_every_split_and_oracle_finds_the_optimum(amortix, tmp_path):
+    methods = set()
+    for seed, problems in cases(tmp_path, 0, 1):
+        for options in ([], OPTIONS[seed % len(OPTIONS)]):
+            answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", *options)
+            for answer, (truth, line) in zip(answers, problems, strict=True):
+                expect_optimum(answer, truth, truth.scores(line))
+                methods |= {answer["by"], answer["status"]}
+    assert methods >= {"argmax", "dual", "diagram", "glpk", "optimal", "infeasible"}
+
+
+def test_the_best_few_are_distinct_and_in_order(amortix, tmp_path):
+    for seed, problems in cases(tmp_path, 1, 3):
+        options = ["--best", 5, *OPTIONS[seed // 3 % len(OPTIONS)]]
+        answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", *options)
+        for answer, (truth, line) in zip(answers, problems, strict=True):
+            scores = truth.scores(line)
+            found = [truth.index_of(own["labels"]) for own in answer["best"]]
+            best = np.sort(scores[scores > -np.inf])[::-1][:5]
+            assert len(set(found)) == len(best)
+            assert [own["score"] for own in answer["best"]] == pytest.approx(best, abs=1e-7)
+            assert scores[found] == pytest.approx(best, abs=1e-7)
+
+
+def test_the_rules_of_a_conflict_cannot_all_hold(amortix, tmp_path):
+    conflicts = 0
+    for _, problems in cases(tmp_path, 2, 3):
+        answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", "--explain")
+        for answer, (truth, line) in zip(answers, problems, strict=True):
+            assert ("conflict" in answer) == (truth.scores(line).max() == -np.inf)
+            if "conflict" in answer:
+                named = {member.split(":")[0] for member in answer["conflict"]} - {"forbidden"}
+                assert truth.scores(line, named).max() == -np.inf
+                conflicts += len(answer["conflict"]) > 1
+    assert conflicts > 10
+
+
+def test_an_export_has_the_same_optimum(amortix, tmp_path):
+    for _, problems in cases(tmp_path, 0, 3):
+        amortix.answers("export", "--schema", "task.rules", "problems.jsonl", "-o", "first.lp")
+        [answer] = amortix.answers("solve", "--model", "first.lp", "--oracle", "glpk")
+        optimum = problems[0][0].scores(problems[0][1]).max()
+        assert answer["score"] == (pytest.approx(optimum, abs=1e-7) if optimum > -np.inf else None)
