@@ -37,6 +37,7 @@ bench_program = executable(
     'workloads/gold.cpp',
     'workloads/models.cpp',
     'workloads/neural.cpp',
+    'workloads/rules.cpp',
     'workloads/scenarios.cpp',
     'workloads/synthetic.cpp',
     'workloads/workload.cpp',

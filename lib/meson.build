@@ -23,7 +23,9 @@ folders = {
     'argmax', 'canonical', 'checker', 'explain', 'instance', 'json_strings', 'linear_program', 'names',
     'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table', 'span_index', 'structure', 'value',
   ],
-  'oracle': ['chain', 'glpk', 'needy_chain', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user'],
+  'oracle': [
+    'chain', 'closure', 'glpk', 'needy_chain', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user',
+  ],
   'diagram': [
     'builder', 'compile', 'diagram', 'diagram_oracle', 'incidence', 'lanes', 'order', 'paths', 'sifting',
     'whole_row',
@@ -35,8 +37,8 @@ folders = {
   ],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [
-    'blocks', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search', 'split',
-    'strategy',
+    'blocks', 'conflicts_apart', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search',
+    'split', 'strategy',
   ],
   'solver': [
     'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'members', 'race', 'solver', 'statistics',

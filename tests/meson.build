@@ -36,6 +36,7 @@ library_tests = executable(
     'model/kernels_test.cpp',
     'model/row_pool_test.cpp',
     'model/row_rule_test.cpp',
+    'oracle/closure_test.cpp',
     'oracle/needy_chain_test.cpp',
     'oracle/oracle_test.cpp',
     'oracle/spans_test.cpp',

@@ -6,6 +6,7 @@
 
 #include "bench/report/plots.h"
 #include "bench/timing.h"
+#include "bench/workloads/rules.h"
 #include "bench/workloads/scenarios.h"
 
 namespace amortix::bench {
@@ -19,6 +20,16 @@ double mean_scores(const Workload& workload) {
   double total = 0;
   for (std::size_t i = 0; i < workload.problems; ++i) total += workload.instance(i).layout.variables();
   return total / static_cast<double>(workload.problems);
+}
+
+/// The median of the microseconds for a problem. `solver` is left as the last round has it.
+double time_from_cold(const Workload& workload, int rounds, Solver& solver) {
+  std::vector<double> times(rounds);
+  for (double& time : times) {
+    workload.solve(solver = Solver{}, workload.problems);
+    time = 1e6 * solver.statistics().solve_seconds / static_cast<double>(workload.problems);
+  }
+  return median(times);
 }
 
 void measure_hardness(const RaceSettings& settings, const ShowProgress& progress, std::vector<Race>& races,
@@ -56,13 +67,9 @@ void measure_growth(const RaceSettings& settings, const ShowProgress& progress, 
     for (const int scale : kScales) {
       progress(fmt::format("{}, {} times as large", name, scale));
       const Workload workload = make({.scale = scale, .local = true}, kScalesOfAStream / scale);
-      std::vector<double> times(settings.rounds);
       Solver solver;
-      for (double& time : times) {
-        workload.solve(solver = Solver{}, workload.problems);
-        time = 1e6 * solver.statistics().solve_seconds / static_cast<double>(workload.problems);
-      }
-      const auto [scores, time] = line.points.emplace_back(std::array{mean_scores(workload), median(times)});
+      const double microseconds = time_from_cold(workload, settings.rounds, solver);
+      const auto [scores, time] = line.points.emplace_back(std::array{mean_scores(workload), microseconds});
       table.rows.push_back({line.name, figure(scores), figure(time), figure(1000 * time / scores),
                             std::to_string(solver.statistics().solver_calls)});
     }
@@ -72,6 +79,32 @@ void measure_growth(const RaceSettings& settings, const ShowProgress& progress, 
   report.add_table("Growth where conflicts stay local", table);
 }
 
+/// A rule's time should follow the listed tuples and the groundings whose body holds, and not all groundings.
+void measure_transitivity(const RaceSettings& settings, const ShowProgress& progress, Report& report) {
+  constexpr int kShortRun = 5, kPairsOfAStream = 400'000;
+  Table table{{"", "items", "tuples", "bodies that hold", "groundings", "us/problem", "ns/(tuple + body)"},
+              1};
+  std::vector<Line> lines{{"chains of 5 items", {}}, {"one chain", {}}};
+  for (Line& line : lines) {
+    for (const int items : {10, 20, 30, 60, 100, 200, 300}) {
+      progress(fmt::format("transitivity, {} items", items));
+      const int run = &line == lines.data() ? kShortRun : items;
+      const int chains = items / run, bodies = run * (run - 1) * (run - 2) / 6 * chains,
+                tuples = items * (items - 1);
+      Solver solver;
+      const double time =
+          time_from_cold(transitive_pairs(items, run, kPairsOfAStream / tuples), settings.rounds, solver);
+      line.points.push_back({static_cast<double>(items), time});
+      table.rows.push_back({line.name, figure(items), figure(tuples), figure(bodies),
+                            figure(tuples * (items - 1)), figure(time),
+                            figure(1000 * time / (tuples + bodies))});
+    }
+  }
+  report.add_plots({line_plot("A transitivity rule", {"items", Scale::logarithmic},
+                              {"microseconds", Scale::logarithmic}, lines)});
+  report.add_table("A transitivity rule over all ordered pairs, which the argmax keeps", table);
+}
+
 }  // namespace
 
 std::vector<Race> measure_scaling(const RaceSettings& settings, const ShowProgress& progress,
@@ -79,6 +112,7 @@ std::vector<Race> measure_scaling(const RaceSettings& settings, const ShowProgre
   std::vector<Race> races;
   measure_hardness(settings, progress, races, report);
   measure_growth(settings, progress, report);
+  measure_transitivity(settings, progress, report);
   return races;
 }
 

@@ -6,6 +6,7 @@
 
 #include "bench/workloads/models.h"
 #include "bench/workloads/neural.h"
+#include "bench/workloads/rules.h"
 
 namespace amortix::bench {
 namespace {
@@ -48,6 +49,10 @@ Workload scenario(std::string_view name, std::size_t limit) {
   makers["documents"] = {10, documents};
   makers["assignments"] = {1000, assignments};
   makers["schedules"] = {100, schedules};
+  makers["event-orders"] = {1000, event_orders};
+  makers["hierarchy"] = {200, [](std::size_t count) { return hierarchy(3.5, count); }};
+  makers["noisy-hierarchy"] = {50, [](std::size_t count) { return hierarchy(2, count); }};
+  makers["clauses"] = {2000, clauses};
   const auto found = makers.find(name);
   if (found == makers.end())
     throw Error{

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "model/deadline.h"
 #include "model/item_list.h"
@@ -54,6 +55,10 @@ class RowSink {
     return passed;
   }
 
+  /// Such a constraint also says what its search has cost, in the units of `Outcome::work`.
+  void add_work(std::int64_t work) { work_ += work; }
+  [[nodiscard]] std::int64_t take_work() { return std::exchange(work_, 0); }
+
   void set_deadline(const Deadline& deadline) { deadline_ = &deadline; }
 
   /// Has every constraint offer rows that `labels` violates. Returns whether they are feasible.
@@ -72,6 +77,7 @@ class RowSink {
 
   Labelling labelling_;
   const Deadline* deadline_ = &kNoDeadline;
+  std::int64_t work_ = 0;
   int constraint_ = 0;
   bool offered_ = false;
 };

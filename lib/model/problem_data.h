@@ -80,6 +80,10 @@ struct ProblemData {
       __builtin_prefetch(reinterpret_cast<const char*>(this) + i);
   }
   [[gnu::always_inline]] void prefetch_items(std::size_t list_count) const {
+    for (const Tuples& tuples : tables) {
+      tuples.scores.prefetch();
+      __builtin_prefetch(tuples.arguments.data());
+    }
     for (const Items& items : std::span{lists}.first(std::min(list_count, lists.size()))) {
       items.scores.prefetch();
       __builtin_prefetch(items.pairs.empty() ? static_cast<const void*>(items.spans.data())

@@ -5,6 +5,7 @@ namespace amortix::detail {
 void RowPool::reset(const Instance& instance, const Deadline& deadline) {
   instance_ = &instance;
   set_deadline(deadline);
+  static_cast<void>(take_work());
   if (size() == 0) return;
   rows_.clear();
   ids_.clear();

@@ -16,6 +16,8 @@ class RowPool final : private RowSink {
   /// Appends the rows that `labels` violates, unless they are here already. Returns whether it is feasible.
   bool separate(Labels labels) { return RowSink::separate(*instance_, labels); }
 
+  using RowSink::take_work;
+
   /// Appends all rows of one constraint that are not here already.
   void add_all(int constraint) { list(*instance_, constraint); }
 

@@ -13,8 +13,7 @@ Facts::Facts(const Program& program, const Instance& instance)
       is_built_in_{instance.lists[0].shape != ItemKind::Shape::tuple} {
   own_.reserve(program.predicates.size());
   for (int p = 0; const Predicate& predicate : program.predicates) {
-    own_.push_back(predicate.fixed ? Table{} : predicate.table);
-    tables_.push_back(predicate.fixed ? &predicate.table : &own_.back());
+    tables_.push_back(predicate.fixed ? &predicate.table : &own_.emplace_back(predicate.table));
     kinds_.push_back(kinds_in(predicate.table));
     label_kinds_.push_back(kinds_in(predicate.labels));
     if (!predicate.fixed && (predicate.used || !is_built_in_)) open_.push_back(p);
@@ -63,7 +62,7 @@ void Facts::rename_symbols() {
     const int predicate = is_usual ? static_cast<int>(t) : program_.find(tuples.predicate);
     if (tuples.size() > 0 && predicate < 0) throw Error{program_.unknown(tuples.predicate)};
     if (tuples.size() > 0 && program_.predicates[predicate].fixed)
-      throw Error{fmt::format("{}: the rules fix this table for all problems", tuples.predicate)};
+      throw Error{fmt::format("{}: {}", tuples.predicate, kFixedTable)};
   }
   renamed_.resize(problem.symbols.size());
   for (int symbol = 0; symbol < problem.symbols.size(); ++symbol) {

@@ -54,8 +54,9 @@ class Facts {
   bool is_built_in_;
   std::vector<int> open_;  // These predicates get their tuples from the problem.
 
+  std::vector<Table> own_;  // It has a table for each predicate that is not fixed.
+
   // These have an item for each predicate.
-  std::vector<Table> own_;
   std::vector<const Table*> tables_;
   std::vector<Kinds> kinds_;
   std::vector<Kinds> label_kinds_;

@@ -171,6 +171,7 @@ double Grounder::number(Slot slot, std::string_view role) const {
 bool Grounder::count_holds(const Total& total) {
   if (total.weight || total.may_repeat) return false;
   const double limit = number(total.limit, "limit");
+  if (total.sign == Sign::at_most && join.has_at_most(total.body, limit)) return true;
   int count = 0;
   const auto add = [&] { return ++count > limit; };
   join.run(total.body, Join::Matches::actual, std::cref(add));

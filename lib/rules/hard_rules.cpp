@@ -25,6 +25,8 @@ constexpr std::size_t kTermsOfBatch = 10'000;
 
 constexpr std::int64_t kMostStepsForFaults = 20'000'000;
 
+constexpr std::int64_t kWorkPerStep = 10, kWorkPerRow = 50;
+
 // Following a change costs about this many steps before its joins begin.
 constexpr std::int64_t kStepsOfChange = 8;
 
@@ -85,6 +87,7 @@ void HardRules::separate(Labelling& labelling, RowSink& sink) {
         "finding its violated groundings takes over {} steps; let its literals share more variables",
         kMostStepsOfPass));
   }
+  sink.add_work(kWorkPerStep * join.steps() + kWorkPerRow * violated_.rows.size());
   violated_.offer_to(sink);
 }
 
@@ -111,9 +114,9 @@ void HardRules::join_all(Labels labels) {
 
 /// Returns false as soon as it has cost as much as a pass over all clauses.
 bool HardRules::join_changes(Labels labels) {
-  std::int64_t changes = 0;
-  for (std::size_t g = 0; g < last_labels_.size(); ++g) changes += labels[g] != last_labels_[g] ? 1 : 0;
-  if (changes * kStepsOfChange > steps_of_all_) return false;
+  changed_.clear();
+  each_change(last_labels_, labels, [this](int group) { changed_.push_back(group); });
+  if (std::ssize(changed_) * kStepsOfChange > steps_of_all_) return false;
 
   std::swap(violated_, spare_);
   violated_.clear();
@@ -121,31 +124,25 @@ bool HardRules::join_changes(Labels labels) {
     if (!spare_.rows[r].holds(labels) && violated_.keys.add(spare_.keys[r]).is_new)
       violated_.rows.append(spare_.rows[r]);
   }
-  for (const ItemList& list : instance_.lists) {
-    const Predicate& predicate = program_.predicates[list.index];
-    const Table& table = grounder_->facts.table(list.index);
-    const int end = predicate.triggers.empty() ? 0 : list.first_group + list.groups();
-    for (int g = list.first_group; g < end; ++g) {
-      if (labels[g] == last_labels_[g]) continue;
-      const int offset = g - list.first_group;
-      const bool within_budget =
-          list.multi_label ? join_change(predicate, table, {offset / list.width(), offset % list.width()},
-                                         labels[g] == 1, labels)
-                           : join_change(predicate, table, {offset, labels[g]}, true, labels) &&
-                                 join_change(predicate, table, {offset, last_labels_[g]}, false, labels);
-      if (!within_budget) return false;
-    }
+  for (auto list = instance_.lists.begin(); const int g : changed_) {
+    while (g >= list->first_group + list->groups()) ++list;
+    const int offset = g - list->first_group, before = std::exchange(last_labels_[g], labels[g]);
+    const bool within_budget =
+        list->multi_label ? join_change(list->index, {offset / list->width(), offset % list->width()},
+                                        labels[g] == 1, labels)
+                          : join_change(list->index, {offset, labels[g]}, true, labels) &&
+                                join_change(list->index, {offset, before}, false, labels);
+    if (!within_budget) return false;
   }
-  std::copy_n(labels.begin(), last_labels_.size(), last_labels_.begin());
   return true;
 }
 
 /// Follows the triggers of an item's label that has been turned on or off. Returns false to give up.
-bool HardRules::join_change(const Predicate& predicate, const Table& table, Entry entry, bool on,
-                            Labels labels) {
+bool HardRules::join_change(int predicate, Entry entry, bool on, Labels labels) {
   Join& join = grounder_->join;
+  const Table& table = grounder_->facts.table(predicate);
   for (const int list : {0, 1 + entry.label}) {
-    for (const Trigger& trigger : predicate.triggers[list]) {
+    for (const Trigger& trigger : program_.predicates[predicate].triggers[list]) {
       if (!(on ? trigger.when_on : trigger.when_off)) continue;
       const auto add = [&] { return add_violated(*trigger.clause, labels); };
       for (const int row : {entry.row, table.mirror_of(entry.row)}) {

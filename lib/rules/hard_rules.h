@@ -13,6 +13,19 @@
 
 namespace amortix::detail::rules {
 
+/// Calls `visit(group)` for each group of `before` that has another label in `after`.
+template <class Visit>
+void each_change(Labels before, Labels after, const Visit& visit) {
+  constexpr std::size_t kBlock = 32;  // Most blocks have no change, which one call of `memcmp` tells.
+  for (std::size_t first = 0; first < before.size(); first += kBlock) {
+    const std::size_t last = std::min(first + kBlock, before.size());
+    if (std::equal(before.begin() + first, before.begin() + last, after.begin() + first)) continue;
+    for (std::size_t g = first; g < last; ++g) {
+      if (before[g] != after[g]) visit(static_cast<int>(g));
+    }
+  }
+}
+
 class HardRules final : public Constraint {
  public:
   /// The arguments must outlive it.
@@ -37,7 +50,7 @@ class HardRules final : public Constraint {
   void look_for_faults(const Clause& clause);
   void join_all(Labels labels);
   bool join_changes(Labels labels);
-  bool join_change(const Predicate& predicate, const Table& table, Entry entry, bool on, Labels labels);
+  bool join_change(int predicate, Entry entry, bool on, Labels labels);
   bool add_violated(const Clause& clause, Labels labels);
   [[nodiscard]] bool has_few_rows() const;
 
@@ -48,6 +61,7 @@ class HardRules final : public Constraint {
 
   // Unless `last_labels_` is empty, `violated_` has all the rows that it violates.
   std::vector<int> last_labels_;
+  std::vector<int> changed_;
   KeyedRows violated_;
   KeyedRows spare_;
   std::int64_t steps_of_all_ = 0;  // The last pass over all clauses took this many.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace amortix::detail::rules {
 namespace {
@@ -10,17 +11,12 @@ namespace {
 // This is a few milliseconds. A pass that is shorter ends even after the deadline.
 constexpr std::int64_t kStepsBetweenLooks = 200'000;
 
-bool fits(Sign sign, std::partial_ordering order) {
-  switch (sign) {
-    case Sign::less:
-      return std::is_lt(order);
-    case Sign::at_most:
-      return std::is_lteq(order);
-    case Sign::at_least:
-      return std::is_gteq(order);
-    default:
-      return std::is_gt(order);
-  }
+/// It has no branch, since the order of two values is hard to foresee.
+bool fits(Sign sign, bool less, bool equal) {
+  constexpr std::array<unsigned, 6> kOrders{0b001, 0b011, 0b010,
+                                            0b101, 0b110, 0b100};  // A bit each for >, = and <.
+  return (kOrders[static_cast<int>(sign)] >> (2 - 2 * static_cast<int>(less) - static_cast<int>(equal)) &
+          1U) != 0;
 }
 
 }  // namespace
@@ -52,6 +48,13 @@ void Join::fail(std::string_view cause) const {
   throw Error{fmt::format("{}: {}", program_.title(*clause_), cause)};
 }
 
+inline int Join::label_of(const Step& step) const {
+  const Atom& atom = *step.atom;
+  if (atom.label_variable < 0 || !step.label_known) return atom.label;
+  const int label = program_.predicates[atom.predicate].labels.find(frame_[atom.label_variable]);
+  return label < 0 ? kNotALabel : label;
+}
+
 /// The matches of a plan's first atom, leaving its constant arguments aside.
 inline std::int64_t Join::count_matches(const Step& first, Matches matches) {
   if (first.action != Step::Action::match) return 1;
@@ -61,8 +64,18 @@ inline std::int64_t Join::count_matches(const Step& first, Matches matches) {
     return std::int64_t{facts_.table(atom.predicate).rows()} * labels;
   }
   const Selections::Selected& selected = selections_[first.selection];
-  return atom.test == Atom::Test::on && atom.label >= 0 ? selected.of_label[atom.label].count
-                                                        : std::ssize(selected.entries);
+  if (atom.test == Atom::Test::off) return std::ssize(selected.entries);
+  if (atom.label >= 0) return selected.of_label[atom.label].count;
+  return (selected.labels & atom.allowed_labels) == 0 ? 0 : std::ssize(selected.entries);
+}
+
+bool Join::has_at_most(const Body& body, double count) {
+  const Step& first = body.plan[0];
+  if (from_trigger_ || body.atoms.size() != 1 || first.action != Step::Action::match ||
+      first.atom->test != Atom::Test::on || !first.label_known)
+    return false;
+  const int label = label_of(first);
+  return (label < 0 ? 0 : selections_[first.selection].of_label[label].count) <= count;
 }
 
 bool Join::run(const Clause& clause, Matches matches, const Found& found) {
@@ -123,12 +136,13 @@ bool Join::follow(const Step* step, Goal goal) {
 /// the order of a plan makes no difference.
 inline bool Join::holds(const Comparison& comparison) {
   const Value left = frame_[comparison.left], right = frame_[comparison.right];
-  if (comparison.sign == Sign::equal || comparison.sign == Sign::unequal)
-    return (left == right) == (comparison.sign == Sign::equal);
-  if (!left.is_symbol() && !right.is_symbol()) return fits(comparison.sign, left.number() <=> right.number());
+  const bool needs_symbols = (left.is_symbol() || right.is_symbol()) && comparison.sign != Sign::equal &&
+                             comparison.sign != Sign::unequal;
+  if (!needs_symbols) return fits(comparison.sign, left.number() < right.number(), left == right);
   const std::partial_ordering order = facts_.plain(left).compare(facts_.plain(right));
   met_unordered_ |= order == std::partial_ordering::unordered;
-  return order == std::partial_ordering::unordered || fits(comparison.sign, order);
+  return order == std::partial_ordering::unordered ||
+         fits(comparison.sign, std::is_lt(order), std::is_eq(order));
 }
 
 void Join::expect_ordered(const Body& body) const {
@@ -170,12 +184,8 @@ inline bool Join::go_on(const Step& step, Entry entry, Goal goal) {
 
 bool Join::match(const Step& step, Goal goal) {
   const Atom& atom = *step.atom;
-  int label = atom.label;
-  if (atom.label_variable >= 0 && step.label_known) {
-    label = program_.predicates[atom.predicate].labels.find(frame_[atom.label_variable]);
-    if (label < 0 && atom.test == Atom::Test::on) return false;
-    if (label < 0) label = kNotALabel;
-  }
+  const int label = label_of(step);
+  if (label == kNotALabel && atom.test == Atom::Test::on) return false;
   if (step.same_row_as >= 0) return match_labels(step, entries_[step.same_row_as].row, label, goal);
 
   const Table& table = facts_.table(atom.predicate);

@@ -44,6 +44,9 @@ class Join {
   /// labelling, which would cost more than a few changes do.
   bool run(const Trigger& trigger, Entry entry, const Found& found);
 
+  /// Whether it is plain, without a join, that an inner body has no more actual matches than that.
+  [[nodiscard]] bool has_at_most(const Body& body, double count);
+
   [[nodiscard]] Value value(Slot slot) const { return frame_[slot]; }
   [[nodiscard]] Entry entry(const Atom& atom) const { return entries_[atom.id]; }
 
@@ -68,6 +71,7 @@ class Join {
   /// A label is one of these, if it is no index.
   static constexpr int kOpen = -1, kNotALabel = -2;
 
+  [[nodiscard]] int label_of(const Step& step) const;
   [[nodiscard]] std::int64_t count_matches(const Step& first, Matches matches);
   bool follow(const Step* step, Goal goal);
   bool match(const Step& step, Goal goal);

@@ -31,6 +31,7 @@ void Planner::plan(Clause& clause) {
   clause_ = &clause;
   known_.resize(program_.frame.size());
   Body& body = clause.body;
+  for (Atom& atom : body.atoms) narrow_labels(atom, body);
   for (Body& denied : body.denied) plan_inner(denied);
   if (clause.total) plan_inner(clause.total->body);
 
@@ -49,6 +50,22 @@ void Planner::plan(Clause& clause) {
   if (clause.total) add_triggers(clause.total->body, true, true);
 }
 
+/// Most labellings have none of the few labels that a small table names, and the clause then needs no join.
+void Planner::narrow_labels(Atom& atom, const Body& body) const {
+  constexpr int kMostRows = 64;
+  for (const Atom& guard : body.atoms) {
+    const Predicate& given = program_.predicates[guard.predicate];
+    const auto column = std::ranges::find(guard.arguments, atom.label_variable) - guard.arguments.begin();
+    if (!given.fixed || given.table.rows() > kMostRows || column == given.arity()) continue;
+    std::uint64_t allowed = 0;
+    for (int row = 0; row < given.table.rows(); ++row) {
+      const int label = program_.predicates[atom.predicate].labels.find(given.table[row][column]);
+      allowed |= label < 0 ? 0 : label_bit(label);
+    }
+    atom.allowed_labels &= allowed;
+  }
+}
+
 void Planner::plan_inner(Body& body) {
   for (Body& denied : body.denied) plan_inner(denied);
   begin(body.outer);
@@ -61,7 +78,9 @@ void Planner::add_triggers(const Body& inner, bool when_lost, bool when_gained) 
     const bool on = atom.test == Atom::Test::on;
     add_trigger(atom, &inner, on ? when_gained : when_lost, on ? when_lost : when_gained);
   }
-  for (const Body& denied : inner.denied) add_triggers(denied, when_gained, when_lost);
+  // A row may name one of several tuples that rule a match out, and another must take its place once that is
+  // off.
+  for (const Body& denied : inner.denied) add_triggers(denied, true, true);
 }
 
 /// An atom of an inner body tells only the values of the clause's own variables.
@@ -76,9 +95,7 @@ void Planner::add_trigger(const Atom& atom, const Body* inner, bool when_on, boo
     }
     begin(told);
   }
-  Predicate& predicate = program_.predicates[atom.predicate];
-  predicate.triggers.resize(1 + predicate.label_names.size());
-  predicate.triggers[1 + atom.label].push_back(
+  program_.predicates[atom.predicate].triggers[1 + atom.label].push_back(
       {clause_, when_on, when_off, complete(clause_->body, std::move(plan))});
 }
 

@@ -19,6 +19,7 @@ class Planner {
   void plan(Clause& clause);
 
  private:
+  void narrow_labels(Atom& atom, const Body& body) const;
   void plan_inner(Body& body);
   void add_triggers(const Body& inner, bool when_lost, bool when_gained);
   void add_trigger(const Atom& atom, const Body* inner, bool when_on, bool when_off);

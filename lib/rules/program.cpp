@@ -84,10 +84,14 @@ void declare(const syntax::File& file, Source source, Program& program) {
           R"(expected a fixed table, such as given p(x) = ("a"), ("b"); a built-in task takes no other)");
     predicates.push_back(declared(given, source, program.symbols));
   }
-  const auto is_decided = [](const Predicate& own) { return own.kind != Kind::given; };
-  program.decided = static_cast<int>(std::stable_partition(predicates.begin(), predicates.end(), is_decided) -
-                                     predicates.begin());
-  for (int p = 0; p < std::ssize(predicates); ++p) program.by_name.emplace(predicates[p].name, p);
+  const auto rank = [](const Predicate& own) { return own.fixed ? 2 : own.kind == Kind::given ? 1 : 0; };
+  std::ranges::stable_sort(predicates, {}, rank);
+  program.decided = static_cast<int>(std::ranges::count(predicates, 0, rank));
+  program.listed = program.decided + static_cast<int>(std::ranges::count(predicates, 1, rank));
+  for (int p = 0; p < std::ssize(predicates); ++p) {
+    program.by_name.emplace(predicates[p].name, p);
+    predicates[p].triggers.resize(1 + predicates[p].label_names.size());
+  }
 }
 
 }  // namespace

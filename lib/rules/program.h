@@ -23,6 +23,8 @@ namespace amortix::detail::rules {
 /// Each variable and constant has a place in one array of values, the *frame*.
 using Slot = int;
 
+[[nodiscard]] constexpr std::uint64_t label_bit(int label) { return std::uint64_t{1} << (label % 64); }
+
 struct Atom {
   /// What must be so of a listed tuple: nothing more, that it has the label, or that it has not.
   enum class Test { listed, on, off };
@@ -35,6 +37,9 @@ struct Atom {
 
   /// A guard's variables in these columns stand nowhere else, so one match is as good as any other.
   Columns free = 0;
+
+  /// The body's fixed tables allow its label variable no label that lacks its `label_bit` here.
+  std::uint64_t allowed_labels = ~std::uint64_t{0};
 
   int id = -1;  ///< It tells the atom from all others of the program.
 };
@@ -167,6 +172,8 @@ struct Origin {
   int column = 0;
 };
 
+inline constexpr std::string_view kFixedTable = "the rules fix this table, so no problem can list it";
+
 /// Immutable, so threads share it.
 struct Program {
   /// `built_in` has the predicates of a built-in task, with their names, kinds, arguments and label names.
@@ -189,10 +196,11 @@ struct Program {
   ScoreKind scores = ScoreKind::additive;
   std::string warning;  ///< About a rule that is valid, but can hardly be meant; or empty.
 
-  /// The decided predicates come first, in the order of the text. Their indices are those of their item
-  /// lists.
+  /// The decided predicates come first, in the order of the text, and their indices are those of their item
+  /// lists. Then come the others that a problem lists, and then the fixed ones.
   std::vector<Predicate> predicates;
   int decided = 0;
+  int listed = 0;
   std::unordered_map<std::string_view, int> by_name;
 
   std::vector<Rule> rules;

@@ -33,9 +33,11 @@ void Selections::select(int selection) {
   own.entries = {first, next};
   if (lacking >= 0) return;
 
+  own.labels = 0;
   const std::span<int> previous = room_for(own.entries.size(), own.previous);
   for (int e = 0; const Entry entry : own.entries) {
     Selected::OfLabel& of_label = own.of_label[entry.label];
+    own.labels |= label_bit(entry.label);
     previous[e] = of_label.last;
     of_label = {of_label.count + 1, e++};
   }

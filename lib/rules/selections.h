@@ -28,6 +28,7 @@ class Selections {
     std::uint64_t serial = 0;
     std::span<Entry> entries;
     std::vector<Entry> room;
+    std::uint64_t labels = 0;  ///< It has the `label_bit` of each entry.
     std::vector<OfLabel> of_label;
     std::vector<int> previous;  ///< previous[e] is the entry before e with its label, or −1.
   };

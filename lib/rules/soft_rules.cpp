@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace amortix::detail::rules {
 namespace {
@@ -32,7 +34,33 @@ void SoftRules::load() {
   instance_.layout.add(instance_.penalties, 2);
 }
 
+void SoftRules::separate(Labelling& labelling, RowSink& sink) {
+  const Labels labels = labelling.labels();
+  const Rows& all = written_.rows;
+  const auto suspect = [&](int row) {
+    if (std::exchange(is_listed_[row], 1) == 0) violated_.push_back(row);
+  };
+  if (last_labels_.empty()) {
+    violated_.resize(all.size());
+    std::iota(violated_.begin(), violated_.end(), 0);
+    is_listed_.assign(all.size(), 1);
+    rows_of_group_.assign(instance_.layout.groups(), [&](const auto& put) {
+      for (int r = 0; r < all.size(); ++r) {
+        for (const Term& term : all[r].terms) put(term.group, r);
+      }
+    });
+  } else {
+    each_change(last_labels_, labels,
+                [&](int group) { std::ranges::for_each(rows_of_group_[group], suspect); });
+  }
+  last_labels_.assign(labels.begin(), labels.end());
+  std::erase_if(violated_, [&](int row) { return (is_listed_[row] = all[row].holds(labels) ? 0 : 1) == 0; });
+  std::ranges::sort(violated_);
+  for (const int row : violated_) sink.offer({row}, [&](Rows& out) { out.append(all[row]); });
+}
+
 void SoftRules::ground() try {
+  last_labels_.clear();
   written_.clear();
   penalty_of_row_.clear();
   costs_.clear();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/lists.h"
 #include "model/written_rows.h"
 #include "rules/hard_rules.h"
 
@@ -19,6 +20,9 @@ class SoftRules final : public WrittenRows {
 
   /// Adds the penalties to the instance.
   void load() override;
+
+  /// After its first pass over some tuples, it looks only at the rows of the groups that have changed.
+  void separate(Labelling& labelling, RowSink& sink) override;
 
   [[nodiscard]] std::string describe(RowKey key) const override {
     return hard_.describe(written_.keys[key[0]]);
@@ -45,6 +49,11 @@ class SoftRules final : public WrittenRows {
   KeyedRows written_;
   std::vector<int> penalty_of_row_;  // These are groups of the instance.
   std::vector<double> costs_;        // It has one for each penalty.
+
+  Lists<int> rows_of_group_;
+  std::vector<int> last_labels_;  // Unless it is empty, `violated_` has all the rows that it violates.
+  std::vector<int> violated_;
+  std::vector<char> is_listed_;  // It says of each row whether it is in `violated_`.
 
   // The clauses of one rule, and the matches of one clause, share the penalty of a grounding.
   Interner<Value> groundings_;

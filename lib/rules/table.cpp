@@ -48,8 +48,12 @@ int Table::repeated_row() const {
   };
   int row = 1;  // Tuples are mostly listed in order, and those cannot repeat.
   while (row < rows_ && precedes(row)) ++row;
-  for (; row < rows_; ++row) {
-    if (find(0, [values = (*this)[row]](int column) { return values[column]; }) != row) return row;
+  if (row >= rows_) return -1;
+  const Chains& all = chains(0);
+  for (row = 0; row < rows_; ++row) {
+    for (int later = all.next(row); later >= 0; later = all.next(later)) {
+      if (std::equal((*this)[row], (*this)[row] + arity_, (*this)[later])) return later;
+    }
   }
   return -1;
 }

@@ -106,7 +106,7 @@ class Table {
         same &= (*this)[row][std::countr_zero(left)] == value_of(std::countr_zero(left));
       return same;
     };
-    if (rows_ <= kMostScanned) {
+    if (rows_ <= kMostScanned && !indexes_[index].chains.is_built()) {
       for (int row = 0; row < rows_; ++row) {
         if (matches(row)) return row;
       }
@@ -120,9 +120,10 @@ class Table {
 
   /// The same for a table of one column.
   [[nodiscard]] int find(Value value) const {
-    // Most such tables count 0, 1, 2 and so on.
-    if (const double guess = value.number();
-        guess >= 0 && guess < rows_ && values_[static_cast<int>(guess)] == value)
+    // Most such tables count 0, 1, 2 and so on, or have strings that were numbered one after another.
+    if (rows_ == 0) return -1;
+    const double guess = value.is_symbol() ? static_cast<int>(value.bits - values_[0].bits) : value.number();
+    if (guess >= 0 && guess < rows_ && values_[static_cast<int>(guess)] == value)
       return static_cast<int>(guess);
     return find(0, [value](int /*column*/) { return value; });
   }

@@ -1,6 +1,7 @@
 #include "search/engine.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/argmax.h"
 
@@ -32,6 +33,7 @@ Outcome Engine::solve(const Layout& layout, const Query& query, const Stage& sta
   forks_.clear();
   effort_ = stage.effort;
   query_ = &query;
+  pauses_at_root_ = stage.pauses_at_root;
   work_ = 0;
   next_repair_ = kWorkBeforeRepair + kStepsBeforeRepair * layout.groups();
   best_ = labels;
@@ -100,6 +102,11 @@ std::optional<Branch> Engine::tighten(double& bound) {
     if (work_ > effort_.work || spent() > query_->work || query_->deadline->passed()) break;
     if (branches_ < effort_.branches_before_steps || steps >= effort_.steps_per_node ||
         stalled >= kPatience) {
+      if (const auto* pauses = std::exchange(pauses_at_root_, nullptr); pauses != nullptr && (*pauses)()) {
+        if (query_->deadline->seconds_left() < kInfinity)
+          repair();  // The next stage may find no answer in time.
+        break;
+      }
       if (const auto branch = relaxation_.choose_branch()) return branch;
     }
     if (steps > kMostSteps) {  // Some row has no group that a branch may touch.

@@ -25,6 +25,9 @@ struct Stage {
   std::span<const Subproblem> components;  ///< Each has an oracle. A group in none stands alone.
   Effort effort;
   bool argmax_separated = false;  ///< The argmax is infeasible, and the pool already has its rows.
+
+  /// If this is set, it is asked before the first branch, and the engine pauses there if it says true.
+  const std::function<bool()>* pauses_at_root = nullptr;
 };
 
 class Engine {
@@ -67,6 +70,7 @@ class Engine {
   std::vector<Fork> forks_;
   Effort effort_{};
   const Query* query_ = nullptr;
+  const std::function<bool()>* pauses_at_root_ = nullptr;
   std::int64_t work_ = 0;  // It is in the units of `Effort::work`.
   std::int64_t next_repair_ = 0;
   std::span<int> best_;

@@ -163,6 +163,7 @@ Status Relaxation::maximise(int component) {
 bool Relaxation::separate() {
   if (std::exchange(argmax_separated_, false)) return false;
   const bool feasible = pool_.separate(labels_);
+  oracle_work_ += pool_.take_work();
   add_multipliers();
   return feasible;
 }

@@ -96,7 +96,7 @@ class Relaxation {
   /// The terms and groups that one step visits, and the scores that oracles got since the last call.
   [[nodiscard]] std::int64_t take_work();
 
-  /// What the oracles have reported since `reset`.
+  /// What the oracles and the constraints have reported since `reset`.
   [[nodiscard]] std::int64_t oracle_work() const { return oracle_work_; }
 
  private:

@@ -108,18 +108,28 @@ void Search::run_engine_stages(bool argmax_separated) {
   const Instance& instance = *instance_;
   const Plan& plan = instance.plan;
   engine_work_ = 0;
-  const auto attempt = [&](Split split) {
+  const auto attempt = [&](Split split, const std::function<bool()>* pauses_at_root) {
     write_components(instance, split, options_, components_);
     const auto components = with_oracles();
-    decompose({components, effort_for(instance, split), argmax_separated && components.empty()});
+    decompose({components, effort_for(instance, split),
+               std::exchange(argmax_separated, false) && components.empty(), pauses_at_root});
   };
   const Split split = split_for(plan, options_);
+  const bool may_part =
+      split == Split::fine && leaves_choice(options_) && !for_conflicts_ && !query_.accept_unproven;
+  bool parted = false;
+  const auto parts_early = [&] {
+    return parted = pool_.size() >= kFewestRowsApart && apart_.find(instance.layout, kFewestConflictsApart);
+  };
+  const std::function<bool()> pauses = std::cref(parts_early);
+
   if (plan.one_class && split == Split::coarse && leaves_choice(options_)) query_.work = kMostWorkOfBlocks;
-  if (split != Split::whole) attempt(split);
+  if (split != Split::whole) attempt(split, may_part && !plan.then_coarse ? &pauses : nullptr);
   query_.work = kEndless;
-  if (split == Split::fine && plan.then_coarse && is_open()) attempt(Split::coarse);
+  if (split == Split::fine && plan.then_coarse && is_open()) attempt(Split::coarse, nullptr);
   best_.gap_allowed |= query_.accept_unproven && split != Split::whole;
-  if (split == Split::fine && options_.split == Split::automatic) solve_conflicts_apart();
+  if (may_part && is_open() && apart_.find(instance.layout, 1)) solve_conflicts_apart();
+  if (parted && is_open()) attempt(split, nullptr);
   Oracle* const whole = !plan.user_components && is_open() ? whole_oracle(*query_.deadline) : nullptr;
   if (whole != nullptr) solve_whole(*whole);
   if (compiles_model(plan, options_)) classes_.charge_model(instance, engine_work_, whole == nullptr);
@@ -191,19 +201,20 @@ Oracle* Search::whole_oracle(const Deadline& deadline) {
   const bool required = split_for(instance_->plan, options_) == Split::whole;
   std::optional<Structure> structure =
       whole_structure(*instance_, deadline, listing_for(options_), required ? kEndless : kMostWrittenTerms);
-  return structure ? classes_.oracle(std::move(*structure), "whole", deadline) : nullptr;
+  return structure ? classes_.oracle(std::move(*structure), for_conflicts_ ? "conflict" : "whole", deadline)
+                   : nullptr;
 }
 
 /// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, such
 /// components are dropped, and the engine relaxes their rows instead.
-std::span<const Subproblem> Search::with_oracles(const RowPool* pool) {
+std::span<const Subproblem> Search::with_oracles() {
   std::span<Subproblem> components = components_.all();
   const auto lacks_oracle = [](const Subproblem& own) { return own.oracle == nullptr; };
   for (Subproblem& own : components) {
     if (own.user) own.oracle = &classes_.oracle(own.user);
   }
   if (std::ranges::none_of(components, lacks_oracle)) return components;
-  std::optional<std::vector<Structure>> structures = divide(*instance_, components, {query_.deadline, pool});
+  std::optional<std::vector<Structure>> structures = divide(*instance_, components, {query_.deadline});
   for (std::size_t k = 0; structures && k < components.size(); ++k) {
     Subproblem& own = components[k];
     if (lacks_oracle(own))
@@ -218,15 +229,17 @@ void Search::decompose(const Stage& stage) {
   improve(outcome);
 }
 
-/// If conflicts have nothing to do with each other, branching multiplies their costs. So each becomes a
-/// component, and their costs only add up. Rows that the answers violate join conflicts for the next round.
 void Search::solve_conflicts_apart() {
-  for (int round = 0, known = 0; round < kRoundsApart && is_open() && pool_.size() != known; ++round) {
-    known = pool_.size();
-    write_conflicts(instance_->layout, pool_.rows(), components_);
-    if (components_.all().empty()) return;
-    decompose({with_oracles(&pool_), kEffortApart});
-  }
+  if (!conflict_search_) conflict_search_ = std::make_unique<Search>(options_, classes_, true);
+  const auto solve = [this](const Instance& conflict, std::span<int> labels) {
+    Outcome outcome = conflict_search_->maximise(
+        conflict, {.scores = conflict.scores, .deadline = query_.deadline}, labels);
+    outcome.work = conflict_search_->changed_ ? conflict_search_->engine_work_ : 0;
+    return outcome;
+  };
+  const Outcome outcome = apart_.maximise(query_, std::cref(solve), found_);
+  engine_work_ += outcome.work + pool_.take_work();
+  improve(outcome);
 }
 
 void Search::solve_whole(Oracle& oracle) {

@@ -2,7 +2,7 @@
 //
 //  1. The argmax, which is the answer if it violates no row.
 //  2. The engine, over the components of the chosen split.
-//  3. The engine, with each conflict as a component.
+//  3. Each conflict apart (search/conflicts_apart.h). The engine comes here before it branches, if it can.
 //  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h).
 //     A model comes here at once if it has a diagram, or if the engine is unlikely to settle it.
 //  5. The engine without a limit, should that fail.
@@ -20,6 +20,7 @@
 #include "amortix/statistics.h"
 #include "model/row_pool.h"
 #include "model/structure.h"
+#include "search/conflicts_apart.h"
 #include "search/engine.h"
 
 namespace amortix::detail {
@@ -47,9 +48,9 @@ class ClassOracles {
 
 class Search {
  public:
-  /// The arguments must outlive it.
-  Search(const Options& options, ClassOracles& classes)
-      : options_{options}, classes_{classes}, engine_{pool_} {}
+  /// The arguments must outlive it. A search `for_conflicts` serves another, and takes nothing apart itself.
+  Search(const Options& options, ClassOracles& classes, bool for_conflicts = false)
+      : options_{options}, classes_{classes}, for_conflicts_{for_conflicts}, engine_{pool_}, apart_{pool_} {}
 
   /// Maximises the query's scores under the instance's constraints. `labels` gets the answer, if there is
   /// one.
@@ -68,10 +69,11 @@ class Search {
   /// close to proving the query's incumbent optimal.
   [[nodiscard]] Relaxation& multipliers_for(const Query& query);
 
-  /// Sets the steps and the branches.
+  /// Adds the steps and the branches.
   void report(Statistics& statistics) const {
-    statistics.subgradient_steps = engine_.totals.steps;
-    statistics.branches = engine_.totals.branches;
+    statistics.subgradient_steps += engine_.totals.steps;
+    statistics.branches += engine_.totals.branches;
+    if (conflict_search_) conflict_search_->report(statistics);
   }
 
  private:
@@ -85,7 +87,7 @@ class Search {
   [[nodiscard]] bool is_open() const;
   [[nodiscard]] Oracle* model_oracle(const Deadline& deadline);
   [[nodiscard]] Oracle* whole_oracle(const Deadline& deadline);
-  std::span<const Subproblem> with_oracles(const RowPool* pool = nullptr);
+  std::span<const Subproblem> with_oracles();
 
   // These improve on `best_` and `labels_`.
   void decompose(const Stage& stage);
@@ -97,9 +99,12 @@ class Search {
 
   const Options& options_;
   ClassOracles& classes_;
+  bool for_conflicts_;
   RowPool pool_;
   RowSink check_;  // It tells whether a labelling is feasible, and writes no row.
   Engine engine_;
+  ConflictsApart apart_;
+  std::unique_ptr<Search> conflict_search_;
 
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "search/blocks.h"
-
 namespace amortix::detail {
 namespace {
 
@@ -58,17 +56,6 @@ void write_fine_components(const Instance& instance, Subproblems& components) {
   for (int g = 0; g < instance.layout.groups(); ++g) components.add(instance.group_kind(g), g, 1);
 }
 
-void write_conflicts(const Layout& layout, const Rows& rows, Subproblems& components) {
-  constexpr int kSmallShare = 4;
-  components.shrink(0);
-  Blocks conflicts = blocks_without({layout.compact(), rows}, std::vector<bool>(rows.size()));
-  const auto is_small = [&](const std::vector<int>& groups) {
-    return kSmallShare * std::ssize(groups) <= layout.groups();
-  };
-  if (conflicts.groups.size() < 2 || !std::ranges::all_of(conflicts.groups, is_small)) return;
-  for (std::vector<int>& groups : conflicts.groups) components.add("conflict").groups = std::move(groups);
-}
-
 std::optional<std::vector<Structure>> divide(const Instance& instance, std::span<const Subproblem> components,
                                              const Division& division) {
   const Layout& layout = instance.layout;
@@ -94,12 +81,6 @@ std::optional<std::vector<Structure>> divide(const Instance& instance, std::span
     structures[k].rows.close(row.lower, row.upper);
   };
   if (!each_row(instance, Listing::without_keyed, assign, *division.deadline)) return std::nullopt;
-  for (int c = 0; division.pool != nullptr && c < std::ssize(instance.constraints); ++c) {
-    if (instance.constraints[c]->class_key().empty()) continue;
-    for (int r = 0; r < division.pool->size(); ++r) {
-      if (division.pool->id(r).constraint == c) assign(division.pool->id(r), (*division.pool)[r]);
-    }
-  }
   return structures;
 }
 

@@ -21,7 +21,7 @@ namespace amortix::detail {
                                                        Listing listing = Listing::without_keyed,
                                                        std::int64_t most_terms = kEndless);
 
-// These three replace `components`. A group that is in none stands alone.
+// These two replace `components`. A group that is in none stands alone.
 
 /// What the constraints offer or, if they offer nothing, one component for each list of items.
 void write_coarse_components(const Instance& instance, Subproblems& components);
@@ -29,16 +29,8 @@ void write_coarse_components(const Instance& instance, Subproblems& components);
 /// One component for each group.
 void write_fine_components(const Instance& instance, Subproblems& components);
 
-/// The sets of groups that `rows` connect, if there are several and each is a small share of the problem.
-void write_conflicts(const Layout& layout, const Rows& rows, Subproblems& components);
-
 struct Division {
   const Deadline* deadline = &kNoDeadline;
-
-  /// If this is set, a component also keeps those of its rows that belong to a constraint with a class key.
-  /// Its class is then exactly the set that its rows describe, and the constraint's other rows stay coupling.
-  const RowPool* pool = nullptr;
-
   std::function<void(RowId)> on_coupling_row = nullptr;
 };
 

@@ -60,9 +60,10 @@ void write_components(const Instance& instance, Split split, const Options& opti
 
 [[nodiscard]] Effort effort_for(const Instance& instance, Split split);
 
-/// Conflicts are solved apart in a few rounds, each of which only asks their oracles.
-inline constexpr int kRoundsApart = 8;
-inline constexpr Effort kEffortApart{0, 0};
+/// Rather than branch, the engine hands its conflicts over to be solved apart if there are this many, with
+/// this many rows in all.
+inline constexpr int kFewestConflictsApart = 2;
+inline constexpr int kFewestRowsApart = 12;
 
 /// For when nothing else is left, and only the time limit ends the search: with multipliers and, if
 /// their rounding spoils the proof, without.

@@ -17,6 +17,9 @@ constexpr std::size_t kLeastFreeMemory = std::size_t{256} << 10U;
 constexpr std::size_t kMostKnownModels = 256;
 constexpr std::size_t kMostOrderedTerms = 100'000;
 
+// Tuples that have come again in one order seldom come in another.
+constexpr std::size_t kMostOrderedTermsOfRules = 300;
+
 // Listing a model's rows and putting them in canonical order costs about this much for each of its variables.
 constexpr std::int64_t kWorkPerClassifiedVariable = 1000;
 
@@ -40,25 +43,26 @@ Classes::Classes(const Options& options, Probe* probe, SharedDiagrams* shared)
                shared} {}
 
 Oracle* Classes::oracle(Structure structure, std::string_view kind, const Deadline& deadline) {
-  Member* member = member_for(std::move(structure), kind, deadline).second;
+  Member* member = member_for(std::move(structure), kind, deadline, kMostOrderedTerms).second;
   return member != nullptr ? &member->oracle : nullptr;
 }
 
 /// Finding the canonical order of a large structure can take longer than solving it. So that is done only if
 /// some class may be this one in another order.
-bool Classes::keeps_its_order(const Structure& structure, std::uint64_t hash) const {
+bool Classes::keeps_its_order(const Structure& structure, std::uint64_t hash, std::size_t most_terms) const {
   const auto is_alike = [&](const Slot& slot) {
     const Structure& other = slot.item.structure();
     return other.rows.nonzeros() == structure.rows.nonzeros() &&
            shape_of(other.layout) == shape_of(structure.layout);
   };
-  return structure.rows.nonzeros() > kMostOrderedTerms &&
+  return structure.rows.nonzeros() > most_terms &&
          (classes_.contains(hash) || std::ranges::none_of(slots_, is_alike));
 }
 
 /// The member is null if the deadline passes first.
 std::pair<Classes::Handle, Classes::Member*> Classes::member_for(Structure structure, std::string_view kind,
-                                                                 const Deadline& deadline) {
+                                                                 const Deadline& deadline,
+                                                                 std::size_t most_ordered_terms) {
   const std::uint64_t hash = structure.hash();
   const auto known =
       find_in(members_, hash, [&](const auto& item) { return item.second->structure == structure; });
@@ -66,8 +70,9 @@ std::pair<Classes::Handle, Classes::Member*> Classes::member_for(Structure struc
     use(known->second.first);
     return known->second;
   }
-  auto [ordered, renaming] =
-      keeps_its_order(structure, hash) ? as_given(structure) : canonical(structure, deadline);
+  auto [ordered, renaming] = keeps_its_order(structure, hash, most_ordered_terms)
+                                 ? as_given(structure)
+                                 : canonical(structure, deadline);
   if (deadline.passed()) return {};
   const auto slot = find_or_add(std::move(ordered), kind);
   if (slot->members.empty()) slot->item.compiler().suggest_order(renaming.former_order());
@@ -117,7 +122,9 @@ Oracle* Classes::model_oracle(const Instance& instance, const Deadline& deadline
       return nullptr;
     std::optional<Structure> structure = whole_structure(instance, deadline, listing_for(options_));
     if (!structure) return nullptr;
-    std::tie(model.slot, model.member) = member_for(std::move(*structure), "whole", deadline);
+    std::tie(model.slot, model.member) =
+        member_for(std::move(*structure), "whole", deadline,
+                   instance.variant.empty() ? kMostOrderedTerms : kMostOrderedTermsOfRules);
     if (model.member == nullptr) return nullptr;
   }
   use(model.slot);

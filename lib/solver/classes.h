@@ -90,8 +90,10 @@ class Classes final : public ClassOracles {
     std::int64_t engine_lead = 0;  // The engine has settled this many more problems than it has passed on.
   };
 
-  std::pair<Handle, Member*> member_for(Structure structure, std::string_view kind, const Deadline& deadline);
-  [[nodiscard]] bool keeps_its_order(const Structure& structure, std::uint64_t hash) const;
+  std::pair<Handle, Member*> member_for(Structure structure, std::string_view kind, const Deadline& deadline,
+                                        std::size_t most_ordered_terms);
+  [[nodiscard]] bool keeps_its_order(const Structure& structure, std::uint64_t hash,
+                                     std::size_t most_terms) const;
   KnownModel& known(const Instance& instance);
   bool has_news_for(KnownModel& model, const Layout& layout) const;
   std::size_t free_memory();

@@ -13,8 +13,8 @@ namespace {
 // With less than this, an attempt would hardly get past its search for an order.
 constexpr std::int64_t kLeastWorkPerTerm = 8000;
 
-// A diagram seldom has more nodes than the square root of this.
-constexpr double kMostLabellingsOfSmallClass = 1e11;
+// This is fifty variables that are 0 or 1. Up to there, rows that people write mostly give a small diagram.
+constexpr double kMostLabellingsOfSmallClass = 0x1p50;
 
 // An attempt that nobody asked for leaves most of a problem's time limit to the problem.
 constexpr double kShareOfTimeLimit = 0.25;

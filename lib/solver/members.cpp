@@ -2,7 +2,6 @@
 
 #include "model/checker.h"
 #include "model/status.h"
-#include "model/written_rows.h"
 #include "tree/propagation.h"
 
 namespace amortix::detail {
@@ -10,31 +9,7 @@ namespace {
 
 constexpr int kLastRank = std::numeric_limits<int>::max();
 
-/// The one constraint of a part.
-class PartRows final : public WrittenRows {
- public:
-  PartRows(const Rows& rows, const std::vector<Subproblem>& components)
-      : rows_{rows}, components_{components} {}
-
-  [[nodiscard]] std::string describe(RowKey /*key*/) const override { return {}; }
-  [[nodiscard]] bool is_coupling(RowKey /*key*/) const override { return !components_.empty(); }
-  void offer_components(Subproblems& components) override {
-    for (const Subproblem& component : components_) components.add(component.kind) = component;
-  }
-
- private:
-  [[nodiscard]] const Rows& rows() const override { return rows_; }
-
-  const Rows& rows_;
-  const std::vector<Subproblem>& components_;
-};
-
 }  // namespace
-
-Members::Members(const Instance& instance, const Deadline& deadline)
-    : instance_{instance}, deadline_{deadline}, locals_(instance.layout.groups(), -1) {
-  part_.add<PartRows>(part_rows_, part_components_);
-}
 
 bool Members::is_defining(const Row& row) const {
   return !row.terms.empty() && row.terms.back().group >= instance_.decisions;
@@ -82,66 +57,46 @@ std::vector<std::string> Members::names(std::vector<int> chosen) const {
   return names;
 }
 
-int Members::local(int group) {
-  if (locals_[group] < 0) {
-    locals_[group] = static_cast<int>(groups_.size());
-    groups_.push_back(group);
-    part_.layout.add(1, instance_.layout.size(group));
-  }
-  return locals_[group];
-}
-
-void Members::write_row(int row) {
-  for (const Term& term : rows_[row].terms) part_rows_.add(local(term.group), term.label, term.coefficient);
-  part_rows_.close(rows_[row].lower, rows_[row].upper);
-}
-
 void Members::write_part(std::span<const int> chosen) {
-  for (const int g : groups_) locals_[g] = -1;
-  groups_.clear();
-  part_.layout.clear();
-  part_rows_.clear();
-  part_components_.clear();
+  part_.reset(instance_.layout);
   for (const int member : chosen) {
-    for (const int row : members_[member].rows) write_row(row);
-    for (const Place place : members_[member].forbidden) local(place.group);
-    for (const Subproblem& component : members_[member].components) {
-      for (int& g : part_components_.emplace_back(component).groups) g = local(g);
-    }
+    for (const int row : members_[member].rows) part_.add_row(rows_[row]);
+    for (const Place place : members_[member].forbidden) part_.local(place.group);
+    for (const Subproblem& component : members_[member].components) part_.add_component(component);
   }
-  const std::vector<int> touched = groups_;  // Writing a row can add to `groups_`.
+  const std::vector<int> touched = part_.groups;  // Adding a row can add to those.
   for (const int group : touched) {
     if (group >= instance_.decisions) list_defining_rows();
-    for (auto [next, end] = defining_rows_.equal_range(group); next != end; ++next) write_row(next->second);
+    for (auto [next, end] = defining_rows_.equal_range(group); next != end; ++next)
+      part_.add_row(rows_[next->second]);
   }
-  part_.decisions = part_.layout.groups();
-  part_.plan = {.user_components = !part_components_.empty()};
 }
 
 bool Members::can_hold(std::span<const int> chosen, std::span<int> labels) {
   write_part(chosen);
-  std::vector<double> scores(part_.layout.variables());
+  const Layout& layout = part_.instance.layout;
+  std::vector<double> scores(layout.variables());
   for (const int member : chosen) {
     for (const auto [group, label] : members_[member].forbidden)
-      scores[part_.layout.variable(locals_[group], label)] = kForbidden;
+      scores[layout.variable(part_.local(group), label)] = kForbidden;
   }
 
-  std::vector<int> found(groups_.size());
+  std::vector<int> found(part_.groups.size());
   Outcome outcome{Status::unknown, By::dual};
   std::vector<double> preferences = scores;
-  for (int g = 0; !labels.empty() && g < std::ssize(groups_); ++g)
-    preferences[part_.layout.variable(g, labels[groups_[g]])] += 1;
-  if (part_components_.empty()) outcome.status = dive(part_.layout, part_rows_, preferences, found);
+  for (int g = 0; !labels.empty() && g < std::ssize(part_.groups); ++g)
+    preferences[layout.variable(g, labels[part_.groups[g]])] += 1;
+  if (!part_.instance.plan.user_components) outcome.status = dive(layout, part_.rows, preferences, found);
   if (outcome.status == Status::unknown && !labels.empty()) {
     outcome = search_.maximise(
-        part_, {.scores = preferences, .deadline = &deadline_, .accept_unproven = true}, found);
+        part_.instance, {.scores = preferences, .deadline = &deadline_, .accept_unproven = true}, found);
   }
   // Under scores of 0, the first feasible labelling ends the search.
   if (outcome.status == Status::unknown)
-    outcome = search_.maximise(part_, {.scores = scores, .deadline = &deadline_}, found);
+    outcome = search_.maximise(part_.instance, {.scores = scores, .deadline = &deadline_}, found);
   if (outcome.status == Status::unknown || deadline_.passed()) throw Unsettled{};
-  for (std::size_t g = 0; outcome.feasible() && !labels.empty() && g < groups_.size(); ++g)
-    labels[groups_[g]] = found[g];
+  for (std::size_t g = 0; outcome.feasible() && !labels.empty() && g < part_.groups.size(); ++g)
+    labels[part_.groups[g]] = found[g];
   return outcome.feasible();
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/instance.h"
+#include "search/excerpt.h"
 #include "search/search.h"
 #include "solver/classes.h"
 
@@ -19,7 +20,7 @@ class Members {
   struct Unsettled {};
 
   /// The arguments must outlive it.
-  Members(const Instance& instance, const Deadline& deadline);
+  Members(const Instance& instance, const Deadline& deadline) : instance_{instance}, deadline_{deadline} {}
 
   // These add to the member of that name, which is made if it is new.
   void add_row(RowId id, const Row& row);
@@ -48,8 +49,6 @@ class Members {
   void list_defining_rows();
   Member& named(std::string name, std::vector<int> rank);
   void write_part(std::span<const int> chosen);
-  int local(int group);
-  void write_row(int row);
 
   const Instance& instance_;
   const Deadline& deadline_;
@@ -60,12 +59,7 @@ class Members {
   // A group after the decisions follows from them, through rows that are no members and always apply.
   std::multimap<int, int> defining_rows_;
 
-  // The part is the problem of only the chosen members, over only the groups that they touch.
-  Instance part_;
-  Rows part_rows_;
-  std::vector<Subproblem> part_components_;
-  std::vector<int> groups_;  // groups_[g] is the instance's group that the part's group g stands for.
-  std::vector<int> locals_;  // This is the inverse, with −1 for the other groups.
+  Excerpt part_;  // This is the problem of only the chosen members.
 
   Options options_{.reuse = std::vector<Condition>{}, .cache_memory = 0};
   Classes classes_{options_, nullptr};

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "model/deadline.h"
+#include "model/lists.h"
 #include "model/structure.h"
-#include "tree/lists.h"
 
 namespace amortix::detail {
 

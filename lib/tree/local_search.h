@@ -12,9 +12,9 @@
 #include <span>
 #include <vector>
 
+#include "model/lists.h"
 #include "model/structure.h"
 #include "oracle/oracle.h"
-#include "tree/lists.h"
 
 namespace amortix::detail {
 

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
+#include "model/lists.h"
 #include "model/rows.h"
 #include "model/status.h"
-#include "tree/lists.h"
 
 namespace amortix::detail {
 

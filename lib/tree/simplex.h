@@ -16,8 +16,8 @@
 #include <span>
 #include <vector>
 
+#include "model/lists.h"
 #include "model/rows.h"
-#include "tree/lists.h"
 #include "tree/propagation.h"
 
 namespace amortix::detail {

@@ -21,7 +21,7 @@ class RulesLines final : public JsonLines {
   void read(Json& root, Record& record) override {
     ProblemData& problem = record.problem.write();
     // With a table for each predicate in its place, none has to be searched for.
-    for (std::size_t p = problem.tables.size(); p < program_.predicates.size(); ++p)
+    for (std::size_t p = problem.tables.size(); p < static_cast<std::size_t>(program_.listed); ++p)
       problem.tables.emplace_back().predicate = program_.predicates[p].name;
     seen_.assign(program_.predicates.size() + 1, false);
     root.each_field([&](std::string_view key, Json& value) {
@@ -31,6 +31,7 @@ class RulesLines final : public JsonLines {
       seen_[predicate + 1] = true;
       if (value.is_null()) return;
       if (predicate < 0) return void(record.id = value.scalar_text());
+      if (predicate >= program_.listed) value.fail(rules::kFixedTable);
       read_tuples(program_.predicates[predicate], value, problem.tables[predicate], problem.symbols);
     });
   }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace amortix::detail {
@@ -16,6 +17,17 @@ class Lists {
   std::span<Item> close() {
     starts_.push_back(items_.size());
     return std::span{items_}.subspan(starts_[starts_.size() - 2]);
+  }
+
+  /// Replaces all lists at once. `write(put)` is called twice, and must call `put(list, item)` for the same
+  /// items each time. A list has its items in the reverse of that order.
+  template <class Write>
+  void assign(int lists, const Write& write) {
+    starts_.assign(lists + 1, 0);
+    write([this](int list, const Item& /*item*/) { ++starts_[list]; });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    items_.resize(starts_.back());
+    write([this](int list, const Item& item) { items_[--starts_[list]] = item; });
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(starts_.size()) - 1; }
@@ -32,14 +44,14 @@ class Lists {
   /// from.
   [[nodiscard]] Lists transposed(int lists) const {
     Lists result;
-    result.starts_.assign(lists + 1, 0);
-    for (const Item& item : items_) ++result.starts_[item.index];
-    std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
-    result.items_.resize(items_.size());
-    for (int list = size() - 1; list >= 0; --list) {
-      for (const Item& item : (*this)[list])
-        (result.items_[--result.starts_[item.index]] = item).index = list;
-    }
+    result.assign(lists, [this](const auto& put) {
+      for (int list = size() - 1; list >= 0; --list) {
+        for (Item item : (*this)[list]) {
+          const int target = std::exchange(item.index, list);
+          put(target, item);
+        }
+      }
+    });
     return result;
   }
 
