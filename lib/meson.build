@@ -20,8 +20,9 @@ library_deps = [
 # templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
 folders = {
   'model': [
-    'argmax', 'canonical', 'checker', 'explain', 'instance', 'json_strings', 'linear_program', 'names',
-    'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table', 'span_index', 'structure', 'value',
+    'argmax', 'canonical', 'checker', 'conditional_row', 'explain', 'instance', 'json_strings',
+    'linear_program', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
+    'span_index', 'structure', 'value',
   ],
   'oracle': [
     'chain', 'closure', 'glpk', 'needy_chain', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user',

@@ -35,64 +35,76 @@ Outcome ClosureOracle::maximise(const Query& query, std::span<int> labels) {
     excess_[g] = query.scores[2 * g + 1] - query.scores[2 * g];
   }
   flows_.assign(arcs_.size() / 2, 0);
-  reached_by_.assign(groups, -1);
-  std::ranges::fill(labels, 0);
-  endless_ = false;
-  work_ = groups;
-  for (std::int64_t source = 0, next_look = kArcsBetweenLooks; source < groups; ++source) {
-    while (excess_[source] > 0 && labels[source] == 0 && drain(source, labels)) {
-      if (endless_) return {Status::infeasible, By::dual};
+  work_ = 0;
+  for (std::int64_t next_look = kArcsBetweenLooks; find_levels();) {
+    next_arcs_ = first_arcs_;
+    for (const int source : queue_) {
+      if (levels_[source] > 0) break;
+      if (!drain(source)) return {Status::infeasible, By::dual};
       if (work_ < next_look) continue;
       if (query.deadline->passed()) return {Status::unknown, By::dual};
       next_look = work_ + kArcsBetweenLooks;
     }
   }
+  std::ranges::transform(levels_, labels.begin(), [](int level) { return level >= 0 ? 1 : 0; });
   return {.status = Status::optimal, .by = By::dual, .work = kWorkPerArc * work_};
 }
 
-/// Sends the source's excess to the nearest losses. Returns true if the search has to begin again, since a
-/// path has closed. If some excess can go nowhere, all that it reaches is turned on, and is never searched
-/// again.
-bool ClosureOracle::drain(int source, std::span<int> labels) {
-  queue_.assign(1, source);
-  bool open = true;
-  for (std::size_t i = 0; open && i < queue_.size(); ++i) {
-    for (int arc = first_arcs_[queue_[i]]; open && arc >= 0; arc = arcs_[arc].next, ++work_) {
+/// Returns whether some leftover gain can still reach a loss.
+bool ClosureOracle::find_levels() {
+  levels_.assign(excess_.size(), -1);
+  queue_.clear();
+  for (int g = 0; g < std::ssize(excess_); ++g, ++work_) {
+    if (excess_[g] <= 0) continue;
+    levels_[g] = 0;
+    queue_.push_back(g);
+  }
+  bool reaches_loss = false;
+  for (std::size_t i = 0; i < queue_.size(); ++i) {
+    for (int arc = first_arcs_[queue_[i]]; arc >= 0; arc = arcs_[arc].next, ++work_) {
       const int head = arcs_[arc].head;
-      if (head == source || reached_by_[head] >= 0 || labels[head] == 1 ||
-          (arc % 2 == 1 && flows_[arc / 2] == 0))
-        continue;
-      reached_by_[head] = arc;
+      if (levels_[head] >= 0 || room_on(arc) == 0) continue;
+      levels_[head] = levels_[queue_[i]] + 1;
       queue_.push_back(head);
-      if (excess_[head] < 0) open = push(source, head);
+      reaches_loss |= excess_[head] < 0;
     }
   }
-  for (const int group : queue_) {
-    reached_by_[group] = -1;
-    labels[group] = open ? 1 : 0;
-  }
-  return !open;
+  return reaches_loss;
 }
 
-/// Returns whether the source has some excess left, and the path is still open.
-bool ClosureOracle::push(int source, int sink) {
-  const auto tail_of = [this](int group) { return arcs_[reached_by_[group] ^ 1].head; };
-  double amount = std::min(excess_[source], -excess_[sink]);
-  for (int group = sink; group != source; group = tail_of(group), ++work_) {
-    if (reached_by_[group] % 2 == 1) amount = std::min(amount, flows_[reached_by_[group] / 2]);
+/// Hands the source's gain on from level to level. Returns false if a label that must be on implies one that
+/// is forbidden.
+bool ClosureOracle::drain(int source) {
+  path_.assign(1, {source, excess_[source], excess_[source], 0});
+  for (;; ++work_) {
+    const Visit last = path_.back();
+    int& arc = next_arcs_[last.group];
+    if (last.left == 0 || arc < 0) {
+      if (path_.size() == 1) break;
+      step_back();
+    } else if (const int head = arcs_[arc].head; levels_[head] <= levels_[last.group] || room_on(arc) == 0) {
+      arc = arcs_[arc].next;
+    } else {
+      const double handed = std::min(last.left, room_on(arc)),
+                   taken = std::clamp(-excess_[head], 0.0, handed);
+      if (taken == kInfinity) return false;
+      excess_[head] += taken;
+      path_.push_back({head, handed, handed - taken, taken});
+    }
   }
-  endless_ = amount == kInfinity;
-  if (endless_) return false;
-  excess_[source] -= amount;
-  excess_[sink] += amount;
-  bool open = excess_[source] > 0;
-  for (int group = sink; group != source; group = tail_of(group)) {
-    const bool back = reached_by_[group] % 2 == 1;
-    double& flow = flows_[reached_by_[group] / 2];
-    flow += back ? -amount : amount;
-    open &= !back || flow > 0;
-  }
-  return open;
+  excess_[source] = path_[0].left;
+  return true;
+}
+
+void ClosureOracle::step_back() {
+  const Visit done = path_.back();
+  path_.pop_back();
+  int& arc = next_arcs_[path_.back().group];
+  const double placed = done.left == 0 ? done.handed : std::min(done.placed, done.handed);
+  flows_[arc / 2] += arc % 2 == 0 ? placed : -placed;
+  path_.back().left -= placed;
+  path_.back().placed += placed;
+  if (done.left > 0) arc = arcs_[arc].next;
 }
 
 }  // namespace amortix::detail

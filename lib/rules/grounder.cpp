@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/conditional_row.h"
 #include "model/linear_program.h"
 #include "model/row_rule.h"
 
@@ -12,6 +13,9 @@ namespace amortix::detail::rules {
 namespace {
 
 constexpr std::size_t kMostRuleShown = 160;
+
+// One grounding of this many literals takes some hundred megabytes.
+constexpr std::size_t kMostLiteralsOfGrounding = 10'000'000;
 
 /// A rule on one line, without its comments, and cut short if it is long.
 std::string on_one_line(std::string_view text) {
@@ -29,17 +33,6 @@ std::string on_one_line(std::string_view text) {
   return line;
 }
 
-/// The most that `sign` times a row's sum can be.
-double most_of(const Row& row, double sign) {
-  double most = 0;
-  row.each_group([&](int /*group*/, std::span<const Term> terms) {
-    double best = 0;
-    for (const Term& term : terms) best = std::max(best, sign * term.coefficient);
-    most += best;
-  });
-  return most;
-}
-
 }  // namespace
 
 void Grounder::write_violated(const Clause& clause, Labels labels, KeyedRows& out) {
@@ -55,23 +48,38 @@ void Grounder::write_violated(const Clause& clause, Labels labels, KeyedRows& ou
 
 void Grounder::write_all(const Clause& clause, std::optional<int> penalty, std::size_t most_terms,
                          KeyedRows& out) {
-  if (!gather(clause)) return;
+  const auto is_repeat = [this](const Atom& atom) { return key_row(atom) != join.entry(atom).row; };
+  if (std::ranges::any_of(clause.body.atoms, is_repeat) || !gather(clause)) return;
   if (penalty) literals_.push_back({*penalty, true, 1});
   if (clause.total) return write_total(clause, nullptr, out);
-  for (std::size_t m = 0; out.rows.nonzeros() <= most_terms;) {
+  if (!choices_.empty() && !simplify(literals_)) return;
+  do {
     write_chosen(clause, out);
-    for (m = 0; m < choices_.size() && ++choices_[m] == option_starts_[m + 1] - option_starts_[m]; ++m)
-      choices_[m] = 0;
-    if (m == choices_.size()) return;
-    join.count_step();
+  } while (out.rows.nonzeros() <= most_terms && next_choices());
+}
+
+/// Counts on through the choices, as an odometer does. Returns false after the last.
+bool Grounder::next_choices() {
+  for (std::size_t m = 0; m < choices_.size(); ++m) {
+    if (++choices_[m] < option_starts_[m + 1] - option_starts_[m]) {
+      join.count_steps(std::ssize(literals_) + std::ssize(choices_));
+      return true;
+    }
+    choices_[m] = 0;
   }
+  return false;
+}
+
+void Grounder::expect_room(std::size_t literals) const {
+  if (literals > kMostLiteralsOfGrounding)
+    join.fail(fmt::format("one of its groundings has over {} literals", kMostLiteralsOfGrounding));
 }
 
 /// Appends what the body's own decided atoms need in the present match.
 void Grounder::add_atoms(const Body& body, std::vector<Literal>& literals) const {
   for (const Atom& atom : body.atoms) {
     const auto [row, label] = join.entry(atom);
-    if (atom.test == Atom::Test::listed || label < 0) continue;
+    if (atom.test == Atom::Test::listed || label < 0 || atom.implied != 0) continue;
     const Place place = facts.list(atom.predicate).place(facts.table(atom.predicate).item_of(row), label);
     literals.push_back({place.group, atom.test == Atom::Test::off, place.label});
   }
@@ -99,6 +107,7 @@ bool Grounder::gather(const Clause& clause) {
   for (const Body& denied : clause.body.denied) {
     const auto must_fail = [&] {
       add_match(denied, options_);
+      expect_room(literals_.size() + options_.size());
       const int count = static_cast<int>(options_.size()) - option_starts_.back();
       if (count > 1) option_starts_.push_back(static_cast<int>(options_.size()));
       if (count != 1) return count == 0;
@@ -136,11 +145,19 @@ int Grounder::add_literals(std::span<const Literal> literals, double factor, Row
   return on;
 }
 
+/// The matches of an implied atom all give one row, which the first of them stands for.
+int Grounder::key_row(const Atom& atom) const {
+  if (atom.implied == 0) return join.entry(atom).row;
+  return facts.table(atom.predicate).find(atom.index_of_key, [&](int column) {
+    return join.value(atom.arguments[column]);
+  });
+}
+
 /// Returns whether the key is new, and the caller must then add its row.
 bool Grounder::add_key(const Clause& clause, std::span<const int> tail, KeyedRows& out) const {
   out.keys.push(clause.number);
   for (const Atom& atom : clause.body.atoms) {
-    out.keys.push(join.entry(atom).row);
+    out.keys.push(key_row(atom));
     out.keys.push(join.entry(atom).label);
   }
   for (const int number : tail) out.keys.push(number);
@@ -148,7 +165,8 @@ bool Grounder::add_key(const Clause& clause, std::span<const int> tail, KeyedRow
 }
 
 void Grounder::write_chosen(const Clause& clause, KeyedRows& out) {
-  std::vector<Literal>& literals = choices_.empty() ? literals_ : chosen_ = literals_;
+  if (!choices_.empty()) chosen_ = literals_;
+  std::vector<Literal>& literals = choices_.empty() ? literals_ : chosen_;
   for (std::size_t m = 0; m < choices_.size(); ++m) {
     const Literal option = options_[option_starts_[m] + choices_[m]];
     literals.push_back({option.group, !option.off, option.label});
@@ -195,13 +213,14 @@ void Grounder::add_to_total(const Total& total) {
     if (!is_new) return;
     weights_.push_back(weight);
   }
+  expect_room(sum_.nonzeros() + constants_.size());
   chosen_.clear();
   add_match(total.body, chosen_);
   if (chosen_.empty() || chosen_[0].off) constants_.push_back(weight);
   if (!chosen_.empty()) sum_.add(chosen_[0].group, chosen_[0].label, chosen_[0].off ? -weight : weight);
 }
 
-/// With `labels`, the rows are added only if those break one.
+/// With `labels`, only the rows that those violate are added.
 void Grounder::write_total(const Clause& clause, const Labels* labels, KeyedRows& out) {
   const Total& total = *clause.total;
   for (Rows* rows : {&sum_, &judged_, &sides_}) rows->clear();
@@ -223,25 +242,19 @@ void Grounder::write_total(const Clause& clause, const Labels* labels, KeyedRows
   for (const double sign : {1, -1}) {
     if (!literals_.empty()) write_side(judged_[0], sign);
   }
-  if (labels != nullptr && sides_.hold(*labels)) return;
   for (int side = 0; side < sides_.size(); ++side) {
+    if (labels != nullptr && sides_[side].holds(*labels)) continue;
     if (add_key(clause, std::array{side}, out)) out.rows.append(sides_[side]);
   }
 }
 
 /// Adds the lifted row for the sum's upper limit or, with a `sign` of −1, for its lower one.
 void Grounder::write_side(const Row& sum, double sign) {
-  constexpr double kRoomForRounding = 1e-6;
-  const double limit = sign > 0 ? sum.upper : -sum.lower;
-  const double most = most_of(sum, sign), least = -most_of(sum, -sign);
-  if (most <= limit) return;
-  if (least > limit) return sides_.close_at_most(add_literals(literals_, 1, sides_) - 1);
-  const auto is_whole = [](const Term& term) { return term.coefficient == std::floor(term.coefficient); };
-  const bool whole = std::ranges::all_of(sum.terms, is_whole);
-  const double reachable = whole ? std::floor(limit) : limit;
-  const double lift = most - reachable + (whole ? 0 : kRoomForRounding * (most - least));
-  for (const Term& term : sum.terms) sides_.add(term.group, term.label, sign * term.coefficient);
-  sides_.close_at_most(reachable + lift * add_literals(literals_, lift, sides_));
+  const std::optional<Lift> lift = add_liftable_side(sum, sign, std::ssize(literals_), sides_);
+  if (!lift) return;
+  if (!lift->is_precise)
+    join.fail("the terms of its sum differ too much in size for a sum that holds only under a condition");
+  sides_.close_at_most(lift->limit + lift->size * add_literals(literals_, lift->size, sides_));
 }
 
 std::string Grounder::describe(RowKey key) {

@@ -3,11 +3,8 @@
 //
 //     Σ y_p − Σ y_n  ≤  |P| − 1.
 //
-// A total's row Σ w y ≤ b is lifted by the most M that its sum can exceed b:
-//
-//     Σ w y + M (Σ y_p − Σ y_n)  ≤  b + M |P|.
-//
-// A soft rule's penalty is one more member of N.
+// A total's row is lifted by those literals, as model/conditional_row.h says. A soft rule's penalty is one
+// more member of N.
 #pragma once
 
 #include <optional>
@@ -72,6 +69,9 @@ class Grounder {
   void add_atoms(const Body& body, std::vector<Literal>& literals) const;
   void add_match(const Body& inner, std::vector<Literal>& literals);
   bool gather(const Clause& clause);
+  bool next_choices();
+  void expect_room(std::size_t literals) const;
+  [[nodiscard]] int key_row(const Atom& atom) const;
   [[nodiscard]] static bool simplify(std::vector<Literal>& literals);
   [[nodiscard]] static int add_literals(std::span<const Literal> literals, double factor, Rows& rows);
   bool add_key(const Clause& clause, std::span<const int> tail, KeyedRows& out) const;

@@ -23,6 +23,7 @@ constexpr std::int64_t kMostStepsOfFew = 4'000'000;
 constexpr std::size_t kMostListedTerms = 10'000'000;
 constexpr std::size_t kTermsOfBatch = 10'000;
 
+// Every problem with new tuples may pay this much, which is about a second.
 constexpr std::int64_t kMostStepsForFaults = 20'000'000;
 
 constexpr std::int64_t kWorkPerStep = 10, kWorkPerRow = 50;
@@ -54,8 +55,10 @@ bool HardRules::may_be_faulty(const Clause& clause) const {
   const auto may_differ = [this](auto slots) {
     return grounder_->facts.may_differ_in_kind(slots.first, slots.second);
   };
-  return (clause.total && clause.total->weight && clause.total->may_repeat) ||
-         std::ranges::any_of(clause.alike, may_differ);
+  if (std::ranges::any_of(clause.alike, may_differ)) return true;
+  if (!clause.total || !clause.total->weight || !clause.total->may_repeat) return false;
+  const std::optional<Origin> weights = clause.total->weight_table;
+  return !weights || !grounder_->facts.table(weights->predicate).is_decided_by_others(weights->column);
 }
 
 /// A string where a number belongs, or a sum with two terms for one value, is an error whatever the scores
@@ -69,7 +72,7 @@ void HardRules::look_for_faults(const Clause& clause) try {
   grounder_->join.begin({}, kMostStepsForFaults, nullptr);
   grounder_->join.run(clause, Join::Matches::possible, std::cref(write));
 } catch (const Join::Stopped&) {
-} catch (const Error&) {
+} catch (...) {
   grounder_->facts.forget();
   throw;
 }

@@ -156,7 +156,7 @@ void Join::expect_ordered(const Body& body) const {
 
 /// Gives the step's new variables their values from a row. Returns whether the row fits the others.
 inline bool Join::bind(const Step& step, const Value* row) {
-  count_step();
+  count_steps();
   Columns binds = step.binds;
   for (const Slot slot : step.atom->arguments) {
     if ((binds & 1U) != 0) {
@@ -194,7 +194,7 @@ bool Join::match(const Step& step, Goal goal) {
     const int row = step.known == 1 && table.arity() == 1
                         ? table.find(value_of(0))
                         : table.find(std::max(0, step.index_of_used), value_of);
-    count_step();
+    count_steps();
     return row >= 0 && (atom.free == 0 || bind(step, table[row])) && match_labels(step, row, label, goal);
   }
   const bool selects =
@@ -261,7 +261,7 @@ inline bool Join::match_labels(const Step& step, int row, int label, Goal goal) 
   if (goal.matches == Matches::actual && !list.multi_label)
     return go_on(step, {row, labels_[list.first_group + item]}, goal);
   for (int own = 0; own < list.width(); ++own) {
-    count_step();
+    count_steps();
     if (passes(own) && go_on(step, {row, own}, goal)) return true;
   }
   return false;

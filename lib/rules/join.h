@@ -54,8 +54,8 @@ class Join {
   void restore(const Atom& atom, Entry entry);
 
   [[nodiscard]] std::int64_t steps() const { return steps_; }
-  void count_step() {
-    if (++steps_ >= next_look_) [[unlikely]]
+  void count_steps(std::int64_t count = 1) {
+    if ((steps_ += count) >= next_look_) [[unlikely]]
       look_at_limits();
   }
 

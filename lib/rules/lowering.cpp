@@ -79,16 +79,49 @@ Clause Lowering::lower(const syntax::Rule& rule, std::size_t part) {
       if (is_anonymous && atom.test == Test::on) clause_.variables.push_back({"_", slot});
     });
   }
-  if (!clause_.total) return std::move(clause_);
-  Total& total = *clause_.total;
+  if (clause_.total) finish(*clause_.total, own);
+  return std::move(clause_);
+}
+
+/// `own` has the clause's named variables.
+void Lowering::finish(Total& total, const std::vector<Slot>& own) {
   finish(total.body, own);
+  const auto is_local = [&](Slot slot) {
+    return program_.origins[slot].predicate >= 0 && !has(own, slot) && !has(total.named, slot);
+  };
   for (const Atom& atom : total.body.atoms) {
-    each_slot(atom, [&](Slot slot) {
-      total.may_repeat |= program_.origins[slot].predicate >= 0 && uses_[slot] > 1 && !has(own, slot) &&
-                          !has(total.named, slot);
+    each_slot(atom, [&](Slot slot) { total.may_repeat |= is_local(slot) && uses_[slot] > 1; });
+    const auto local = std::ranges::find_if(atom.arguments, is_local);
+    if (std::ranges::count_if(atom.arguments, is_local) == 1 && *local == total.weight)
+      total.weight_table = {atom.predicate, static_cast<int>(local - atom.arguments.begin())};
+  }
+  const bool is_cap = !total.weight && total.sign == Sign::at_most &&
+                      program_.origins[total.limit].predicate < 0 &&
+                      program_.symbols.plain(program_.frame[total.limit]).number >= 0;
+  for (const Atom& counted : total.body.atoms) {
+    if (is_cap && !clause_.cost && counted.test == Test::on) mark_implied(counted);
+  }
+}
+
+/// In `seat(_, t) -> count(g: seat(g, t)) <= 8`, the body only says which values t takes. A row without that
+/// condition is far tighter.
+void Lowering::mark_implied(const Atom& counted) {
+  for (Atom& atom : clause_.body.atoms) {
+    if (atom.predicate != counted.predicate || atom.test != Test::on || atom.label != counted.label ||
+        atom.label_variable != counted.label_variable)
+      continue;
+    Columns differing = 0, unused = 0;
+    for (std::size_t c = 0; c < atom.arguments.size(); ++c) {
+      const Slot slot = atom.arguments[c];
+      differing |= slot != counted.arguments[c] ? 1U << c : 0U;
+      unused |= uses_[slot] == 1 && program_.origins[slot].predicate >= 0 ? 1U << c : 0U;
+    }
+    if (differing != unused) continue;
+    atom.implied = unused;
+    std::erase_if(clause_.variables, [&](const Clause::Variable& own) {
+      return uses_[own.slot] == 1 && has(atom.arguments, own.slot);
     });
   }
-  return std::move(clause_);
 }
 
 Slot Lowering::add_slot(Origin origin, Value value) {
@@ -201,7 +234,11 @@ Body Lowering::body(const std::vector<syntax::Condition>& conditions, Scope& sco
     if (own.form != syntax::Condition::Form::comparison) continue;
     const Comparison comparison{bound(own.terms[0], scope), own.sign, bound(own.terms[1], scope)};
     body.comparisons.push_back(comparison);
-    if (own.sign == Sign::equal || own.sign == Sign::unequal) continue;
+    if (own.sign == Sign::equal || own.sign == Sign::unequal) {
+      warn_of_unknown_label(comparison.left, comparison.right);
+      warn_of_unknown_label(comparison.right, comparison.left);
+      continue;
+    }
     clause_.alike.emplace_back(comparison.left, comparison.right);
     const auto plain = [&](int side) {
       return program_.symbols.plain(own.terms[side].constant.value_or(Value{}));
@@ -294,6 +331,16 @@ void Lowering::finish(Body& body, const std::vector<Slot>& around) {
     body.decided |= denied.decided;
     for (const Slot slot : denied.outer) note(slot);
   }
+}
+
+void Lowering::warn_of_unknown_label(Slot variable, Slot compared) {
+  const auto [predicate, column] = program_.origins[variable];
+  if (predicate < 0 || program_.origins[compared].predicate >= 0 || !program_.warning.empty()) return;
+  const Predicate& own = program_.predicates[predicate];
+  const Value value = program_.frame[compared];
+  if (column == own.arity() && own.labels.find(value) < 0)
+    program_.warning = fmt::format("{}: {} has no label {}", program_.title(clause_), own.name,
+                                   program_.symbols.plain(value).written());
 }
 
 /// A label without its quotes is a variable, which matches every label.

@@ -39,6 +39,9 @@ class Lowering {
   Total total(const syntax::Condition& whole, const Scope& outer);
 
   void finish(Body& body, const std::vector<Slot>& around);
+  void finish(Total& total, const std::vector<Slot>& own);
+  void mark_implied(const Atom& counted);
+  void warn_of_unknown_label(Slot variable, Slot compared);
   void warn_of_labels(const syntax::Rule& rule, const Scope& scope);
 
   Source source_;

@@ -31,7 +31,11 @@ void Planner::plan(Clause& clause) {
   clause_ = &clause;
   known_.resize(program_.frame.size());
   Body& body = clause.body;
-  for (Atom& atom : body.atoms) narrow_labels(atom, body);
+  for (Atom& atom : body.atoms) {
+    narrow_labels(atom, body);
+    Table& table = program_.predicates[atom.predicate].table;
+    if (atom.implied != 0) atom.index_of_key = table.add_index(first_columns(table.arity()) & ~atom.implied);
+  }
   for (Body& denied : body.denied) plan_inner(denied);
   if (clause.total) plan_inner(clause.total->body);
 

@@ -23,6 +23,12 @@ namespace amortix::detail::rules {
 /// Each variable and constant has a place in one array of values, the *frame*.
 using Slot = int;
 
+/// Where a slot's values come from. A label's column is the one after the arguments.
+struct Origin {
+  int predicate = -1;  ///< It is −1 for a constant.
+  int column = 0;
+};
+
 [[nodiscard]] constexpr std::uint64_t label_bit(int label) { return std::uint64_t{1} << (label % 64); }
 
 struct Atom {
@@ -37,6 +43,11 @@ struct Atom {
 
   /// A guard's variables in these columns stand nowhere else, so one match is as good as any other.
   Columns free = 0;
+
+  /// Unless this is empty, the atom holds for some values in these columns wherever the clause's count is too
+  /// high. It then leads the join to the broken groundings, and is no condition in their rows.
+  Columns implied = 0;
+  int index_of_key = -1;  ///< This is then the table's index over the other columns.
 
   /// The body's fixed tables allow its label variable no label that lacks its `label_bit` here.
   std::uint64_t allowed_labels = ~std::uint64_t{0};
@@ -92,6 +103,9 @@ struct Total {
   Sign sign;
   Slot limit;
   bool may_repeat;  ///< Several matches can give the named variables the same values.
+
+  /// Those matches have the same weight if the other columns of this table decide this one.
+  std::optional<Origin> weight_table = std::nullopt;
 };
 
 struct Clause {
@@ -103,8 +117,9 @@ struct Clause {
   int number;
   int rule;
   Body body = {};
-  std::optional<Total> total =
-      std::nullopt;  ///< If it has one, a match is a violation only where that fails.
+
+  /// If it has one, a match is a violation only where that fails.
+  std::optional<Total> total = std::nullopt;
   std::optional<Slot> cost = std::nullopt;
   std::vector<Variable> variables = {};  ///< The named ones come first.
   std::string_view head = {};            ///< This is its part of the head, if the rule has several clauses.
@@ -164,12 +179,6 @@ struct Predicate {
 
   /// These are for hard rules. The first list is for every label, and the one at 1 + l for the label l.
   std::vector<std::vector<Trigger>> triggers = {};
-};
-
-/// Where a slot's values come from. A label's column is the one after the arguments.
-struct Origin {
-  int predicate = -1;  ///< It is −1 for a constant.
-  int column = 0;
 };
 
 inline constexpr std::string_view kFixedTable = "the rules fix this table, so no problem can list it";

@@ -54,7 +54,8 @@ void SoftRules::separate(Labelling& labelling, RowSink& sink) {
                 [&](int group) { std::ranges::for_each(rows_of_group_[group], suspect); });
   }
   last_labels_.assign(labels.begin(), labels.end());
-  std::erase_if(violated_, [&](int row) { return (is_listed_[row] = all[row].holds(labels) ? 0 : 1) == 0; });
+  for (const int row : violated_) is_listed_[row] = all[row].holds(labels) ? 0 : 1;
+  std::erase_if(violated_, [this](int row) { return is_listed_[row] == 0; });
   std::ranges::sort(violated_);
   for (const int row : violated_) sink.offer({row}, [&](Rows& out) { out.append(all[row]); });
 }
@@ -80,7 +81,7 @@ void SoftRules::ground() try {
     join.fail(
         "the groundings of the rules with a cost are too many; narrow them with guards, or drop the cost");
   }
-} catch (const Error&) {
+} catch (...) {
   hard_.grounder().facts.forget();
   throw;
 }
@@ -93,7 +94,9 @@ void SoftRules::add_grounding(const Clause& clause) {
 
   const int fresh = instance_.layout.groups() + static_cast<int>(costs_.size());
   int* shared = nullptr;
-  if (!clause.head.empty() || (!clause.variables.empty() && clause.variables.back().name == "_")) {
+  const bool has_wildcard = !clause.variables.empty() && clause.variables.back().name == "_";
+  const bool is_one_of_several = !clause.head.empty();
+  if (is_one_of_several || has_wildcard) {
     groundings_.push(Value::of_number(clause.rule));
     for (const auto& [name, slot] : clause.variables) {
       if (name != "_") groundings_.push(grounder.join.value(slot));

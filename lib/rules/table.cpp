@@ -58,4 +58,13 @@ int Table::repeated_row() const {
   return -1;
 }
 
+bool Table::is_decided_by_others(int column) const {
+  Interner<Value> others;
+  for (int row = 0; row < rows_; ++row) {
+    for (int c = 0; c < arity_; ++c) others.push(c == column ? Value{} : (*this)[row][c]);
+    if (!others.close().is_new) return false;
+  }
+  return true;
+}
+
 }  // namespace amortix::detail::rules

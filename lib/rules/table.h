@@ -79,6 +79,9 @@ class Table {
   /// A row that equals an earlier one, or −1.
   [[nodiscard]] int repeated_row() const;
 
+  /// Whether no two rows differ in this column alone.
+  [[nodiscard]] bool is_decided_by_others(int column) const;
+
   [[nodiscard]] int arity() const { return arity_; }
   [[nodiscard]] int items() const { return items_; }
   [[nodiscard]] int rows() const { return rows_; }

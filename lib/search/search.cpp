@@ -99,7 +99,7 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
     run_engine_stages(argmax_separated);
   }
   if (!instance_->plan.user_components && is_open()) search_endlessly();
-  if (best_.status == Status::unknown) try_all_off();
+  if (best_.status == Status::unknown) try_plain_labellings();
   classes_.trim();
   return best_;
 }
@@ -155,17 +155,30 @@ Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels)
   return engine_.solve(instance_->layout, query, {with_oracles(), effort}, labels);
 }
 
-/// Most constraints only limit what may be on, so this is an answer where the time allowed no other.
-void Search::try_all_off() {
+/// These are answers where the time allowed no other. The argmax may break only soft rules, and most
+/// constraints only limit what may be on. Where no label is known to be off, each of the first few is tried
+/// as that.
+void Search::try_plain_labellings() {
+  constexpr int kMostGuesses = 8;
   const Instance& instance = *instance_;
+  const Layout& layout = instance.layout;
   if (instance.plan.user_components) return;
-  for (int g = 0; g < instance.decisions; ++g) {
-    const int off = instance.off_label(g);
-    found_[g] = off < 0 || instance.layout.score(query_.scores, g, off) == kForbidden ? argmax_[g] : off;
+  const auto try_found = [&] {
+    derive(instance, found_);
+    if (total_score(layout, query_.scores, found_) != kForbidden && check_.separate(instance, found_))
+      improve({Status::bounded, best_.by});
+  };
+  std::ranges::copy(argmax_, found_.begin());
+  if (instance.penalties > 0) try_found();
+  for (int guess = 0, guesses = 1; guess < guesses && !best_.feasible(); ++guess) {
+    for (int g = 0; g < instance.decisions; ++g) {
+      const int known = instance.off_label(g), off = known < 0 ? guess : known;
+      if (known < 0) guesses = std::clamp(layout.size(g), guesses, kMostGuesses);
+      found_[g] =
+          off < layout.size(g) && layout.score(query_.scores, g, off) != kForbidden ? off : argmax_[g];
+    }
+    try_found();
   }
-  derive(instance, found_);
-  if (total_score(instance.layout, query_.scores, found_) != kForbidden && check_.separate(instance, found_))
-    improve({Status::bounded, best_.by});
 }
 
 std::optional<Labellings> Search::rank(const Query& query, int count) {

@@ -6,7 +6,7 @@
 //  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h).
 //     A model comes here at once if it has a diagram, or if the engine is unlikely to settle it.
 //  5. The engine without a limit, should that fail.
-//  6. The labelling with everything off, should the time have run out with no answer.
+//  6. Plain labellings, such as that with everything off, should the time have run out with no answer.
 //
 // The stages share one pool of rows, one deadline and the best labelling so far.
 #pragma once
@@ -94,7 +94,7 @@ class Search {
   void solve_conflicts_apart();
   void solve_whole(Oracle& oracle);
   void search_endlessly();
-  void try_all_off();
+  void try_plain_labellings();
   void improve(Outcome found);
 
   const Options& options_;

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "model/instance.h"
-#include "model/row_pool.h"
 #include "model/structure.h"
 #include "oracle/oracle.h"
 

@@ -13,8 +13,10 @@ namespace {
 // With less than this, an attempt would hardly get past its search for an order.
 constexpr std::int64_t kLeastWorkPerTerm = 8000;
 
-// This is fifty variables that are 0 or 1. Up to there, rows that people write mostly give a small diagram.
-constexpr double kMostLabellingsOfSmallClass = 0x1p50;
+// A diagram seldom has more nodes than the square root of the first. Rows without weights have few partial
+// sums, and mostly give a small diagram up to fifty variables that are 0 or 1.
+constexpr double kMostLabellingsOfSmallClass = 1e11;
+constexpr double kMostLabellingsWithoutWeights = 0x1p50;
 
 // An attempt that nobody asked for leaves most of a problem's time limit to the problem.
 constexpr double kShareOfTimeLimit = 0.25;
@@ -28,7 +30,8 @@ CompilingOracle::CompilingOracle(std::shared_ptr<const Structure> structure, Ora
       when_{when},
       setting_{setting},
       tiny_{is_tiny(structure_->layout)},
-      small_{count_labellings(structure_->layout) <= kMostLabellingsOfSmallClass},
+      small_{count_labellings(structure_->layout) <=
+             (structure_->rows.any_weighted() ? kMostLabellingsOfSmallClass : kMostLabellingsWithoutWeights)},
       least_budget_{kLeastWorkPerTerm * static_cast<std::int64_t>(structure_->rows.nonzeros() + 1)} {}
 
 Outcome CompilingOracle::maximise(const Query& query, std::span<int> labels) {

@@ -39,7 +39,7 @@ class ConflictSearch {
     add_written_members();
     for (int round = 0; members_.can_hold(all_members(), labels); ++round) {
       follow_decisions(labels);
-      const int known = members_.size();
+      const int known = members_.pieces();
       const bool feasible = pool_.separate(labels);
       add_pooled_rows();
       bool allowed = true;
@@ -49,7 +49,7 @@ class ConflictSearch {
         allowed = false;
       }
       if (feasible && allowed) return false;
-      if (members_.size() == known) throw Members::Unsettled{};
+      if (members_.pieces() == known) throw Members::Unsettled{};
       if (round == kMostLazyRounds) add_all_members();
     }
     return true;

@@ -29,6 +29,9 @@ class Members {
 
   [[nodiscard]] int size() const { return static_cast<int>(members_.size()); }
 
+  /// It grows whenever a member is made, or gets another row.
+  [[nodiscard]] int pieces() const { return size() + rows_.size(); }
+
   /// The rows come first, in their constraints' order, and the forbidden labels last.
   [[nodiscard]] std::vector<std::string> names(std::vector<int> chosen) const;
 

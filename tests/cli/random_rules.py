@@ -184,7 +184,9 @@ class Task:
             body.append(Literal(self.predicates[-1], (named[0], weight), False, False))
         self.random.shuffle(body)
         limit = self.random.choice([own for own in outer if own.sort == "weight"] + [0, 1, 1, 1, 2, 0.3])
-        return Scope(word, named, body, weight, "" if word == "exists" else self.random.choice(["<=", "=", ">="]), limit)
+        return Scope(
+            word, named, body, weight, "" if word == "exists" else self.random.choice(["<=", "=", ">="]), limit
+        )
 
     def rule(self, name):
         soft, known = self.chance(0.35), []
@@ -210,12 +212,16 @@ class Task:
         """A line of a stream for those tuples, with random scores."""
 
         def score():
-            return None if self.chance(0.03) else self.random.choice([self.random.randint(-2, 2), self.random.gauss(0, 2)])
+            return (
+                None if self.chance(0.03) else self.random.choice([self.random.randint(-2, 2), self.random.gauss(0, 2)])
+            )
 
         line = {name: {"args": rows} for name, rows in tuples.items() if rows or self.chance(0.5)}
         for own in self.predicates:
             if own.kind != "given" and own.name in line:
-                line[own.name]["scores"] = [[score() for _ in own.labels] if own.labels else score() for _ in tuples[own.name]]
+                line[own.name]["scores"] = [
+                    [score() for _ in own.labels] if own.labels else score() for _ in tuples[own.name]
+                ]
         return line
 
 
@@ -304,6 +310,8 @@ class Truth:
         number = 0
         for (own, index, label), size in zip(self.parts, self.sizes, strict=True):
             given = labels[own.name][index]
-            choice = own.labels.index(given) if own.kind == "one" else own.labels[label] in given if own.labels else given
+            choice = (
+                own.labels.index(given) if own.kind == "one" else own.labels[label] in given if own.labels else given
+            )
             number = number * size + choice
         return number

@@ -129,7 +129,12 @@ def test_a_file_is_read_however_it_was_saved(amortix, examples, task):
     text, stream = (examples / "topics.rules").read_text(), (examples / "topics.jsonl").read_text()
     clean = amortix.answers(*task(text), stdin=stream)
     indented = "".join("\t" + line for line in text.splitlines(keepends=True))
-    for other in ("\ufeff" + text.replace("\n", "\r\n"), text.replace("\n", "\r"), text.replace("\n", " \n\n"), indented):
+    for other in (
+        "\ufeff" + text.replace("\n", "\r\n"),
+        text.replace("\n", "\r"),
+        text.replace("\n", " \n\n"),
+        indented,
+    ):
         assert amortix.answers(*task(other), stdin=stream) == clean
     assert amortix.answers(*task(gzip.compress(text.encode()), "topics.txt"), stdin=stream) == clean
     assert "UTF-8" in amortix.refusal(*task(text.encode("utf-16")))
@@ -176,7 +181,9 @@ def test_problems_with_the_same_tuples_share_a_diagram_that_is_saved(amortix, ta
 
 def test_a_table_of_100000_rows_is_ordinary(amortix, task):
     size = 100_000
-    text = "flag p(x)\np(c) & up(c, q) -> p(q)\ngiven up(c, q) = " + ",\n ".join(f"({c}, {c // 2})" for c in range(1, size))
+    text = "flag p(x)\np(c) & up(c, q) -> p(q)\ngiven up(c, q) = " + ",\n ".join(
+        f"({c}, {c // 2})" for c in range(1, size)
+    )
     scores = [-1] * (size - 1) + [20]
     [answer] = amortix.within(500).answers(*task(text), stdin=lines({"p": {"scores": scores}}))
     assert answer["score"] == 20 - (size - 1).bit_length()
@@ -187,7 +194,7 @@ ENDLESS = "flag p(x)\n{}p(a) & p(b) & p(c) & p(d) & p(e) & a != e & e != d -> {}
 
 def test_a_rule_that_would_join_without_end_obeys_the_time_limit_or_is_refused(amortix, task):
     capped, problem = amortix.within(2048), lines({"p": {"scores": [1] * 300}})
-    for head in ("p(e)", "false"):
+    for head in ("count(x: p(x)) >= 1", "false"):
         [answer] = capped.answers(*task(ENDLESS.format("", head)), "--time-limit", 0.2, stdin=problem)
         assert answer["status"] in ("bounded", "unknown")
     assert "with a cost are too many" in capped.refusal(*task(ENDLESS.format("cost 1: ", "false")), stdin=problem)
@@ -221,7 +228,12 @@ def test_added_rules_hold_beside_a_sequence_with_transitions(amortix, task, opti
 
 
 def test_added_rules_speak_of_relations_and_spans(amortix, task):
-    schema = {"task": "entity-relation", "entity_labels": ["A", "B"], "relation_labels": ["in", "has"], "multi_label": True}
+    schema = {
+        "task": "entity-relation",
+        "entity_labels": ["A", "B"],
+        "relation_labels": ["in", "has"],
+        "multi_label": True,
+    }
     rules = 'relation(a, b, "in") -> relation(b, a, "has")\nspan(i, s, _) & s >= 5 -> entity(i, "B")'
     problem = {
         "entities": [{"start": s, "end": s + 1, "scores": [1, 0]} for s in (0, 5)],
@@ -235,3 +247,46 @@ def test_added_rules_speak_of_relations_and_spans(amortix, task):
     problem = {"candidates": [{"start": s, "end": s + 2, "scores": [0, 3]} for s in (0, 2)]}
     arguments = schema_and_rules(task, roles, 'cost e: role(i, "A") & span(i, s, e) -> false')
     assert amortix.answers(*arguments, stdin=lines(problem))[0]["roles"] == ["A", "O"]
+
+
+@pytest.mark.parametrize("options", [[], ["--oracle", "glpk"], ["--split", "whole"]])
+@pytest.mark.parametrize(
+    ("weights", "limit", "most"),
+    [([1] * 3 + [10**15 - 1] * 16, 1, 1), ([0.7] * 100 + [1e9], 70, 100), ([1] * 3 + [-(10**15) + 1] * 16, -1, 19)],
+)
+def test_a_sum_under_a_condition_keeps_small_terms_beside_vast_ones(amortix, task, weights, limit, most, options):
+    text = f"flag on(x)\nflag p(x)\ngiven size(x, w)\non(0) -> sum(w for x: p(x) & size(x, w)) <= {limit}"
+    problem = {
+        "on": {"scores": [1000]},
+        "p": {"scores": [1] * len(weights)},
+        "size": {"args": list(enumerate(weights))},
+    }
+    assert amortix.answers(*task(text), *options, stdin=lines(problem))[0]["score"] == 1000 + most
+
+
+@pytest.mark.parametrize("body", ["seat(_, t)", "seat(g, t)"])
+def test_a_cap_whose_body_only_names_the_labels_is_a_plain_row(amortix, task, body):
+    size = 40
+    text = f"one seat(g) of {', '.join(map(str, range(size)))}\n{body} -> count(h: seat(h, t)) <= 1"
+    problem = {"seat": {"scores": [[g * t for t in range(size)] for g in range(size)]}}
+    [answer] = amortix.answers(*task(text), "--explain", stdin=lines(problem))
+    assert answer["labels"]["seat"] == list(range(size))  # The rearrangement inequality says so.
+    assert [own.split(", with ")[1] for own in answer["explain"]["broken"]] == [f"t = {size - 1}"]
+
+
+def test_rules_of_one_name_are_one_member_of_a_conflict(amortix, task):
+    text = 'flag p(x)\n"twin": p(0)\n"twin": not p(0)'
+    assert amortix.answers(*task(text), "--explain", stdin=lines({"p": {"scores": [1]}}))[0]["conflict"] == ["twin"]
+
+
+def test_no_time_at_all_still_gives_a_plain_answer(amortix, examples, task):
+    [soft] = amortix.answers(
+        *task("flag p(x)\ncost 1: not p(0)"), "--time-limit", 0, stdin=lines({"p": {"scores": [3]}})
+    )
+    assert (soft["status"], soft["score"]) == ("bounded", 2)
+    events = ["--schema", examples / "events.rules", examples / "events.jsonl"]
+    assert amortix.answers("solve", *events, "--time-limit", 0)[0]["status"] == "bounded"
+
+
+def test_a_comparison_with_a_misspelt_label_gets_a_warning(amortix, task):
+    assert 'type has no label "plce"' in amortix(*task(PEOPLE + 'type(a, t) & t = "plce" -> false')).stderr

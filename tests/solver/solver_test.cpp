@@ -229,7 +229,7 @@ TEST_CASE("frustrated triangles of relations get the sum of their own optima") {
   }
   Solver solver;
   CHECK(solver.solve(task, problem).score == doctest::Approx(optimum));
-  CHECK(solver.statistics().caches.at(0).kind == "conflict");
+  CHECK(solver.statistics().solver_calls == 0);  // The whole problem has not gone to a race.
 }
 
 }  // namespace

@@ -161,7 +161,10 @@ class Examples:
             count = len(features.get(name, ()))
             shape = (count, len(own_labels)) if own_labels else (count,)
             problem.setdefault(name, {})["scores"] = np.full(shape, blank)
-            where, given = f"labels[{name!r}]", labels.get(name, ()) if count else np.zeros(shape[: 1 + (kind == "any")])
+            where, given = (
+                f"labels[{name!r}]",
+                labels.get(name, ()) if count else np.zeros(shape[: 1 + (kind == "any")]),
+            )
             own = integers(where, given, (count,)) if kind == "one" else flags(where, given, shape)
             gold.append(own.astype(int).ravel().tolist())
         parts = [own for name in task._decided() for own in features.get(name, ())]

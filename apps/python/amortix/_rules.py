@@ -115,6 +115,8 @@ class Rules(Task):
         elif table is not None:
             part["mask"] = flags(f"scores[{name!r}]", table, shape)
             shape = part["mask"].shape
+            if own.symmetric and arguments is None and shape[1] == shape[2]:
+                part["mask"] = part["mask"] | part["mask"].swapaxes(1, 2)
         part["sizes"] = tuple(map(int, shape[1:]))
         if math.prod(part["sizes"]) >= 2**30:
             raise ValueError(f"scores[{name!r}]: a problem of the shape {shape[1:]} is too large")
@@ -127,6 +129,8 @@ class Rules(Task):
         if key == "lengths":
             shape = (problems,) if _axes(given) == 1 else (problems, len(sizes))
             lengths = integers(where, given, shape, 0, max(sizes))
+            if lengths.ndim == 2 and (lengths > sizes).any():
+                raise ValueError(f"{where}: expected at most {sizes}, which are the sizes of its axes")
             part[key] = np.ascontiguousarray(np.broadcast_to(lengths.T, (len(sizes), problems)).T)
         elif _axes(given) == 2 and len(sizes) > 1 and len(set(sizes)) == 1:
             part["item_mask"] = flags(where, given, (problems, sizes[0]))

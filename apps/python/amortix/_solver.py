@@ -167,9 +167,7 @@ class Solver:
             raise ValueError(f"count: expected 1 to {_core.MOST_BEST}, but found {count}")
         return self._solve(task, scores, layout, (count,))
 
-    def conflicts(
-        self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]"
-    ) -> list[list[str] | None]:
+    def conflicts(self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]") -> list[list[str] | None]:
         """Why each problem of a batch is infeasible: constraints that cannot all hold, of which none can be left out.
 
         A feasible problem has an empty list, and one that met the time limit has None.
