@@ -25,7 +25,8 @@ folders = {
     'span_index', 'structure', 'value',
   ],
   'oracle': [
-    'chain', 'closure', 'glpk', 'needy_chain', 'one_of', 'renamed', 'row_conditioning', 'spans', 'user',
+    'arborescence', 'chain', 'closure', 'glpk', 'matching', 'needy_chain', 'one_of', 'renamed',
+    'row_conditioning', 'spans', 'user',
   ],
   'diagram': [
     'builder', 'compile', 'diagram', 'diagram_oracle', 'incidence', 'lanes', 'order', 'paths', 'sifting',
@@ -36,10 +37,14 @@ folders = {
     'buckets', 'cuts', 'elimination', 'linear_bound', 'local_search', 'pair_bound', 'propagation',
     'simplex', 'tree_search',
   ],
+  'cluster': [
+    'branching', 'cluster_oracle', 'cut_bound', 'graph', 'inequalities', 'local_moves', 'reductions',
+  ],
+  'constraints': ['acyclic', 'pair_graph', 'partition', 'tree'],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [
-    'blocks', 'conflicts_apart', 'engine', 'line_search', 'masks', 'ranking', 'relaxation', 'search',
-    'split', 'strategy',
+    'blocks', 'conflict_solver', 'conflicts', 'conflicts_apart', 'engine', 'line_search', 'masks', 'ranking',
+    'relaxation', 'search', 'split', 'strategy',
   ],
   'solver': [
     'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'members', 'race', 'solver', 'statistics',
@@ -47,7 +52,7 @@ folders = {
   ],
   'rules': [
     'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner', 'program',
-    'selections', 'soft_rules', 'source', 'table',
+    'selections', 'soft_rules', 'source', 'structures', 'table',
   ],
   'tasks': [
     'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'rules',
@@ -57,13 +62,14 @@ folders = {
     'evaluation', 'example', 'features', 'inference', 'labeller', 'perceptron', 'svm', 'train', 'weights',
   ],
   'io': ['problem_reader', 'streams'],
-  'io/text': ['cells', 'input', 'line_reader', 'output'],
+  'io/text': ['input', 'line_reader', 'output'],
+  'io/tables': ['cells', 'decision_table', 'objective_table', 'table_reader', 'tuple_tables'],
   'io/json': [
     'answer_writer', 'parser', 'problem_lines', 'report_writer', 'rules_lines', 'schema_reader',
     'schema_writer', 'writer',
   ],
   'io/models': [
-    'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser', 'objective_table',
+    'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser',
   ],
   'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'read_corpus', 'spert'],
   'io/store': ['binary', 'cache_file', 'cache_upgrade', 'weights_file'],

@@ -17,6 +17,7 @@ constexpr const char* kSolveExamples = R"(Examples:
   amortix solve --schema roles.schema.json scores.jsonl.gz -o answers.jsonl
   my-model | amortix solve --schema relations.schema.json - | my-consumer
   amortix solve --schema relations.schema.json scores.jsonl --split coarse --oracle glpk --stats stats.json
+  amortix solve --schema duplicates.rules --table same=pairs.csv -o clusters.csv
   amortix solve --model plan.lp costs.csv --cache plan.cache
 
 A schema:   {"task":"semantic-roles","labels":["O","ARG0"],"no_role":"O","unique":["ARG0"]}
@@ -33,6 +34,12 @@ void add_source(CLI::App& command, Source& source) {
   command
       .add_option("--schema", source.schema, "The task: a .rules file, or the JSON schema of a built-in task")
       ->type_name("FILE");
+  command
+      .add_option("--table", source.tables,
+                  "For rules, in place of a stream: one predicate's tuples as CSV; repeat it for others")
+      ->type_name("PREDICATE=FILE")
+      ->allow_extra_args(false)
+      ->take_all();
   command.add_option("--rules", source.rules, "Rules to add to a built-in task")->type_name("FILE");
   command
       .add_option("--model", source.model,
@@ -76,7 +83,9 @@ void add_solve(CLI::App& app) {
                   "Load the caches from this file, if it exists, and save them to it")
       ->type_name("FILE");
   command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
-  command.add_option("-o,--output", request->output, "Write the answers here (default: standard output)")
+  command
+      .add_option("-o,--output", request->output,
+                  "Write the answers here (default: standard output); with --table, FILE.csv gets a table")
       ->type_name("FILE");
   command.footer(kSolveExamples);
   command.callback([request] { solve(*request); });

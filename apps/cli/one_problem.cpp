@@ -18,7 +18,9 @@ namespace {
 void write_about(const OneProblemRequest& request,
                  const std::function<std::string(const detail::Instance&)>& text_of) {
   const Source& source = request.source;
-  refuse_clashes({source.schema, source.rules, source.model, source.stream, request.cache}, {request.output});
+  std::vector<std::string> inputs = source.files();
+  inputs.push_back(request.cache);
+  refuse_clashes(inputs, {request.output});
   const auto task = open_task(source);
   std::int64_t count = 0;
   const auto write_if_wanted = [&](std::string_view id, const detail::Instance& instance) {
@@ -29,9 +31,9 @@ void write_about(const OneProblemRequest& request,
     return wanted;
   };
   if (source.stream.empty()) {
-    const detail::ProblemData own_objective;
+    const detail::Record only = only_problem(source, *task);
     detail::Instance instance;
-    if (write_if_wanted({}, detail::load({*task, own_objective}, instance))) return;
+    if (write_if_wanted({}, detail::load({*task, only.problem.read()}, instance))) return;
   } else {
     for (detail::ProblemFile file{task, source.stream}; file.next();) {
       if (!write_if_wanted(file.record.id, file.instance)) continue;
@@ -43,7 +45,8 @@ void write_about(const OneProblemRequest& request,
   const std::string missing =
       request.id ? fmt::format("with the id {:?}", *request.id) : fmt::format("number {}", request.number);
   throw Error{fmt::format("{}: there is no problem {} among its {}, counted from 1",
-                          source.stream.empty() ? source.model : source.stream, missing, count)};
+                          source.stream.empty() ? source.model + source.schema : source.stream, missing,
+                          count)};
 }
 
 }  // namespace

@@ -1,13 +1,14 @@
-// Where a command's problems come from: a schema and its stream, or a model and its table.
+// Where a command's problems come from: a schema and its stream, rules and their tables, or a model and its
+// objectives.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "amortix/error.h"
-#include "amortix/read.h"
-#include "io/json/schema_reader.h"
+#include "model/preset.h"
+#include "rules/program.h"
+#include "solver/stream.h"
 
 namespace amortix::cli {
 
@@ -15,23 +16,20 @@ struct Source {
   std::string schema;
   std::string rules;  ///< They are added to the schema's task.
   std::string model;
-  std::string stream;  ///< Without one, a model's own objective is the one problem.
+  std::string stream;  ///< Without one, the tables or a model's own objective are the one problem.
+  std::vector<std::string> tables;  ///< Each is PREDICATE=FILE.
   std::vector<std::string> linking_rows;
+
+  /// The paths of all that it reads.
+  [[nodiscard]] std::vector<std::string> files() const;
 };
 
-inline std::shared_ptr<const detail::Preset> open_task(const Source& source) {
-  if (source.schema.empty() == source.model.empty()) throw Error{"give either --schema or --model"};
-  if (source.model.empty()) {
-    if (!source.linking_rows.empty()) throw Error{"--link names rows of a --model"};
-    if (source.stream.empty()) throw Error{"--schema needs a stream of problems; - is standard input"};
-    if (source.rules.empty()) return detail::preset_of(detail::read_task(source.schema));
-    return detail::preset_of(
-        detail::with_rules_file(detail::read_built_in_task(source.schema), source.rules));
-  }
-  if (!source.rules.empty()) throw Error{"--rules adds to the built-in task of a --schema"};
-  const Model model = read_model(source.model);
-  return detail::Access::preset(source.linking_rows.empty() ? model
-                                                            : model.with_linking_rows(source.linking_rows));
-}
+[[nodiscard]] std::shared_ptr<const detail::Preset> open_task(const Source& source);
+
+/// Throws unless the task is one of rules.
+[[nodiscard]] const detail::rules::Program& program_of(const detail::Preset& task);
+
+/// The problem of a source without a stream. It prints the tables' warnings.
+[[nodiscard]] detail::Record only_problem(const Source& source, const detail::Preset& task);
 
 }  // namespace amortix::cli

@@ -12,7 +12,9 @@
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
+#include "io/json/answer_writer.h"
 #include "io/streams.h"
+#include "io/tables/decision_table.h"
 #include "io/text/output.h"
 #include "solver/worker_pool.h"
 
@@ -60,6 +62,11 @@ class SavedSolver {
   std::optional<Version> loaded_;
 };
 
+bool writes_table(const SolveRequest& request) {
+  return !request.source.tables.empty() &&
+         detail::same_word(fs::path{request.output}.extension().string(), ".csv");
+}
+
 class Run {
  public:
   explicit Run(const SolveRequest& request) : request_{request}, saved_{request}, output_{request.output} {
@@ -69,8 +76,8 @@ class Run {
     if (!request.statistics.empty()) statistics_.emplace(request.statistics);
   }
 
-  /// `lines` is null for a model's own objective.
-  void run(const detail::Preset& task, detail::LineReader* lines) {
+  /// Without `lines`, it solves the `only` problem.
+  void run(const detail::Preset& task, detail::LineReader* lines, const detail::Record& only) {
     warn(task.warning);
     const Interrupt interrupt;
     detail::StreamState state;
@@ -81,7 +88,7 @@ class Run {
       if (lines != nullptr) {
         state = detail::answer_lines(task, *lines, saved_.solver, request_.stream, write);
       } else {
-        write(detail::answer_model(task, saved_.solver, request_.stream), state = {1, 0, {}});
+        answer_only(task, only, state = {1, 0, {}});
       }
     } catch (...) {
       finish(lines);
@@ -97,6 +104,22 @@ class Run {
   }
 
  private:
+  /// A table has no place for the status, so the rest of the answer then goes to standard output.
+  void answer_only(const detail::Preset& task, const detail::Record& only, const detail::StreamState& state) {
+    const detail::Reply reply = detail::reply_to({task, only.problem.read()}, saved_.solver, request_.stream);
+    std::string line;
+    detail::AnswerWriter{task}.write(only, reply, line, !writes_table(request_));
+    if (!writes_table(request_)) return write(line, state);
+    const detail::Reply::Answer& answer = reply.answers[0];
+    detail::write_decisions(program_of(task), only.problem.read(),
+                            answer.feasible() ? answer.labels : detail::Labels{},
+                            [this](std::string_view text) { output_.write(text); });
+    progress_.erase();
+    detail::Output{"-"}.write(line);
+    if (!answer.feasible())
+      warn(fmt::format("{} has no rows, since the status is {}", request_.output, to_string(answer.status)));
+  }
+
   void write(std::string_view text, const detail::StreamState& state) {
     const std::scoped_lock lock{showing_};
     if (shares_terminal_) progress_.erase();
@@ -156,12 +179,14 @@ void solve(const SolveRequest& request) {
   if (request.stream.best && request.options.epsilon > 0)
     throw Error{"--best is exact, so it cannot be combined with --epsilon"};
   const Source& source = request.source;
-  refuse_clashes({source.schema, source.rules, source.model, source.stream},
-                 {request.cache, request.output, request.statistics});
+  if (request.stream.best && writes_table(request))
+    throw Error{"a table holds one answer, so --best needs an output that does not end in .csv"};
+  refuse_clashes(source.files(), {request.cache, request.output, request.statistics});
   const auto task = open_task(source);
   std::optional<detail::LineReader> lines;
   if (!source.stream.empty()) lines.emplace(source.stream);
-  Run{request}.run(*task, lines ? &*lines : nullptr);
+  const detail::Record only = only_problem(source, *task);
+  Run{request}.run(*task, lines ? &*lines : nullptr, only);
 }
 
 }  // namespace amortix::cli

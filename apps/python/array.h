@@ -20,6 +20,7 @@ class Array {
       : Array{arrays.contains(key) ? py::object{arrays[key]} : py::none{}} {}
 
   explicit operator bool() const { return info_.ptr != nullptr; }
+  [[nodiscard]] int axes() const { return static_cast<int>(info_.ndim); }
   [[nodiscard]] int size(int axis) const { return *this ? static_cast<int>(info_.shape.at(axis)) : 0; }
 
   /// The start of one problem's part. An array with one such part serves all problems.

@@ -6,6 +6,7 @@
 
 #include "model/status.h"
 #include "solver/worker_pool.h"
+#include "tasks/rules_preset.h"
 
 namespace amortix::python {
 namespace {
@@ -30,6 +31,7 @@ class Results {
   explicit Results(const py::dict& arrays)
       : status_{arrays, "status"}, by_{arrays, "by"}, score_{arrays, "score"}, bound_{arrays, "bound"} {
     for (const py::handle own : arrays["labels"]) labels_.emplace_back(own);
+    for (const py::handle own : arrays["clusters"]) clusters_.emplace_back(own);
   }
 
   template <class Task>
@@ -72,10 +74,26 @@ class Results {
     std::fill(std::ranges::copy(answer.tags, out).out, out + labels_[0].part(), kPadding);
   }
 
+  /// The array has two numbers for each listed pair, or else one for each row of a square matrix.
+  static void write_clusters(std::span<const int> clusters, std::span<const int> places, const Array& array,
+                             std::size_t row) {
+    auto* out = array.of<std::int32_t>(row);
+    std::fill_n(out, array.part(), kPadding);
+    for (int end = 0; const int cluster : clusters) {
+      const int place = places[end / 2], side = end++ % 2, items = array.size(1);
+      out[array.axes() > 2 ? 2 * place + side : side == 0 ? place / items : place % items] = cluster;
+    }
+  }
+
   void write_labels(const Rules& task, std::size_t row, const Places& places,
                     const Rules::Answer& answer) const {
+    const auto& program = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task)).program;
+    auto clusters = clusters_.begin();
     for (std::size_t p = 0; p < labels_.size(); ++p) {
       const detail::ItemKind& kind = detail::Access::preset(task)->kinds[p];
+      if (program.is_partition(static_cast<int>(p)))
+        write_clusters(answer.feasible() ? answer.clusters[p] : detail::Labels{}, places.tuples[p],
+                       *clusters++, row);
       const auto own = answer.feasible() ? std::span{answer.labels[p]} : std::span<const int>{};
       if (!kind.multi_label) scatter(own, places.tuples[p], labels_[p], row);
       for (std::size_t i = 0, width = kind.width(); kind.multi_label && i < own.size(); ++i)
@@ -89,7 +107,8 @@ class Results {
   }
 
   Array status_, by_, score_, bound_;
-  std::vector<Array> labels_;  // It has an array for each kind of item.
+  std::vector<Array> labels_;    // It has an array for each kind of item,
+  std::vector<Array> clusters_;  // and this one for each partition.
 };
 
 /// Solves the problems from `next` to `end` of a batch.

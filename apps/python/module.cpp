@@ -63,7 +63,8 @@ Task with_rules(const Task& task, const std::string& text) {
   return std::visit(add, task.value);
 }
 
-/// The name, kind, arguments, labels and symmetry of each predicate that a rules task's problems list.
+/// The name, kind, arguments, labels and symmetry of each predicate that a rules task's problems list, and
+/// whether it is a partition.
 py::list predicates_of(const Task& task) {
   const auto& program = static_cast<const detail::RulesPreset&>(*detail::preset_of(task.value)).program;
   py::list predicates;
@@ -76,7 +77,8 @@ py::list predicates_of(const Task& task) {
       labels.append(is_string ? py::object{name} : py::module_::import("json").attr("loads")(name));
     }
     predicates.append(py::make_tuple(own.name, detail::rules::kKindWords.at(static_cast<int>(own.kind)),
-                                     own.arguments, labels, own.symmetric));
+                                     own.arguments, labels, own.symmetric,
+                                     program.is_partition(program.find(own.name))));
   }
   return predicates;
 }

@@ -177,7 +177,7 @@ std::map<std::string, Points> redundancy(const Workload& workload, const std::ve
     if (const std::vector<int>& labels = references[i].labels; !labels.empty()) {
       seen["whole"].insert(detail::hash_of(labels, detail::whole_structure(instance)->hash()));
       detail::Subproblems components;
-      detail::write_coarse_components(instance, components);
+      detail::write_coarse_components(instance, instance.scores, components);
       const auto parts = components.all();
       const std::vector<detail::Structure> structures = *detail::divide(instance, parts);
       for (std::size_t k = 0; k < parts.size(); ++k) {

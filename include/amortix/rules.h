@@ -78,6 +78,10 @@ class Rules {
     /// `feasible()`. `one` has the index of each tuple's label, `flag` has 0 or 1 for each tuple, and `any`
     /// has 0 or 1 for each label of each tuple.
     std::vector<std::vector<int>> labels;
+
+    /// A list for each of the same predicates, which is empty unless that is a `partition`. It has two
+    /// numbers for each pair: the cluster of its first item, and that of its second. They count from 0.
+    std::vector<std::vector<int>> clusters = {};
   };
 
   /// Throws an error with the line and the column if the text is faulty.

@@ -60,7 +60,7 @@ class Overlap final : public Constraint {
     return fmt::format("overlap: only one span that covers token {} may {}", key[0], settings_.not_blank);
   }
 
-  void offer_components(Subproblems& components) override {
+  void offer_components(Objective /*scores*/, Subproblems& components) override {
     if (settings_.by_cluster) {
       for (const std::vector<int>& cluster : list_.spans.clusters()) {
         std::vector<int>& groups = components.add("cluster").groups;

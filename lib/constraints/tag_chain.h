@@ -78,7 +78,7 @@ class TagChain final : public Constraint {
                        scheme_.strict ? "exactly if" : "only if", tokens_.number(t - 1), opening);
   }
 
-  void offer_components(Subproblems& components) override {
+  void offer_components(Objective /*scores*/, Subproblems& components) override {
     if (tokens_.size == 0) return;
     // In a sentence, a multiplier or two settle a need sooner.
     constexpr int kMostTokensOfSentence = 40;

@@ -88,15 +88,12 @@ StreamState answer_lines(const Preset& preset, LineReader& lines, Solver& solver
   return answer_stream(preset, format, pool, options, write);
 }
 
-std::string answer_model(const Preset& model, Solver& solver, const StreamOptions& options) {
+Reply reply_to(ProblemRef problem, Solver& solver, const StreamOptions& options) {
   const Worker::Stopwatch stopwatch{Access::workers(solver).workers[0]};
-  const Record record;
   Reply reply;
-  reply.solve({model, record.problem.read()}, options, stopwatch.worker);
-  reply.explain({model, record.problem.read()}, options, stopwatch.worker);
-  std::string text;
-  AnswerWriter{model}.write(record, reply, text);
-  return text;
+  reply.solve(problem, options, stopwatch.worker);
+  reply.explain(problem, options, stopwatch.worker);
+  return reply;
 }
 
 }  // namespace amortix::detail

@@ -31,7 +31,7 @@ struct ProblemFile {
 StreamState answer_lines(const Preset& preset, LineReader& lines, Solver& solver,
                          const StreamOptions& options, const AnswerSink& write);
 
-/// The answer to a model's own objective.
-[[nodiscard]] std::string answer_model(const Preset& model, Solver& solver, const StreamOptions& options);
+/// Solves a problem that is no line of a stream, such as a model's own objective.
+[[nodiscard]] Reply reply_to(ProblemRef problem, Solver& solver, const StreamOptions& options);
 
 }  // namespace amortix::detail

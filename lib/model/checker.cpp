@@ -16,6 +16,8 @@ namespace {
 
 /// Keeps the ids of the rows that are offered, and has none of them written.
 struct OfferedIds final : RowSink {
+  OfferedIds() : RowSink{WantsRows{}} {}
+
   Rows* begin_row(RowId id) override {
     ids.emplace(id.constraint, std::vector<int>{id.key.begin(), id.key.end()});
     return nullptr;

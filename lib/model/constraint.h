@@ -16,6 +16,7 @@
 namespace amortix::detail {
 
 struct Instance;
+struct LinearProgram;
 
 /// Any numbers by which a constraint tells its rows apart within one problem, such as the items of a triple.
 using RowKey = std::span<const int>;
@@ -29,6 +30,7 @@ struct RowId {
 /// any.
 class RowSink {
  public:
+  RowSink() = default;
   virtual ~RowSink() = default;
 
   /// For constraints. If the row is wanted, this calls `write(rows)`, which must add its terms and close it.
@@ -45,6 +47,13 @@ class RowSink {
   template <class Write>
   void offer(std::initializer_list<int> key, const Write& write) {
     offer(RowKey{key.begin(), key.size()}, write);
+  }
+
+  /// For a constraint that knows of a violation, but would have to search for its rows. If this is true, the
+  /// sink has noted the violation and wants no row.
+  [[nodiscard]] bool settle_for_verdict() {
+    offered_ |= !wants_rows_;
+    return !wants_rows_;
   }
 
   /// For a constraint whose search can take long. Once this is true it must stop, and the labelling then
@@ -70,6 +79,10 @@ class RowSink {
   /// Has one constraint offer all of its rows.
   void list(const Instance& instance, int constraint);
 
+ protected:
+  struct WantsRows {};
+  explicit RowSink(WantsRows /*tag*/) : wants_rows_{true} {}
+
  private:
   /// Returns where the row is to be written, or null.
   virtual Rows* begin_row(RowId /*id*/) { return nullptr; }
@@ -80,6 +93,7 @@ class RowSink {
   std::int64_t work_ = 0;
   int constraint_ = 0;
   bool offered_ = false;
+  bool wants_rows_ = false;
 };
 
 /// A constraint belongs to one `Instance`, whose lists it refers to, and serves each problem that is loaded
@@ -111,8 +125,12 @@ class Constraint {
   [[nodiscard]] virtual bool is_coupling(RowKey /*key*/) const { return false; }
 
   /// Adds the sets of groups that `Split::coarse` should solve together, with an oracle if it has a quick
-  /// one.
-  virtual void offer_components(Subproblems& /*components*/) {}
+  /// one. Such an oracle may allow more than the constraint does, but never less.
+  virtual void offer_components(Objective /*scores*/, Subproblems& /*components*/) {}
+
+  /// For a constraint that takes far fewer rows with the help of further variables: adds both to a program
+  /// whose first variables are the instance's, and returns true. Otherwise `list` gives the rows to export.
+  virtual bool export_to(LinearProgram& /*program*/) const { return false; }
 
   /// For a constraint that makes the groups after `Instance::decisions` follow from the others: turns each
   /// group's best label into the best labelling in which they do. Returns false if all such are forbidden,

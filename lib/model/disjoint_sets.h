@@ -33,8 +33,24 @@ class DisjointSets {
 
   [[nodiscard]] int size(int member) { return -parents_[root(member)]; }
 
+  /// The root of each number.
+  [[nodiscard]] std::vector<int> roots() {
+    std::vector<int> all(parents_.size());
+    for (int member = 0; member < std::ssize(all); ++member) all[member] = root(member);
+    return all;
+  }
+
  private:
   std::vector<int> parents_;  // A root has minus the size of its set.
 };
+
+/// `sets` has a number below its size for each member. This numbers the sets from 0 in the order in which
+/// they appear, and returns how many there are.
+inline int renumber(std::vector<int>& sets) {
+  std::vector<int> numbers(sets.size(), -1);
+  int count = 0;
+  for (int& own : sets) own = numbers[own] >= 0 ? numbers[own] : numbers[own] = count++;
+  return count;
+}
 
 }  // namespace amortix::detail

@@ -27,7 +27,8 @@ class RowWalk final : public RowSink {
  public:
   struct TimeIsUp {};
 
-  RowWalk(const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline) : visit_{visit} {
+  RowWalk(const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline)
+      : RowSink{WantsRows{}}, visit_{visit} {
     set_deadline(deadline);
   }
 
@@ -119,6 +120,7 @@ bool RowSink::separate(const Instance& instance, Labels labels) {
   constraint_ = 0;
   for (const auto& constraint : instance.constraints) {
     if (!constraint->dormant) constraint->separate(labelling_, *this);
+    if (offered_ && !wants_rows_) break;
     ++constraint_;
   }
   return !offered_;
@@ -149,6 +151,11 @@ std::optional<std::vector<int>> unconstrained_best(const Instance& instance) {
   if (argmax(instance.layout, instance.scores, best) && reconcile(instance, instance.scores, best))
     return best;
   return std::nullopt;
+}
+
+void each_row_of(const Instance& instance, int constraint,
+                 const std::function<void(RowId, const Row&)>& visit) {
+  RowWalk{visit, kNoDeadline}.list(instance, constraint);
 }
 
 bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,

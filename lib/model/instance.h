@@ -26,6 +26,8 @@ struct Plan {
   bool then_coarse = false;        ///< Where `fine` leaves a gap, `coarse` is a better try than the whole.
   bool blocks = false;             ///< It is a model of several blocks, which few rows link.
   bool one_class = false;          ///< The preset and `Instance::variant` decide the rows, as in a model.
+  bool structured = false;  ///< Its coarse components are those of a partition or a tree, and no others.
+  bool parts = false;       ///< Those are worth solving apart before any other row is looked at.
 };
 
 /// The names of groups that are no list's items, such as a model's.
@@ -114,5 +116,9 @@ enum class Listing { all, without_keyed };
 /// Calls `visit` for each row, holding one at a time. Returns false if the deadline cut that short.
 bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,
               const Deadline& deadline = kNoDeadline);
+
+/// The same for the rows of one constraint.
+void each_row_of(const Instance& instance, int constraint,
+                 const std::function<void(RowId, const Row&)>& visit);
 
 }  // namespace amortix::detail

@@ -12,6 +12,11 @@ namespace amortix::detail {
 template <class Item>
 class Lists {
  public:
+  void clear() {
+    items_.clear();
+    starts_.assign(1, 0);
+  }
+
   // A list is written by adding its items and then closing it.
   void add(const Item& item) { items_.push_back(item); }
   std::span<Item> close() {

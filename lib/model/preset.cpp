@@ -144,12 +144,15 @@ LinearProgram Preset::linear_program(const Instance& instance) const {
       one_of.terms.push_back({1, Variable{layout.variable(g, label)}});
     }
   }
-  each_row(instance, Listing::all, [&](RowId id, const Row& row) {
+  const auto add_row = [&](RowId id, const Row& row) {
     auto& constraint = program.constraints.emplace_back(
         LinearProgram::Constraint{instance.describe(id), {}, {row.lower, row.upper}});
     for (const Term& term : row.terms)
       constraint.terms.push_back({term.coefficient, Variable{layout.variable(term.group, term.label)}});
-  });
+  };
+  for (int c = 0; c < std::ssize(instance.constraints); ++c) {
+    if (!instance.constraints[c]->export_to(program)) each_row_of(instance, c, add_row);
+  }
   return program;
 }
 

@@ -37,6 +37,11 @@ void Tuples::count_rows() {
   for (int row = size(); row < scores.rows(); ++row) arguments.push_back(Value::of_number(row));
 }
 
+std::string Tuples::place_of(int tuple) const {
+  return origin ? fmt::format("{}:{}", origin->file, origin->lines[tuple])
+                : fmt::format("{}.args[{}]", predicate, tuple);
+}
+
 const Tuples& ProblemData::tuples_of(std::string_view predicate, std::size_t usual) const {
   static const Tuples kNone;
   if (usual < tables.size() && tables[usual].predicate == predicate) return tables[usual];
@@ -63,6 +68,7 @@ void ProblemData::clear() {
     tuples.scores.clear();
     tuples.arguments.clear();
     tuples.arity = 0;
+    tuples.origin.reset();
   }
   if (!tables.empty()) symbols.clear();
   for (Items& items : lists) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,6 +43,12 @@ struct Items {
 
 /// The listed tuples of one predicate in a rules problem.
 struct Tuples : Items {
+  /// Where the tuples of a table came from.
+  struct Origin {
+    std::string file;
+    std::vector<std::int64_t> lines;
+  };
+
   [[nodiscard]] int size() const { return arity == 0 ? 0 : static_cast<int>(arguments.size() / arity); }
   [[nodiscard]] std::span<const Value> row(std::size_t tuple) const {
     return std::span{arguments}.subspan(tuple * arity, arity);
@@ -49,9 +57,13 @@ struct Tuples : Items {
   /// Gives each row of scores that has no tuple yet its own index as its one argument.
   void count_rows();
 
+  /// How an error speaks of a tuple.
+  [[nodiscard]] std::string place_of(int tuple) const;
+
   std::string predicate;
   int arity = 0;  ///< It is 0 until there is a tuple.
   std::vector<Value> arguments;
+  std::shared_ptr<const Origin> origin;
 };
 
 struct ProblemData {

@@ -10,6 +10,8 @@ namespace amortix::detail {
 /// The rows that one problem's labellings have violated so far, each once. All stages of a search share it.
 class RowPool final : private RowSink {
  public:
+  RowPool() : RowSink{WantsRows{}} {}
+
   /// Empties the pool for another problem. `deadline` must last while the pool is asked to separate.
   void reset(const Instance& instance, const Deadline& deadline = kNoDeadline);
 

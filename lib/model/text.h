@@ -13,7 +13,7 @@
 
 namespace amortix::detail {
 
-/// The longest line, and the largest schema.
+/// The largest schema, and the longest line of most files.
 inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";

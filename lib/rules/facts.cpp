@@ -99,8 +99,8 @@ void Facts::refuse_repeat(int predicate, int row) const {
   const Tuples& given = instance_.problem->tuples_of(program_.predicates[predicate].name, predicate);
   const int other = table.item_of(table.find(0, [&](int column) { return table[row][column]; }));
   const int first = std::min(other, table.item_of(row)), second = std::max(other, table.item_of(row));
-  throw Error{fmt::format("{0}.args[{1}]: {2} is listed twice, first as {0}.args[{3}]{4}", given.predicate,
-                          second, instance_.problem->written(given.row(second)), first,
+  throw Error{fmt::format("{}: {} is listed twice, first as {}{}", given.place_of(second),
+                          instance_.problem->written(given.row(second)), given.place_of(first),
                           row >= table.items() ? "; a symmetric pair stands for both orders" : "")};
 }
 

@@ -42,7 +42,8 @@ void HardRules::load() {
   has_new_tuples_ = facts.load();
   if (instance_.lists[0].shape == ItemKind::Shape::tuple) {
     instance_.variant = facts.signature();
-    instance_.plan.one_class = instance_.variant.size() <= kLongestVariant && instance_.problem->rows.empty();
+    instance_.plan = {.one_class =
+                          instance_.variant.size() <= kLongestVariant && instance_.problem->rows.empty()};
   }
   if (!has_new_tuples_) return;
   has_few_rows_.reset();

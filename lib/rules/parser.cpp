@@ -130,6 +130,8 @@ class Parser {
   void statement() {
     last_ = now_;
     if (const auto kind = take_one_of<Kind>(kKindWords)) return declaration(*kind);
+    if (const auto shape = at_comparison() ? std::nullopt : take_one_of<Shape>(kShapeWords))
+      return structure(*shape);
     if (!take("scores")) return rule();
     if (!file_.scores_line.empty()) source_.fail(start_, "expected one line that says what the scores are");
     const auto kind = take_one_of<ScoreKind>(std::array<std::string_view, 2>{"additive", "probabilities"});
@@ -161,6 +163,16 @@ class Parser {
     }
     symmetry(own);
     expect_end(has_labels || !own.table.empty() ? R"("," or )" : kind == Kind::given ? R"("=" or )" : "");
+  }
+
+  void structure(Shape shape) {
+    syntax::Structure& own =
+        file_.structures.emplace_back(syntax::Structure{shape, name("the name of a predicate")});
+    const bool may_part = shape == Shape::partition;
+    if (!may_part || !take("apart")) return expect_end(may_part ? R"("apart by" or )" : "");
+    expect("by", R"("by" and a given predicate of (item, key))");
+    own.apart_by = name("the name of a given predicate of (item, key)");
+    expect_end("");
   }
 
   void symmetry(syntax::Declaration& own) {

@@ -94,6 +94,47 @@ void declare(const syntax::File& file, Source source, Program& program) {
   }
 }
 
+void add_structure(const syntax::Structure& given, Source source, Program& program) {
+  const auto index_of = [&](std::string_view name, bool (*fits)(const Predicate&), std::string_view wanted) {
+    const int index = program.find(name);
+    if (index < 0) source.fail(name, program.unknown(name));
+    Predicate& own = program.predicates[index];
+    if (own.arity() != 2 || !fits(own)) {
+      source.fail(name, fmt::format("expected {}, but found {} {}({}){}", wanted,
+                                    kKindWords.at(static_cast<int>(own.kind)), name,
+                                    fmt::join(own.arguments, ", "), own.symmetric ? " symmetric" : ""));
+    }
+    own.used = true;
+    return index;
+  };
+  int predicate = 0;
+  if (given.shape == Shape::partition) {
+    predicate = index_of(
+        given.predicate, [](const Predicate& own) { return own.kind == Kind::flag && own.symmetric; },
+        "a symmetric flag of two items");
+  } else if (given.shape == Shape::tree) {
+    predicate = index_of(
+        given.predicate,
+        [](const Predicate& own) {
+          return (own.kind == Kind::flag || own.kind == Kind::any) && !own.symmetric;
+        },
+        R"(a "flag" or "any" of (head, dependent) that is not symmetric)");
+  } else {
+    predicate = index_of(
+        given.predicate, [](const Predicate& own) { return own.kind == Kind::flag && !own.symmetric; },
+        "a flag of (from, to) that is not symmetric");
+  }
+  auto own =
+      std::ranges::find(program.structures, std::pair{given.shape, predicate}, [](const Structure& other) {
+        return std::pair{other.shape, other.predicate};
+      });
+  if (own == program.structures.end()) own = program.structures.insert(own, {given.shape, predicate});
+  if (given.apart_by.empty()) return;
+  own->apart_by.push_back(index_of(
+      given.apart_by, [](const Predicate& keys) { return keys.kind == Kind::given; },
+      "a given predicate of (item, key)"));
+}
+
 }  // namespace
 
 Program::Program(std::string_view source_text, std::vector<Predicate> built_in)
@@ -105,6 +146,7 @@ Program::Program(std::string_view source_text, std::vector<Predicate> built_in)
   const syntax::File file = parse(source, symbols);
   scores = file.scores;
   declare(file, source, *this);
+  for (const syntax::Structure& structure : file.structures) add_structure(structure, source, *this);
   Lowering lowering{source, *this};
   Planner planner{source, *this};
   for (const syntax::Rule& rule : file.rules) {
@@ -137,6 +179,12 @@ std::string Program::unknown(std::string_view name) const {
     return fmt::format(R"(unknown predicate {}; expected a declaration by "one", "any", "flag" or "given")",
                        name);
   return fmt::format("unknown predicate {}; did you mean {}?", name, names[near]);
+}
+
+bool Program::is_partition(int predicate) const {
+  return std::ranges::any_of(structures, [&](const Structure& own) {
+    return own.shape == Shape::partition && own.predicate == predicate;
+  });
 }
 
 std::string Program::title(const Clause& clause) const {

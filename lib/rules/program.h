@@ -181,6 +181,13 @@ struct Predicate {
   std::vector<std::vector<Trigger>> triggers = {};
 };
 
+/// A `partition`, a `tree` or an `acyclic`. Several lines about one predicate are one structure.
+struct Structure {
+  Shape shape;
+  int predicate;
+  std::vector<int> apart_by = {};
+};
+
 inline constexpr std::string_view kFixedTable = "the rules fix this table, so no problem can list it";
 
 /// Immutable, so threads share it.
@@ -197,6 +204,8 @@ struct Program {
   /// The message for a name that no predicate has, which suggests the nearest.
   [[nodiscard]] std::string unknown(std::string_view name) const;
 
+  [[nodiscard]] bool is_partition(int predicate) const;
+
   /// How an error speaks of a clause's rule.
   [[nodiscard]] std::string title(const Clause& clause) const;
 
@@ -212,6 +221,7 @@ struct Program {
   int listed = 0;
   std::unordered_map<std::string_view, int> by_name;
 
+  std::vector<Structure> structures;
   std::vector<Rule> rules;
   std::deque<Clause> clauses;  ///< Plans point into them.
   std::vector<const Clause*> hard;

@@ -16,6 +16,9 @@ namespace amortix::detail::rules {
 enum class Kind { one, any, flag, given };
 inline constexpr std::array<std::string_view, 4> kKindWords{"one", "any", "flag", "given"};
 
+enum class Shape { partition, tree, acyclic };
+inline constexpr std::array<std::string_view, 3> kShapeWords{"partition", "tree", "acyclic"};
+
 enum class Sign { less, at_most, equal, unequal, at_least, greater };
 
 /// A set of a predicate's columns is one word, and plans are made for each literal of a rule.
@@ -70,8 +73,15 @@ struct Declaration {
   std::vector<Value> table = {};  ///< The fixed tuples, one after another.
 };
 
+struct Structure {
+  Shape shape;
+  std::string_view predicate;
+  std::string_view apart_by = {};
+};
+
 struct File {
   std::vector<Declaration> declarations;
+  std::vector<Structure> structures;
   std::vector<Rule> rules;
   ScoreKind scores = ScoreKind::additive;
   std::string_view scores_line;

@@ -1,7 +1,9 @@
 #include "search/conflicts_apart.h"
 
 #include <algorithm>
-#include <optional>
+#include <atomic>
+#include <future>
+#include <mutex>
 
 #include "model/argmax.h"
 
@@ -14,95 +16,164 @@ constexpr int kLargeShare = 3;
 // A chain of consequences takes a round for each link, and the whole problem's rows are then the quicker way.
 constexpr int kMostRoundsApart = 64;
 
+// Starting a thread costs as much as solving conflicts of a few hundred groups.
+constexpr std::int64_t kFewestGroupsForThreads = 2000;
+constexpr std::chrono::milliseconds kBetweenLooks{5};
+
+// A problem of at least this many conflicts shows its progress so often.
+constexpr std::size_t kConflictsBetweenShows = 1024;
+
+// After the time limit, the labels that are in hand get this long to be checked.
+constexpr double kSecondsToCheck = 1;
+
 }  // namespace
 
-bool ConflictsApart::find(const Layout& layout, int fewest) {
-  layout_ = &layout;
-  known_rows_ = 0;
-  sets_.reset(layout.groups());
-  conflicts_.assign(layout.groups(), {});
-  next_rows_.clear();
-  if (!take_new_rows() || stale_.empty()) return false;
-  return std::ssize(stale_) >= fewest ||
-         std::ranges::all_of(stale_, [this](int root) { return conflicts_[root].is_closure; });
+bool ConflictsApart::find(const Layout& layout, std::span<const Subproblem> components, int fewest) {
+  conflicts_.reset(layout, components);
+  if (!take_new_members()) return false;
+  const auto is_quick = [this](int root) { return solver_.is_quick(conflicts_, root); };
+  const auto is_small = [&](int root) { return kLargeShare * conflicts_.size(root) <= layout.groups(); };
+  return std::ssize(conflicts_.stale()) >= fewest ||
+         std::ranges::all_of(conflicts_.stale(), [&](int root) { return !is_small(root) || is_quick(root); });
 }
 
-/// Joins the conflicts that the pool's new rows connect, and makes those the stale ones. Returns false if
-/// that leaves a large one without a quick oracle.
-bool ConflictsApart::take_new_rows() {
-  stale_.clear();
-  for (; known_rows_ < pool_.size(); ++known_rows_) {
-    const Row row = pool_[known_rows_];
-    if (row.terms.empty()) return false;
-    Conflict joined{known_rows_, ClosureOracle::is_implication(*layout_, row)};
-    next_rows_.push_back(known_rows_);
-    int root = row.terms[0].group;
-    for (const Term& term : row.terms) {
-      const Conflict other = std::exchange(conflicts_[sets_.root(term.group)], {});
-      if (other.last_row >= 0) std::swap(next_rows_[other.last_row], next_rows_[known_rows_]);
-      joined.is_closure &= other.is_closure;
-      root = sets_.join(root, term.group);
-    }
-    conflicts_[root] = joined;
-    stale_.push_back(root);
-  }
-  for (int& root : stale_) root = sets_.root(root);
-  std::ranges::sort(stale_);
-  stale_.erase(std::unique(stale_.begin(), stale_.end()), stale_.end());
-  return std::ranges::all_of(stale_, [this](int root) {
-    return conflicts_[root].is_closure || kLargeShare * sets_.size(root) <= layout_->groups();
-  });
+/// Returns false if there is none, or if that leaves a large conflict without a quick oracle.
+bool ConflictsApart::take_new_members() {
+  const auto is_within_reach = [this](int root) {
+    return kLargeShare * conflicts_.size(root) <= conflicts_.layout().groups() ||
+           solver_.is_quick(conflicts_, root);
+  };
+  return conflicts_.take_new_members() && !conflicts_.stale().empty() &&
+         std::ranges::all_of(conflicts_.stale(), is_within_reach);
 }
 
-Outcome ConflictsApart::maximise(const Query& query, const Solve& solve, std::span<int> labels) {
+Outcome ConflictsApart::maximise(const Instance& instance, const Query& query, const Searches& searches,
+                                 std::span<int> labels) {
+  instance_ = &instance;
+  query_ = &query;
+  labels_ = labels;
+  all_ = {Status::unknown, By::dual};
+  by_.reset();
+  best_.clear();
+  best_loss_ = query.incumbent.empty()
+                   ? kInfinity
+                   : loss_of(instance.layout, query.scores, query.argmax, query.incumbent);
+  solver_.search = searches.own;
   std::ranges::copy(query.argmax, labels.begin());
-  Outcome all{Status::unknown, By::dual};
-  std::optional<By> by;
   for (int round = 0; round < kMostRoundsApart; ++round) {
-    for (const int root : stale_) {
-      const Outcome own = maximise(root, query, solve, labels);
-      all.work += own.work;
-      all.by = *(by = by.value_or(own.by) == own.by ? own.by : By::dual);
-      if (own.status == Status::infeasible) all.status = Status::infeasible;
-      if (own.status != Status::optimal) return all;
-      // The labels of each conflict are optimal for some of its rows, so all of them bound the optimum.
-      if (query.deadline->passed()) break;
-    }
-    all.bound = -(1 - kTolerance) * loss_of(*layout_, query.scores, query.argmax, labels);
-    query.show(all.bound, query.incumbent.empty()
-                              ? -kInfinity
-                              : -loss_of(*layout_, query.scores, query.argmax, query.incumbent));
-    if (query.deadline->passed()) break;
-    if (pool_.separate(labels)) all.status = Status::optimal;
-    if (all.status == Status::optimal || !take_new_rows() || stale_.empty()) break;
+    solve_stale(searches);
+    if (!open_.empty() || all_.status == Status::infeasible) break;
+    if (pool_.separate(labels)) all_.status = Status::optimal;
+    if (all_.status == Status::optimal || query.deadline->passed() || !take_new_members()) break;
   }
-  return all;
+  others_.clear();
+  if (is_proven(all_.status)) return all_;
+  if (open_.empty() && query.deadline->passed()) keep_if_feasible();
+  std::ranges::copy(best_, labels.begin());
+  if (!best_.empty()) all_.status = Status::bounded;
+  return all_;
 }
 
-/// Changes the conflict's labels only if it finds their optimum.
-Outcome ConflictsApart::maximise(int root, const Query& query, const Solve& solve, std::span<int> labels) {
-  excerpt_.reset(*layout_);
-  const int last = conflicts_[root].last_row;
-  for (int r = next_rows_[last];; r = next_rows_[r]) {
-    excerpt_.add_row(pool_[r]);
-    if (r == last) break;
+/// Every conflict gets a first try before any gets all the time, so that a time limit leaves none without
+/// labels.
+void ConflictsApart::solve_stale(const Searches& searches) {
+  open_.resize(conflicts_.stale().size());
+  std::ranges::transform(conflicts_.stale(), open_.begin(), [](int root) { return OpenConflict{root}; });
+  for (const bool first_try : {true, false}) {
+    solve_open(searches, first_try);
+    take_stock();
+    if (open_.empty() || all_.status == Status::infeasible) return;
+    keep_if_feasible();
+    if (query_->deadline->passed()) return;
   }
-  Instance& conflict = excerpt_.instance;
-  conflict.room.clear();
-  for (const int g : excerpt_.groups) {
-    const Objective scores = layout_->of(query.scores, g);
-    conflict.room.insert(conflict.room.end(), scores.begin(), scores.end());
-  }
-  conflict.scores = conflict.room;
-  const std::span<int> found = room_for(excerpt_.groups.size(), found_);
-  if (conflicts_[root].is_closure) closure_.bind(conflict.layout.groups(), excerpt_.rows);
-  const Outcome outcome =
-      conflicts_[root].is_closure
-          ? closure_.maximise({.scores = conflict.scores, .deadline = query.deadline}, found)
-          : solve(conflict, found);
-  for (std::size_t g = 0; outcome.status == Status::optimal && g < found.size(); ++g)
-    labels[excerpt_.groups[g]] = found[g];
-  return outcome;
 }
+
+void ConflictsApart::solve_open(const Searches& searches, bool first_try) {
+  if (searches.options.threads > 1 && open_.size() > 1) {
+    std::int64_t groups = 0;
+    for (const OpenConflict& own : open_) groups += conflicts_.size(own.root);
+    // The threads of a stream may each have a large problem, and only one of them then gets help.
+    static std::mutex helping;
+    const bool pays = !first_try || groups >= kFewestGroupsForThreads;
+    if (std::unique_lock lock{helping, std::defer_lock}; pays && lock.try_lock())
+      return solve_in_threads(searches, first_try);
+  }
+  const OpenConflict* present = nullptr;
+  const Watch watch = [&](double bound, double /*value*/) {
+    show(all_.bound + (present->outcome.feasible() ? std::min(0.0, bound - present->outcome.bound) : 0));
+  };
+  Query query = *query_;
+  query.watch = query.watch != nullptr ? &watch : nullptr;
+  for (OpenConflict& own : open_) {
+    present = &own;
+    solver_.solve(conflicts_, own, query, first_try, labels_);
+    if (own.outcome.status == Status::infeasible || query.deadline->stopped()) return;
+    if ((&own - open_.data() + 1) % kConflictsBetweenShows == 0) show(all_.bound);
+  }
+}
+
+void ConflictsApart::solve_in_threads(const Searches& searches, bool first_try) {
+  const std::size_t threads = std::min<std::size_t>(searches.options.threads, open_.size());
+  while (others_.size() + 1 < threads) others_.emplace_back().search = searches.make_other();
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> ended = false;
+  const std::function<bool()> has_ended = [&] {
+    return ended || (searches.options.stop && searches.options.stop());
+  };
+  const auto work = [&, seconds = query_->deadline->seconds_left()](ConflictSolver& solver) {
+    const Deadline deadline{seconds, &has_ended};
+    const Query query{.scores = query_->scores, .deadline = &deadline, .argmax = query_->argmax};
+    try {
+      for (std::size_t i = next++; i < open_.size() && !deadline.stopped(); i = next++) {
+        solver.solve(conflicts_, open_[i], query, first_try, labels_);
+        if (open_[i].outcome.status == Status::infeasible) ended = true;
+        if (&solver == &solver_) show(all_.bound);
+      }
+    } catch (...) {
+      ended = true;
+      throw;
+    }
+  };
+  std::vector<std::future<void>> running(threads - 1);
+  for (std::size_t t = 0; t < running.size(); ++t)
+    running[t] = std::async(std::launch::async, work, std::ref(others_[t]));
+  work(solver_);
+  for (std::future<void>& other : running) {
+    // Some hosts learn of Ctrl-C only when their own thread asks.
+    while (other.wait_for(kBetweenLooks) == std::future_status::timeout && !query_->deadline->passed())
+      show(all_.bound);
+    other.get();
+  }
+}
+
+/// Closes the conflicts that are proven. The labels of each of those, and the earlier labels of one that has
+/// no answer, are optimal for some of its rows. So with the gaps of the others they bound the optimum.
+void ConflictsApart::take_stock() {
+  const Layout& layout = instance_->layout;
+  const double loss = loss_of(layout, query_->scores, query_->argmax, labels_);
+  double gap = kTolerance * loss;
+  for (const OpenConflict& own : open_) {
+    all_.work += own.outcome.work;
+    all_.by = *(by_ = by_.value_or(own.outcome.by) == own.outcome.by ? own.outcome.by : By::dual);
+    if (own.outcome.status == Status::infeasible) all_.status = Status::infeasible;
+    if (own.outcome.status == Status::bounded) gap += own.loss + own.outcome.bound;
+  }
+  std::erase_if(open_, [](const OpenConflict& own) { return own.outcome.status == Status::optimal; });
+  all_.bound = std::min(all_.bound, gap - loss);
+  show(all_.bound);
+}
+
+void ConflictsApart::keep_if_feasible() {
+  const double loss = loss_of(instance_->layout, query_->scores, query_->argmax, labels_);
+  if (loss >= best_loss_ || query_->deadline->stopped()) return;
+  const Deadline deadline{std::max(0.0, query_->deadline->seconds_left()) + kSecondsToCheck};
+  RowSink check;
+  check.set_deadline(deadline);
+  if (!check.separate(*instance_, labels_)) return;
+  best_.assign(labels_.begin(), labels_.end());
+  best_loss_ = loss;
+}
+
+void ConflictsApart::show(double bound) const { query_->show(bound, -best_loss_); }
 
 }  // namespace amortix::detail

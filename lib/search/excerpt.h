@@ -43,7 +43,7 @@ class Excerpt {
     rows.close(row.lower, row.upper);
   }
 
-  /// The component must be a user's.
+  /// The component must be a user's, or have an oracle of its own.
   void add_component(const Subproblem& component) {
     for (int& g : components_.emplace_back(component).groups) g = local(g);
     instance.plan.user_components = true;
@@ -60,7 +60,7 @@ class Excerpt {
 
     [[nodiscard]] std::string describe(RowKey /*key*/) const override { return {}; }
     [[nodiscard]] bool is_coupling(RowKey /*key*/) const override { return !owner_.components_.empty(); }
-    void offer_components(Subproblems& components) override {
+    void offer_components(Objective /*scores*/, Subproblems& components) override {
       for (const Subproblem& component : owner_.components_) components.add(component.kind) = component;
     }
 

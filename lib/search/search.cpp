@@ -1,6 +1,7 @@
 #include "search/search.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "diagram/paths.h"
 #include "model/argmax.h"
@@ -109,26 +110,31 @@ void Search::run_engine_stages(bool argmax_separated) {
   const Plan& plan = instance.plan;
   engine_work_ = 0;
   const auto attempt = [&](Split split, const std::function<bool()>* pauses_at_root) {
-    write_components(instance, split, options_, components_);
+    write_components(instance, query_.scores, split, options_, components_);
     const auto components = with_oracles();
     decompose({components, effort_for(instance, split),
                std::exchange(argmax_separated, false) && components.empty(), pauses_at_root});
   };
   const Split split = split_for(plan, options_);
-  const bool may_part =
-      split == Split::fine && leaves_choice(options_) && !for_conflicts_ && !query_.accept_unproven;
+  const bool is_free = leaves_choice(options_) && !for_conflicts_ && !query_.accept_unproven;
+  const bool starts = is_free && starts_apart();
+  if (starts) solve_conflicts_apart();
+  argmax_separated &= !starts;
+  const bool may_part = split == Split::fine && is_free && !starts;
   bool parted = false;
   const auto parts_early = [&] {
-    return parted = pool_.size() >= kFewestRowsApart && apart_.find(instance.layout, kFewestConflictsApart);
+    return parted =
+               pool_.size() >= kFewestRowsApart && apart_.find(instance.layout, {}, kFewestConflictsApart);
   };
   const std::function<bool()> pauses = std::cref(parts_early);
 
   if (plan.one_class && split == Split::coarse && leaves_choice(options_)) query_.work = kMostWorkOfBlocks;
-  if (split != Split::whole) attempt(split, may_part && !plan.then_coarse ? &pauses : nullptr);
+  if (split != Split::whole && (!starts || is_open()))
+    attempt(split, may_part && !plan.then_coarse ? &pauses : nullptr);
   query_.work = kEndless;
   if (split == Split::fine && plan.then_coarse && is_open()) attempt(Split::coarse, nullptr);
   best_.gap_allowed |= query_.accept_unproven && split != Split::whole;
-  if (may_part && is_open() && apart_.find(instance.layout, 1)) solve_conflicts_apart();
+  if (may_part && is_open() && apart_.find(instance.layout, {}, 1)) solve_conflicts_apart();
   if (parted && is_open()) attempt(split, nullptr);
   Oracle* const whole = !plan.user_components && is_open() ? whole_oracle(*query_.deadline) : nullptr;
   if (whole != nullptr) solve_whole(*whole);
@@ -137,7 +143,7 @@ void Search::run_engine_stages(bool argmax_separated) {
 
 /// For where every way of the race has given up, or the rows are too many to write out. No class is asked.
 void Search::search_endlessly() {
-  write_coarse_components(*instance_, components_);
+  write_coarse_components(*instance_, query_.scores, components_);
   const auto has_oracle = [](const Subproblem& own) { return own.oracle != nullptr; };
   const bool coarse = has_coarse_split(instance_->plan) && std::ranges::all_of(components_.all(), has_oracle);
   decompose({components_.all().first(coarse ? components_.all().size() : 0), kEndlessEffort});
@@ -151,7 +157,7 @@ Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels)
   query.work = turn.work;
   Effort effort = effort_for(*instance_, split);
   effort.work = effort.work_while_far = kEndless;
-  write_components(*instance_, split, options_, components_);
+  write_components(*instance_, query_.scores, split, options_, components_);
   return engine_.solve(instance_->layout, query, {with_oracles(), effort}, labels);
 }
 
@@ -242,15 +248,40 @@ void Search::decompose(const Stage& stage) {
   improve(outcome);
 }
 
+/// Whether quick oracles can take all that is known so far, and it is enough to be worth finding out.
+bool Search::starts_apart() {
+  const Plan& plan = instance_->plan;
+  components_.shrink(0);
+  if (plan.parts) {
+    write_coarse_components(*instance_, query_.scores, components_);
+    const std::span<Subproblem> all = components_.all();
+    const auto lacks_oracle = [](const Subproblem& own) { return own.oracle == nullptr; };
+    components_.shrink(std::remove_if(all.begin(), all.end(), lacks_oracle) - all.begin());
+  } else if (plan.split != Split::fine || plan.then_coarse ||
+             pool_.rows().nonzeros() < kFewestTermsToStartApart ||
+             !(MatchingOracle::is_count(pool_[0]) ||
+               ClosureOracle::is_implication(instance_->layout, pool_[0]))) {
+    return false;
+  }
+  return apart_.find(instance_->layout, components_.all(), std::numeric_limits<int>::max());
+}
+
+Outcome Search::solve_conflict(const Instance& conflict, const Query& query, std::span<int> labels) {
+  Outcome outcome = maximise(conflict, query, labels);
+  outcome.work = changed_ ? engine_work_ : 0;
+  return outcome;
+}
+
 void Search::solve_conflicts_apart() {
   if (!conflict_search_) conflict_search_ = std::make_unique<Search>(options_, classes_, true);
-  const auto solve = [this](const Instance& conflict, std::span<int> labels) {
-    Outcome outcome = conflict_search_->maximise(
-        conflict, {.scores = conflict.scores, .deadline = query_.deadline}, labels);
-    outcome.work = conflict_search_->changed_ ? conflict_search_->engine_work_ : 0;
-    return outcome;
+  const auto make_other = [this]() -> ConflictSolver::Search {
+    const std::shared_ptr<ClassOracles> classes = classes_.for_other_thread();
+    return [classes, search = std::make_shared<Search>(options_, *classes, true)](auto&&... arguments) {
+      return search->solve_conflict(arguments...);
+    };
   };
-  const Outcome outcome = apart_.maximise(query_, std::cref(solve), found_);
+  const auto own = [this](auto&&... arguments) { return conflict_search_->solve_conflict(arguments...); };
+  const Outcome outcome = apart_.maximise(*instance_, query_, {own, make_other, options_}, found_);
   engine_work_ += outcome.work + pool_.take_work();
   improve(outcome);
 }

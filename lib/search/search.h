@@ -3,6 +3,7 @@
 //  1. The argmax, which is the answer if it violates no row.
 //  2. The engine, over the components of the chosen split.
 //  3. Each conflict apart (search/conflicts_apart.h). The engine comes here before it branches, if it can.
+//     A matching, a large hierarchy and a structure of many parts come here before the engine.
 //  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h).
 //     A model comes here at once if it has a diagram, or if the engine is unlikely to settle it.
 //  5. The engine without a limit, should that fail.
@@ -44,6 +45,9 @@ class ClassOracles {
   virtual void charge_model(const Instance& instance, std::int64_t work, bool settled) = 0;
 
   virtual void trim() = 0;
+
+  /// Empty classes with the same settings, for another thread that works on the same problem.
+  [[nodiscard]] virtual std::unique_ptr<ClassOracles> for_other_thread() const = 0;
 };
 
 class Search {
@@ -91,7 +95,9 @@ class Search {
 
   // These improve on `best_` and `labels_`.
   void decompose(const Stage& stage);
+  [[nodiscard]] bool starts_apart();
   void solve_conflicts_apart();
+  Outcome solve_conflict(const Instance& conflict, const Query& query, std::span<int> labels);
   void solve_whole(Oracle& oracle);
   void search_endlessly();
   void try_plain_labellings();

@@ -37,17 +37,18 @@ std::optional<Structure> whole_structure(const Instance& instance, const Deadlin
   return structure;
 }
 
-void write_coarse_components(const Instance& instance, Subproblems& components) {
+void write_coarse_components(const Instance& instance, Objective scores, Subproblems& components) {
   components.shrink(0);
   int offers = 0;
   for (const auto& constraint : instance.constraints) {
     const std::size_t before = components.all().size();
-    constraint->offer_components(components);
+    constraint->offer_components(scores, components);
     offers += components.all().size() > before ? 1 : 0;
   }
   if (offers > 1) drop_overlapping(instance.layout, components);
   for (const ItemList& list : instance.lists) {
-    if (offers == 0 && list.size > 0) components.add(list.field, list.first_group, list.groups());
+    if (offers == 0 && !instance.plan.structured && list.size > 0)
+      components.add(list.field, list.first_group, list.groups());
   }
 }
 

@@ -23,7 +23,7 @@ namespace amortix::detail {
 // These two replace `components`. A group that is in none stands alone.
 
 /// What the constraints offer or, if they offer nothing, one component for each list of items.
-void write_coarse_components(const Instance& instance, Subproblems& components);
+void write_coarse_components(const Instance& instance, Objective scores, Subproblems& components);
 
 /// One component for each group.
 void write_fine_components(const Instance& instance, Subproblems& components);

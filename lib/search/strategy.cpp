@@ -24,18 +24,18 @@ constexpr int kBranchesBeforeSteps = 100;
 
 }  // namespace
 
-void write_components(const Instance& instance, Split split, const Options& options,
+void write_components(const Instance& instance, Objective scores, Split split, const Options& options,
                       Subproblems& components) {
   const bool by_class = options.oracle != BaseSolver::automatic;
   components.shrink(0);
-  if (split == Split::coarse) write_coarse_components(instance, components);
+  if (split == Split::coarse) write_coarse_components(instance, scores, components);
   if (split == Split::fine && by_class) write_fine_components(instance, components);
   for (Subproblem& component : components.all()) component.oracle = by_class ? nullptr : component.oracle;
 }
 
 bool can_fix(const Instance& instance) {
   Subproblems components;
-  if (instance.plan.user_components) write_coarse_components(instance, components);
+  if (instance.plan.user_components) write_coarse_components(instance, instance.scores, components);
   return std::ranges::all_of(components.all(), &Subproblem::fixable);
 }
 

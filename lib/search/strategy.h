@@ -53,7 +53,8 @@ inline constexpr std::int64_t kMostWrittenTerms = 4'000'000;
 }
 
 /// The components that get an oracle under `coarse` or `fine`. The other groups stand alone.
-void write_components(const Instance& instance, Split split, const Options& options, Subproblems& components);
+void write_components(const Instance& instance, Objective scores, Split split, const Options& options,
+                      Subproblems& components);
 
 /// Whether every variable may be fixed, which only a user's component can rule out.
 [[nodiscard]] bool can_fix(const Instance& instance);
@@ -64,6 +65,9 @@ void write_components(const Instance& instance, Split split, const Options& opti
 /// this many rows in all.
 inline constexpr int kFewestConflictsApart = 2;
 inline constexpr int kFewestRowsApart = 12;
+
+/// Matchings and hierarchies whose argmax breaks rows of this many terms are not given to the engine first.
+inline constexpr std::size_t kFewestTermsToStartApart = 100;
 
 /// For when nothing else is left, and only the time limit ends the search: with multipliers and, if
 /// their rounding spoils the proof, without.

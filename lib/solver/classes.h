@@ -47,6 +47,10 @@ class Classes final : public ClassOracles {
   /// Evicts what was used least recently until the limit is kept.
   void trim() override;
 
+  [[nodiscard]] std::unique_ptr<ClassOracles> for_other_thread() const override {
+    return std::make_unique<Classes>(options_, nullptr, setting_.shared);
+  }
+
   /// The least recently used first.
   [[nodiscard]] std::vector<const Class*> list() const;
 

@@ -62,7 +62,7 @@ class ConflictSearch {
     }
     add_pooled_rows();
     Subproblems components;
-    if (instance_.plan.user_components) write_coarse_components(instance_, components);
+    if (instance_.plan.user_components) write_coarse_components(instance_, instance_.scores, components);
     for (const Subproblem& component : components.all()) members_.add_component(component);
   }
 

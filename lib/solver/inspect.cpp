@@ -99,7 +99,7 @@ std::string inspect(const Instance& instance, Worker& worker) {
     components.add("whole", 0, instance.layout.groups());
     structures.push_back(*whole_structure(instance, kNoDeadline, listing_for(options)));
   } else {
-    write_components(instance, split, options, components);
+    write_components(instance, instance.scores, split, options, components);
     const auto note = [&](RowId row) { coupling.push_back(instance.describe(row)); };
     structures = *divide(instance, components.all(), {.on_coupling_row = note});
     add_lone_groups(instance, components, structures);

@@ -64,8 +64,9 @@ void Race::line_up(const Query& query) {
     if (const auto way = static_cast<Way>(w); ways_.is_open(way, query))
       runners_.push_back({way, !ways_.only_glpk() || way != Way::simplex});
   }
+  const Way first = lessons_.leader.value_or(Way::matching);
   std::stable_partition(runners_.begin(), runners_.end(),
-                        [this](const Runner& runner) { return runner.way == lessons_.leader; });
+                        [first](const Runner& runner) { return runner.way == first; });
 }
 
 double Race::share_of(Way way) {
@@ -90,8 +91,11 @@ const Race::Runner* Race::run(const Query& query, std::span<int> labels) {
       if (!alone && runner.way != lessons_.leader &&
           work < static_cast<double>(ways_.work_to_begin(runner.way)))
         continue;
-      take_turn(runner, alone ? kEndless : static_cast<std::int64_t>(std::min(work, kLongestTurn)), query,
-                labels);
+      take_turn(runner,
+                alone || runner.way == Way::matching
+                    ? kEndless
+                    : static_cast<std::int64_t>(std::min(work, kLongestTurn)),
+                query, labels);
       if (is_proven(standing_.status)) return &runner;
       if (query.deadline->passed()) return nullptr;
     }

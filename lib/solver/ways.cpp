@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "oracle/glpk.h"
+#include "oracle/matching.h"
 #include "tree/elimination.h"
 #include "tree/linear_bound.h"
 #include "tree/local_search.h"
@@ -27,7 +28,8 @@ Ways::Ways(std::shared_ptr<const Structure> structure, Rows& cuts, bool only_glp
       cuts_{cuts},
       only_glpk_{only_glpk},
       weighted_{structure_->rows.any_weighted()},
-      safe_for_glpk_{!weighted_ || is_safe_for_glpk(structure_->rows)} {}
+      safe_for_glpk_{!weighted_ || is_safe_for_glpk(structure_->rows)},
+      is_matching_{!weighted_ && !only_glpk && MatchingOracle{}.bind(structure_->layout, structure_->rows)} {}
 
 bool Ways::is_doubtful(Way way) const { return is_glpk(way) && !safe_for_glpk_; }
 
@@ -35,8 +37,9 @@ bool Ways::is_open(Way way, const Query& query) const {
   if (is_glpk(way)) return way == Way::glpk || weighted_;
   if (only_glpk_ && way != Way::simplex) return false;
   if (is_split(way)) return query.splits != nullptr;
-  return structure_->class_key.empty() &&
-         (way != Way::elimination || (!cannot_eliminate_ && query.excluded.empty()));
+  if (!structure_->class_key.empty()) return false;
+  if (way == Way::matching) return is_matching_ && query.excluded.empty();
+  return way != Way::elimination || (!cannot_eliminate_ && query.excluded.empty());
 }
 
 Outcome Ways::run(Way way, const Query& query, std::span<int> labels) {
@@ -52,6 +55,10 @@ std::unique_ptr<Oracle> Ways::make(Way way, const Deadline& deadline) {
   if (way == Way::simplex || way == Way::deepening)
     return std::make_unique<TreeSearch>(structure, std::make_unique<LinearBound>(structure, cuts_),
                                         way == Way::deepening);
+  if (way == Way::matching) {
+    auto matching = std::make_unique<MatchingOracle>();
+    return matching->bind(structure.layout, structure.rows) ? std::move(matching) : nullptr;
+  }
   if (way == Way::local) return std::make_unique<LocalSearch>(structure);
   if (way == Way::propagation)
     return std::make_unique<TreeSearch>(structure, std::make_unique<PlainBound>(structure.layout));

@@ -13,7 +13,8 @@
 
 namespace amortix::detail {
 
-/// Saved caches hold these numbers. Until a class has a record, its ways are tried in this order.
+/// Saved caches hold these numbers. Until a class has a record, its ways are tried in this order,
+/// except that `matching` comes first where it is open.
 enum class Way : std::uint8_t {
   elimination,
   simplex,
@@ -23,7 +24,8 @@ enum class Way : std::uint8_t {
   fine,
   glpk_cuts,
   glpk,
-  local
+  local,
+  matching
 };
 
 struct WayTraits {
@@ -35,15 +37,16 @@ struct WayTraits {
 };
 
 // Propagation alone wins at once or hardly ever. GLPK begins again at each turn, so it needs long ones.
-inline constexpr std::array<WayTraits, 9> kWays{{{"elimination", 1, 0},
-                                                 {"simplex", 1, 0},
-                                                 {"deepening", 0.5, 0},
-                                                 {"propagation", 0.125, 0},
-                                                 {"coarse", 0.5, 10},
-                                                 {"fine", 0.0625, 10},
-                                                 {"glpk-cuts", 0.5, 1000},
-                                                 {"glpk", 1, 1000},
-                                                 {"local", 0.25, 20}}};
+inline constexpr std::array<WayTraits, 10> kWays{{{"elimination", 1, 0},
+                                                  {"simplex", 1, 0},
+                                                  {"deepening", 0.5, 0},
+                                                  {"propagation", 0.125, 0},
+                                                  {"coarse", 0.5, 10},
+                                                  {"fine", 0.0625, 10},
+                                                  {"glpk-cuts", 0.5, 1000},
+                                                  {"glpk", 1, 1000},
+                                                  {"local", 0.25, 20},
+                                                  {"matching", 1, 0}}};
 
 [[nodiscard]] constexpr const WayTraits& traits_of(Way way) {
   return kWays.at(static_cast<std::size_t>(way));
@@ -84,6 +87,7 @@ class Ways {
   bool only_glpk_;
   bool weighted_;
   bool safe_for_glpk_;
+  bool is_matching_;
   bool cannot_eliminate_ = false;
   std::array<std::unique_ptr<Oracle>, kWays.size()> oracles_;
 };

@@ -31,7 +31,7 @@ class ModelRows final : public WrittenRows {
     return form_.plan.user_components || form_.program.constraints[form_.row_constraint[key[0]]].linking;
   }
 
-  void offer_components(Subproblems& components) override {
+  void offer_components(Objective /*scores*/, Subproblems& components) override {
     for (const Subproblem& component : form_.components) components.add(component.kind) = component;
   }
 

@@ -10,7 +10,9 @@
 #include "amortix/error.h"
 #include "model/argmax.h"
 #include "model/row_rule.h"
+#include "oracle/matching.h"
 #include "search/blocks.h"
+#include "search/strategy.h"
 
 namespace amortix::detail {
 namespace {
@@ -167,6 +169,9 @@ void plan_blocks(ModelForm& form) {
                .costly_components = blocks.sparse && form.decisions > kMostEasyGroups,
                .blocks = blocks.sparse && blocks.groups.size() > 1,
                .one_class = true};
+  if (!named && rows.nonzeros() >= kFewestTermsToStartApart &&
+      MatchingOracle{}.bind(form.structure.layout, rows))
+    form.plan.split = Split::whole;
 }
 
 void find_off_labels(ModelForm& form) {

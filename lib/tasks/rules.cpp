@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "constraints/pair_graph.h"
 #include "rules/soft_rules.h"
+#include "rules/structures.h"
 #include "tasks/rules_preset.h"
 
 namespace amortix {
@@ -17,6 +19,7 @@ void add_rules(const rules::Program& program, Instance& instance) {
   auto& hard = instance.add<rules::HardRules>(program, instance);
   hard.dormant = program.hard.empty();
   instance.loading.push_back(&hard);
+  rules::add_structures(program, hard, instance);
   if (!program.soft.empty())
     instance.loading.push_back(&instance.add<rules::SoftRules>(program, instance, hard));
 }
@@ -48,11 +51,15 @@ RulesPreset::RulesPreset(std::string_view text) : program{text, {}}, schema{prog
 }
 
 void RulesPreset::unpack(const Instance& instance, Labels labels, Result& answer) const {
-  std::vector<std::vector<int>>& lists = static_cast<Rules::Answer&>(answer).labels;
-  lists.resize(kinds.size());
+  auto& all = static_cast<Rules::Answer&>(answer);
+  all.labels.resize(kinds.size());
+  all.clusters.resize(kinds.size());
   for (const ItemList& list : instance.lists) {
     const Labels own = labels.empty() ? labels : labels.subspan(list.first_group, list.groups());
-    lists[list.index].assign(own.begin(), own.end());
+    all.labels[list.index].assign(own.begin(), own.end());
+    all.clusters[list.index].clear();
+    if (!own.empty() && program.is_partition(list.index))
+      all.clusters[list.index] = clusters_of_pairs(list.tuples(), own);
   }
 }
 

@@ -6,28 +6,13 @@
 #include <utility>
 
 #include "model/argmax.h"
+#include "model/unit.h"
 
 namespace amortix::detail {
 namespace {
 
 constexpr std::int64_t kWorkPerVisit = 30;
 constexpr std::int64_t kWorkBetweenLooks = 100'000;
-
-// Whole losses up to this size are summed without error, and told apart by a bound's rounding.
-constexpr double kLargestWholeLoss = 1e7;
-
-/// The greatest common divisor of the finite losses, or 0 unless they are whole.
-double unit_of(std::span<const double> losses) {
-  std::int64_t unit = 0;
-  for (const double loss : losses) {
-    if (loss == kInfinity) continue;
-    if (loss > kLargestWholeLoss) return 0;
-    const auto whole = static_cast<std::int64_t>(loss);
-    if (static_cast<double>(whole) != loss) return 0;
-    if (unit != 1) unit = std::gcd(unit, whole);
-  }
-  return static_cast<double>(unit);
-}
 
 }  // namespace
 
@@ -53,7 +38,7 @@ Outcome TreeSearch::maximise(const Query& query, std::span<int> labels) {
 
 void TreeSearch::start(std::span<const double> losses, double most_joint_loss) {
   losses_ = losses;
-  unit_ = most_joint_loss == 0 ? unit_of(losses) : 0;
+  unit_ = most_joint_loss == 0 ? unit_of(losses, std::identity{}) : 0;
   best_.clear();
   own_loss_ = best_loss_ = kInfinity;
   double worst = most_joint_loss;

@@ -101,8 +101,7 @@ def variables(body):
 class Task:
     def __init__(self, random):
         self.random = random
-        items = random.choice([[0, 1, 2], [0, 1, 2], ["a", "b", "é"], [-1, 2.5, 2**63 + 1]])
-        self.values = {"item": items, "label": random.choice([["x", "y", "z"], [0, 1, 2]]), "weight": WEIGHTS}
+        self.values = {"item": self.items(), "label": random.choice([["x", "y", "z"], [0, 1, 2]]), "weight": WEIGHTS}
         self.counter = itertools.count()
         self.predicates = [self.decided_predicate(name) for name in "pq"[: random.randint(1, 2)]]
         for name in "gh":
@@ -114,6 +113,12 @@ class Task:
     @property
     def text(self):
         return "\n".join(map(written, [*self.predicates[:2], *self.rules, *self.predicates[2:]])) + "\n"
+
+    def items(self):
+        return self.random.choice([[0, 1, 2], [0, 1, 2], ["a", "b", "é"], [-1, 2.5, 2**63 + 1]])
+
+    def truth(self):
+        return Truth(self, self.problem())
 
     def chance(self, probability):
         return self.random.random() < probability

@@ -6,7 +6,8 @@ from random import Random
 
 import numpy as np
 import pytest
-from random_rules import Task, Truth
+from random_rules import Task
+from random_structures import StructuredTask
 
 #: `./run long` sets this far higher.
 FILES = int(os.environ.get("AMORTIX_RANDOM_FILES", 240))
@@ -18,11 +19,14 @@ OPTIONS = [
 ]
 
 
-def cases(tmp_path, part, parts):
+pytestmark = pytest.mark.parametrize("kind", [Task, StructuredTask])
+
+
+def cases(kind, tmp_path, part, parts):
     """Writes task.rules and problems.jsonl. Each problem's tuples come several times, so that classes repeat."""
     for seed in range(part, FILES, parts):
-        task = Task(Random(seed))
-        truths = [Truth(task, task.problem()) for _ in range(2)]
+        task = kind(Random(seed))
+        truths = [task.truth() for _ in range(2)]
         problems = [(truth, task.line(truth.tuples)) for truth in [truths[0]] * 5 + truths * 2]
         (tmp_path / "task.rules").write_text(task.text)
         (tmp_path / "problems.jsonl").write_text("".join(json.dumps(line) + "\n" for _, line in problems))
@@ -37,9 +41,9 @@ def expect_optimum(answer, truth, scores):
         assert scores[truth.index_of(answer["labels"])] == pytest.approx(scores.max(), abs=1e-7)
 
 
-def test_every_split_and_oracle_finds_the_optimum(amortix, tmp_path):
+def test_every_split_and_oracle_finds_the_optimum(amortix, tmp_path, kind):
     methods = set()
-    for seed, problems in cases(tmp_path, 0, 1):
+    for seed, problems in cases(kind, tmp_path, 0, 1):
         for options in ([], OPTIONS[seed % len(OPTIONS)]):
             answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", *options)
             for answer, (truth, line) in zip(answers, problems, strict=True):
@@ -48,8 +52,8 @@ def test_every_split_and_oracle_finds_the_optimum(amortix, tmp_path):
     assert methods >= {"argmax", "dual", "diagram", "glpk", "optimal", "infeasible"}
 
 
-def test_the_best_few_are_distinct_and_in_order(amortix, tmp_path):
-    for seed, problems in cases(tmp_path, 1, 3):
+def test_the_best_few_are_distinct_and_in_order(amortix, tmp_path, kind):
+    for seed, problems in cases(kind, tmp_path, 1, 3):
         options = ["--best", 5, *OPTIONS[seed // 3 % len(OPTIONS)]]
         answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", *options)
         for answer, (truth, line) in zip(answers, problems, strict=True):
@@ -61,9 +65,9 @@ def test_the_best_few_are_distinct_and_in_order(amortix, tmp_path):
             assert scores[found] == pytest.approx(best, abs=1e-7)
 
 
-def test_the_rules_of_a_conflict_cannot_all_hold(amortix, tmp_path):
+def test_the_rules_of_a_conflict_cannot_all_hold(amortix, tmp_path, kind):
     conflicts = 0
-    for _, problems in cases(tmp_path, 2, 3):
+    for _, problems in cases(kind, tmp_path, 2, 3):
         answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", "--explain")
         for answer, (truth, line) in zip(answers, problems, strict=True):
             assert ("conflict" in answer) == (truth.scores(line).max() == -np.inf)
@@ -74,8 +78,8 @@ def test_the_rules_of_a_conflict_cannot_all_hold(amortix, tmp_path):
     assert conflicts > 10
 
 
-def test_an_export_has_the_same_optimum(amortix, tmp_path):
-    for _, problems in cases(tmp_path, 0, 3):
+def test_an_export_has_the_same_optimum(amortix, tmp_path, kind):
+    for _, problems in cases(kind, tmp_path, 0, 3):
         amortix.answers("export", "--schema", "task.rules", "problems.jsonl", "-o", "first.lp")
         [answer] = amortix.answers("solve", "--model", "first.lp", "--oracle", "glpk")
         optimum = problems[0][0].scores(problems[0][1]).max()

@@ -25,7 +25,10 @@ def lines(*problems):
     return "".join(json.dumps(problem) + "\n" for problem in problems)
 
 
-@pytest.mark.parametrize("stream", ["er-as-rules", "srl-as-rules", "temporal-matres", "functions-yeast", "beliefs"])
+STREAMS = ["er-as-rules", "srl-as-rules", "temporal-matres", "functions-yeast", "beliefs"]
+
+
+@pytest.mark.parametrize("stream", [*STREAMS, "trees-ewt", "link-dblp-acm", "dedupe-cora"])
 def test_the_shared_streams_are_proven_without_a_fault(amortix, shared, faults, stream):
     amortix.statistics("solve", "--schema", shared / f"streams/{stream}.rules", shared / f"streams/{stream}.jsonl.gz")
     assert faults(stream) is None

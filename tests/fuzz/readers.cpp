@@ -12,6 +12,9 @@
 #include "io/store/binary.h"
 #include "io/store/stored.h"
 #include "io/streams.h"
+#include "io/tables/decision_table.h"
+#include "io/tables/tuple_tables.h"
+#include "tasks/rules_preset.h"
 #include "tests/support/scratch_file.h"
 
 namespace amortix::test {
@@ -79,6 +82,18 @@ void stream(std::string_view text) {
 void table(std::string_view text) {
   static const Model kModel = read_model("examples/picnic.lp");
   answer(kModel, text);
+}
+
+void tuples(std::string_view text) {
+  static const Rules kTask = read_rules("examples/duplicates.rules");
+  const auto& task = static_cast<const RulesPreset&>(*Access::preset(kTask));
+  ProblemData problem;
+  LineReader lines{"table", text};
+  TupleTables{task.program, problem}.read("same", lines);
+  Solver solver{kBrief};
+  const Reply reply = reply_to({task, problem}, solver, {});
+  if (reply.answers[0].feasible())
+    write_decisions(task.program, problem, reply.answers[0].labels, [](auto) {});
 }
 
 void model(std::string_view text) {
@@ -160,8 +175,9 @@ void weights(std::string_view bytes) {
 }
 
 const std::map<std::string_view, void (*)(std::string_view)> kReaders{
-    {"schema", schema}, {"stream", stream}, {"table", table}, {"lp", model},        {"mps", model},
-    {"spert", spert},   {"conllu", conllu}, {"cache", cache}, {"weights", weights}, {"rules", rules_file}};
+    {"schema", schema},   {"stream", stream},    {"table", table},   {"lp", model},
+    {"mps", model},       {"spert", spert},      {"conllu", conllu}, {"cache", cache},
+    {"weights", weights}, {"rules", rules_file}, {"tuples", tuples}};
 
 }  // namespace
 }  // namespace amortix::test

@@ -46,7 +46,8 @@ TEST_CASE("blocks are found in any order, are one class, and give plain GLPK's o
       for (int j = 0; j < model.variables(); ++j) problem.set({j}, 1 + 3 * random.uniform());
       detail::Instance instance;
       detail::Subproblems blocks;
-      detail::write_coarse_components(detail::load(detail::Access::refer(model, problem), instance), blocks);
+      detail::write_coarse_components(detail::load(detail::Access::refer(model, problem), instance), {},
+                                      blocks);
       REQUIRE(std::ssize(blocks.all()) == count);
       const auto answer = solver.solve(model, problem);
       REQUIRE(answer.status == Status::optimal);

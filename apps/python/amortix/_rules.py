@@ -10,6 +10,7 @@ import numpy as np
 
 from amortix import _core
 from amortix._arrays import Shape, expect, flags, floats, integers
+from amortix._tables import Columns, Table
 from amortix._tasks import Batch, BatchScores, Output, Task
 
 
@@ -18,6 +19,7 @@ class _Predicate(NamedTuple):
     arguments: list[str]
     labels: list[Any]
     symmetric: bool
+    is_partition: bool
 
 
 def _axes(given: Any) -> int:
@@ -61,6 +63,22 @@ class Rules(Task):
     def _decided(self) -> list[str]:
         return [name for name, own in self._predicates.items() if own.kind != "given"]
 
+    def _problem_of(self, tables: Mapping[str, Table]) -> dict[str, Any]:
+        """Turns a table for each predicate into a line of a stream."""
+        expect("tables", tables, Mapping, "a dict with a table for each predicate")
+        splink = "match_probability" if _core.takes_probabilities(self._core) else "match_weight"
+        problem: dict[str, Any] = {}
+        for name, table in self._by_predicate("tables", tables).items():
+            own, columns = self._predicates[name], Columns(f"tables[{name!r}]", table)
+            problem[name] = {"args": list(zip(*map(columns.take, own.arguments), strict=True))}
+            if own.kind == "flag":
+                problem[name]["scores"] = columns.take("score", splink, nulls=True)
+            elif own.labels:
+                others = ["score"] if len(own.labels) == 1 else []
+                scores = [columns.take(label, *others, nulls=True) for label in own.labels]
+                problem[name]["scores"] = list(zip(*scores, strict=True))
+        return problem
+
     def _by_predicate(self, key: str, given: Any) -> dict[str, Any]:
         """A task that decides only one predicate needs no dict."""
         if given is not None and not isinstance(given, Mapping):
@@ -94,7 +112,13 @@ class Rules(Task):
             parts.append(part)
             if own.kind != "given":
                 shape = (*part["sizes"], len(own.labels)) if own.kind == "any" else part["sizes"]
-                batch.outputs.append(Output(name, shape, np.int32 if own.kind == "one" else bool, of_predicate=True))
+                batch.outputs.append(Output(name, shape, np.int32 if own.kind == "one" else bool, "labels"))
+            if own.is_partition:
+                if len(set(shape)) > 1:
+                    raise ValueError(f"scores[{name!r}]: a partition needs square matrices, but found {shape}")
+                batch.outputs.append(
+                    Output(name, (*shape, 2) if name in arguments else shape[:1], np.int32, "clusters")
+                )
         batch.arrays = {"scores": np.empty((int(problems), 0, 0)), "predicates": parts}
         return batch
 

@@ -5,7 +5,7 @@ import math
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +18,8 @@ from amortix import _core, _forks
 from amortix._arrays import Array, Path, expect, to_read, to_write
 from amortix._lines import Problem, stream_of
 from amortix._models import Model, in_oracle
+from amortix._rules import Rules
+from amortix._tables import Table
 from amortix._tasks import BatchScores, Layout, Task
 
 if TYPE_CHECKING:
@@ -73,6 +75,7 @@ class Answers:
     A task's labels are indices into its schema, and -1 for padding or where there is no answer: `tags`, `roles`,
     or `entities` and `relations`. A model has `ones` instead, as booleans; so are `relations` under `multi_label`.
     A rules task has `labels`, a dict with an array for each predicate, of booleans for `any` and `flag`.
+    Its `clusters` has one for each `partition`, with the cluster of each item, or of both ends of each pair in `args`.
     """
 
     tags: Array
@@ -81,6 +84,7 @@ class Answers:
     relations: Array
     ones: Array
     labels: dict[str, Array]
+    clusters: dict[str, Array]
 
     def __init__(self, status: Array, by: Array, score: Array, bound: Array, **labels: Any) -> None:
         self._status, self._by = status, by
@@ -211,6 +215,19 @@ class Solver:
         with self._turn() as core:
             return list(map(json.loads, core.solve_text(task._core, text, best, explain, keep_going).splitlines()))
 
+    def solve_tables(
+        self, task: Rules, tables: Mapping[str, Table], *, best: int | None = None, explain: bool = False
+    ) -> dict[str, Any]:
+        """Solves one problem, from a pandas frame or a dict of columns for each predicate, as `--table` does.
+
+        The answer is as for `solve_problems`, so `answer["labels"][predicate]` has a label for each row of its table.
+        """
+        expect("task", task, Rules, "a task of rules")
+        try:
+            return self.solve_problems(task, [task._problem_of(tables)], best=best, explain=explain)[0]
+        except ValueError as error:
+            raise ValueError(str(error).removeprefix("problems:1: ")) from None
+
     @property
     def errors(self) -> int:
         """How many lines have got an "error" answer under `keep_going`, since the solver was made."""
@@ -281,11 +298,14 @@ class Solver:
         shape = (len(batch), *ranks)
         arrays: dict[str, Any] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}
         arrays |= {key: np.empty(shape) for key in ("score", "bound")}
-        rows: dict[str, Any] = {key: array.reshape(-1) for key, array in arrays.items()} | {"labels": []}
-        for name, own, kind, of_predicate in batch.outputs:
-            labels = (np.zeros if kind is bool else np.empty)((*shape, *own), kind)
-            (arrays.setdefault("labels", {}) if of_predicate else arrays)[name] = labels
-            rows["labels"].append(labels.reshape(math.prod(shape), math.prod(own)))
+        rows: dict[str, Any] = {key: array.reshape(-1) for key, array in arrays.items()} | {
+            "labels": [],
+            "clusters": [],
+        }
+        for name, own, kind, field in batch.outputs:
+            labels: np.ndarray[Any, Any] = (np.zeros if kind is bool else np.empty)((*shape, *own), kind)
+            (arrays.setdefault(field, {}) if field else arrays)[name] = labels
+            rows[field or "labels"].append(labels.reshape(math.prod(shape), *own))
         with self._turn() as core:
             core.solve(task._core, batch.arrays, rows, math.prod(ranks) if ranks else 0)
         return Answers(**arrays)

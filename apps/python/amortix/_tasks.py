@@ -36,7 +36,7 @@ class Output(NamedTuple):
     name: str
     shape: tuple[int, ...]
     kind: type
-    of_predicate: bool = False
+    field: str | None = None  # A rules task has a dict of this name, by predicate.
 
 
 @dataclass

@@ -8,7 +8,8 @@ python_package += python.extension_module(
 
 modules = [
   '__init__.py', '_arrays.py', '_core.pyi', '_forks.py', '_learning.py', '_lines.py', '_models.py', '_rules.py',
-  '_schemas.py', '_solver.py', '_tasks.py', 'dask.py', 'py.typed',
+  '_schemas.py', '_solver.py', '_tables.py',
+  '_tasks.py', 'dask.py', 'py.typed',
 ]
 python.install_sources(modules, pure: false, subdir: 'amortix')
 

@@ -1,5 +1,6 @@
 #include "io/json/answer_writer.h"
 
+#include "constraints/pair_graph.h"
 #include "model/status.h"
 #include "tasks/model_preset.h"
 #include "tasks/rules_preset.h"
@@ -30,8 +31,9 @@ AnswerWriter::AnswerWriter(const Preset& preset) : kinds_{preset.kinds} {
     for (const std::string& label : kind.labels) names_.back().push_back(json_string(label));
   }
   if (const auto* rules = dynamic_cast<const RulesPreset*>(&preset)) {
-    has_predicates_ = true;
+    program_ = &rules->program;
     for (std::size_t p = 0; p < kinds_.size(); ++p) {
+      has_clusters_ |= program_->is_partition(static_cast<int>(p));
       const rules::Table& labels = rules->program.predicates[p].labels;
       for (int label = 0; label < labels.rows(); ++label) {
         if (!rules->program.symbols.plain(*labels[label]).is_string)
@@ -46,12 +48,12 @@ AnswerWriter::AnswerWriter(const Preset& preset) : kinds_{preset.kinds} {
   }
 }
 
-void AnswerWriter::write(const Record& record, const Reply& reply, std::string& out) const {
+void AnswerWriter::write(const Record& record, const Reply& reply, std::string& out, bool with_labels) const {
   write_line(record.id, out, [&](JsonWriter& json) {
     const Reply::Answer& answer = reply.answers[0];
     json.fields("status", to_string(answer.status), "score", plain_number(json, answer.score), "bound",
                 plain_number(json, answer.bound), "by", to_string(answer.by));
-    if (answer.feasible()) write_labels(record.problem.read(), answer.labels, json);
+    if (answer.feasible() && with_labels) write_labels(record.problem.read(), answer.labels, json);
     if (reply.ranked) write_best(record.problem.read(), reply, json);
     if (reply.conflict) json.fields("conflict", *reply.conflict);
     if (reply.conflict_sought && !reply.conflict) json.fields("conflict", [&] { json.raw("null"); });
@@ -84,13 +86,15 @@ void AnswerWriter::write_best(const ProblemData& problem, const Reply& reply, Js
 
 void AnswerWriter::write_labels(const ProblemData& problem, Labels labels, JsonWriter& json) const {
   const auto write_lists = [&] {
+    Labels rest = labels;
     for (int list = 0; list < std::ssize(kinds_); ++list) {
       json.key(kinds_[list].answer_field);
-      json.list([&] { write_items(list, items_of(problem, kinds_[list], list).scores, labels, json); });
+      json.list([&] { write_items(list, items_of(problem, kinds_[list], list).scores, rest, json); });
     }
   };
-  if (has_predicates_) return json.fields("labels", [&] { json.object(write_lists); });
-  write_lists();
+  program_ != nullptr ? json.fields("labels", [&] { json.object(write_lists); }) : write_lists();
+  if (has_clusters_)
+    json.fields("clusters", [&] { json.object([&] { write_clusters(problem, labels, json); }); });
   if (model_ == nullptr) return;
   json.key("ones");
   json.list([&] {
@@ -98,6 +102,32 @@ void AnswerWriter::write_labels(const ProblemData& problem, Labels labels, JsonW
       if (model_->is_one(j, labels)) json.raw(names_[0][j]);
     }
   });
+}
+
+void AnswerWriter::write_clusters(const ProblemData& problem, Labels labels, JsonWriter& json) const {
+  for (int list = 0; const ItemKind& kind : kinds_) {
+    const Tuples& tuples = problem.tuples_of(kind.field, list);
+    const Labels flags =
+        std::exchange(labels, labels.subspan(tuples.size() * (kind.multi_label ? kind.width() : 1)));
+    if (!program_->is_partition(list++)) continue;
+    PairGraph graph;
+    graph.assign(tuples.arguments);
+    const std::vector<int> clusters = graph.clusters(flags);
+    Lists<Value> members;
+    members.assign(clusters.empty() ? 0 : 1 + std::ranges::max(clusters), [&](const auto& put) {
+      for (int item = graph.items() - 1; item >= 0; --item) put(clusters[item], graph.names[item][0]);
+    });
+    const auto write_members = [&](int cluster) {
+      for (const Value member : members[cluster]) {
+        const PlainValue plain = problem.symbols.plain(member);
+        plain.is_string ? json.value(plain.text) : json.raw(plain.written());
+      }
+    };
+    json.key(kind.answer_field);
+    json.list([&] {
+      for (int cluster = 0; cluster < members.size(); ++cluster) json.list([&] { write_members(cluster); });
+    });
+  }
 }
 
 /// Takes the labels of one list off the front of `labels`. A skipped item gets null.

@@ -10,6 +10,9 @@
 namespace amortix::detail {
 
 struct ModelForm;
+namespace rules {
+struct Program;
+}
 
 /// Formats the answers of one task as JSON Lines.
 class AnswerWriter {
@@ -18,16 +21,18 @@ class AnswerWriter {
   explicit AnswerWriter(const Preset& preset);
 
   /// These append a line to `out`. An id is JSON text, or empty.
-  void write(const Record& record, const Reply& reply, std::string& out) const;
+  void write(const Record& record, const Reply& reply, std::string& out, bool with_labels = true) const;
   static void write_error(std::string_view id, std::string_view message, std::string& out);
 
  private:
   void write_best(const ProblemData& problem, const Reply& reply, JsonWriter& json) const;
   void write_labels(const ProblemData& problem, Labels labels, JsonWriter& json) const;
+  void write_clusters(const ProblemData& problem, Labels labels, JsonWriter& json) const;
   void write_items(int list, const ScoreTable& table, Labels& labels, JsonWriter& json) const;
 
   std::span<const ItemKind> kinds_;
-  bool has_predicates_ = false;
+  const rules::Program* program_ = nullptr;
+  bool has_clusters_ = false;
   const ModelForm* model_ = nullptr;
 
   // These are the labels of each kind of item, or a model's variables, as JSON text.

@@ -8,7 +8,7 @@ namespace amortix::detail {
 /// The base of a format with one JSON object on each line.
 class JsonLines : public ProblemFormat {
  public:
-  bool take(LineReader& lines, Record& record) final {
+  bool take(LineReader& lines, Record& record) override {
     std::string_view line;
     if (!lines.next(line)) return false;
     record.reset(lines.number());

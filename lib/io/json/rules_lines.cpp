@@ -10,11 +10,19 @@
 namespace amortix::detail {
 namespace {
 
+// One problem may be a whole database. Five million scored pairs take about 120 MiB.
+constexpr std::size_t kLongestRulesLine = std::size_t{512} << 20U;
+
 class RulesLines final : public JsonLines {
  public:
   explicit RulesLines(const rules::Program& program) : program_{program} {
     for (const rules::Predicate& own : program.predicates)
       by_lower_case_.emplace(lower_case(own.name), own.name);
+  }
+
+  bool take(LineReader& lines, Record& record) override {
+    lines.limit_lines(kLongestRulesLine);
+    return JsonLines::take(lines, record);
   }
 
  private:

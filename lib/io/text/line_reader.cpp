@@ -61,11 +61,11 @@ bool LineReader::next_raw(std::string_view& line) {
   while (end == std::string::npos) {
     text_.erase(0, std::exchange(start_, 0));
     const std::size_t searched = text_.size();
-    if (searched > kMostTextBytes) {
+    if (searched > longest_) {
       text_.clear();
       discarding_ = true;
       ++number_;
-      refuse(fmt::format("the line is longer than {} MiB", kMostTextBytes >> 20U));
+      refuse(fmt::format("the line is longer than {} MiB", longest_ >> 20U));
     }
     if (!fill()) {
       if (text_.empty()) return false;

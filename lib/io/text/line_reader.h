@@ -29,6 +29,7 @@ class LineReader {
   LineReader(std::string name, std::string_view text) : input_{std::move(name), text} {}
 
   void limit(std::size_t most, std::string refusal) { input_.limit(most, std::move(refusal)); }
+  void limit_lines(std::size_t most) { longest_ = most; }
   void stop_when(std::function<bool()> stop) { input_.stop_when(std::move(stop)); }
 
   /// `line` is valid until the next call. Returns false at the end.
@@ -62,6 +63,7 @@ class LineReader {
   Input input_;
   std::vector<std::string> warnings_;
   std::string text_;
+  std::size_t longest_ = kMostTextBytes;
   std::size_t start_ = 0;  // The text from here on has not been handed out.
   std::int64_t number_ = 0;
   std::size_t last_length_ = 1;  // This is the length of the last line that was not blank.

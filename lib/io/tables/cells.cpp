@@ -1,4 +1,4 @@
-#include "io/text/cells.h"
+#include "io/tables/cells.h"
 
 #include <csv.h>
 
@@ -21,6 +21,15 @@ bool split_row(std::string_view line, char separator, std::vector<std::string>& 
   // inside a cell, such as an inch mark.
   csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   return csv_fini(&parser, add, nullptr, &cells) == 0;
+}
+
+std::string quoted_cell(std::string text) {
+  if (!text.empty() && text.find_first_of(",;|\"\t\r\n") == std::string::npos && text[0] != ' ' &&
+      text.back() != ' ')
+    return text;
+  std::string cell(2 * text.size() + 2, 0);
+  cell.resize(csv_write(cell.data(), cell.size(), text.data(), text.size()));
+  return cell;
 }
 
 }  // namespace amortix::detail

@@ -7,6 +7,9 @@
 
 namespace amortix::detail {
 
+inline constexpr std::string_view kLastRowIsTotal =
+    "the last row is the sum of the others, and was solved like them; remove it if it is a total";
+
 /// Tells whether a table's last row is the sum of the others, as a spreadsheet's "Total" row is.
 class Totals {
  public:

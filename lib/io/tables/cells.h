@@ -10,4 +10,7 @@ namespace amortix::detail {
 /// false if a quote is not closed.
 bool split_row(std::string_view line, char separator, std::vector<std::string>& cells);
 
+/// The text as a cell, in quotes if any reader could take it for something else.
+[[nodiscard]] std::string quoted_cell(std::string text);
+
 }  // namespace amortix::detail

@@ -1,0 +1,163 @@
+// The structures `partition`, `tree` and `acyclic` see a list of pairs as a graph. Their rows are one for
+// each path or cycle, which are far too many to list, so they are found where a labelling violates them.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/instance.h"
+#include "model/interner.h"
+#include "model/linear_program.h"
+#include "model/lists.h"
+
+namespace amortix::detail {
+
+/// The items of some listed pairs, numbered from 0 in the order in which they appear.
+struct PairGraph {
+  /// A pair as one of its items sees it.
+  struct Link {
+    int item;
+    int pair;
+  };
+
+  /// `values` has two for each pair. The graph is left without keys.
+  void assign(std::span<const Value> values);
+
+  [[nodiscard]] int items() const { return names.size(); }
+  [[nodiscard]] int size() const { return static_cast<int>(pairs.size()); }
+
+  /// The links of each item among the chosen pairs: those that lead from it, and with `both_ways` all.
+  [[nodiscard]] Lists<Link> links(std::span<const int> chosen, bool both_ways) const;
+
+  /// The connected component of each item under the pairs that are on, numbered from 0 in the items' order.
+  [[nodiscard]] std::vector<int> clusters(Labels flags) const;
+
+  Interner<Value> names;
+  std::vector<Pair> pairs;
+  Lists<int> keys;  ///< These are the keys of each item, numbered from 0. It has no lists if there are none.
+};
+
+/// The cluster of each pair's first item and of its second, as `PairGraph::clusters` numbers them. `flags`
+/// begins with the pairs' labels.
+[[nodiscard]] std::vector<int> clusters_of_pairs(const Tuples& pairs, Labels flags);
+
+/// Where a structure gets its graph from.
+class GraphSource {
+ public:
+  virtual ~GraphSource() = default;
+
+  /// Brings the graph up to date with the instance's problem. Returns false if it is unchanged.
+  virtual bool read(PairGraph& graph) = 0;
+
+  [[nodiscard]] virtual std::string written(Value item) const = 0;
+};
+
+class GraphConstraint : public Constraint {
+ public:
+  /// The list's items are the pairs, and each label of each is a group of "off" and "on". `title` names the
+  /// rows. The instance must outlive it.
+  GraphConstraint(Instance& instance, const ItemList& list, std::string title,
+                  std::unique_ptr<GraphSource> source)
+      : instance_{instance}, list_{list}, title_{std::move(title)}, source_{std::move(source)} {}
+
+  void load() override;
+  [[nodiscard]] std::string class_key() const final;
+
+ protected:
+  using Link = PairGraph::Link;
+
+  /// Is called when the graph has changed.
+  virtual void prepare() {}
+
+  [[nodiscard]] int group_of(int pair, int label = 0) const {
+    return list_.first_group + pair * list_.width() + label;
+  }
+
+  /// The pairs that have some label on. A pair stands once for each such label.
+  [[nodiscard]] std::span<const int> pairs_on(Labelling& labelling);
+  [[nodiscard]] std::vector<int> all_pairs() const;
+
+  /// Adds every label of the pair to the row that is being written.
+  void add_terms(Rows& row, int pair, double coefficient) const;
+  void add_terms(LinearProgram::Constraint& row, int pair, double coefficient) const;
+
+  [[nodiscard]] std::string name_of(int item) const { return source_->written(graph_.names[item][0]); }
+
+  /// A list with commas, which leaves out the middle of a long one.
+  [[nodiscard]] std::string names_of(std::span<const int> items) const;
+
+  /// Counts a step of listing all rows, and throws once they are too many.
+  void count_listing_step(std::int64_t& steps) const;
+
+  /// Two items of an exported program, with the first before the second in some order of all items.
+  struct Side {
+    Pair items;
+    Variable variable;
+  };
+
+  /// For `export_to`: adds edges to the graph until every cycle has a chord, and gives each edge a new
+  /// variable. Rows about its triangles then imply those about all cycles. It calls `on_triangle(ab, bc, ac)`
+  /// for each, and returns the side of each edge that it was given, but for loops. It throws if they are too
+  /// many.
+  std::vector<Side> triangulate(
+      std::span<const Pair> edges, std::string_view relation, LinearProgram& program,
+      const std::function<void(const Side&, const Side&, const Side&)>& on_triangle) const;
+
+  Instance& instance_;
+  const ItemList& list_;
+  std::string title_;
+  PairGraph graph_;
+
+ private:
+  std::unique_ptr<GraphSource> source_;
+  std::vector<int> on_;
+};
+
+/// A breadth-first search, whose memory serves one start after another.
+class PathFinder {
+ public:
+  using Link = PairGraph::Link;
+
+  explicit PathFinder(Lists<Link> links) : links_{std::move(links)}, backs_(links_.size(), kUnseen) {}
+
+  /// Calls `visit(item)` for the items that `start` leads to, the nearest first, for as long as that returns
+  /// true. The start is the first.
+  template <class Visit>
+  void search(int start, const Visit& visit) {
+    for (const int item : queue_) backs_[item] = kUnseen;
+    queue_.assign(1, start);
+    backs_[start] = {start, -1};
+    for (std::size_t i = 0; i < queue_.size() && visit(queue_[i]); ++i) {
+      steps += 1 + std::ssize(links_[queue_[i]]);
+      for (const auto [item, pair] : links_[queue_[i]]) {
+        if (backs_[item].item >= 0) continue;
+        backs_[item] = {queue_[i], pair};
+        queue_.push_back(item);
+      }
+    }
+  }
+
+  /// Appends the pairs that lead back from a visited item to the start.
+  void append_path(int item, std::vector<int>& pairs) {
+    for (; backs_[item].pair >= 0; item = backs_[item].item, ++steps) pairs.push_back(backs_[item].pair);
+  }
+
+  [[nodiscard]] const Lists<Link>& links() const { return links_; }
+
+  std::int64_t steps = 0;
+
+ private:
+  static constexpr Link kUnseen{-1, -1};
+
+  Lists<Link> links_;
+  std::vector<Link> backs_;
+  std::vector<int> queue_;
+};
+
+/// The searches for violated rows in one connected component end after about this many steps, once they have
+/// found one. So they take linear time where there are many.
+[[nodiscard]] constexpr std::int64_t most_steps_for(std::int64_t pairs) { return 100'000 + 50 * pairs; }
+
+}  // namespace amortix::detail

@@ -1,0 +1,275 @@
+#include "constraints/partition.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "amortix/error.h"
+#include "model/disjoint_sets.h"
+
+namespace amortix::detail {
+namespace {
+
+// An oracle is told of all items that share a key in its component, if they are this few. Otherwise it is
+// told of each one's nearest, and the others are kept apart by rows, should they ever meet.
+constexpr std::size_t kMostAllBarred = 200;
+constexpr int kNearestBarred = 32;
+constexpr std::int64_t kMostStepsToBarred = 2000;
+
+constexpr std::size_t kMostExportedBars = 1'000'000;
+
+// A search finds paths to this many items that share a key with its start.
+constexpr std::size_t kMostTwins = 4;
+
+}  // namespace
+
+void Partition::load() {
+  GraphConstraint::load();
+  instance_.plan.split = Split::coarse;
+  instance_.plan.structured = instance_.plan.parts = true;
+}
+
+bool Partition::share_key(int a, int b) const {
+  return a != b && graph_.keys.size() > 0 &&
+         std::ranges::find_first_of(graph_.keys[a], graph_.keys[b]) != graph_.keys[a].end();
+}
+
+/// One list for each key in each cluster, if several of its items have that key.
+Lists<int> Partition::items_of_keys(std::span<const int> clusters) const {
+  std::vector<std::array<int, 3>> holders;
+  for (int item = 0; item < graph_.keys.size(); ++item) {
+    for (const int key : graph_.keys[item]) holders.push_back({clusters[item], key, item});
+  }
+  std::ranges::sort(holders);
+  Lists<int> lists;
+  for (std::size_t first = 0, last = 0; first < holders.size(); first = last) {
+    while (last < holders.size() && holders[last][0] == holders[first][0] &&
+           holders[last][1] == holders[first][1])
+      ++last;
+    if (last - first == 1) continue;
+    for (std::size_t i = first; i < last; ++i) lists.add(holders[i][2]);
+    lists.close();
+  }
+  return lists;
+}
+
+void Partition::offer(RowSink& sink) {
+  sink.offer(key_, [this](Rows& row) {
+    if (key_[0] != kSharedKey) add_terms(row, key_[0], -1);
+    for (const int pair : std::span{key_}.subspan(1)) add_terms(row, pair, 1);
+    row.close_at_most(static_cast<double>(key_.size()) - 2);
+  });
+}
+
+void Partition::separate(Labelling& labelling, RowSink& sink) {
+  const Labels flags = labelling.labels().subspan(list_.first_group, graph_.size());
+  const std::vector<int> clusters = graph_.clusters(flags);
+  sink.add_work(5 * graph_.size());
+  std::vector<int> parted;
+  for (int pair = 0; const auto [a, b] : graph_.pairs) {
+    if (flags[pair] == 0 && clusters[a] == clusters[b]) parted.push_back(pair);
+    ++pair;
+  }
+  const Lists<int> sharing = items_of_keys(clusters);
+  if ((parted.empty() && sharing.size() == 0) || sink.settle_for_verdict()) return;
+
+  std::vector<std::size_t> twins(graph_.items());  // So many later items of its cluster share a key with it.
+  for (int list = 0; list < sharing.size(); ++list) {
+    for (std::size_t later = sharing[list].size(); const int item : sharing[list])
+      twins[item] = std::max(twins[item], --later);
+  }
+  const std::span<const int> on = pairs_on(labelling);
+  std::vector<std::int64_t> steps_left(graph_.items(), most_steps_for(0));
+  for (const int pair : on)
+    steps_left[clusters[graph_.pairs[pair].head]] += most_steps_for(1) - most_steps_for(0);
+  const Lists<Link> parted_links = graph_.links(parted, false);
+  PathFinder paths{graph_.links(on, true)};
+  closing_.assign(graph_.items(), -1);
+  for (int start = 0; start < graph_.items(); ++start) {
+    std::int64_t& left = steps_left[clusters[start]];
+    if (left < 0 || (parted_links[start].empty() && twins[start] == 0)) continue;
+    offer_paths(paths, start, parted_links[start], std::min(twins[start], kMostTwins), sink);
+    sink.add_work(4 * paths.steps);
+    left -= std::exchange(paths.steps, 0);
+  }
+}
+
+/// Offers the shortest paths to the other ends of the start's `parted` pairs, and to some of its twins.
+void Partition::offer_paths(PathFinder& paths, int start, std::span<const Link> parted, std::size_t twins,
+                            RowSink& sink) {
+  for (const auto [item, pair] : parted) closing_[item] = pair;
+  std::size_t open = parted.size();
+  paths.search(start, [&](int item) {
+    const auto offer_path = [&](int closing) {
+      key_.assign(1, closing);
+      paths.append_path(item, key_);
+      offer(sink);
+    };
+    if (closing_[item] >= 0) {
+      offer_path(std::exchange(closing_[item], -1));
+      --open;
+    }
+    if (twins > 0 && item > start && share_key(start, item)) {
+      offer_path(kSharedKey);
+      --twins;
+    }
+    return open > 0 || twins > 0;
+  });
+}
+
+/// The rows of paths with a chord follow from the others.
+void Partition::list(RowSink& sink) {
+  const Lists<Link> links = graph_.links(all_pairs(), true);
+  std::vector<int> touches(graph_.items());
+  closing_.assign(graph_.items(), -1);
+  std::int64_t steps = 0;
+  for (int start = 0; start < graph_.items(); ++start) {
+    for (const auto [item, pair] : links[start]) closing_[item] = pair;
+    key_.assign(1, closing_[start]);
+    if (key_[0] >= 0) offer(sink);
+    list_paths(links, start, start, touches, steps, sink);
+    for (const Link link : links[start]) closing_[link.item] = -1;
+  }
+}
+
+/// Extends the path in `key_`, which leads from `start` to `end`. `touches` says how many of its items before
+/// `end`, other than the start, each item is a neighbour of.
+void Partition::list_paths(const Lists<Link>& links, int start, int end, std::vector<int>& touches,
+                           std::int64_t& steps, RowSink& sink) {
+  const auto touch = [&](int change) {
+    touches[end] += change;
+    for (const Link link : links[end]) touches[link.item] += end == start ? 0 : change;
+  };
+  for (const auto [item, pair] : links[end]) {
+    count_listing_step(steps += std::ssize(key_));
+    if (touches[item] > 0 || item == end) continue;
+    key_.push_back(pair);
+    const bool closes = end != start && closing_[item] >= 0;
+    key_[0] = closes ? closing_[item] : kSharedKey;
+    if (item > start && (closes || share_key(start, item))) offer(sink);
+    if (!closes) {
+      touch(1);
+      list_paths(links, start, item, touches, steps, sink);
+      touch(-1);
+    }
+    key_.pop_back();
+  }
+}
+
+std::string Partition::describe(RowKey key) const {
+  const RowKey path = key.subspan(1);
+  if (path.empty())
+    return fmt::format("{}: {} is in its own cluster", title_, name_of(graph_.pairs[key[0]].head));
+  const Pair first = graph_.pairs[path[0]], second = graph_.pairs[path[path.size() > 1 ? 1 : 0]];
+  const bool head_is_inner = path.size() > 1 && (first.head == second.head || first.head == second.tail);
+  std::vector<int> items{head_is_inner ? first.tail : first.head};
+  for (const int pair : path)
+    items.push_back(graph_.pairs[pair].head + graph_.pairs[pair].tail - items.back());
+  if (items.front() > items.back()) std::ranges::reverse(items);
+  const std::string ends = fmt::format("{} and {}", name_of(items.front()), name_of(items.back()));
+  if (key[0] == kSharedKey)
+    return fmt::format("{}: {} share a key, so the chain {} may not join them", title_, ends,
+                       names_of(items));
+  return fmt::format("{}: if the chain {} is on, so is the pair of {}", title_, names_of(items), ends);
+}
+
+bool Partition::export_to(LinearProgram& program) const {
+  std::vector<Pair> edges = graph_.pairs;
+  const Lists<int> sharing = items_of_keys(graph_.clusters(std::vector(graph_.size(), 1)));
+  for (int list = 0; list < sharing.size(); ++list) {
+    const std::span<const int> items = sharing[list];
+    if (edges.size() + items.size() * items.size() / 2 > graph_.size() + kMostExportedBars)
+      throw Error{fmt::format("{}: over {} pairs of connected items share a key, which is too many to export",
+                              title_, kMostExportedBars)};
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      for (const int other : items.first(i)) edges.push_back({other, items[i]});
+    }
+  }
+  const auto add_triangle = [&](const Side& ab, const Side& bc, const Side& ac) {
+    const std::string name = fmt::format("{}: {} are not joined by just two pairs", title_,
+                                         names_of(std::array{ab.items.head, bc.items.head, bc.items.tail}));
+    for (const auto [x, y, z] : {std::array{-1.0, 1.0, 1.0}, {1.0, -1.0, 1.0}, {1.0, 1.0, -1.0}})
+      program.constraints.push_back(
+          {name, {{x, ab.variable}, {y, bc.variable}, {z, ac.variable}}, {-kInfinity, 1}});
+  };
+  const std::vector<Side> sides = triangulate(edges, "joins", program, add_triangle);
+  for (int pair = 0; const auto& [items, variable] : sides) {
+    if (pair >= graph_.size()) {
+      program.columns[variable.index].fixed = 0;
+      continue;
+    }
+    const double limit = items.head == items.tail ? 1 : 0;
+    LinearProgram::Constraint row{fmt::format("{}: the pair of {} and {} is on exactly if they are joined",
+                                              title_, name_of(items.head), name_of(items.tail)),
+                                  {},
+                                  {limit, limit}};
+    add_terms(row, pair++, 1);
+    if (limit == 0) row.terms.push_back({-1, variable});
+    program.constraints.push_back(std::move(row));
+  }
+  return true;
+}
+
+std::vector<Pair> Partition::barred_pairs(std::span<const int> parts, std::span<const int> positive) const {
+  std::vector<Pair> barred;
+  std::vector<int> crowded;
+  const Lists<int> sharing = items_of_keys(parts);
+  for (int list = 0; list < sharing.size(); ++list) {
+    const std::span<const int> items = sharing[list];
+    if (items.size() > kMostAllBarred) crowded.insert(crowded.end(), items.begin(), items.end());
+    for (std::size_t i = 0; i < items.size() && items.size() <= kMostAllBarred; ++i) {
+      for (const int other : items.first(i)) barred.push_back({other, items[i]});
+    }
+  }
+  if (crowded.empty()) return barred;
+  PathFinder paths{graph_.links(positive, true)};
+  for (const int start : crowded) {
+    paths.steps = 0;
+    paths.search(start, [&, found = std::ssize(barred)](int item) {
+      if (share_key(start, item)) barred.push_back({start, item});
+      return std::ssize(barred) - found < kNearestBarred && paths.steps < kMostStepsToBarred;
+    });
+  }
+  return barred;
+}
+
+void Partition::offer_components(Objective scores, Subproblems& components) {
+  DisjointSets sets{graph_.items()};
+  std::vector<int> positive;
+  for (int pair = 0; pair < graph_.size(); ++pair) {
+    const Objective own = instance_.layout.of(scores, group_of(pair));
+    if (own[1] <= own[0]) continue;
+    sets.join(graph_.pairs[pair].head, graph_.pairs[pair].tail);
+    if (graph_.keys.size() > 0) positive.push_back(pair);
+  }
+  std::vector<int> parts = sets.roots(), locals(graph_.items());
+  std::vector<int> sizes(renumber(parts));
+  for (int item = 0; item < graph_.items(); ++item) locals[item] = sizes[parts[item]]++;
+
+  const auto count = static_cast<int>(sizes.size());
+  const auto sort_into = [&](auto& lists, std::span<const Pair> pairs, const auto& entry_of) {
+    lists.assign(count, [&](const auto& put) {
+      for (int p = static_cast<int>(pairs.size()) - 1; p >= 0; --p) {
+        if (parts[pairs[p].head] == parts[pairs[p].tail]) put(parts[pairs[p].head], entry_of(p, pairs[p]));
+      }
+    });
+  };
+  const auto local = [&](int /*index*/, Pair pair) { return Pair{locals[pair.head], locals[pair.tail]}; };
+  Lists<int> groups;
+  sort_into(groups, graph_.pairs, [this](int index, Pair /*pair*/) { return group_of(index); });
+  sort_into(pairs_, graph_.pairs, local);
+  sort_into(barred_, barred_pairs(parts, positive), local);
+
+  oracles_.clear();
+  oracles_.reserve(count);
+  for (int part = 0; part < count; ++part) {
+    if (groups[part].empty()) continue;
+    Subproblem& component = components.add("partition");
+    component.groups.assign(groups[part].begin(), groups[part].end());
+    component.oracle = &oracles_.emplace_back(sizes[part], pairs_[part], barred_[part]);
+    component.oracle_name = "clusters";
+  }
+}
+
+}  // namespace amortix::detail

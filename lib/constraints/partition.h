@@ -1,0 +1,53 @@
+// Items fall into clusters, and a pair is on exactly if its items are in one. So for each pair and each other
+// path P between its items,
+//
+//     Σ_{p in P} y_p − y_pair  ≤  |P| − 1.
+//
+// A path between two items that share a key has the same row without y_pair.
+#pragma once
+
+#include <vector>
+
+#include "cluster/cluster_oracle.h"
+#include "constraints/pair_graph.h"
+
+namespace amortix::detail {
+
+class Partition final : public GraphConstraint {
+ public:
+  using GraphConstraint::GraphConstraint;
+
+  void load() override;
+  void separate(Labelling& labelling, RowSink& sink) override;
+  void list(RowSink& sink) override;
+  [[nodiscard]] std::string describe(RowKey key) const override;
+  bool export_to(LinearProgram& program) const override;
+
+  /// No optimum has to join items that no positive pairs connect, so those are in different components. A
+  /// pair between two components stands alone, and gets rows if other rules turn it on.
+  void offer_components(Objective scores, Subproblems& components) override;
+
+ private:
+  /// A row's key has the pair that closes the path, or this, and then the path's pairs.
+  static constexpr int kSharedKey = -1;
+
+  void offer(RowSink& sink);
+  [[nodiscard]] bool share_key(int a, int b) const;
+  [[nodiscard]] Lists<int> items_of_keys(std::span<const int> clusters) const;
+  void offer_paths(PathFinder& paths, int start, std::span<const Link> parted, std::size_t twins,
+                   RowSink& sink);
+  void list_paths(const Lists<Link>& links, int start, int end, std::vector<int>& touches,
+                  std::int64_t& steps, RowSink& sink);
+  [[nodiscard]] std::vector<Pair> barred_pairs(std::span<const int> parts,
+                                               std::span<const int> positive) const;
+
+  std::vector<int> key_;
+  std::vector<int> closing_;  // While paths are sought, it has the start's pair with each item, or −1.
+
+  // The oracles refer to these lists, which have each component's pairs in its own numbers.
+  Lists<Pair> pairs_;
+  Lists<Pair> barred_;
+  std::vector<ClusterOracle> oracles_;
+};
+
+}  // namespace amortix::detail

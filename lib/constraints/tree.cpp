@@ -1,0 +1,153 @@
+#include "constraints/tree.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/disjoint_sets.h"
+
+namespace amortix::detail {
+
+void Tree::load() {
+  GraphConstraint::load();
+  instance_.plan.split = Split::coarse;
+  instance_.plan.structured = true;
+  instance_.plan.parts |= oracles_.size() > 1;
+}
+
+void Tree::prepare() {
+  const std::span<const Pair> arcs = graph_.pairs;
+  into_.assign(graph_.items(), [&](const auto& put) {
+    for (int arc = graph_.size() - 1; arc >= 0; --arc) put(arcs[arc].tail, arc);
+  });
+  DisjointSets sets{graph_.items()};
+  for (const auto [head, tail] : arcs) {
+    if (!into_[head].empty()) sets.join(head, tail);
+  }
+  std::vector<int> parts = sets.roots(), locals(graph_.items());
+  std::vector<int> sizes(renumber(parts));
+  for (int item = 0; item < graph_.items(); ++item)
+    locals[item] = into_[item].empty() ? -1 : sizes[parts[item]]++;
+
+  const auto count = static_cast<int>(sizes.size());
+  arcs_.assign(count, [&](const auto& put) {
+    for (int arc = graph_.size() - 1; arc >= 0; --arc) put(parts[arcs[arc].tail], arc);
+  });
+  local_arcs_.clear();
+  for (int part = 0; part < count; ++part) {
+    for (const int arc : arcs_[part]) {
+      const auto [head, tail] = arcs[arc];
+      local_arcs_.add({locals[head] < 0 ? sizes[part] : locals[head], locals[tail]});
+    }
+    local_arcs_.close();
+  }
+  oracles_.clear();
+  for (int part = 0; part < count; ++part) {
+    if (sizes[part] > 0) oracles_.emplace_back(sizes[part], local_arcs_[part], list_.width());
+  }
+}
+
+void Tree::offer_components(Objective /*scores*/, Subproblems& components) {
+  auto oracle = oracles_.begin();
+  for (int part = 0; part < arcs_.size(); ++part) {
+    if (arcs_[part].empty()) continue;
+    Subproblem& component = components.add("tree", 0, static_cast<int>(arcs_[part].size()) * list_.width());
+    for (auto group = component.groups.begin(); const int arc : arcs_[part]) {
+      for (int label = 0; label < list_.width(); ++label) *group++ = group_of(arc, label);
+    }
+    component.oracle = &*oracle++;
+    component.oracle_name = "tree";
+  }
+}
+
+void Tree::separate(Labelling& labelling, RowSink& sink) {
+  constexpr int kNone = -1, kSeveral = -2;
+  const std::span<const int> on = pairs_on(labelling);
+  heads_.assign(graph_.items(), kNone);
+  for (const int arc : on) {
+    int& head = heads_[graph_.pairs[arc].tail];
+    head = head == kNone ? graph_.pairs[arc].head : kSeveral;
+  }
+  bool one_head_each = true;
+  for (int item = 0; item < graph_.items(); ++item) {
+    if (heads_[item] >= 0 || into_[item].empty()) continue;
+    offer_one_head(item, sink);
+    one_head_each = false;
+  }
+  if (one_head_each) return offer_rootless(on, sink);
+  if (!sink.settle_for_verdict()) offer_cycles(on, sink);
+}
+
+/// Each dependent has one head. Those that do not lead to a root then violate the row of their whole set,
+/// which proves at once what the rows of their cycles would prove only after all of them had been found.
+void Tree::offer_rootless(std::span<const int> on, RowSink& sink) {
+  constexpr int kUnseen = -1, kRooted = -2;
+  walks_.assign(graph_.items(), kUnseen);
+  std::vector<int> rootless;
+  for (int start = 0; start < graph_.items(); ++start) {
+    int end = start;
+    for (; end >= 0 && walks_[end] == kUnseen; end = heads_[end]) walks_[end] = start;
+    const bool is_rooted = end < 0 || walks_[end] == kRooted;
+    for (int item = start; is_rooted && item != end; item = heads_[item]) walks_[item] = kRooted;
+    if (!is_rooted) rootless.push_back(start);
+  }
+  if (rootless.empty()) return;
+  offer_set(rootless, sink);
+  offer_cycles(on, sink);
+}
+
+void Tree::offer_one_head(int item, RowSink& sink) const {
+  sink.offer({kOneHead, item}, [&](Rows& row) {
+    for (const int arc : into_[item]) add_terms(row, arc, 1);
+    row.close(1, 1);
+  });
+}
+
+/// Turns a cycle's arcs into its items.
+std::span<const int> Tree::items_of(std::vector<int>& cycle) const {
+  for (int& arc : cycle) arc = graph_.pairs[arc].tail;
+  std::ranges::sort(cycle);
+  return cycle;
+}
+
+void Tree::offer_cycle(std::vector<int>& cycle, RowSink& sink) { offer_set(items_of(cycle), sink); }
+
+void Tree::offer_set(std::span<const int> items, RowSink& sink) const {
+  sink.offer(items, [&](Rows& row) {
+    for (const int item : items) {
+      for (const int arc : into_[item]) {
+        if (std::ranges::binary_search(items, graph_.pairs[arc].head)) add_terms(row, arc, 1);
+      }
+    }
+    row.close_at_most(static_cast<double>(items.size()) - 1);
+  });
+}
+
+void Tree::list(RowSink& sink) {
+  for (int item = 0; item < graph_.items(); ++item) {
+    if (!into_[item].empty()) offer_one_head(item, sink);
+  }
+  Interner<int> listed;
+  each_cycle([&](std::vector<int>& cycle) {
+    if (listed.add(items_of(cycle)).is_new) offer_set(cycle, sink);
+  });
+}
+
+std::string Tree::describe(RowKey key) const {
+  if (key[0] == kOneHead) return fmt::format("{}: {} has exactly one head", title_, name_of(key[1]));
+  if (key.size() == 1) return fmt::format("{}: {} is not its own head", title_, name_of(key[0]));
+  return fmt::format("{}: one of {} has its head elsewhere, or they would have a cycle", title_,
+                     names_of(key));
+}
+
+bool Tree::export_to(LinearProgram& program) const {
+  for (int item = 0; item < graph_.items(); ++item) {
+    if (into_[item].empty()) continue;
+    LinearProgram::Constraint row{describe(std::array{kOneHead, item}), {}, {1, 1}};
+    for (const int arc : into_[item]) add_terms(row, arc, 1);
+    program.constraints.push_back(std::move(row));
+  }
+  return Acyclic::export_to(program);
+}
+
+}  // namespace amortix::detail

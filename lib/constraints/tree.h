@@ -1,0 +1,49 @@
+// Each item that is listed as a dependent has one arc with one label, and the arcs form no cycle. An item
+// that is only a head is a root. For each dependent d, and each set S of dependents,
+//
+//     Σ y over the arcs into d  =  1,        Σ y over the arcs within S  ≤  |S| − 1.
+#pragma once
+
+#include <vector>
+
+#include "constraints/acyclic.h"
+#include "oracle/arborescence.h"
+
+namespace amortix::detail {
+
+class Tree final : public Acyclic {
+ public:
+  using Acyclic::Acyclic;
+
+  void load() override;
+  void separate(Labelling& labelling, RowSink& sink) override;
+  void list(RowSink& sink) override;
+  [[nodiscard]] std::string describe(RowKey key) const override;
+  bool export_to(LinearProgram& program) const override;
+
+  /// Dependents that no arcs connect, except through roots, are in different components.
+  void offer_components(Objective scores, Subproblems& components) override;
+
+ private:
+  /// A row's key is this and a dependent, or else the items of a set in ascending order.
+  static constexpr int kOneHead = -1;
+
+  void prepare() override;
+  void offer_one_head(int item, RowSink& sink) const;
+  std::span<const int> items_of(std::vector<int>& cycle) const;
+  void offer_cycle(std::vector<int>& cycle, RowSink& sink) override;
+  void offer_set(std::span<const int> items, RowSink& sink) const;
+  void offer_rootless(std::span<const int> on, RowSink& sink);
+
+  Lists<int> into_;  // It has the arcs into each item.
+
+  // These have a list for each component: its arcs, and the same in the numbers of its own items.
+  Lists<int> arcs_;
+  Lists<Pair> local_arcs_;
+  std::vector<ArborescenceOracle> oracles_;
+
+  std::vector<int> heads_;
+  std::vector<int> walks_;
+};
+
+}  // namespace amortix::detail
