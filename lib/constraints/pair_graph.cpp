@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <numeric>
 #include <set>
@@ -14,6 +15,8 @@
 
 namespace amortix::detail {
 namespace {
+
+constexpr std::size_t kFewestSlots = 64;
 
 // No diagram of more rows could be compiled. A step on a path counts as its length, which also limits that.
 constexpr std::int64_t kMostListingSteps = 10'000'000;
@@ -26,15 +29,28 @@ constexpr std::size_t kMostTriangles = 300'000;
 void PairGraph::assign(std::span<const Value> values) {
   names.clear();
   keys = {};
+  slots_.assign(kFewestSlots, {});
   pairs.resize(values.size() / 2);
-  for (std::size_t p = 0; p < pairs.size(); ++p) {
-    const auto number_of = [&](int end, int last) {
-      const std::span<const Value> value = values.subspan(2 * p + end, 1);
-      return p > 0 && values[2 * p + end - 2] == value[0] ? last : names.add(value).number;
-    };
-    const Pair last = pairs[p > 0 ? p - 1 : 0];
-    pairs[p] = {number_of(0, last.head), number_of(1, last.tail)};
+  for (auto value = values.begin(); Pair & pair : pairs) pair = {add(*value++), add(*value++)};
+}
+
+std::size_t PairGraph::slot_of(Value name) const {
+  for (std::size_t at = mixed(1, std::rotl(name.bits, 32)) >> std::countl_zero(slots_.size() - 1);; ++at) {
+    at &= slots_.size() - 1;
+    if (slots_[at].item < 0 || slots_[at].name == name) return at;
   }
+}
+
+int PairGraph::add(Value name) {
+  Slot& slot = slots_[slot_of(name)];
+  if (slot.item >= 0) return slot.item;
+  slot = {name, items()};
+  names.push_back(name);
+  if (2 * names.size() > slots_.size()) {
+    slots_.assign(2 * slots_.size(), {});
+    for (int item = 0; item < items(); ++item) slots_[slot_of(names[item])] = {names[item], item};
+  }
+  return items() - 1;
 }
 
 Lists<PairGraph::Link> PairGraph::links(std::span<const int> chosen, bool both_ways) const {

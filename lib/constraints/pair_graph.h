@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "model/instance.h"
-#include "model/interner.h"
 #include "model/linear_program.h"
 #include "model/lists.h"
 
@@ -25,7 +24,7 @@ struct PairGraph {
   /// `values` has two for each pair. The graph is left without keys.
   void assign(std::span<const Value> values);
 
-  [[nodiscard]] int items() const { return names.size(); }
+  [[nodiscard]] int items() const { return static_cast<int>(names.size()); }
   [[nodiscard]] int size() const { return static_cast<int>(pairs.size()); }
 
   /// The links of each item among the chosen pairs: those that lead from it, and with `both_ways` all.
@@ -34,9 +33,24 @@ struct PairGraph {
   /// The connected component of each item under the pairs that are on, numbered from 0 in the items' order.
   [[nodiscard]] std::vector<int> clusters(Labels flags) const;
 
-  Interner<Value> names;
+  /// −1 for a value that no pair has.
+  [[nodiscard]] int find(Value name) const { return slots_[slot_of(name)].item; }
+
+  std::vector<Value> names;
   std::vector<Pair> pairs;
   Lists<int> keys;  ///< These are the keys of each item, numbered from 0. It has no lists if there are none.
+
+ private:
+  // A slot holds its key, so that a lookup among millions of items misses the processor's cache only once.
+  struct Slot {
+    Value name;
+    int item = -1;
+  };
+
+  [[nodiscard]] std::size_t slot_of(Value name) const;
+  int add(Value name);
+
+  std::vector<Slot> slots_;
 };
 
 /// The cluster of each pair's first item and of its second, as `PairGraph::clusters` numbers them. `flags`
@@ -83,7 +97,7 @@ class GraphConstraint : public Constraint {
   void add_terms(Rows& row, int pair, double coefficient) const;
   void add_terms(LinearProgram::Constraint& row, int pair, double coefficient) const;
 
-  [[nodiscard]] std::string name_of(int item) const { return source_->written(graph_.names[item][0]); }
+  [[nodiscard]] std::string name_of(int item) const { return source_->written(graph_.names[item]); }
 
   /// A list with commas, which leaves out the middle of a long one.
   [[nodiscard]] std::string names_of(std::span<const int> items) const;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace amortix::detail {
 namespace {
@@ -67,7 +68,10 @@ Limits whole_limits(const Limits& limits) {
 
 void append_judged(const Row& given, Rows& rows, std::span<const double> constants) {
   Magnitudes own;
-  for (const Term& term : given.terms) own.add(term.coefficient);
+  for (double last = 0; const Term& term : given.terms) {
+    const double size = std::abs(term.coefficient);
+    std::exchange(last, size) == size ? void(own.sum += size) : own.add(size);  // Most rows are counts.
+  }
   Magnitudes all = own, fixed;
   for (const double constant : constants) {
     all.add(constant);
@@ -87,7 +91,8 @@ void append_judged(const Row& given, Rows& rows, std::span<const double> constan
   limits = in_units(limits, exponent, own.sum);
   if (own.exact()) limits = whole_limits(limits);
   for (const Term& term : given.terms)
-    rows.add(term.group, term.label, std::ldexp(term.coefficient, -exponent));
+    rows.add(term.group, term.label,
+             exponent == 0 ? term.coefficient : std::ldexp(term.coefficient, -exponent));
   rows.close(limits.lower, limits.upper);
 }
 

@@ -1,6 +1,6 @@
 #include "model/value.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
@@ -13,7 +13,10 @@ namespace {
 constexpr double kLargestExactWhole = 0x1p53;
 
 std::string digits_of(const PlainValue& whole) {
-  return whole.text.empty() ? fmt::format("{:.0f}", whole.number) : std::string{whole.text};
+  if (!whole.text.empty()) return std::string{whole.text};
+  if (std::abs(whole.number) < kLargestExactWhole)
+    return fmt::to_string(static_cast<std::int64_t>(whole.number));
+  return fmt::format("{:.0f}", whole.number);
 }
 
 }  // namespace

@@ -34,6 +34,9 @@ constexpr std::int64_t kStepsOfChange = 8;
 // Remembering a problem's class saves a larger problem too little to be worth the memory.
 constexpr std::size_t kLongestVariant = 32'000;
 
+// A smaller class is solved sooner by its diagram.
+constexpr int kFewestVariablesOfMatching = 100;
+
 }  // namespace
 
 void HardRules::load() {
@@ -45,11 +48,34 @@ void HardRules::load() {
     instance_.plan = {.one_class =
                           instance_.variant.size() <= kLongestVariant && instance_.problem->rows.empty()};
   }
-  if (!has_new_tuples_) return;
+  if (!has_new_tuples_) {
+    if (!is_matching_) is_matching_ = binds_matching();
+    if (*is_matching_) instance_.plan = {.split = Split::coarse, .structured = true, .parts = true};
+    return;
+  }
   has_few_rows_.reset();
+  is_matching_.reset();
   for (const Clause* clause : program_.hard) {
     if (may_be_faulty(*clause)) look_for_faults(*clause);
   }
+}
+
+/// Tuples that have returned once are likely to return again. If their rows amount to a matching, later
+/// problems then need no join, and share one oracle.
+bool HardRules::binds_matching() {
+  const auto is_count = [](const Clause* clause) { return clause->total && !clause->total->weight; };
+  return instance_.lists[0].shape == ItemKind::Shape::tuple &&
+         instance_.layout.variables() >= kFewestVariablesOfMatching && program_.soft.empty() &&
+         program_.structures.empty() && !program_.hard.empty() &&
+         std::ranges::all_of(program_.hard, is_count) && has_few_rows() &&
+         matching_.bind(instance_.layout, listed_.rows);
+}
+
+void HardRules::offer_components(Objective /*scores*/, Subproblems& components) {
+  if (is_matching_ != true) return;
+  Subproblem& component = components.add("matching", 0, instance_.decisions);
+  component.oracle = &matching_;
+  component.oracle_name = "matching";
 }
 
 bool HardRules::may_be_faulty(const Clause& clause) const {
@@ -80,6 +106,15 @@ void HardRules::look_for_faults(const Clause& clause) try {
 
 void HardRules::separate(Labelling& labelling, RowSink& sink) {
   const Labels labels = labelling.labels();
+  if (is_matching_ == true) {
+    sink.add_work(static_cast<std::int64_t>(listed_.rows.nonzeros()));
+    for (int r = 0; r < listed_.rows.size(); ++r) {
+      if (listed_.rows[r].holds(labels)) continue;
+      if (sink.settle_for_verdict()) return;
+      sink.offer(listed_.keys[r], [&](Rows& out) { out.append(listed_.rows[r]); });
+    }
+    return;
+  }
   Join& join = grounder_->join;
   join.begin(labels, kMostStepsOfPass, &sink);
   try {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "oracle/matching.h"
 #include "rules/grounder.h"
 
 namespace amortix::detail::rules {
@@ -41,6 +42,8 @@ class HardRules final : public Constraint {
   /// way of the race, and a place in saved caches.
   [[nodiscard]] std::string class_key() const override;
 
+  void offer_components(Objective scores, Subproblems& components) override;
+
   // The soft rules share these.
   [[nodiscard]] Grounder& grounder() { return *grounder_; }
   [[nodiscard]] bool has_new_tuples() const { return has_new_tuples_; }
@@ -53,6 +56,7 @@ class HardRules final : public Constraint {
   bool join_change(int predicate, Entry entry, bool on, Labels labels);
   bool add_violated(const Clause& clause, Labels labels);
   [[nodiscard]] bool has_few_rows() const;
+  [[nodiscard]] bool binds_matching();
 
   const Program& program_;
   Instance& instance_;
@@ -69,6 +73,8 @@ class HardRules final : public Constraint {
   // These are worked out when they are first needed, and hold for as long as the tuples stay.
   mutable std::optional<bool> has_few_rows_;
   mutable KeyedRows listed_;
+  std::optional<bool> is_matching_;
+  MatchingOracle matching_;
 };
 
 }  // namespace amortix::detail::rules

@@ -34,7 +34,7 @@ class TupleSource final : public GraphSource {
     for (const int predicate : structure_.apart_by) {
       const Table& table = facts().table(predicate);
       for (int row = 0; row < table.rows(); ++row) {
-        if (const int item = graph.names.find({table[row], 1}); item >= 0)
+        if (const int item = graph.find(table[row][0]); item >= 0)
           held.push_back({item, keys.add(std::array{Value::of_number(predicate), table[row][1]}).number});
       }
     }

@@ -9,9 +9,18 @@ constexpr std::int64_t kWorkOfFirstTry = 1'000'000, kWorkOfFirstTryPerGroup = 20
 
 bool ConflictSolver::is_quick(Conflicts& conflicts, int root) {
   if (conflicts.traits(root).all_implications || conflicts.lone_component(root) != nullptr) return true;
-  if (!conflicts.traits(root).all_counts) return false;
+  return conflicts.traits(root).all_counts && write(conflicts, root);
+}
+
+/// Makes the conflict the excerpt, and returns whether it is a matching.
+bool ConflictSolver::write(Conflicts& conflicts, int root) {
+  if (matched_root_ == root) return true;
   conflicts.write(root, excerpt_);
-  return matching_.bind(excerpt_.instance.layout, excerpt_.rows);
+  const Conflicts::Traits& traits = conflicts.traits(root);
+  const bool is_matching = traits.all_counts && !traits.all_implications &&
+                           matching_.bind(excerpt_.instance.layout, excerpt_.rows);
+  matched_root_ = is_matching ? root : -1;
+  return is_matching;
 }
 
 Objective ConflictSolver::gather(const Layout& layout, Objective scores, std::span<const int> groups) {
@@ -28,7 +37,7 @@ void ConflictSolver::solve(Conflicts& conflicts, OpenConflict& open, const Query
                            std::span<int> labels) {
   const Layout& layout = conflicts.layout();
   const Subproblem* const component = conflicts.lone_component(open.root);
-  if (component == nullptr) conflicts.write(open.root, excerpt_);
+  if (component == nullptr) static_cast<void>(write(conflicts, open.root));
   const std::span<const int> groups = component != nullptr ? component->groups : excerpt_.groups;
   Query query{
       .scores = gather(layout, whole.scores, groups), .deadline = whole.deadline, .watch = whole.watch};
@@ -58,7 +67,7 @@ Outcome ConflictSolver::solve_excerpt(Conflicts& conflicts, int root, Query quer
     closure_.bind(conflict.layout.groups(), excerpt_.rows);
     return closure_.maximise(query, found_);
   }
-  if (traits.all_counts && matching_.bind(conflict.layout, excerpt_.rows)) {
+  if (matched_root_ == root) {
     const Outcome outcome = matching_.maximise(query, found_);
     if (is_proven(outcome.status) || outcome.paused) return outcome;
   }

@@ -26,6 +26,9 @@ class ConflictSolver {
   /// Whether an oracle solves the conflict without a search.
   [[nodiscard]] bool is_quick(Conflicts& conflicts, int root);
 
+  /// Must be called when the conflicts have changed.
+  void forget() { matched_root_ = -1; }
+
   /// Changes the conflict's `labels` only if it finds better feasible ones. `whole` is the query for the
   /// whole problem. At a `first_try`, a hard conflict gets only what it takes to find an answer.
   void solve(Conflicts& conflicts, OpenConflict& open, const Query& whole, bool first_try,
@@ -34,12 +37,14 @@ class ConflictSolver {
   Search search;
 
  private:
+  [[nodiscard]] bool write(Conflicts& conflicts, int root);
   Outcome solve_excerpt(Conflicts& conflicts, int root, Query query, bool first_try);
   Objective gather(const Layout& layout, Objective scores, std::span<const int> groups);
 
   Excerpt excerpt_;
   ClosureOracle closure_;
   MatchingOracle matching_;
+  int matched_root_ = -1;  // The excerpt and the matching are this conflict's already.
   std::vector<int> found_;
 };
 

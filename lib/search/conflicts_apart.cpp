@@ -39,6 +39,8 @@ bool ConflictsApart::find(const Layout& layout, std::span<const Subproblem> comp
 
 /// Returns false if there is none, or if that leaves a large conflict without a quick oracle.
 bool ConflictsApart::take_new_members() {
+  solver_.forget();
+  for (ConflictSolver& other : others_) other.forget();
   const auto is_within_reach = [this](int root) {
     return kLargeShare * conflicts_.size(root) <= conflicts_.layout().groups() ||
            solver_.is_quick(conflicts_, root);

@@ -157,7 +157,7 @@ class Examples:
         blank = 0.5 if _core.takes_probabilities(task._core) else 0.0
         gold = []
         for name in task._decided():
-            kind, _, own_labels, _ = task._predicates[name]
+            kind, _, own_labels, *_ = task._predicates[name]
             count = len(features.get(name, ()))
             shape = (count, len(own_labels)) if own_labels else (count,)
             problem.setdefault(name, {})["scores"] = np.full(shape, blank)

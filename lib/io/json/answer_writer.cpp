@@ -115,7 +115,7 @@ void AnswerWriter::write_clusters(const ProblemData& problem, Labels labels, Jso
     const std::vector<int> clusters = graph.clusters(flags);
     Lists<Value> members;
     members.assign(clusters.empty() ? 0 : 1 + std::ranges::max(clusters), [&](const auto& put) {
-      for (int item = graph.items() - 1; item >= 0; --item) put(clusters[item], graph.names[item][0]);
+      for (int item = graph.items() - 1; item >= 0; --item) put(clusters[item], graph.names[item]);
     });
     const auto write_members = [&](int cluster) {
       for (const Value member : members[cluster]) {

@@ -9,6 +9,7 @@
 
 #include "io/tables/table_reader.h"
 #include "model/json_strings.h"
+#include "model/lists.h"
 #include "model/text.h"
 
 namespace amortix::detail {
@@ -59,8 +60,7 @@ class TupleTables::File {
  private:
   struct Argument {
     std::size_t column;
-    Interner<char> texts = {};
-    std::vector<int> cells = {};  // It has the number of each row's text.
+    Lists<char> cells = {};
   };
 
   /// The names that each score's column may have, of which the first is preferred. The last is Splink's.
@@ -139,9 +139,9 @@ class TupleTables::File {
       if (cell.empty())
         throw Error{fmt::format("column {:?} is empty; give it a value, or remove the row",
                                 header_.names[own.column])};
-      const auto [number, is_new] = own.texts.add(cell);
-      if (is_new && !is_utf8(cell)) throw Error{"this is not UTF-8 text; save the table as UTF-8"};
-      own.cells.push_back(number);
+      if (!is_utf8(cell)) throw Error{"this is not UTF-8 text; save the table as UTF-8"};
+      for (const char c : cell) own.cells.add(c);
+      own.cells.close();
     }
     row_.resize(scores_.size());
     std::ranges::transform(scores_, row_.begin(),
@@ -164,35 +164,34 @@ class TupleTables::File {
 
   /// Makes an argument's cells numbers if they all are, and otherwise strings.
   void convert(std::size_t index) {
-    const Argument& own = arguments_[index];
-    const auto text_of = [&](int number) {
-      return std::string_view{own.texts[number].data(), own.texts[number].size()};
+    const Argument own = std::move(arguments_[index]);
+    const auto text_of = [&](int row) {
+      return std::string_view{own.cells[row].data(), own.cells[row].size()};
     };
     std::vector<double> numbers;
     int first_text = -1;
-    for (int number = 0; number < own.texts.size(); ++number) {
-      std::string text{text_of(number)};
+    std::string text;
+    for (int row = 0; row < own.cells.size(); ++row) {
+      text = text_of(row);
       if (table_.has_decimal_comma()) std::ranges::replace(text, ',', '.');
       const std::optional<double> value = to_number(text);
       if (value && std::isfinite(*value)) {
         numbers.push_back(*value);
       } else if (first_text < 0) {
-        first_text = number;
+        first_text = row;
       }
     }
     Symbols& symbols = owner_.problem_.symbols;
-    std::vector<Value> values(own.texts.size());
-    for (int number = 0; number < own.texts.size(); ++number)
-      values[number] =
-          first_text < 0 ? symbols.number(text_of(number), numbers[number]) : symbols.string(text_of(number));
-    for (std::size_t row = 0; row < own.cells.size(); ++row)
-      tuples_.arguments[row * arguments_.size() + index] = values[own.cells[row]];
+    for (int row = 0; row < own.cells.size(); ++row) {
+      tuples_.arguments[row * arguments_.size() + index] =
+          first_text < 0 ? symbols.number(text_of(row), numbers[row]) : symbols.string(text_of(row));
+    }
     if (first_text < 0 || numbers.empty()) return;
     std::ranges::sort(numbers);
-    const std::int64_t line = origin_.lines[std::ranges::find(own.cells, first_text) - own.cells.begin()];
     owner_.mixed_.push_back({fmt::format("{}:{}: {:?} makes the column {:?} text, so its numbers differ from "
                                          "the same numbers in other columns",
-                                         lines_.name(), line, text_of(first_text), header_.names[own.column]),
+                                         lines_.name(), origin_.lines[first_text], text_of(first_text),
+                                         header_.names[own.column]),
                              std::move(numbers)});
   }
 
