@@ -27,8 +27,10 @@ void write_about(const OneProblemRequest& request,
     ++count;
     const bool wanted =
         request.id ? detail::unquoted(id).value_or(std::string{id}) == *request.id : count == request.number;
-    if (wanted) detail::Output{request.output}.write(text_of(instance));
-    return wanted;
+    if (!wanted) return false;
+    const std::string text = text_of(instance);  // If this throws, no empty file is left.
+    detail::Output{request.output}.write(text);
+    return true;
   };
   if (source.stream.empty()) {
     const detail::Record only = only_problem(source, *task);

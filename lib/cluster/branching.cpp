@@ -30,6 +30,9 @@ constexpr double kLeastProgress = 0.2;
 constexpr std::size_t kMostHeld = 16'000'000;
 constexpr int kMostDepth = 2000;
 
+// Each reduction may split a part off and so begin another level, which must not go on along a whole chain.
+constexpr int kMostDepthToReduce = 40;
+
 /// What all nodes of one search share.
 struct Context {
   Meter& meter;
@@ -66,15 +69,16 @@ class Node {
  private:
   enum class Progress { decisive, stalled, spent };
 
-  /// Returns whether the node is still open.
+  /// Joins the items of the edges that have been fixed, and then others for as long as that pays. Returns
+  /// whether the node is still open.
   bool reduce() {
-    for (int before = graph_.items + 1; paid_ < cutoff_;) {
-      const bool has_decided = std::ranges::count(graph_.edges, kInfinity, &Edge::weight) > 0;
-      if (!has_decided && (before - graph_.items) * kItemsPerReduction < graph_.items) return true;
+    for (bool pays = context_.depth < kMostDepthToReduce; paid_ < cutoff_;) {
+      const bool has_fixed = std::ranges::count(graph_.edges, kInfinity, &Edge::weight) > 0;
+      if (!has_fixed && !pays) return true;
       Clusters clusters = sure_clusters(graph_, context_.unit, meter_);
       const int count = renumber(clusters);
       if (count == graph_.items) return true;
-      before = has_decided ? 2 * count + 1 : graph_.items;
+      if (!has_fixed) pays = (graph_.items - count) * kItemsPerReduction >= graph_.items;
       join(clusters, count);
     }
     return false;
@@ -255,7 +259,7 @@ class Node {
       const double doubt = (kTolerance + std::min(x, 1 - x)) * std::abs(weight);
       if (std::isfinite(weight) && doubt > most) std::tie(best, most) = std::pair{e, doubt};
     }
-    if (best < 0) return true;
+    if (best < 0) return true;  // Every edge is fixed, so the next reduction settles the node.
     if (context_.held > kMostHeld || context_.depth > kMostDepth) return false;
     meter_.has_branched = true;
     Graph joined = graph_;

@@ -44,7 +44,7 @@ Quotient contract(const Graph& graph, const Clusters& clusters, int count) {
       }
       double& sum = edges[result.edge_of[e] = edge_to[b]].weight;
       if ((sum < 0) != (weight < 0)) result.loss += std::min(std::abs(sum), std::abs(weight));
-      sum += weight;
+      sum = std::min(sum, weight) == kForbidden ? kForbidden : sum + weight;  // ∞ − ∞ has already lost all.
     }
   }
   return result;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,7 +39,7 @@ struct PairGraph {
 
   std::vector<Value> names;
   std::vector<Pair> pairs;
-  Lists<int> keys;  ///< These are the keys of each item, numbered from 0. It has no lists if there are none.
+  Lists<int> keys;  ///< These are the keys of each item, ascending. It has no lists if there are none.
 
  private:
   // A slot holds its key, so that a lookup among millions of items misses the processor's cache only once.
@@ -137,15 +138,18 @@ class PathFinder {
   explicit PathFinder(Lists<Link> links) : links_{std::move(links)}, backs_(links_.size(), kUnseen) {}
 
   /// Calls `visit(item)` for the items that `start` leads to, the nearest first, for as long as that returns
-  /// true. The start is the first.
+  /// true. The start is the first. It follows only the first `most_links` of each item.
   template <class Visit>
-  void search(int start, const Visit& visit) {
+  void search(int start, const Visit& visit,
+              std::size_t most_links = std::numeric_limits<std::size_t>::max()) {
     for (const int item : queue_) backs_[item] = kUnseen;
     queue_.assign(1, start);
     backs_[start] = {start, -1};
     for (std::size_t i = 0; i < queue_.size() && visit(queue_[i]); ++i) {
-      steps += 1 + std::ssize(links_[queue_[i]]);
-      for (const auto [item, pair] : links_[queue_[i]]) {
+      const std::span<const Link> own =
+          links_[queue_[i]].first(std::min(most_links, links_[queue_[i]].size()));
+      steps += 1 + std::ssize(own);
+      for (const auto [item, pair] : own) {
         if (backs_[item].item >= 0) continue;
         backs_[item] = {queue_[i], pair};
         queue_.push_back(item);

@@ -13,7 +13,7 @@ namespace {
 
 // An oracle is told of all items that share a key in its component, if they are this few. Otherwise it is
 // told of each one's nearest, and the others are kept apart by rows, should they ever meet.
-constexpr std::size_t kMostAllBarred = 200;
+constexpr std::size_t kMostAllBarred = 1000, kMostBarredInAll = 4'000'000;
 constexpr int kNearestBarred = 32;
 constexpr std::int64_t kMostStepsToBarred = 2000;
 
@@ -31,8 +31,9 @@ void Partition::load() {
 }
 
 bool Partition::share_key(int a, int b) const {
-  return a != b && graph_.keys.size() > 0 &&
-         std::ranges::find_first_of(graph_.keys[a], graph_.keys[b]) != graph_.keys[a].end();
+  if (a == b || graph_.keys.size() == 0) return false;
+  const auto is_shared = [&](int key) { return std::ranges::binary_search(graph_.keys[b], key); };
+  return std::ranges::any_of(graph_.keys[a], is_shared);
 }
 
 /// One list for each key in each cluster, if several of its items have that key.
@@ -217,19 +218,27 @@ std::vector<Pair> Partition::barred_pairs(std::span<const int> parts, std::span<
   const Lists<int> sharing = items_of_keys(parts);
   for (int list = 0; list < sharing.size(); ++list) {
     const std::span<const int> items = sharing[list];
-    if (items.size() > kMostAllBarred) crowded.insert(crowded.end(), items.begin(), items.end());
-    for (std::size_t i = 0; i < items.size() && items.size() <= kMostAllBarred; ++i) {
+    const bool is_crowded =
+        items.size() > kMostAllBarred ||
+        (items.size() > kNearestBarred && barred.size() > kMostBarredInAll + graph_.pairs.size());
+    if (is_crowded) crowded.insert(crowded.end(), items.begin(), items.end());
+    for (std::size_t i = 0; i < items.size() && !is_crowded; ++i) {
       for (const int other : items.first(i)) barred.push_back({other, items[i]});
     }
   }
   if (crowded.empty()) return barred;
+  std::ranges::sort(crowded);
+  crowded.erase(std::unique(crowded.begin(), crowded.end()), crowded.end());
   PathFinder paths{graph_.links(positive, true)};
   for (const int start : crowded) {
     paths.steps = 0;
-    paths.search(start, [&, found = std::ssize(barred)](int item) {
-      if (share_key(start, item)) barred.push_back({start, item});
-      return std::ssize(barred) - found < kNearestBarred && paths.steps < kMostStepsToBarred;
-    });
+    paths.search(
+        start,
+        [&, found = std::ssize(barred)](int item) {
+          if (share_key(start, item)) barred.push_back({start, item});
+          return std::ssize(barred) - found < kNearestBarred && paths.steps < kMostStepsToBarred;
+        },
+        kMostStepsToBarred / 4);
   }
   return barred;
 }

@@ -56,6 +56,23 @@ double loss_of(const Layout& layout, Objective scores, Labels argmax, Labels lab
   return loss;
 }
 
+double lead_of(const Layout& layout, Objective scores, Labels better, Labels worse) {
+  std::vector<double> terms;
+  for (int g = 0; g < layout.groups(); ++g) {
+    if (better[g] != worse[g])
+      terms.insert(terms.end(), {layout.score(scores, g, better[g]), -layout.score(scores, g, worse[g])});
+  }
+  std::ranges::sort(terms, std::greater{}, [](double term) { return std::abs(term); });
+  double sum = 0;
+  for (std::size_t first = 0, last = 0; first < terms.size(); first = last) {
+    const double size = std::abs(terms[first]);
+    int times = 0;
+    for (; last < terms.size() && std::abs(terms[last]) == size; ++last) times += terms[last] > 0 ? 1 : -1;
+    sum += times * size;
+  }
+  return sum;
+}
+
 bool write_losses(const Layout& layout, Objective scores, std::span<double> losses) {
   for (int g = 0; g < layout.groups(); ++g) {
     const auto group = layout.of(scores, g);

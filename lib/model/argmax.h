@@ -36,6 +36,10 @@ void measure_from_best(const Layout& layout, Objective scores, Labels argmax, st
 /// How far `labels` trails `argmax`, summed group by group.
 [[nodiscard]] double loss_of(const Layout& layout, Objective scores, Labels argmax, Labels labels);
 
+/// The same for any two labellings. Equal masks cancel before the other scores are added, so they cost no
+/// digits.
+[[nodiscard]] double lead_of(const Layout& layout, Objective scores, Labels better, Labels worse);
+
 /// Writes how far each variable trails its group's best (infinity if forbidden). Sums of these keep
 /// the digits that a large constant would take from sums of scores. Returns false if some group has
 /// only forbidden labels.

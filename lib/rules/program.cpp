@@ -133,6 +133,7 @@ void add_structure(const syntax::Structure& given, Source source, Program& progr
   own->apart_by.push_back(index_of(
       given.apart_by, [](const Predicate& keys) { return keys.kind == Kind::given; },
       "a given predicate of (item, key)"));
+  if (std::ranges::count(own->apart_by, own->apart_by.back()) > 1) own->apart_by.pop_back();
 }
 
 }  // namespace

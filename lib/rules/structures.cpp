@@ -38,6 +38,7 @@ class TupleSource final : public GraphSource {
           held.push_back({item, keys.add(std::array{Value::of_number(predicate), table[row][1]}).number});
       }
     }
+    std::ranges::sort(held, std::greater{}, &Pair::tail);
     graph.keys.assign(graph.items(), [&](const auto& put) {
       for (const auto [item, key] : held) put(item, key);
     });

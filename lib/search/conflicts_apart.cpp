@@ -37,7 +37,8 @@ bool ConflictsApart::find(const Layout& layout, std::span<const Subproblem> comp
          std::ranges::all_of(conflicts_.stale(), [&](int root) { return !is_small(root) || is_quick(root); });
 }
 
-/// Returns false if there is none, or if that leaves a large conflict without a quick oracle.
+/// Returns false if the pool has no new row, or if the new rows leave a large conflict without a quick
+/// oracle.
 bool ConflictsApart::take_new_members() {
   solver_.forget();
   for (ConflictSolver& other : others_) other.forget();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "diagram/paths.h"
 #include "model/argmax.h"
 
 namespace amortix::detail {
@@ -34,6 +35,8 @@ std::optional<Objective> Ranking::next_open() {
 
 void Ranking::record(Labels labels) {
   current_.loss = total_score(layout_, losses_, labels);
+  if (found_.empty()) is_swamped_ = !is_precise(current_.loss, layout_.groups());
+  if (is_swamped_) current_.loss = found_.empty() ? 0 : lead_of(layout_, scores_, found_[0].labels, labels);
   current_.solved = static_cast<int>(found_.size());
   found_.push_back({current_, {labels.begin(), labels.end()}});
   queue_.push(current_);
@@ -54,7 +57,7 @@ std::optional<Labels> Ranking::next_best() {
       if (label != labels[g] && banned_[j] != kForbidden)
         bound = std::min(bound, std::max(agreed.first + losses_[j], agreed.second + reduced_[j]));
     }
-    if (bound < kInfinity) queue_.push({std::max(best.loss, bound), best.solved, g});
+    if (bound < kInfinity) queue_.push({std::max(best.loss, is_swamped_ ? 0 : bound), best.solved, g});
     agreed.first += losses_[layout_.variable(g, labels[g])];
     agreed.second += reduced_[layout_.variable(g, labels[g])];
   }

@@ -56,6 +56,7 @@ class Ranking {
   std::vector<double> losses_;
   std::vector<double> reduced_;
   double least_ = 0;
+  bool is_swamped_ = false;  // A mask swamps the optimum's loss, so losses are measured from the optimum.
   std::vector<double> banned_;
   std::priority_queue<Subset> queue_;
   std::vector<Found> found_;

@@ -216,3 +216,16 @@ def test_a_structure_on_the_wrong_predicate_is_a_fault_of_its_line(amortix, solv
     message = solve(rules, [{}], how=amortix.refusal)
     assert f"task.rules:{len(rules.splitlines())}:" in message
     assert cause in message
+
+
+def test_a_pair_that_shares_several_keys_is_barred_as_by_one(solve):
+    problem = line({("a", "b"): 1, ("b", "c"): 2, ("a", "c"): 3}, itertools.product("ac", [1, 2]))
+    [answer] = solve(CLUSTERS + "partition p apart by key", [problem], "--best", 5)
+    assert [own["score"] for own in answer["best"]] == [2, 1, 0]
+    expect(solve(CLUSTERS + 'p("a", "c")', [problem]), [-math.inf])
+
+
+def test_a_bonus_that_no_answer_can_take_leaves_the_best_few_in_order(solve):
+    scores = {(0, 0): 1e30, (0, 1): 1, (1, 2): 2, (2, 0): 4}
+    [answer] = solve("flag p(a, b)\nacyclic p", [line(scores)], "--best", 9)
+    assert [own["score"] for own in answer["best"]] == [6, 5, 4, 3, 2, 1, 0]

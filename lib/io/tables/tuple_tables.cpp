@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
@@ -116,6 +117,10 @@ class TupleTables::File {
 
   [[noreturn]] void refuse_header(std::string_view missing,
                                   const std::vector<std::vector<std::string_view>>& wanted) const {
+    if (missing == kScoreColumn && !probabilities_ && by_lower_case_.contains("match_probability"))
+      lines_.fail(
+          header_.line,
+          R"(the column "score" is missing; to use match_probability, add the line "scores probabilities" to the rules)");
     std::vector<std::string_view> names(wanted.size());
     std::ranges::transform(wanted, names.begin(), [](const auto& own) { return own[0]; });
     lines_.fail(header_.known > 0 ? header_.line : 1,
@@ -186,13 +191,21 @@ class TupleTables::File {
       tuples_.arguments[row * arguments_.size() + index] =
           first_text < 0 ? symbols.number(text_of(row), numbers[row]) : symbols.string(text_of(row));
     }
+    for (int row = 0; first_text < 0 && row < own.cells.size(); ++row) {
+      if (text_of(row).size() < 2 || text_of(row)[0] != '0' || std::isdigit(text_of(row)[1]) == 0) continue;
+      return lines_.warn(
+          origin_.lines[row],
+          fmt::format("{:?} is read as the number {}; to keep such ids as text, put a letter before each",
+                      text_of(row), numbers[row]));
+    }
     if (first_text < 0 || numbers.empty()) return;
     std::ranges::sort(numbers);
-    owner_.mixed_.push_back({fmt::format("{}:{}: {:?} makes the column {:?} text, so its numbers differ from "
-                                         "the same numbers in other columns",
-                                         lines_.name(), origin_.lines[first_text], text_of(first_text),
-                                         header_.names[own.column]),
-                             std::move(numbers)});
+    owner_.mixed_.push_back(
+        {fmt::format("{}:{}: {:?} makes the column {:?} text, so its numbers are other items than the same "
+                     "numbers in other columns; if they are ids, put a letter before each",
+                     lines_.name(), origin_.lines[first_text], text_of(first_text),
+                     header_.names[own.column]),
+         std::move(numbers)});
   }
 
   TupleTables& owner_;
