@@ -105,7 +105,7 @@ def against_routines(streams: Path) -> None:
 
 
 def cliques() -> None:
-    """Objects have noisy categories, and a pair scores its agreements less its disagreements, as in Wakabayashi's set."""
+    """Objects have noisy categories, and a pair scores its agreements less its disagreements."""
     random = np.random.default_rng(0)
     for items in 30, 60, 100, 150, 200:
         seconds = []

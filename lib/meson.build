@@ -41,14 +41,15 @@ folders = {
     'branching', 'cluster_oracle', 'cut_bound', 'graph', 'inequalities', 'local_moves', 'reductions',
   ],
   'constraints': ['acyclic', 'pair_graph', 'partition', 'tree'],
+  'sum': ['automaton', 'parts', 'summer', 'tables', 'trees', 'trellis', 'trellises'],
   'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
   'search': [
     'blocks', 'conflict_solver', 'conflicts', 'conflicts_apart', 'engine', 'line_search', 'masks', 'ranking',
     'relaxation', 'search', 'split', 'strategy',
   ],
   'solver': [
-    'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'members', 'race', 'solver', 'statistics',
-    'stream', 'ways', 'worker', 'worker_pool',
+    'assessment', 'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'margins', 'members', 'race',
+    'solver', 'statistics', 'stream', 'ways', 'worker', 'worker_pool',
   ],
   'rules': [
     'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner', 'program',

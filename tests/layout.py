@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-SOLVING = ["model", "oracle", "diagram", "tree", "cluster", "constraints", "reuse", "search", "solver"]
+SOLVING = ["model", "oracle", "diagram", "tree", "cluster", "constraints", "sum", "reuse", "search", "solver"]
 ORDER = ["amortix", *SOLVING, "rules", "tasks", "learn", "io"]
 
 

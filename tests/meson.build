@@ -53,6 +53,7 @@ library_tests = executable(
     'solver/race_test.cpp',
     'solver/solver_test.cpp',
     'solver/worker_pool_test.cpp',
+    'sum/marginals_test.cpp',
     'tasks/component_test.cpp',
     'tasks/entity_relation_test.cpp',
     'tasks/model_test.cpp',

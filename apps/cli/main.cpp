@@ -76,6 +76,12 @@ void add_solve(CLI::App& app) {
       ->check(CLI::Range{1, detail::kMostRanked, ""});
   command.add_flag("--explain", request->stream.explain,
                    "Add the constraints that the argmax broke, and why a problem is infeasible");
+  detail::Extras& extras = request->stream.extras;
+  command.add_flag("--confidence", extras.confidence,
+                   "Add by how much each label leads the best answer without it");
+  command.add_flag("--marginals", extras.marginals,
+                   "Add each label's exact probability under the constraints");
+  command.add_flag("--spans", extras.spans, "Add the chunks of a sequence's tags, with their word pieces");
   command.add_flag("--keep-going", request->stream.keep_going,
                    "Answer a bad line with an error, go on, and exit with 2");
   command

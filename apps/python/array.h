@@ -54,6 +54,13 @@ class Array {
   std::size_t part_ = 0;
 };
 
+/// The list under a key, which may be missing.
+inline std::vector<Array> arrays_in(const py::dict& arrays, const char* key) {
+  std::vector<Array> all;
+  for (const py::handle own : arrays.attr("get")(key, py::tuple{})) all.emplace_back(own);
+  return all;
+}
+
 /// Calls `visit(first, count)` for each run of consecutive numbers in an ascending list.
 template <class Visit>
 void each_run(std::span<const int> places, const Visit& visit) {

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
+#include "apps/python/results.h"
+#include "model/hash.h"
 #include "model/status.h"
 #include "solver/worker_pool.h"
-#include "tasks/rules_preset.h"
 
 namespace amortix::python {
 namespace {
-
-constexpr std::int32_t kPadding = -1;
 
 /// The number of pairs before the whole blocks of padding at the end, which are quick to tell.
 int without_padding(const std::int32_t* pairs, int count) {
@@ -24,92 +23,6 @@ int without_padding(const std::int32_t* pairs, int count) {
   }
   return count;
 }
-
-/// The arrays of the answers, with one row for each.
-class Results {
- public:
-  explicit Results(const py::dict& arrays)
-      : status_{arrays, "status"}, by_{arrays, "by"}, score_{arrays, "score"}, bound_{arrays, "bound"} {
-    for (const py::handle own : arrays["labels"]) labels_.emplace_back(own);
-    for (const py::handle own : arrays["clusters"]) clusters_.emplace_back(own);
-  }
-
-  template <class Task>
-  void write(const Task& task, std::size_t row, const Places& places,
-             const typename Task::Answer& answer) const {
-    *status_.of<std::uint8_t>(row) = static_cast<std::uint8_t>(answer.status);
-    *by_.of<std::uint8_t>(row) = static_cast<std::uint8_t>(answer.by);
-    *score_.of<double>(row) = answer.score;
-    *bound_.of<double>(row) = answer.bound;
-    write_labels(task, row, places, answer);
-  }
-
- private:
-  static void scatter(std::span<const int> labels, std::span<const int> places, const Array& array,
-                      std::size_t row) {
-    auto* out = array.of<std::int32_t>(row);
-    std::fill_n(out, array.part(), kPadding);
-    for (std::size_t i = 0; i < labels.size(); ++i) out[places[i]] = labels[i];
-  }
-
-  void write_labels(const EntityRelation& task, std::size_t row, const Places& places,
-                    const EntityRelation::Answer& answer) const {
-    scatter(answer.entities, places.items, labels_[0], row);
-    if (!task.schema().multi_label) return scatter(answer.relations, places.pairs, labels_[1], row);
-    for (std::size_t p = 0; p < answer.relation_sets.size(); ++p) {
-      for (const int relation : answer.relation_sets[p])
-        labels_[1].of<bool>(row)[places.pairs[p] * task.schema().relation_labels.size() + relation] = true;
-    }
-  }
-
-  void write_labels(const SemanticRoles& /*task*/, std::size_t row, const Places& places,
-                    const SemanticRoles::Answer& answer) const {
-    scatter(answer.roles, places.items, labels_[0], row);
-  }
-
-  void write_labels(const Sequence& /*task*/, std::size_t row, const Places& /*places*/,
-                    const Sequence::Answer& answer) const {
-    static_assert(Sequence::kSkipped == kPadding);
-    auto* out = labels_[0].of<std::int32_t>(row);
-    std::fill(std::ranges::copy(answer.tags, out).out, out + labels_[0].part(), kPadding);
-  }
-
-  /// The array has two numbers for each listed pair, or else one for each row of a square matrix.
-  static void write_clusters(std::span<const int> clusters, std::span<const int> places, const Array& array,
-                             std::size_t row) {
-    auto* out = array.of<std::int32_t>(row);
-    std::fill_n(out, array.part(), kPadding);
-    for (int end = 0; const int cluster : clusters) {
-      const int place = places[end / 2], side = end++ % 2, items = array.size(1);
-      out[array.axes() > 2 ? 2 * place + side : side == 0 ? place / items : place % items] = cluster;
-    }
-  }
-
-  void write_labels(const Rules& task, std::size_t row, const Places& places,
-                    const Rules::Answer& answer) const {
-    const auto& program = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task)).program;
-    auto clusters = clusters_.begin();
-    for (std::size_t p = 0; p < labels_.size(); ++p) {
-      const detail::ItemKind& kind = detail::Access::preset(task)->kinds[p];
-      if (program.is_partition(static_cast<int>(p)))
-        write_clusters(answer.feasible() ? answer.clusters[p] : detail::Labels{}, places.tuples[p],
-                       *clusters++, row);
-      const auto own = answer.feasible() ? std::span{answer.labels[p]} : std::span<const int>{};
-      if (!kind.multi_label) scatter(own, places.tuples[p], labels_[p], row);
-      for (std::size_t i = 0, width = kind.width(); kind.multi_label && i < own.size(); ++i)
-        labels_[p].of<bool>(row)[places.tuples[p][i / width] * width + i % width] = own[i] != 0;
-    }
-  }
-
-  void write_labels(const Model& /*model*/, std::size_t row, const Places& /*places*/,
-                    const Model::Answer& answer) const {
-    for (const Variable variable : answer.ones) labels_[0].of<bool>(row)[variable.index] = true;
-  }
-
-  Array status_, by_, score_, bound_;
-  std::vector<Array> labels_;    // It has an array for each kind of item,
-  std::vector<Array> clusters_;  // and this one for each partition.
-};
 
 /// Solves the problems from `next` to `end` of a batch.
 template <class Task>
@@ -136,6 +49,31 @@ struct Share {
     while (next < end) worker.solve_some(next, end, pose, give);
   }
 
+  void assess(detail::Worker& worker, std::size_t& next, Chunks& chunks) {
+    typename Task::Answer answer;
+    for (detail::Assessment assessment; next < end; ++next) {
+      const detail::Instance& instance = worker.load(read(next, 0));
+      const detail::Labels labels = worker.solve(instance, answer);
+      instance.preset->unpack(instance, labels, answer);
+      results.write(task, next, places[0], answer);
+      assessment.write(instance, answer, labels, results.extras, worker);
+      results.write(next, places[0], assessment);
+      for (const Chunk& own : assessment.chunks)
+        chunks[next].emplace_back(own.start, own.end, own.label, own.probability);
+    }
+  }
+
+  /// A problem's samples depend on the seed and on its place in the batch, and not on the threads.
+  void sample(detail::Worker& worker, std::size_t& next, int count, std::uint64_t seed) {
+    for (; next < end; ++next) {
+      std::vector<typename Task::Answer> answers;
+      detail::draw_samples(
+          worker.load(read(next, 0)), count, detail::mixed(detail::mixed(1, seed), next),
+          worker, [&]() -> auto& { return answers.emplace_back(); });
+      for (int i = 0; i < count; ++i) results.write(task, next * count + i, places[0], answers[i]);
+    }
+  }
+
   void solve_best(detail::Worker& worker, std::size_t& next, int best) {
     for (; next < end; ++next) {
       std::vector<typename Task::Answer> answers;
@@ -158,17 +96,6 @@ struct Share {
   std::array<typename Task::Problem, detail::kLanes> problems{};
   std::array<Places, detail::kLanes> places{};
 };
-
-template <class Task>
-void solve_all(const Task& task, const Batch& batch, const Results& results, int best, Session& session) {
-  std::size_t count = batch.size();
-  detail::Access::workers(session.solver)
-      .run_batch(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
-        session.signals.poll();
-        Share<Task> share{task, batch, results, session.signals, end};
-        best == 0 ? share.solve(worker, next) : share.solve_best(worker, next, best);
-      });
-}
 
 }  // namespace
 
@@ -265,13 +192,25 @@ void Batch::read(std::size_t index, Places& /*places*/, Model::Problem& problem)
   if (scores_.part() > 0) problem.set_all(scores_.scores(index, 0, scores_.part()));
 }
 
-void solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
-                 int best) {
+Chunks solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
+                   int count, std::optional<std::uint64_t> seed) {
   const Batch batch{problems};
   const Results results{answers};
-  session.signals.during([&] {
-    std::visit([&](const auto& own) { solve_all(own, batch, results, best, session); }, task.value);
-  });
+  std::size_t size = batch.size();
+  Chunks chunks(results.extras.spans ? size : 0);
+  const auto solve_all = [&]<class Own>(const Own& own) {
+    results.extras.expect_fit(*detail::Access::preset(own));
+    detail::Access::workers(session.solver)
+        .run_batch(size, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
+          session.signals.poll();
+          Share<Own> share{own, batch, results, session.signals, end};
+          if (count > 0)
+            return seed ? share.sample(worker, next, count, *seed) : share.solve_best(worker, next, count);
+          results.extras.any() ? share.assess(worker, next, chunks) : share.solve(worker, next);
+        });
+  };
+  session.signals.during([&] { std::visit(solve_all, task.value); });
+  return chunks;
 }
 
 std::vector<std::optional<std::vector<std::string>>> find_conflicts(Session& session, const Task& task,

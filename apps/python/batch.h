@@ -16,6 +16,12 @@ struct Places {
   std::vector<int> ends;                 ///< The head and tail of each pair, as the problem counts them.
   std::vector<int> index_of;             ///< By place; −1 for padding.
   std::vector<std::vector<int>> tuples;  ///< It has a list for each predicate of a rules task.
+
+  /// Those of one kind of item. A sequence's tokens and a model's variables have none, since they keep their
+  /// places.
+  [[nodiscard]] std::span<const int> of(std::size_t list) const {
+    return !tuples.empty() ? tuples[list] : list == 0 ? items : pairs;
+  }
 };
 
 class Batch {
@@ -46,9 +52,13 @@ class Batch {
   std::vector<PredicateArrays> predicates_;
 };
 
-/// Fills the arrays in `answers`. With `best`, they have that many rows for each problem.
-void solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
-                 int best);
+/// The start, end, label and probability of each chunk of each problem.
+using Chunks = std::vector<std::vector<std::tuple<int, int, std::string, double>>>;
+
+/// Fills the arrays in `answers`, and returns chunks if that has the key "spans". With a `count`, the arrays
+/// have that many rows for each problem: its best answers or, with a seed, samples.
+Chunks solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
+                   int count, std::optional<std::uint64_t> seed);
 
 std::vector<std::optional<std::vector<std::string>>> find_conflicts(Session& session, const Task& task,
                                                                     const py::dict& problems);

@@ -110,33 +110,36 @@ detail::StreamState answer(Session& session, const Task& task, detail::LineReade
 }
 
 std::int64_t solve_file(Session& session, const Task& task, const std::string& input,
-                        const std::string& output, std::optional<int> best, bool explain, bool keep_going) {
+                        const std::string& output, const detail::StreamOptions& options) {
   std::int64_t answers = 0;
   session.signals.during([&] {
     detail::LineReader lines{input};
     detail::Replacement file{output};
-    answers =
-        answer(session, task, lines, {best, explain, keep_going}, [&](std::string_view text, const auto&) {
-          file.write(text);
-        }).answers;
+    answers = answer(session, task, lines, options, [&](std::string_view text, const auto&) {
+                file.write(text);
+              }).answers;
     if (!session.signals.raised()) file.commit();
   });
   return answers;
 }
 
-py::bytes solve_text(Session& session, const Task& task, const std::string& text, std::optional<int> best,
-                     bool explain, bool keep_going) {
+py::bytes solve_text(Session& session, const Task& task, const std::string& text,
+                     const detail::StreamOptions& options) {
   std::string answers;
   session.signals.during([&] {
     detail::LineReader lines{"problems", text};
-    answer(session, task, lines, {best, explain, keep_going},
-           [&](std::string_view more, const auto&) { answers += more; });
+    answer(session, task, lines, options, [&](std::string_view more, const auto&) { answers += more; });
   });
   return answers;
 }
 
 void bind_solver(py::module_& module) {
   py::class_<Options>(module, "Options").def(py::init(&options_of));
+  py::class_<detail::StreamOptions>(module, "StreamOptions")
+      .def(py::init([](std::optional<int> best, bool explain, bool keep_going, bool confidence,
+                       bool marginals, bool spans) {
+        return detail::StreamOptions{best, explain, keep_going, {confidence, marginals, spans}};
+      }));
   py::class_<Session>(module, "Solver")
       .def(py::init<const Options&>())
       .def_readonly("errors", &Session::errors)

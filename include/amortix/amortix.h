@@ -19,4 +19,5 @@
 #include "amortix/solver.h"
 #include "amortix/statistics.h"
 #include "amortix/train.h"
+#include "amortix/uncertainty.h"
 #include "amortix/weights.h"

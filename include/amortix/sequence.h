@@ -47,8 +47,11 @@ class Sequence {
     /// Adds `count` tokens, whose scores follow each other.
     void add_tokens(int count, Scores scores);
 
-    /// A token that the chain passes over, such as a later word piece.
+    /// A token that the chain passes over, such as a special one.
     int skip_token();
+
+    /// A later piece of a word. It is skipped too, but `Solver::spans` adds it to the chunk before it.
+    int add_piece();
 
     /// Empties the problem and keeps its memory for the next.
     void clear() { data_.clear(); }

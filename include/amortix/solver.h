@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -14,6 +15,7 @@
 #include "amortix/options.h"
 #include "amortix/result.h"
 #include "amortix/statistics.h"
+#include "amortix/uncertainty.h"
 
 namespace amortix {
 
@@ -70,6 +72,41 @@ class Solver {
     return find_conflict(detail::Access::refer(task, problem));
   }
 
+  /// The exact probability of each label under the constraints. It does not solve the problem.
+  template <class Task>
+  [[nodiscard]] Marginals marginals(const Task& task, const typename Task::Problem& problem) {
+    return find_marginals(detail::Access::refer(task, problem));
+  }
+
+  /// How far each label of `answer`, which must be this problem's, leads its best rival.
+  template <class Task>
+  [[nodiscard]] Confidence confidence(const Task& task, const typename Task::Problem& problem,
+                                      const typename Task::Answer& answer) {
+    return find_confidence(detail::Access::refer(task, problem), answer);
+  }
+
+  /// The chunks of a sequence's answer, each with the word pieces that follow it. Throws unless the task has
+  /// a scheme.
+  template <class Task>
+  [[nodiscard]] std::vector<Chunk> spans(const Task& task, const typename Task::Problem& problem,
+                                         const typename Task::Answer& answer,
+                                         bool with_probabilities = false) {
+    return find_chunks(detail::Access::refer(task, problem), answer, with_probabilities);
+  }
+
+  /// `count` independent answers, each drawn with its probability. They are `bounded`, with the log partition
+  /// as their bound. Where that is out of reach they are `unknown`, and for an infeasible problem
+  /// `infeasible`.
+  template <class Task>
+  [[nodiscard]] std::vector<typename Task::Answer> sample(const Task& task,
+                                                          const typename Task::Problem& problem, int count,
+                                                          std::uint64_t seed) {
+    std::vector<typename Task::Answer> answers;
+    draw(
+        detail::Access::refer(task, problem), count, seed, [&]() -> auto& { return answers.emplace_back(); });
+    return answers;
+  }
+
   [[nodiscard]] Statistics statistics() const;
 
   /// Adds the caches that a file holds to this solver's. A damaged or foreign file throws, and
@@ -87,6 +124,12 @@ class Solver {
                    const std::function<detail::Strided<Result>(std::size_t)>& resize_answers);
   [[nodiscard]] std::optional<std::vector<std::string>> find_conflict(detail::ProblemRef problem) const;
   void rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer);
+  [[nodiscard]] Marginals find_marginals(detail::ProblemRef problem);
+  [[nodiscard]] Confidence find_confidence(detail::ProblemRef problem, const Result& answer);
+  [[nodiscard]] std::vector<Chunk> find_chunks(detail::ProblemRef problem, const Result& answer,
+                                               bool with_probabilities);
+  void draw(detail::ProblemRef problem, int count, std::uint64_t seed,
+            const std::function<Result&()>& add_answer);
 
   /// A solver that was moved from starts again, with the default options.
   [[nodiscard]] detail::WorkerPool& workers() const;

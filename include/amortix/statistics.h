@@ -56,6 +56,8 @@ struct Statistics {
   /// The scores are declared additive, but in the first hundred problems every part's look like a
   /// distribution.
   bool looks_like_probabilities = false;
+
+  std::int64_t null_marginals = 0;  ///< Problems whose marginals or samples were asked for, and out of reach.
 };
 
 /// Writes a summary of one line.

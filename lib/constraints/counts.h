@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/constraint.h"
+#include "model/outline.h"
 
 namespace amortix::detail {
 
@@ -53,6 +54,16 @@ class Counts final : public Constraint {
 
   [[nodiscard]] std::string describe(RowKey key) const override { return counts_[key[0]].description; }
   [[nodiscard]] bool is_coupling(RowKey /*key*/) const override { return coupling_; }
+
+  bool add_to(Outline& outline) const override {
+    if (outline.list != &list_) return false;
+    for (const Count& count : counts_) {
+      const auto least = static_cast<int>(std::clamp(count.limits.lower, 0.0, list_.size + 1.0));
+      const int most = count.limits.upper < list_.size ? static_cast<int>(count.limits.upper) : -1;
+      if (least > 0 || most >= 0) outline.counts.push_back({count.label, least, most});
+    }
+    return true;
+  }
 
  private:
   void offer(int c, RowSink& sink) const {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "model/constraint.h"
+#include "model/outline.h"
 #include "oracle/spans.h"
 
 namespace amortix::detail {
@@ -72,6 +73,12 @@ class Overlap final : public Constraint {
       component.oracle = &oracle_;
       component.oracle_name = to_string(By::spans);
     }
+  }
+
+  bool add_to(Outline& outline) const override {
+    outline.list = &list_;
+    outline.overlap = settings_.nested ? Outline::Overlap::nested : Outline::Overlap::none;
+    return true;
   }
 
  private:

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "model/constraint.h"
+#include "model/outline.h"
 
 namespace amortix::detail {
 
@@ -72,6 +73,18 @@ class Prerequisites final : public Constraint {
   }
 
   [[nodiscard]] bool is_coupling(RowKey /*key*/) const override { return coupling_; }
+
+  /// Blank spans may overlap, so that no order of them tells which is earlier.
+  bool add_to(Outline& outline) const override {
+    if (outline.list != &list_ || (list_.shape == ItemKind::Shape::span && ignored_ < 0)) return false;
+    for (const Kind kind : {kReference, kContinuation}) {
+      for (int label = 0; label < list_.width(); ++label) {
+        if (needs_[kind][label] >= 0)
+          outline.needs.push_back({label, needs_[kind][label], kind == kContinuation ? 1 : 0});
+      }
+    }
+    return true;
+  }
 
  private:
   struct Uses {

@@ -15,6 +15,7 @@
 
 #include "model/argmax.h"
 #include "model/instance.h"
+#include "model/outline.h"
 #include "oracle/needy_chain.h"
 
 namespace amortix::detail {
@@ -88,6 +89,12 @@ class TagChain final : public Constraint {
     Subproblem& component = components.add("chain", tokens_.first_group, tokens_.size + steps());
     component.oracle = needy ? static_cast<Oracle*>(&needy_oracle_) : &oracle_;
     component.oracle_name = to_string(By::viterbi);
+  }
+
+  bool add_to(Outline& outline) const override {
+    outline.list = &tokens_;
+    outline.scheme = &scheme_;
+    return true;
   }
 
   /// Finds the best path under no scheme.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/disjoint_sets.h"
+#include "model/outline.h"
 
 namespace amortix::detail {
 
@@ -47,14 +48,28 @@ void Tree::prepare() {
   }
 }
 
+void Tree::write_groups(int part, std::vector<int>& groups) const {
+  groups.resize(arcs_[part].size() * list_.width());
+  for (auto group = groups.begin(); const int arc : arcs_[part]) {
+    for (int label = 0; label < list_.width(); ++label) *group++ = group_of(arc, label);
+  }
+}
+
+bool Tree::add_to(Outline& outline) const {
+  for (int part = 0; part < arcs_.size(); ++part) {
+    if (arcs_[part].empty()) continue;
+    const int items = 1 + std::ranges::max(local_arcs_[part], {}, &Pair::tail).tail;
+    write_groups(part, outline.trees.emplace_back(Outline::Tree{items, local_arcs_[part], {}}).groups);
+  }
+  return true;
+}
+
 void Tree::offer_components(Objective /*scores*/, Subproblems& components) {
   auto oracle = oracles_.begin();
   for (int part = 0; part < arcs_.size(); ++part) {
     if (arcs_[part].empty()) continue;
-    Subproblem& component = components.add("tree", 0, static_cast<int>(arcs_[part].size()) * list_.width());
-    for (auto group = component.groups.begin(); const int arc : arcs_[part]) {
-      for (int label = 0; label < list_.width(); ++label) *group++ = group_of(arc, label);
-    }
+    Subproblem& component = components.add("tree");
+    write_groups(part, component.groups);
     component.oracle = &*oracle++;
     component.oracle_name = "tree";
   }

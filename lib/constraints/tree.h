@@ -24,11 +24,14 @@ class Tree final : public Acyclic {
   /// Dependents that no arcs connect, except through roots, are in different components.
   void offer_components(Objective scores, Subproblems& components) override;
 
+  bool add_to(Outline& outline) const override;
+
  private:
   /// A row's key is this and a dependent, or else the items of a set in ascending order.
   static constexpr int kOneHead = -1;
 
   void prepare() override;
+  void write_groups(int part, std::vector<int>& groups) const;
   void offer_one_head(int item, RowSink& sink) const;
   std::span<const int> items_of(std::vector<int>& cycle) const;
   void offer_cycle(std::vector<int>& cycle, RowSink& sink) override;

@@ -11,17 +11,18 @@
 namespace amortix::detail {
 namespace {
 
-std::unique_ptr<ProblemFormat> format_for(const Preset& preset) {
+std::unique_ptr<ProblemFormat> format_for(const Preset& preset, bool reads_pieces = false) {
   if (const auto* rules = dynamic_cast<const RulesPreset*>(&preset)) return rules_lines(rules->program);
   const auto* model = dynamic_cast<const ModelPreset*>(&preset);
-  return model != nullptr ? objective_table(model->form) : json_lines(preset);
+  return model != nullptr ? objective_table(model->form) : json_lines(preset, reads_pieces);
 }
 
 class LineStream final : public StreamFormat {
  public:
-  LineStream(const Preset& preset, LineReader& lines, const WorkerPool& pool, bool keep_going)
-      : lines_{lines}, keep_going_{keep_going}, reader_{format_for(preset)}, writer_{preset} {
-    while (parsers_.size() < pool.workers.size()) parsers_.push_back(format_for(preset));
+  LineStream(const Preset& preset, LineReader& lines, const WorkerPool& pool, const StreamOptions& options)
+      : lines_{lines}, keep_going_{options.keep_going}, reader_{format_for(preset)}, writer_{preset} {
+    while (parsers_.size() < pool.workers.size())
+      parsers_.push_back(format_for(preset, options.extras.spans));
     lines.stop_when([&pool] { return pool.ended() || pool.stopped(); });
   }
   LineStream(const LineStream&) = delete;
@@ -84,14 +85,16 @@ bool ProblemFile::next() {
 StreamState answer_lines(const Preset& preset, LineReader& lines, Solver& solver,
                          const StreamOptions& options, const AnswerSink& write) {
   WorkerPool& pool = Access::workers(solver);
-  LineStream format{preset, lines, pool, options.keep_going};
+  LineStream format{preset, lines, pool, options};
   return answer_stream(preset, format, pool, options, write);
 }
 
 Reply reply_to(ProblemRef problem, Solver& solver, const StreamOptions& options) {
   const Worker::Stopwatch stopwatch{Access::workers(solver).workers[0]};
+  options.extras.expect_fit(problem.preset);
   Reply reply;
   reply.solve(problem, options, stopwatch.worker);
+  reply.assess(options, stopwatch.worker);
   reply.explain(problem, options, stopwatch.worker);
   return reply;
 }

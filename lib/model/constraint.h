@@ -17,6 +17,7 @@ namespace amortix::detail {
 
 struct Instance;
 struct LinearProgram;
+struct Outline;
 
 /// Any numbers by which a constraint tells its rows apart within one problem, such as the items of a triple.
 using RowKey = std::span<const int>;
@@ -131,6 +132,9 @@ class Constraint {
   /// For a constraint that takes far fewer rows with the help of further variables: adds both to a program
   /// whose first variables are the instance's, and returns true. Otherwise `list` gives the rows to export.
   virtual bool export_to(LinearProgram& /*program*/) const { return false; }
+
+  /// Adds all that it says to the outline and returns true, if it can. Marginals otherwise need its rows.
+  virtual bool add_to(Outline& /*outline*/) const { return false; }
 
   /// For a constraint that makes the groups after `Instance::decisions` follow from the others: turns each
   /// group's best label into the best labelling in which they do. Returns false if all such are forbidden,

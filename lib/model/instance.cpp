@@ -153,20 +153,21 @@ std::optional<std::vector<int>> unconstrained_best(const Instance& instance) {
   return std::nullopt;
 }
 
-void each_row_of(const Instance& instance, int constraint,
-                 const std::function<void(RowId, const Row&)>& visit) {
-  RowWalk{visit, kNoDeadline}.list(instance, constraint);
-}
-
-bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,
-              const Deadline& deadline) try {
-  RowWalk walk{visit, deadline};
-  for (int c = 0; c < std::ssize(instance.constraints); ++c) {
-    if (listing == Listing::all || instance.constraints[c]->class_key().empty()) walk.list(instance, c);
-  }
+bool each_row_of(const Instance& instance, int constraint,
+                 const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline) try {
+  RowWalk{visit, deadline}.list(instance, constraint);
   return !deadline.passed();
 } catch (const RowWalk::TimeIsUp&) {
   return false;
+}
+
+bool each_row(const Instance& instance, Listing listing, const std::function<void(RowId, const Row&)>& visit,
+              const Deadline& deadline) {
+  for (int c = 0; c < std::ssize(instance.constraints); ++c) {
+    const bool is_listed = listing == Listing::all || instance.constraints[c]->class_key().empty();
+    if (is_listed && !each_row_of(instance, c, visit, deadline)) return false;
+  }
+  return true;
 }
 
 }  // namespace amortix::detail

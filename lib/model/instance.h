@@ -118,7 +118,7 @@ bool each_row(const Instance& instance, Listing listing, const std::function<voi
               const Deadline& deadline = kNoDeadline);
 
 /// The same for the rows of one constraint.
-void each_row_of(const Instance& instance, int constraint,
-                 const std::function<void(RowId, const Row&)>& visit);
+bool each_row_of(const Instance& instance, int constraint,
+                 const std::function<void(RowId, const Row&)>& visit, const Deadline& deadline = kNoDeadline);
 
 }  // namespace amortix::detail

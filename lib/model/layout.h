@@ -20,6 +20,9 @@ inline constexpr double kTolerance = 1e-9;
 /// A label that trails by less is no mask, and costs the other scores under 1e-7.
 inline constexpr double kSmallestMask = 100;
 
+/// Scores beyond this are scaled by a power of two for the search, so that no sum or difference overflows.
+inline constexpr double kLargestScore = 1e200, kDownscale = 0x1p-400;
+
 /// One label for each group.
 using Labels = std::span<const int>;
 

@@ -9,7 +9,9 @@
 
 #include "amortix/detail/access.h"
 #include "amortix/result.h"
+#include "amortix/uncertainty.h"
 #include "model/instance.h"
+#include "model/lists.h"
 
 namespace amortix::detail {
 
@@ -22,7 +24,8 @@ struct ScoreRow {
   int first;
   int width;
   int stride = 1;
-  bool given = true;  ///< By the problem, and not by the schema. Such rows come first.
+  bool given = true;    ///< By the problem, and not by the schema. Such rows come first.
+  bool is_one = false;  ///< It is a variable that is fixed at 1.
 
   [[nodiscard]] int variable(int label) const { return first + label * stride; }
 };
@@ -47,6 +50,14 @@ class Preset : public std::enable_shared_from_this<Preset> {
   /// The problem as it is exported: by default a column for each label, and a row for each group and each
   /// row.
   [[nodiscard]] virtual LinearProgram linear_program(const Instance& instance) const;
+
+  /// Whether it is a sequence with a scheme.
+  [[nodiscard]] virtual bool has_chunks() const { return false; }
+
+  /// For such a task: appends the labels' chunks and, unless `events` is null, the same number of events
+  /// (sum/summer.h) for each. A labelling has a chunk exactly if it is in one of those, which are disjoint.
+  virtual void write_chunks(const Instance& /*instance*/, Labels /*labels*/, std::vector<Chunk>& /*chunks*/,
+                            Lists<Place>* /*events*/) const {}
 
   /// The same task in a form where no row that a user has named has become a group, so that any of them can
   /// be left out.

@@ -75,6 +75,7 @@ void ProblemData::clear() {
     items.scores.clear();
     items.spans.clear();
     items.pairs.clear();
+    items.pieces.clear();
   }
   rows.clear();
   coefficients.reset();

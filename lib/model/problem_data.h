@@ -35,10 +35,12 @@ struct Items {
   /// one's index. `field` is what errors call the list.
   int add_spans(std::string_view field, std::span<const int> numbers, Scores given);
   int add_pairs(std::string_view field, std::span<const int> numbers, Scores given);
+  int add_piece() { return pieces.emplace_back(scores.skip()); }
 
   ScoreTable scores;
   std::vector<Span> spans;
   std::vector<Pair> pairs;
+  std::vector<int> pieces;  ///< These skipped tokens continue a word.
 };
 
 /// The listed tuples of one predicate in a rules problem.

@@ -1,5 +1,7 @@
 #include "amortix/solver.h"
 
+#include "model/checker.h"
+#include "solver/assessment.h"
 #include "solver/worker_pool.h"
 
 namespace amortix {
@@ -7,6 +9,17 @@ namespace amortix {
 using detail::Instance;
 using detail::Labels;
 using detail::Worker;
+
+namespace {
+
+std::vector<int> checked_labels(const Instance& instance, const Result& answer) {
+  std::vector<int> labels = instance.preset->labels_of(instance, answer);
+  const std::vector<std::string> faults = detail::check(instance, labels);
+  if (!faults.empty()) throw Error{"the answer is not this problem's: " + faults[0]};
+  return labels;
+}
+
+}  // namespace
 
 Solver::Solver(const Options& options) : workers_{std::make_unique<detail::WorkerPool>(options)} {}
 Solver::Solver(Solver&& other) noexcept = default;
@@ -32,6 +45,40 @@ void Solver::rank(detail::ProblemRef problem, int count, const std::function<Res
 
 std::optional<std::vector<std::string>> Solver::find_conflict(detail::ProblemRef problem) const {
   return workers().workers[0].conflict(problem);
+}
+
+Marginals Solver::find_marginals(detail::ProblemRef problem) {
+  const Worker::Stopwatch stopwatch{workers().workers[0]};
+  detail::Assessment assessment;
+  assessment.write_marginals(stopwatch.worker.load(problem), {}, stopwatch.worker);
+  return std::move(assessment.marginals);
+}
+
+Confidence Solver::find_confidence(detail::ProblemRef problem, const Result& answer) {
+  const Worker::Stopwatch stopwatch{workers().workers[0]};
+  const Instance& instance = stopwatch.worker.load(problem);
+  detail::Assessment assessment;
+  if (answer.status == Status::optimal)
+    assessment.write_confidence(instance, checked_labels(instance, answer), stopwatch.worker);
+  return std::move(assessment.confidence);
+}
+
+std::vector<Chunk> Solver::find_chunks(detail::ProblemRef problem, const Result& answer,
+                                       bool with_probabilities) {
+  const Worker::Stopwatch stopwatch{workers().workers[0]};
+  const Instance& instance = stopwatch.worker.load(problem);
+  detail::Assessment assessment;
+  const detail::Extras extras{.marginals = with_probabilities, .spans = true};
+  extras.expect_fit(problem.preset);
+  if (answer.feasible())
+    assessment.write(instance, answer, checked_labels(instance, answer), extras, stopwatch.worker);
+  return std::move(assessment.chunks);
+}
+
+void Solver::draw(detail::ProblemRef problem, int count, std::uint64_t seed,
+                  const std::function<Result&()>& add_answer) {
+  const Worker::Stopwatch stopwatch{workers().workers[0]};
+  detail::draw_samples(stopwatch.worker.load(problem), count, seed, stopwatch.worker, add_answer);
 }
 
 void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const detail::ProblemPointer> problems,

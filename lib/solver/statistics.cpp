@@ -16,6 +16,8 @@ std::ostream& operator<<(std::ostream& out, const Statistics& statistics) {
   for (const auto& [status, count] : statistics.status) {
     if (status != Status::optimal && count > 0) out << fmt::format("; {} {}", count, to_string(status));
   }
+  if (statistics.null_marginals > 0)
+    out << fmt::format("; {} with null marginals", statistics.null_marginals);
   return out;
 }
 

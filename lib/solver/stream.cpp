@@ -115,8 +115,10 @@ class Stream {
     for (std::size_t next = 0; next < share.size;) {
       try {
         worker.expect(1 + share.records[next].coming / std::ssize(pool_.workers));
-        if (options_.best) {
+        if (options_.best || options_.extras.any()) {
           share.replies[next].solve(problem(next), options_, worker);
+          share.replies[next].assess(options_, worker);
+          if (options_.extras.any() && pool_.stopped()) end_before(next);
           conclude(next++);
         } else {
           worker.solve_some(next, share.size, pose, give);
@@ -193,6 +195,11 @@ void Reply::set(const Result& result, Labels labels) {
   answers[0].labels.assign(labels.begin(), labels.end());
 }
 
+void Reply::assess(const StreamOptions& options, Worker& worker) {
+  extras = options.extras;
+  if (extras.any()) assessment.write(worker.instance(), answers[0], answers[0].labels, extras, worker);
+}
+
 void Reply::explain(ProblemRef problem, const StreamOptions& options, Worker& worker) {
   if (!options.explain) return;
   explanation = detail::explain(worker.load(problem), answers[0].feasible(), answers[0].labels);
@@ -202,6 +209,7 @@ void Reply::explain(ProblemRef problem, const StreamOptions& options, Worker& wo
 
 StreamState answer_stream(const Preset& preset, StreamFormat& format, WorkerPool& pool,
                           const StreamOptions& options, const AnswerSink& write) {
+  options.extras.expect_fit(preset);
   if (options.best) pool.workers[0].expect_rankable(*options.best);
   return Stream{preset, format, pool, options, write}.run();
 }

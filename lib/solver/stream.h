@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "amortix/explain.h"
+#include "solver/assessment.h"
 #include "solver/worker_pool.h"
 
 namespace amortix::detail {
@@ -23,6 +24,7 @@ struct StreamOptions {
   std::optional<int> best;
   bool explain = false;
   bool keep_going = false;  ///< A bad line gets an answer with the status "error".
+  Extras extras = {};
 };
 
 struct StreamState {
@@ -58,12 +60,17 @@ struct Reply {
   void solve(ProblemRef problem, const StreamOptions& options, Worker& worker);
   void set(const Result& result, Labels labels);
 
+  /// Follows `solve`, and finds the extras that the options ask for.
+  void assess(const StreamOptions& options, Worker& worker);
+
   /// Sets the explanation, if the options ask for one. That is apart, since it is no time spent solving.
   void explain(ProblemRef problem, const StreamOptions& options, Worker& worker);
 
   std::vector<Answer> answers;  ///< One, or the best few.
   bool ranked = false;          ///< The best few were asked for.
   Explanation explanation{};
+  Extras extras;
+  Assessment assessment;
 
   bool conflict_sought = false;                      ///< The problem is infeasible, and was explained.
   std::optional<std::vector<std::string>> conflict;  ///< There is none if a limit came first.

@@ -11,13 +11,10 @@
 #include "search/ranking.h"
 #include "search/strategy.h"
 #include "solver/conflict.h"
+#include "solver/margins.h"
 
 namespace amortix::detail {
 namespace {
-
-// Scores beyond this are scaled by a power of two, so that no sum or difference overflows.
-constexpr double kLargestScore = 1e200;
-constexpr double kDownscale = 0x1p-400;
 
 double user_score(const Instance& instance, double total) {
   return instance.user_score(instance.magnitude > kLargestScore ? total / kDownscale : total);
@@ -38,6 +35,8 @@ Worker::Worker(const Options& options, Probe* probe, int index, SharedDiagrams* 
       classes_{options, probe, shared},
       search_{options_, classes_} {}
 
+Worker::~Worker() = default;
+
 Labels Worker::solve(const Instance& instance, Query query, Result& result) {
   const Deadline deadline{options_.time_limit, &options_.stop};
   query.deadline = &deadline;
@@ -53,6 +52,23 @@ void Worker::solve(ProblemRef problem, Result& answer) {
 
 std::optional<std::vector<std::string>> Worker::conflict(ProblemRef problem) const {
   return find_conflict(problem, Deadline{options_.time_limit, &options_.stop});
+}
+
+sum::Summer& Worker::summer() {
+  if (!summer_) summer_ = std::make_unique<sum::Summer>(options_.cache_memory.value_or(kDefaultCacheMemory));
+  return *summer_;
+}
+
+std::optional<double> Worker::sum(const Instance& instance, Objective scores, const sum::Wishes& wishes) {
+  const std::optional<double> total =
+      summer().sum(instance, scores, wishes, Deadline{options_.time_limit, &options_.stop});
+  totals_.null_marginals += total ? 0 : 1;
+  return total;
+}
+
+bool Worker::write_margins(const Instance& instance, Labels optimum, std::vector<double>& margins) {
+  return detail::write_margins(instance, optimum, search_, summer(),
+                               Deadline{options_.time_limit, &options_.stop}, margins);
 }
 
 void Worker::expect_rankable(int count) const {

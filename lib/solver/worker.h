@@ -19,6 +19,11 @@
 
 namespace amortix::detail {
 
+namespace sum {
+class Summer;
+struct Wishes;
+}  // namespace sum
+
 class alignas(64) Worker {
  public:
   using Clock = std::chrono::steady_clock;
@@ -50,6 +55,7 @@ class alignas(64) Worker {
                   SharedDiagrams* shared = nullptr);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
+  ~Worker();
 
   /// The problem as an instance, until the next call for that lane.
   const Instance& load(ProblemRef problem, std::size_t lane = 0) {
@@ -95,6 +101,11 @@ class alignas(64) Worker {
   /// See solver/conflict.h. It gets a time limit of its own.
   [[nodiscard]] std::optional<std::vector<std::string>> conflict(ProblemRef problem) const;
 
+  /// See sum/summer.h and solver/margins.h. Each gets a time limit of its own.
+  [[nodiscard]] std::optional<double> sum(const Instance& instance, Objective scores,
+                                          const sum::Wishes& wishes);
+  [[nodiscard]] bool write_margins(const Instance& instance, Labels optimum, std::vector<double>& margins);
+
   /// Throws unless the options allow that many best answers.
   void expect_rankable(int count) const;
 
@@ -118,6 +129,7 @@ class alignas(64) Worker {
   std::function<void(const Standing&)> watch;
 
  private:
+  [[nodiscard]] sum::Summer& summer();
   [[nodiscard]] bool can_join_lanes(std::size_t lane) const;
   std::shared_ptr<const Lanes> solve_in_lanes(std::span<const Query> queries);
   Labels take_from_lane(const Lanes& lanes, std::size_t lane, Objective scores, Result& result);
@@ -133,6 +145,7 @@ class alignas(64) Worker {
   int index_;
   Classes classes_;
   Search search_;
+  std::unique_ptr<sum::Summer> summer_;  // It is made when it is first needed.
 
   std::array<Instance, kLanes> instances_;
   bool wants_lanes_ = false;  // The last problem needed its model's diagram, so the next ones probably will.

@@ -35,6 +35,7 @@ void add(const Statistics& part, Statistics& total) {
   total.changed += part.changed;
   total.solver_calls += part.solver_calls;
   total.subgradient_steps += part.subgradient_steps;
+  total.null_marginals += part.null_marginals;
   total.branches += part.branches;
   total.solve_seconds += part.solve_seconds;
   for (const auto& [status, count] : part.status) total.status[status] += count;

@@ -78,4 +78,45 @@ std::string unusable_tags(const std::vector<std::string>& tags, const ChainSchem
                      fmt::join(unusable, ", "));
 }
 
+Chunker::Chunker(const std::vector<std::string>& tags, Sequence::Scheme scheme)
+    : may_start_inside_{scheme == Sequence::Scheme::iob1} {
+  const std::string_view continuing =
+      may_start_inside_ ? "I" : kPrefixes.at(static_cast<int>(scheme)).continuing;
+  std::map<std::string_view, int> types;
+  for (std::size_t tag = 0; tag < tags.size() && scheme != Sequence::Scheme::none; ++tag) {
+    const auto [prefix, name] = chunk_tag(tags[tag]);
+    const int type = prefix == 0 ? -1 : types.try_emplace(name, tag).first->second;
+    tags_.push_back({type, continuing.find(prefix) != std::string_view::npos, name});
+  }
+}
+
+void Chunker::write(const ItemList& tokens, Labels tags, std::vector<Chunk>& chunks,
+                    Lists<Place>* events) const {
+  for (int start = 0, end = 1; start < tokens.size; start = end++) {
+    const Tag& first = tags_[tags[start]];
+    if (first.type < 0) continue;
+    while (end < tokens.size && tags_[tags[end]].type == first.type && tags_[tags[end]].continues) ++end;
+    Chunk& chunk =
+        chunks.emplace_back(Chunk{tokens.number(start), tokens.number(end - 1) + 1, std::string{first.name}});
+    while (std::ranges::binary_search(tokens.items->pieces, chunk.end)) ++chunk.end;
+    if (events != nullptr) write_events(start, end, tokens.size, first.type, *events);
+  }
+}
+
+void Chunker::write_events(int start, int end, int tokens, int type, Lists<Place>& events) const {
+  const auto ban = [&](int token, const auto& is_banned) {
+    for (int tag = 0; tag < std::ssize(tags_) && token >= 0 && token < tokens; ++tag) {
+      if (is_banned(tags_[tag].type == type, tags_[tag].continues)) events.add({token, tag});
+    }
+  };
+  for (int inside = 0; inside <= (may_start_inside_ ? 1 : 0); ++inside) {
+    ban(start - 1, [&](bool same, bool /*continues*/) { return same && inside == 1; });
+    ban(start, [&](bool same, bool continues) { return !same || continues != (inside == 1); });
+    for (int token = start + 1; token < end; ++token)
+      ban(token, [](bool same, bool continues) { return !(same && continues); });
+    ban(end, [](bool same, bool continues) { return same && continues; });
+    events.close();
+  }
+}
+
 }  // namespace amortix::detail

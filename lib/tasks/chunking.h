@@ -5,6 +5,9 @@
 #include <vector>
 
 #include "amortix/sequence.h"
+#include "amortix/uncertainty.h"
+#include "model/item_list.h"
+#include "model/lists.h"
 #include "oracle/chain.h"
 
 namespace amortix::detail {
@@ -22,5 +25,30 @@ struct ChunkTag {
 
 /// A warning that names the tags that no labelling under the scheme has; empty if there are none.
 [[nodiscard]] std::string unusable_tags(const std::vector<std::string>& tags, const ChainScheme& chain);
+
+/// Reads chunks off the tags of a scheme.
+class Chunker {
+ public:
+  Chunker() = default;
+
+  /// The tags must belong to the scheme, and outlive it.
+  Chunker(const std::vector<std::string>& tags, Sequence::Scheme scheme);
+
+  /// Does what `Preset::write_chunks` does.
+  void write(const ItemList& tokens, Labels tags, std::vector<Chunk>& chunks, Lists<Place>* events) const;
+
+ private:
+  struct Tag {
+    int type;  // Outside a chunk it is −1, and otherwise the first tag of this type.
+    bool continues;
+    std::string_view name;
+  };
+
+  void write_events(int start, int end, int tokens, int type, Lists<Place>& events) const;
+
+  std::vector<Tag> tags_;
+  bool may_start_inside_ =
+      false;  // Under IOB1, a chunk starts with I- unless one of its type comes just before.
+};
 
 }  // namespace amortix::detail

@@ -147,8 +147,12 @@ std::vector<int> ModelPreset::pack(const Instance& instance, const Result& answe
 
 std::vector<ScoreRow> ModelPreset::score_rows(const Instance& instance) const {
   std::vector<ScoreRow> rows;
-  for (const auto [group, label] : form.places)
-    rows.push_back(group < 0 ? ScoreRow{0, 0, 0} : ScoreRow{0, instance.layout.variable(group, label), 1});
+  rows.reserve(form.places.size());
+  for (const auto [group, label] : form.places) {
+    const bool is_one = form.program.columns[rows.size()].fixed == 1;
+    rows.push_back(group < 0 ? ScoreRow{0, 0, 0, 1, true, is_one}
+                             : ScoreRow{0, instance.layout.variable(group, label), 1});
+  }
   return rows;
 }
 

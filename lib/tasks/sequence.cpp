@@ -60,6 +60,7 @@ class SequencePreset final : public Preset {
     score_kind = schema.scores;
     scheme_ = chain_scheme(schema.tags, schema.scheme);
     free_ = chain_scheme(schema.tags, Sequence::Scheme::none);
+    chunker_ = Chunker{schema.tags, schema.scheme};
     warning = unusable_tags(schema.tags, scheme_);
     transitions_ = flat_transitions(schema.transitions, schema.tags.size());
     magnitude_ = magnitude_of(transitions_);
@@ -115,6 +116,13 @@ class SequencePreset final : public Preset {
     return labels;
   }
 
+  [[nodiscard]] bool has_chunks() const override { return schema.scheme != Sequence::Scheme::none; }
+
+  void write_chunks(const Instance& instance, Labels labels, std::vector<Chunk>& chunks,
+                    Lists<Place>* events) const override {
+    chunker_.write(instance.lists[0], labels, chunks, events);
+  }
+
   const Sequence::Schema schema;
 
  private:
@@ -156,6 +164,7 @@ class SequencePreset final : public Preset {
 
   ChainScheme scheme_;
   ChainScheme free_;
+  Chunker chunker_;
   std::vector<double> transitions_;  // From × to, flat; or empty.
   double magnitude_ = 0;             // The largest of the finite transitions.
   std::vector<Counts::Count> counts_;
@@ -175,6 +184,7 @@ void Sequence::Problem::add_tokens(int count, Scores scores) {
 }
 
 int Sequence::Problem::skip_token() { return data_.write().lists[0].scores.skip(); }
+int Sequence::Problem::add_piece() { return data_.write().lists[0].add_piece(); }
 int Sequence::Problem::tokens() const { return data_.read().lists[0].scores.items(); }
 
 Sequence::Sequence(Schema schema) : preset_{std::make_shared<detail::SequencePreset>(std::move(schema))} {}

@@ -84,3 +84,23 @@ def test_an_export_has_the_same_optimum(amortix, tmp_path, kind):
         [answer] = amortix.answers("solve", "--model", "first.lp", "--oracle", "glpk")
         optimum = problems[0][0].scores(problems[0][1]).max()
         assert answer["score"] == (pytest.approx(optimum, abs=1e-7) if optimum > -np.inf else None)
+
+
+def test_marginals_and_confidence_are_those_of_enumeration(amortix, tmp_path, kind):
+    for _, problems in cases(kind, tmp_path, 0, 1):
+        answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", "--marginals", "--confidence")
+        for answer, (truth, line) in zip(answers, problems, strict=True):
+            scores = truth.scores(line)
+            if scores.max() == -np.inf:
+                assert (answer["log_partition"], answer["marginals"], answer["confidence"]) == (None, None, None)
+                continue
+            assert answer["log_partition"] == pytest.approx(np.logaddexp.reduce(scores), abs=1e-9)
+            weights, best = np.exp(scores - answer["log_partition"]), truth.index_of(answer["labels"])
+            for (own, index, label), size, chosen in zip(truth.parts, truth.sizes, truth.choices, strict=True):
+                marginal, confidence = (answer[key][own.name][index] for key in ("marginals", "confidence"))
+                if own.kind == "any":
+                    marginal, confidence = marginal[label], confidence[label]
+                expected = np.bincount(chosen, weights, size)
+                assert marginal == pytest.approx(expected.tolist() if own.kind == "one" else expected[1], abs=1e-9)
+                rival = scores[chosen != chosen[best]].max(initial=-np.inf)
+                assert confidence == (pytest.approx(scores.max() - rival, abs=1e-9) if rival > -np.inf else None)

@@ -5,12 +5,13 @@
 array([[1, 2]], dtype=int32)
 """
 
+from amortix._answers import Answers
 from amortix._core import VERSION as __version__
 from amortix._learning import Examples, Pass, Training, Weights, read_weights, train
 from amortix._models import Component, Model, ModelBuilder, read_model
 from amortix._rules import Rules
 from amortix._schemas import read_schema
-from amortix._solver import Answers, Cache, Options, Solver
+from amortix._solver import Cache, Options, Solver
 from amortix._tasks import EntityRelation, Layout, SemanticRoles, Sequence, Task
 
 __all__ = [

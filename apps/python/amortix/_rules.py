@@ -112,12 +112,14 @@ class Rules(Task):
             parts.append(part)
             if own.kind != "given":
                 shape = (*part["sizes"], len(own.labels)) if own.kind == "any" else part["sizes"]
-                batch.outputs.append(Output(name, shape, np.int32 if own.kind == "one" else bool, "labels"))
+                batch.outputs.append(
+                    Output(name, shape, np.int32 if own.kind == "one" else bool, len(own.labels), "labels")
+                )
             if own.is_partition:
                 if len(set(shape)) > 1:
                     raise ValueError(f"scores[{name!r}]: a partition needs square matrices, but found {shape}")
                 batch.outputs.append(
-                    Output(name, (*shape, 2) if name in arguments else shape[:1], np.int32, "clusters")
+                    Output(name, (*shape, 2) if name in arguments else shape[:1], np.int32, 0, "clusters")
                 )
         batch.arrays = {"scores": np.empty((int(problems), 0, 0)), "predicates": parts}
         return batch

@@ -8,19 +8,20 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-import numpy as np
+from numpy.typing import ArrayLike
 
 from amortix import _core, _forks
-from amortix._arrays import Array, Path, expect, to_read, to_write
+from amortix._answers import Answers, empty_answers
+from amortix._arrays import Path, expect, to_read, to_write
+from amortix._entities import Entity, Pieces
 from amortix._lines import Problem, stream_of
 from amortix._models import Model, in_oracle
 from amortix._rules import Rules
 from amortix._tables import Table
-from amortix._tasks import BatchScores, Layout, Task
+from amortix._tasks import BatchScores, Layout, Sequence, Task
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -36,6 +37,24 @@ class Options(TypedDict, total=False):
     cache_memory: int | None
     time_limit: float | None
     threads: int
+
+
+class StreamOptions(TypedDict, total=False):
+    """What the command's options of the same names do."""
+
+    best: int | None
+    explain: bool
+    keep_going: bool
+    confidence: bool
+    marginals: bool
+    spans: bool
+
+
+def stream_options(options: StreamOptions) -> _core.StreamOptions:
+    for key in options.keys() - StreamOptions.__annotations__.keys():
+        raise TypeError(f"{key}: unknown option; those of a stream are {list(StreamOptions.__annotations__)}")
+    flags = (bool(options.get(key)) for key in ("explain", "keep_going", "confidence", "marginals", "spans"))
+    return _core.StreamOptions(options.get("best"), *flags)
 
 
 def core_options(options: Options) -> _core.Options:
@@ -67,54 +86,6 @@ def core_options(options: Options) -> _core.Options:
         math.inf if limit is None else limit,
         options.get("threads", 1),
     )
-
-
-class Answers:
-    """The answers of a batch, as arrays with one row for each problem.
-
-    A task's labels are indices into its schema, and -1 for padding or where there is no answer: `tags`, `roles`,
-    or `entities` and `relations`. A model has `ones` instead, as booleans; so are `relations` under `multi_label`.
-    A rules task has `labels`, a dict with an array for each predicate, of booleans for `any` and `flag`.
-    Its `clusters` has one for each `partition`, with the cluster of each item, or of both ends of each pair in `args`.
-    """
-
-    tags: Array
-    roles: Array
-    entities: Array
-    relations: Array
-    ones: Array
-    labels: dict[str, Array]
-    clusters: dict[str, Array]
-
-    def __init__(self, status: Array, by: Array, score: Array, bound: Array, **labels: Any) -> None:
-        self._status, self._by = status, by
-        #: NaN where there is no answer.
-        self.score = score
-        #: No answer scores more.
-        self.bound = bound
-        vars(self).update(labels)
-
-    @cached_property
-    def status(self) -> Array:
-        """Each "optimal", "bounded", "infeasible" or "unknown"."""
-        return np.take(_core.STATUSES, self._status)
-
-    @cached_property
-    def by(self) -> Array:
-        """What settled each problem."""
-        return np.take(_core.METHODS, self._by)
-
-    @property
-    def feasible(self) -> Array:
-        """Whether each has labels and a score."""
-        return np.asarray(~np.isnan(self.score))
-
-    def __len__(self) -> int:
-        return len(self.score)
-
-    def __repr__(self) -> str:
-        arrays = {"status": self.status} | {key: array for key, array in vars(self).items() if key[0] != "_"}
-        return f"Answers({', '.join(f'{key}={array!r}' for key, array in arrays.items())})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,21 +126,50 @@ class Solver:
         self._warned = False
         _forks.watched.add(self)
 
-    def solve(self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]") -> Answers:
+    def solve(
+        self,
+        task: Task,
+        scores: BatchScores = None,
+        *,
+        confidence: bool = False,
+        marginals: bool = False,
+        **layout: "Unpack[Layout]",
+    ) -> Answers:
         """Solves a padded batch, without the GIL. `scores` has the shape (problems, items, labels).
 
         `lengths` or `mask` say which items are real. Roles, and entities under `overlap`, need `spans`.
         `relation_scores` is (problems, entities, entities, labels), or (problems, pairs, labels) with `pairs`.
         For a model, `scores` is (problems, variables); without it the model's own objective is solved.
-        For a rules task, see `Rules`.
+        For a rules task, see `Rules`. With `confidence` or `marginals`, the `Answers` have those too.
         """
-        return self._solve(task, scores, layout, ())
+        return self._solve(task, scores, layout, ["confidence"] * bool(confidence) + ["marginals"] * bool(marginals))[0]
 
     def solve_best(self, task: Task, scores: BatchScores, count: int, **layout: "Unpack[Layout]") -> Answers:
         """The `count` best distinct answers, along a second axis. Those that do not exist are "infeasible"."""
-        if not 1 <= count <= _core.MOST_BEST:
-            raise ValueError(f"count: expected 1 to {_core.MOST_BEST}, but found {count}")
-        return self._solve(task, scores, layout, (count,))
+        return self._solve(task, scores, layout, [], count)[0]
+
+    def sample(self, task: Task, scores: BatchScores, count: int, *, seed: int, **layout: "Unpack[Layout]") -> Answers:
+        """`count` answers along a second axis, each drawn with a probability in proportion to exp(score).
+
+        They are "bounded", or "unknown" where the marginals are out of reach. The same seed gives the same samples.
+        """
+        expect("seed", seed, Integral, "a whole number")
+        return self._solve(task, scores, layout, [], count, int(seed) % 2**64)[0]
+
+    def entities(
+        self, task: Sequence, logits: ArrayLike, word_ids: Any = None, *, offsets: Any = None, texts: Any = None
+    ) -> list[list[Entity]]:
+        """The entities of each text of a batch, as Hugging Face's token-classification pipeline gives them.
+
+        `logits` has the shape (texts, pieces, tags), and a word has the tag of its first piece. `word_ids` is what a
+        fast tokenizer has returned, or a list with each text's word ids. `offsets` has each piece's characters, unless
+        the tokenizer's result has them. `texts` are what the tokenizer got: strings, or lists of words. Offsets without
+        word ids need the texts. An entity's "score" is the exact probability of that whole span with that label.
+        """
+        expect("task", task, Sequence, "a Sequence")
+        pieces = Pieces(task._batch(logits, {}).arrays["scores"].shape[:2], word_ids, offsets, texts)
+        chunks = self._solve(task, logits, {"mask": pieces.is_first}, ["marginals", "spans"])[1]
+        return [[pieces.entity(text, *chunk) for chunk in own] for text, own in enumerate(chunks)]
 
     def conflicts(self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]") -> list[list[str] | None]:
         """Why each problem of a batch is infeasible: constraints that cannot all hold, of which none can be left out.
@@ -181,31 +181,16 @@ class Solver:
         with self._turn() as core:
             return core.conflicts(task._core, batch.arrays)
 
-    def solve_file(
-        self,
-        task: Task,
-        stream: Path,
-        output: Path,
-        *,
-        best: int | None = None,
-        explain: bool = False,
-        keep_going: bool = False,
-    ) -> int:
+    def solve_file(self, task: Task, stream: Path, output: Path, **options: "Unpack[StreamOptions]") -> int:
         """Does what `amortix solve` does, and returns the number of answers. `output` appears whole or not at all."""
         expect("task", task, Task, "a task or a model")
         if os.path.exists(output) and os.path.samefile(stream, output):
             raise ValueError(f"{output}: this output is also the input, which it would overwrite")
         with self._turn() as core:
-            return core.solve_file(task._core, to_read(stream), to_write(output), best, explain, keep_going)
+            return core.solve_file(task._core, to_read(stream), to_write(output), stream_options(options))
 
     def solve_problems(
-        self,
-        task: Task,
-        problems: Iterable[Problem],
-        *,
-        best: int | None = None,
-        explain: bool = False,
-        keep_going: bool = False,
+        self, task: Task, problems: Iterable[Problem], **options: "Unpack[StreamOptions]"
     ) -> list[dict[str, Any]]:
         """The same for a stream in memory: each problem is a line of it, or that line's JSON object."""
         expect("task", task, Task, "a task")
@@ -213,10 +198,10 @@ class Solver:
             raise TypeError("task: a model's problems are an array for solve, or a table for solve_file")
         text = stream_of(problems)
         with self._turn() as core:
-            return list(map(json.loads, core.solve_text(task._core, text, best, explain, keep_going).splitlines()))
+            return list(map(json.loads, core.solve_text(task._core, text, stream_options(options)).splitlines()))
 
     def solve_tables(
-        self, task: Rules, tables: Mapping[str, Table], *, best: int | None = None, explain: bool = False
+        self, task: Rules, tables: Mapping[str, Table], **options: "Unpack[StreamOptions]"
     ) -> dict[str, Any]:
         """Solves one problem, from a pandas frame or a dict of columns for each predicate, as `--table` does.
 
@@ -224,7 +209,7 @@ class Solver:
         """
         expect("task", task, Rules, "a task of rules")
         try:
-            return self.solve_problems(task, [task._problem_of(tables)], best=best, explain=explain)[0]
+            return self.solve_problems(task, [task._problem_of(tables)], **options)[0]
         except ValueError as error:
             raise ValueError(str(error).removeprefix("problems:1: ")) from None
 
@@ -292,20 +277,20 @@ class Solver:
                     stacklevel=3,
                 )
 
-    def _solve(self, task: Task, scores: BatchScores, layout: Layout, ranks: tuple[int, ...]) -> Answers:
+    def _solve(
+        self,
+        task: Task,
+        scores: BatchScores,
+        layout: Layout,
+        extras: list[str],
+        count: int | None = None,
+        seed: int | None = None,
+    ) -> tuple[Answers, list[list[tuple[int, int, str, float]]]]:
+        """Also returns the chunks of each problem, if "spans" is among the extras."""
         expect("task", task, Task, "a task or a model")
+        if count is not None and not 1 <= count <= _core.MOST_BEST:
+            raise ValueError(f"count: expected 1 to {_core.MOST_BEST}, but found {count}")
         batch = task._batch(scores, layout)
-        shape = (len(batch), *ranks)
-        arrays: dict[str, Any] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}
-        arrays |= {key: np.empty(shape) for key in ("score", "bound")}
-        rows: dict[str, Any] = {key: array.reshape(-1) for key, array in arrays.items()} | {
-            "labels": [],
-            "clusters": [],
-        }
-        for name, own, kind, field in batch.outputs:
-            labels: np.ndarray[Any, Any] = (np.zeros if kind is bool else np.empty)((*shape, *own), kind)
-            (arrays.setdefault(field, {}) if field else arrays)[name] = labels
-            rows[field or "labels"].append(labels.reshape(math.prod(shape), *own))
+        answers, rows = empty_answers(batch, () if count is None else (count,), extras)
         with self._turn() as core:
-            core.solve(task._core, batch.arrays, rows, math.prod(ranks) if ranks else 0)
-        return Answers(**arrays)
+            return answers, core.solve(task._core, batch.arrays, rows, count or 0, seed)

@@ -36,7 +36,12 @@ class Output(NamedTuple):
     name: str
     shape: tuple[int, ...]
     kind: type
+    width: int = 0  # This is the number of labels, if `kind` is an index into them.
     field: str | None = None  # A rules task has a dict of this name, by predicate.
+
+    @property
+    def shape_of_scores(self) -> tuple[int, ...]:
+        return self.shape if self.kind is bool else (*self.shape, self.width)
 
 
 @dataclass
@@ -119,7 +124,7 @@ class _SchemaTask(Task):
             arrays["mask"] = flags("mask", given["mask"], (problems, items))
         if "spans" in given:
             arrays["spans"] = integers("spans", given["spans"], (problems, items, 2))
-        return Batch(arrays, [Output(output, (items,), np.int32)])
+        return Batch(arrays, [Output(output, (items,), np.int32, len(self._schema[labels]))])
 
 
 class Sequence(_SchemaTask):
@@ -184,5 +189,6 @@ class EntityRelation(_SchemaTask):
         elif given.keys() & {"pairs", "pair_mask"}:
             raise TypeError("relation_scores: missing, though pairs or pair_mask is given")
         several = self._schema.get("multi_label")
-        batch.outputs.append(Output("relations", (*pairs, width) if several else pairs, bool if several else np.int32))
+        output = Output("relations", (*pairs, width), bool) if several else Output("relations", pairs, np.int32, width)
+        batch.outputs.append(output)
         return batch

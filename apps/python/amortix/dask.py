@@ -126,6 +126,9 @@ def solve_files(
     best: int | None = None,
     explain: bool = False,
     keep_going: bool = False,
+    confidence: bool = False,
+    marginals: bool = False,
+    spans: bool = False,
     **options: "Unpack[Options]",
 ) -> Report:
     """Answers each stream file into its output, on the current client. Every worker must see those paths."""
@@ -138,7 +141,21 @@ def solve_files(
     written = {output for _, output in pairs}
     if len(written) < len(pairs) or any(stream in written for stream, _ in pairs):
         raise ValueError("outputs: each must be a file of its own, and none may be a stream")
-    return _run(task, partial(_solve_file, best=best, explain=explain, keep_going=keep_going), pairs, cache, options)[1]
+    return _run(
+        task,
+        partial(
+            _solve_file,
+            best=best,
+            explain=explain,
+            keep_going=keep_going,
+            confidence=confidence,
+            marginals=marginals,
+            spans=spans,
+        ),
+        pairs,
+        cache,
+        options,
+    )[1]
 
 
 def solve_bag(
@@ -149,6 +166,9 @@ def solve_bag(
     best: int | None = None,
     explain: bool = False,
     keep_going: bool = False,
+    confidence: bool = False,
+    marginals: bool = False,
+    spans: bool = False,
     **options: "Unpack[Options]",
 ) -> tuple["dask.bag.Bag", Report]:
     """Answers a bag of problems, as `Solver.solve_problems` takes them, but skips blank lines.
@@ -156,7 +176,15 @@ def solve_bag(
     The answers stay on the cluster, in order.
     """
     expect("problems", problems, dask.bag.Bag, "a bag")
-    work = partial(Solver.solve_problems, best=best, explain=explain, keep_going=keep_going)
+    work = partial(
+        Solver.solve_problems,
+        best=best,
+        explain=explain,
+        keep_going=keep_going,
+        confidence=confidence,
+        marginals=marginals,
+        spans=spans,
+    )
     lines = problems.filter(lambda line: not isinstance(line, str) or line.strip("\ufeff \t\r\n"))
     answers, report = _run(task, work, lines.map_partitions(list).to_delayed(), cache, options)
     return dask.bag.from_delayed(answers), report

@@ -1,15 +1,17 @@
 python_package += python.extension_module(
   '_core',
-  ['../batch.cpp', '../learning.cpp', '../models.cpp', '../module.cpp', '../predicates.cpp', '../signals.cpp'],
+  [
+    '../batch.cpp', '../learning.cpp', '../models.cpp', '../module.cpp', '../predicates.cpp', '../results.cpp',
+    '../signals.cpp',
+  ],
   dependencies: [internal_dep, python_dep],
   install: true,
   subdir: 'amortix',
 )
 
 modules = [
-  '__init__.py', '_arrays.py', '_core.pyi', '_forks.py', '_learning.py', '_lines.py', '_models.py', '_rules.py',
-  '_schemas.py', '_solver.py', '_tables.py',
-  '_tasks.py', 'dask.py', 'py.typed',
+  '__init__.py', '_answers.py', '_arrays.py', '_core.pyi', '_entities.py', '_forks.py', '_learning.py', '_lines.py',
+  '_models.py', '_rules.py', '_schemas.py', '_solver.py', '_tables.py', '_tasks.py', 'dask.py', 'py.typed',
 ]
 python.install_sources(modules, pure: false, subdir: 'amortix')
 

@@ -1,5 +1,7 @@
 #include "io/json/answer_writer.h"
 
+#include <cmath>
+
 #include "constraints/pair_graph.h"
 #include "model/status.h"
 #include "tasks/model_preset.h"
@@ -54,6 +56,7 @@ void AnswerWriter::write(const Record& record, const Reply& reply, std::string& 
     json.fields("status", to_string(answer.status), "score", plain_number(json, answer.score), "bound",
                 plain_number(json, answer.bound), "by", to_string(answer.by));
     if (answer.feasible() && with_labels) write_labels(record.problem.read(), answer.labels, json);
+    if (reply.extras.any()) write_extras(reply, json);
     if (reply.ranked) write_best(record.problem.read(), reply, json);
     if (reply.conflict) json.fields("conflict", *reply.conflict);
     if (reply.conflict_sought && !reply.conflict) json.fields("conflict", [&] { json.raw("null"); });
@@ -82,6 +85,48 @@ void AnswerWriter::write_best(const ProblemData& problem, const Reply& reply, Js
     }
   });
   json.fields("best_proven", is_proven(reply.answers.back().status));
+}
+
+void AnswerWriter::write_extras(const Reply& reply, JsonWriter& json) const {
+  const Assessment& own = reply.assessment;
+  const auto write_chunk = [&](const Chunk& chunk) {
+    json.fields("start", chunk.start, "end", chunk.end, "label", chunk.label);
+    if (reply.extras.marginals) json.fields("probability", plain_number(json, chunk.probability));
+  };
+  if (reply.extras.spans && reply.answers[0].feasible()) {
+    json.key("spans");
+    json.list([&] {
+      for (const Chunk& chunk : own.chunks) json.object([&] { write_chunk(chunk); });
+    });
+  }
+  if (reply.extras.confidence)
+    json.fields("confidence", [&] { write_values(own.confidence.margins, false, json); });
+  if (!reply.extras.marginals) return;
+  json.fields("log_partition", plain_number(json, own.marginals.log_partition), "marginals",
+              [&] { write_values(own.marginals.probabilities, true, json); });
+}
+
+/// An item has a list of values if its labels are on or off by themselves, or `by_label`.
+void AnswerWriter::write_values(const std::vector<std::vector<double>>& lists, bool by_label,
+                                JsonWriter& json) const {
+  const auto write_list = [&](std::span<const double> values, std::size_t width) {
+    for (; !values.empty(); values = values.subspan(std::max<std::size_t>(width, 1))) {
+      if (width == 0 || std::isnan(values[0])) {
+        json.number(values[0]);
+      } else {
+        json.list(
+            [&] { std::ranges::for_each(values.first(width), [&](double value) { json.number(value); }); });
+      }
+    }
+  };
+  if (lists.empty()) return json.raw("null");
+  json.object([&] {
+    for (std::size_t l = 0; l < lists.size(); ++l) {
+      const bool has_lists = model_ == nullptr && !kinds_[l].is_flag && (by_label || kinds_[l].multi_label);
+      json.key(model_ != nullptr ? "variables" : kinds_[l].answer_field);
+      json.list([&] { write_list(lists[l], has_lists ? kinds_[l].width() : 0); });
+    }
+  });
 }
 
 void AnswerWriter::write_labels(const ProblemData& problem, Labels labels, JsonWriter& json) const {

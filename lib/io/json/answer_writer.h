@@ -26,6 +26,8 @@ class AnswerWriter {
 
  private:
   void write_best(const ProblemData& problem, const Reply& reply, JsonWriter& json) const;
+  void write_extras(const Reply& reply, JsonWriter& json) const;
+  void write_values(const std::vector<std::vector<double>>& lists, bool by_label, JsonWriter& json) const;
   void write_labels(const ProblemData& problem, Labels labels, JsonWriter& json) const;
   void write_clusters(const ProblemData& problem, Labels labels, JsonWriter& json) const;
   void write_items(int list, const ScoreTable& table, Labels& labels, JsonWriter& json) const;

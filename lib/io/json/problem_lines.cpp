@@ -10,7 +10,7 @@ namespace {
 
 class ItemLines final : public JsonLines {
  public:
-  explicit ItemLines(const Preset& preset) : kinds_{preset.kinds} {}
+  ItemLines(const Preset& preset, bool reads_pieces) : kinds_{preset.kinds}, reads_pieces_{reads_pieces} {}
 
  private:
   void read(Json& root, Record& record) override {
@@ -33,7 +33,8 @@ class ItemLines final : public JsonLines {
         items.scores.add(kind.field, scores_);
         break;
       case ItemKind::Shape::token:
-        read_token(item) ? items.scores.add(kind.field, scores_) : items.scores.skip();
+        reads_pieces_ ? read_token<3>(item, {"scores", "skip", "piece"}, items)
+                      : read_token<2>(item, {"scores", "skip"}, items);
         break;
       case ItemKind::Shape::span:
         // An entity is a span only because of its schema, so the message says that.
@@ -60,28 +61,30 @@ class ItemLines final : public JsonLines {
     return found == Count;
   }
 
-  /// Returns false for a skipped token, which needs no scores.
-  bool read_token(Json& item) {
-    bool scored = false;
-    bool skipped = false;
-    read_fields<2>(item, {"scores", "skip"}, 0, [&](std::size_t field, Json& value) {
+  /// A skipped token or a piece needs no scores.
+  template <std::size_t Count>
+  void read_token(Json& item, const std::array<std::string_view, Count>& names, Items& items) {
+    std::array<bool, 3> has{};
+    read_fields(item, names, 0, [&](std::size_t field, Json& value) {
       if (value.is_null()) return;
-      scored |= field == 0;
-      field == 0 ? value.scores(scores_) : void(skipped = value.boolean());
+      if (field == 0) value.scores(scores_);
+      has.at(field) = field == 0 || value.boolean();
     });
-    if (!scored && !skipped) item.fail(R"(the field "scores" is missing)");
-    return !skipped;
+    const auto [scored, skipped, is_piece] = has;
+    if (!scored && !skipped && !is_piece) item.fail(R"(the field "scores" is missing)");
+    is_piece ? items.add_piece() : skipped ? items.scores.skip() : items.scores.add(kinds_[0].field, scores_);
   }
 
   std::span<const ItemKind> kinds_;
+  bool reads_pieces_;
   std::vector<double> scores_;
   std::array<int, 2> numbers_{};
 };
 
 }  // namespace
 
-std::unique_ptr<ProblemFormat> json_lines(const Preset& preset) {
-  return std::make_unique<ItemLines>(preset);
+std::unique_ptr<ProblemFormat> json_lines(const Preset& preset, bool reads_pieces) {
+  return std::make_unique<ItemLines>(preset, reads_pieces);
 }
 
 }  // namespace amortix::detail

@@ -25,7 +25,8 @@ namespace {
 void write_fields(JsonWriter& json, const Statistics& item) {
   json.fields("problems", item.problems, "changed", item.changed, "solver_calls", item.solver_calls,
               "subgradient_steps", item.subgradient_steps, "branches", item.branches, "solve_seconds",
-              item.solve_seconds, "status", item.status, "by", item.by, "caches", item.caches);
+              item.solve_seconds, "status", item.status, "by", item.by, "caches", item.caches,
+              "null_marginals", item.null_marginals);
 }
 
 }  // namespace

@@ -1,0 +1,111 @@
+#include "apps/python/results.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "tasks/rules_preset.h"
+
+namespace amortix::python {
+namespace {
+
+constexpr std::int32_t kPadding = -1;
+
+void scatter(std::span<const int> labels, std::span<const int> places, const Array& array, std::size_t row) {
+  auto* out = array.of<std::int32_t>(row);
+  std::fill_n(out, array.part(), kPadding);
+  for (std::size_t i = 0; i < labels.size(); ++i) out[places[i]] = labels[i];
+}
+
+/// The array has two numbers for each listed pair, or else one for each row of a square matrix.
+void write_clusters(std::span<const int> clusters, std::span<const int> places, const Array& array,
+                    std::size_t row) {
+  auto* out = array.of<std::int32_t>(row);
+  std::fill_n(out, array.part(), kPadding);
+  for (int end = 0; const int cluster : clusters) {
+    const int place = places[end / 2], side = end++ % 2, items = array.size(1);
+    out[array.axes() > 2 ? 2 * place + side : side == 0 ? place / items : place % items] = cluster;
+  }
+}
+
+}  // namespace
+
+void scatter_values(const std::vector<std::vector<double>>& lists, const Places& places, double padding,
+                    std::span<const Array> arrays, std::size_t row) {
+  for (std::size_t list = 0; list < arrays.size(); ++list) {
+    auto* out = arrays[list].of<double>(row);
+    std::fill_n(out, arrays[list].part(), lists.empty() ? std::numeric_limits<double>::quiet_NaN() : padding);
+    if (lists.empty()) continue;
+    const std::span<const int> own = places.of(list);
+    const std::size_t runs = std::max<std::size_t>(1, own.size()), width = lists[list].size() / runs;
+    for (std::size_t run = 0; run < runs && width > 0; ++run) {
+      std::ranges::replace_copy_if(
+          std::span{lists[list]}.subspan(run * width, width), out + (own.empty() ? 0 : own[run] * width),
+          [](double value) { return std::isnan(value); }, padding);
+    }
+  }
+}
+
+Results::Results(const py::dict& arrays)
+    : extras{arrays.contains("confidence"), arrays.contains("marginals"), arrays.contains("spans")},
+      status_{arrays, "status"},
+      by_{arrays, "by"},
+      score_{arrays, "score"},
+      bound_{arrays, "bound"},
+      log_partition_{arrays, "log_partition"},
+      labels_{arrays_in(arrays, "labels")},
+      clusters_{arrays_in(arrays, "clusters")},
+      confidence_{arrays_in(arrays, "confidence")},
+      marginals_{arrays_in(arrays, "marginals")} {}
+
+void Results::write(std::size_t row, const Places& places, const detail::Assessment& assessment) const {
+  scatter_values(assessment.confidence.margins, places, std::numeric_limits<double>::quiet_NaN(), confidence_,
+                 row);
+  scatter_values(assessment.marginals.probabilities, places, 0, marginals_, row);
+  if (extras.marginals) *log_partition_.of<double>(row) = assessment.marginals.log_partition;
+}
+
+void Results::write_labels(const EntityRelation& task, std::size_t row, const Places& places,
+                           const EntityRelation::Answer& answer) const {
+  scatter(answer.entities, places.items, labels_[0], row);
+  if (!task.schema().multi_label) return scatter(answer.relations, places.pairs, labels_[1], row);
+  for (std::size_t p = 0; p < answer.relation_sets.size(); ++p) {
+    for (const int relation : answer.relation_sets[p])
+      labels_[1].of<bool>(row)[places.pairs[p] * task.schema().relation_labels.size() + relation] = true;
+  }
+}
+
+void Results::write_labels(const SemanticRoles& /*task*/, std::size_t row, const Places& places,
+                           const SemanticRoles::Answer& answer) const {
+  scatter(answer.roles, places.items, labels_[0], row);
+}
+
+void Results::write_labels(const Sequence& /*task*/, std::size_t row, const Places& /*places*/,
+                           const Sequence::Answer& answer) const {
+  static_assert(Sequence::kSkipped == kPadding);
+  auto* out = labels_[0].of<std::int32_t>(row);
+  std::fill(std::ranges::copy(answer.tags, out).out, out + labels_[0].part(), kPadding);
+}
+
+void Results::write_labels(const Rules& task, std::size_t row, const Places& places,
+                           const Rules::Answer& answer) const {
+  const auto& program = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task)).program;
+  auto clusters = clusters_.begin();
+  for (std::size_t p = 0; p < labels_.size(); ++p) {
+    const detail::ItemKind& kind = detail::Access::preset(task)->kinds[p];
+    if (program.is_partition(static_cast<int>(p)))
+      write_clusters(answer.feasible() ? answer.clusters[p] : detail::Labels{}, places.tuples[p], *clusters++,
+                     row);
+    const auto own = answer.feasible() ? std::span{answer.labels[p]} : std::span<const int>{};
+    if (!kind.multi_label) scatter(own, places.tuples[p], labels_[p], row);
+    for (std::size_t i = 0, width = kind.width(); kind.multi_label && i < own.size(); ++i)
+      labels_[p].of<bool>(row)[places.tuples[p][i / width] * width + i % width] = own[i] != 0;
+  }
+}
+
+void Results::write_labels(const Model& /*model*/, std::size_t row, const Places& /*places*/,
+                           const Model::Answer& answer) const {
+  for (const Variable variable : answer.ones) labels_[0].of<bool>(row)[variable.index] = true;
+}
+
+}  // namespace amortix::python

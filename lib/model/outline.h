@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/item_list.h"
+
+namespace amortix::detail {
+
+struct ChainScheme;
+
+/// What some constraints say, in terms that let all labellings be summed without any rows (sum/parts.h).
+struct Outline {
+  enum class Overlap { any, none, nested };
+
+  /// From `least` to `most` of the items have the label. `most` is −1 if there is no limit.
+  struct Count {
+    int label;
+    int least;
+    int most;
+  };
+
+  /// The label needs another one on some other item or, if `earlier` is 1, on an earlier item.
+  struct Need {
+    int label;
+    int needed;
+    int earlier;
+  };
+
+  /// One connected tree, as `ArborescenceOracle` takes it.
+  struct Tree {
+    int items;
+    std::span<const Pair> arcs;
+    std::vector<int> groups;
+  };
+
+  /// The constraints on one list of items, which can be checked by reading the items' labels in order.
+  const ItemList* list = nullptr;
+  const ChainScheme* scheme = nullptr;
+  Overlap overlap = Overlap::any;
+  std::vector<Count> counts = {};
+  std::vector<Need> needs = {};
+
+  std::vector<Tree> trees = {};
+};
+
+}  // namespace amortix::detail

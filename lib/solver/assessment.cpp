@@ -1,0 +1,104 @@
+#include "solver/assessment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "model/argmax.h"
+#include "search/ranking.h"
+#include "sum/summer.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
+
+/// Empties one list for each kind of part, and calls `visit(row, list)` for each row of the problem's scores.
+template <class Visit>
+void each_given_row(const Instance& instance, std::vector<std::vector<double>>& lists, const Visit& visit) {
+  lists.resize(std::max<std::size_t>(1, instance.lists.size()));
+  for (std::vector<double>& list : lists) list.clear();
+  for (const ScoreRow& row : instance.preset->score_rows(instance)) {
+    if (row.given) visit(row, lists[row.list]);
+  }
+}
+
+}  // namespace
+
+void Extras::expect_fit(const Preset& preset) const {
+  if (spans && !preset.has_chunks()) throw Error{"spans need a sequence task with a scheme, such as BIO"};
+}
+
+void Assessment::write(const Instance& instance, const Result& result, Labels labels, const Extras& extras,
+                       Worker& worker) {
+  chunks.clear();
+  events_.clear();
+  if (extras.spans && result.feasible())
+    instance.preset->write_chunks(instance, labels, chunks, extras.marginals ? &events_ : nullptr);
+  if (extras.confidence && result.status == Status::optimal) {
+    write_confidence(instance, labels, worker);
+  } else {
+    confidence = {};
+  }
+  if (extras.marginals && result.status != Status::infeasible) {
+    write_marginals(instance, events_, worker);
+  } else {
+    marginals = {result.status == Status::infeasible ? kForbidden : kNoValue};
+  }
+}
+
+void Assessment::write_confidence(const Instance& instance, Labels labels, Worker& worker) {
+  if (!worker.write_margins(instance, labels, by_variable_)) return confidence.margins.clear();
+  each_given_row(instance, confidence.margins, [&](const ScoreRow& row, std::vector<double>& list) {
+    const bool is_model = instance.lists.empty();
+    if (row.width == 0) return list.push_back(is_model ? kInfinity : kNoValue);
+    if (!is_model && !instance.lists[row.list].multi_label)
+      return list.push_back(std::ranges::min(std::span{by_variable_}.subspan(row.first, row.width)));
+    for (int label = 0; label < row.width; ++label) list.push_back(by_variable_[row.variable(label)]);
+  });
+}
+
+void Assessment::write_marginals(const Instance& instance, const Lists<Place>& events, Worker& worker) {
+  by_variable_.resize(instance.scores.size());
+  std::vector<double> of_events(events.size());
+  const std::optional<double> total =
+      worker.sum(instance, instance.scores, {by_variable_, &events, of_events});
+  marginals.log_partition = total ? *total + instance.sign * instance.constant : kNoValue;
+  if (!total || *total == kForbidden) return marginals.probabilities.clear();
+  each_given_row(instance, marginals.probabilities, [&](const ScoreRow& row, std::vector<double>& list) {
+    if (row.width == 0 && instance.lists.empty()) return list.push_back(row.is_one ? 1 : 0);
+    if (row.width == 0) return list.resize(list.size() + instance.lists[row.list].width(), kNoValue);
+    for (int label = 0; label < row.width; ++label)
+      list.push_back(std::min(1.0, by_variable_[row.variable(label)]));
+  });
+  for (std::size_t event = 0; event < of_events.size(); ++event) {
+    double& probability = chunks[event * chunks.size() / of_events.size()].probability;
+    probability = std::min(1.0, (std::isnan(probability) ? 0 : probability) + of_events[event]);
+  }
+}
+
+void draw_samples(const Instance& instance, int count, std::uint64_t seed, Worker& worker,
+                  const std::function<Result&()>& add_answer) {
+  if (count < 1 || count > kMostRanked)
+    throw Error{fmt::format("the number of samples must be from 1 to {}", kMostRanked)};
+  std::vector<std::vector<int>> samples(count, std::vector<int>(instance.layout.groups()));
+  const std::optional<double> total =
+      worker.sum(instance, instance.scores, {.samples = samples, .seed = seed});
+  Result result{.status = !total                 ? Status::unknown
+                          : *total == kForbidden ? Status::infeasible
+                                                 : Status::bounded,
+                .by = By::diagram};
+  for (std::vector<int>& labels : samples) {
+    if (total && result.feasible()) {
+      derive(instance, labels);
+      const double score = total_score(instance.layout, instance.scores, labels);
+      result.score = instance.user_score(score);
+      result.bound = instance.user_score(std::max(score, *total));
+    }
+    instance.preset->unpack(instance, result.feasible() ? labels : Labels{}, add_answer() = result);
+  }
+}
+
+}  // namespace amortix::detail

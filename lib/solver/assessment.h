@@ -1,0 +1,50 @@
+// What an answer can get besides its labels: confidence, marginals and spans, laid out as users see them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "amortix/uncertainty.h"
+#include "solver/worker.h"
+
+namespace amortix::detail {
+
+struct Extras {
+  [[nodiscard]] bool any() const { return confidence || marginals || spans; }
+
+  /// Throws if the task cannot have them.
+  void expect_fit(const Preset& preset) const;
+
+  bool confidence = false;
+  bool marginals = false;
+  bool spans = false;
+};
+
+/// It keeps its memory from one problem to the next.
+class Assessment {
+ public:
+  /// Sets what `extras` asks for. `labels` are those of `result`.
+  void write(const Instance& instance, const Result& result, Labels labels, const Extras& extras,
+             Worker& worker);
+
+  /// `labels` must be optimal.
+  void write_confidence(const Instance& instance, Labels labels, Worker& worker);
+
+  /// It also gives the probability of each of `chunks`, if `events` has the same number of events for each.
+  void write_marginals(const Instance& instance, const Lists<Place>& events, Worker& worker);
+
+  Confidence confidence;
+  Marginals marginals;
+  std::vector<Chunk> chunks;
+
+ private:
+  std::vector<double> by_variable_;
+  Lists<Place> events_;
+};
+
+/// Fills in `count` of the task's own answers.
+void draw_samples(const Instance& instance, int count, std::uint64_t seed, Worker& worker,
+                  const std::function<Result&()>& add_answer);
+
+}  // namespace amortix::detail

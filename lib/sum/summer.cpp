@@ -1,0 +1,212 @@
+#include "sum/summer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+namespace amortix::detail::sum {
+namespace {
+
+// A part may take about a second, and a model's about twenty, since all its problems share the plan.
+constexpr std::int64_t kMostWorkOfPart = 1'000'000'000, kMostWorkOfModel = 20'000'000'000;
+
+// An arc costs about this much in a pass with `Best`, and so does a variable in solving a problem.
+constexpr std::int64_t kWorkOfBest = 10, kWorkOfSolve = 2000;
+
+void gather(const Part& part, const Layout& layout, Objective scores, std::vector<double>& own) {
+  own.resize(part.structure.layout.variables());
+  for (auto next = own.begin(); const int g : part.groups)
+    next = std::ranges::copy(layout.of(scores, g), next).out;
+}
+
+bool is_vast(double score) { return std::abs(score) > kVastScore && score != kForbidden; }
+
+template <class Weight>
+void write_raw_weights(Objective scores, Pass<Weight>& pass) {
+  pass.weights.assign(scores.size() + 1, Weight{1});
+  std::ranges::transform(scores, pass.weights.begin(), Weight::of_score);
+}
+
+}  // namespace
+
+/// Sums one part with the quickest type of weight that is exact for it.
+class Summer::PartSum {
+ public:
+  PartSum(Summer& summer, const Instance& instance, const Part& part, const Wishes& wishes,
+          std::optional<Random>& random)
+      : summer_{summer},
+        instance_{instance},
+        part_{part},
+        layout_{part.structure.layout},
+        scores_{summer.scores_},
+        wishes_{wishes},
+        random_{random} {}
+
+  std::optional<double> operator()(std::monostate /*none*/) const { return std::nullopt; }
+  std::optional<double> operator()(const Trees& trees) { return widely(trees); }
+
+  template <class Way>
+  std::optional<double> operator()(const Way* method) {
+    if (const auto total = quickly<double>(*method)) return total;
+    if (const auto total = quickly<long double>(*method)) return total;
+    return widely(*method);
+  }
+
+ private:
+  /// Each group's weights are scaled to a sum of 1, so that no number in a pass exceeds 1. Whatever
+  /// underflows then takes less than the smallest number from the total, which tells whether that matters.
+  template <class Weight, class Way>
+  std::optional<double> quickly(const Way& method) {
+    constexpr double kMarginOverUnderflow = 1e30;
+    auto& pass = std::get<Pass<Weight>>(summer_.passes_);
+    pass.weights.assign(scores_.size() + 1, 1);
+    long double scale = 0;
+    for (int g = 0; g < layout_.groups(); ++g) {
+      const Objective own = layout_.of(scores_, g);
+      const std::span<Weight> weights = std::span{pass.weights}.subspan(layout_.variable(g, 0), own.size());
+      const double top = std::ranges::max(own);
+      if (top == kForbidden) return kForbidden;
+      Weight sum = 0;
+      for (auto weight = weights.begin(); const double score : own)
+        sum += * weight++ = std::exp(static_cast<Weight>(score) - top);
+      // The tokens decide the steps, so those need only stay below 1.
+      const bool is_steps = part_.steps > 0 && g + 1 == layout_.groups();
+      scale += is_steps ? static_cast<long double>(top) * part_.steps
+                        : top + static_cast<long double>(std::log(sum));
+      for (const Weight factor = is_steps ? 1 : 1 / sum; Weight & weight : weights) weight *= factor;
+    }
+    const Weight total = method.total(pass);
+    if (total < std::numeric_limits<Weight>::min() * kMarginOverUnderflow) return std::nullopt;
+    meet_wishes(method, pass, total);
+    return static_cast<double>(scale + std::log(total));
+  }
+
+  /// Vast scores all count alike. That is exact if they are equal, or if they are masks that need not be
+  /// taken.
+  template <class Way>
+  std::optional<double> widely(const Way& method) {
+    auto& pass = std::get<Pass<Wide>>(summer_.passes_);
+    write_raw_weights(scores_, pass);
+    const Wide total = method.total(pass);
+    double result = total.score();
+    if (result == kForbidden) return result;
+    if (const auto vast = std::ranges::find_if(scores_, is_vast); vast != scores_.end()) {
+      constexpr double kLargeScore = kVastScore / 0x1p30;
+      const auto is_rival = [&](double score) {
+        return std::abs(score) > kLargeScore && score != kForbidden && score != *vast;
+      };
+      const bool matters = std::abs(result) > kVastScore / 2 || std::ranges::max(scores_) > kLargeScore;
+      if (matters && std::ranges::any_of(scores_, is_rival)) return std::nullopt;
+      if (std::abs(result) > kVastScore / 2) result *= std::abs(*vast) / kVastScore;
+    }
+    meet_wishes(method, pass, total);
+    return result;
+  }
+
+  template <class Way, class Weight>
+  void meet_wishes(const Way& method, Pass<Weight>& pass, Weight total) {
+    std::vector<int> labels(random_ ? layout_.groups() : 0);
+    for (std::vector<int>& sample : wishes_.samples) {
+      if (random_) method.draw(pass, *random_, labels);
+      for (int g = 0; g < layout_.groups(); ++g) sample[part_.groups[g]] = labels[g];
+    }
+    if (wishes_.marginals.empty() && wishes_.probabilities.empty()) return;
+    pass.shares.assign(pass.weights.size(), Weight{});
+    method.share(pass);
+    for (int g = 0; g < layout_.groups() && !wishes_.marginals.empty(); ++g) {
+      const Weight* share = &pass.shares[layout_.variable(g, 0)];
+      for (double& marginal : instance_.layout.of(wishes_.marginals, part_.groups[g]))
+        marginal += static_cast<double>(*share++ / total);
+    }
+    if constexpr (!std::is_same_v<Way, Trees>) {
+      for (std::size_t event = 0; event < wishes_.probabilities.size(); ++event)
+        wishes_.probabilities[event] *= static_cast<double>(
+            total_without((*wishes_.events)[static_cast<int>(event)], method, pass, total) / total);
+    }
+  }
+
+  template <class Way, class Weight>
+  Weight total_without(std::span<const Place> banned, const Way& method, Pass<Weight>& pass, Weight total) {
+    std::vector<int> groups;
+    std::vector<std::pair<int, Weight>> kept;
+    for (const auto [group, label] : banned) {
+      const auto found = std::ranges::lower_bound(part_.groups, group);
+      if (found == part_.groups.end() || *found != group) continue;
+      const int variable =
+          layout_.variable(groups.emplace_back(static_cast<int>(found - part_.groups.begin())), label);
+      kept.emplace_back(variable, std::exchange(pass.weights[variable], Weight{}));
+    }
+    if (!groups.empty()) total = method.total_after_change(groups, pass);
+    for (const auto& [variable, weight] : kept) pass.weights[variable] = weight;
+    return total;
+  }
+
+  Summer& summer_;
+  const Instance& instance_;
+  const Part& part_;
+  const Layout& layout_;
+  Objective scores_;
+  const Wishes& wishes_;
+  std::optional<Random>& random_;
+};
+
+std::optional<double> Summer::sum(const Instance& instance, Objective scores, const Wishes& wishes,
+                                  const Deadline& deadline) {
+  if (!parts_.divide(instance, deadline)) return std::nullopt;
+  if (parts_.are_infeasible()) return kForbidden;
+  std::ranges::fill(wishes.marginals, 0);
+  std::ranges::fill(wishes.probabilities, 1);
+  std::optional<Random> random;
+  if (!wishes.samples.empty()) random.emplace(wishes.seed);
+  const std::int64_t most_work =
+      instance.plan.one_class && instance.variant.empty() ? kMostWorkOfModel : kMostWorkOfPart;
+  long double total = 0;
+  for (const Part& part : parts_.all()) {
+    const Method method = parts_.method_for(part, most_work, deadline);
+    if (deadline.passed()) return std::nullopt;
+    gather(part, instance.layout, scores, scores_);
+    // Rows only force a penalty on, so a grounding that holds is summed with it both on and off. Those two
+    // weights must then add up to 1.
+    for (auto g = std::ssize(part.groups) - 1; g >= 0 && part.groups[g] >= instance.first_penalty(); --g) {
+      const std::span<double> penalty = part.structure.layout.of(scores_, static_cast<int>(g));
+      penalty[0] = std::log(-std::expm1(penalty[1]));
+    }
+    const std::optional<double> own = std::visit(PartSum{*this, instance, part, wishes, random}, method);
+    if (!own || *own == kForbidden) return own;
+    total += *own;
+  }
+  if (!std::isfinite(static_cast<double>(total))) return std::nullopt;
+  return static_cast<double>(total);
+}
+
+bool Summer::write_gaps(const Instance& instance, const Deadline& deadline, std::span<double> gaps,
+                        const Fallback& fallback) {
+  if (!parts_.divide(instance, deadline)) return false;
+  auto& pass = std::get<Pass<Best>>(passes_);
+  for (const Part& part : parts_.all()) {
+    const Layout& layout = part.structure.layout;
+    gather(part, instance.layout, instance.scores, scores_);
+    const bool has_vast = std::ranges::any_of(scores_, is_vast);
+    const auto write = [&]<class Way>(const Way& method) {
+      if constexpr (std::is_pointer_v<Way>) {
+        write_raw_weights(scores_, pass);
+        const Best best = method->total(pass);
+        pass.shares.assign(pass.weights.size(), Best{});
+        method->share(pass);
+        for (int g = 0; g < layout.groups() && part.groups[g] < instance.decisions; ++g) {
+          const Best* share = &pass.shares[layout.variable(g, 0)];
+          for (double& gap : instance.layout.of(gaps, part.groups[g]))
+            gap = std::max(0.0, (best / *share++).score());
+        }
+      }
+      return std::is_pointer_v<Way>;
+    };
+    const std::int64_t solving = layout.groups() * (kWorkOfSolve / kWorkOfBest + layout.variables());
+    if (has_vast || !std::visit(write, parts_.method_for(part, std::min(solving, kMostWorkOfPart), deadline)))
+      fallback(part.groups, part.kind == Part::Kind::rows ? &part.structure : nullptr);
+  }
+  return true;
+}
+
+}  // namespace amortix::detail::sum
