@@ -60,7 +60,8 @@ folders = {
     'semantic_roles', 'sequence',
   ],
   'learn': [
-    'evaluation', 'example', 'features', 'inference', 'labeller', 'perceptron', 'svm', 'train', 'weights',
+    'evaluation', 'example', 'features', 'inference', 'labeller', 'losses', 'perceptron', 'schemas', 'svm',
+    'train', 'weights',
   ],
   'io': ['problem_reader', 'streams'],
   'io/text': ['input', 'line_reader', 'output'],

@@ -105,6 +105,13 @@ void predict(const PredictRequest& request) {
   detail::Output{request.output}.write(text);
 }
 
+void print_schema(const SchemaRequest& request) {
+  refuse_clashes(request.corpora.paths, {request.output});
+  const detail::BuiltInTask task = detail::read_task_of(request.corpora, request.kind);
+  detail::Output{request.output}.write(
+      std::visit([](const auto& own) { return to_json(own.schema()); }, task));
+}
+
 void evaluate(const EvaluateRequest& request) {
   refuse_clashes({request.schema, request.gold, request.predicted}, {"-"});
   const detail::BuiltInTask task = detail::read_built_in_task(request.schema);

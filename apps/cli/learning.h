@@ -1,13 +1,23 @@
 // The commands that work on corpora.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "amortix/train.h"
 #include "learn/labeller.h"
+#include "learn/schemas.h"
 
 namespace amortix::cli {
+
+struct SchemaRequest {
+  detail::CorpusSettings corpora;
+  std::optional<detail::TaskKind> kind;
+  std::string output = "-";
+};
+
+void print_schema(const SchemaRequest& request);
 
 struct TrainRequest {
   std::string schema;

@@ -45,6 +45,7 @@ void add_source(CLI::App& command, Source& source) {
       .add_option("--model", source.model,
                   "A 0-1 program as LP or MPS; without a table, its own objective is used")
       ->type_name("FILE");
+  command.add_flag("--binary", source.binary, "Take the model's continuous variables from 0 to 1 as binary");
 }
 
 /// Splits at the commas that are not inside a name's brackets.
@@ -155,6 +156,26 @@ void add_cache(CLI::App& app) {
   merge.callback([request] { merge_caches(*request); });
 }
 
+void add_schema(CLI::App& app) {
+  using detail::TaskKind;
+  const auto request = std::make_shared<SchemaRequest>();
+  CLI::App& command =
+      *app.add_subcommand("schema", "Print a schema with the labels and signatures that corpora use");
+  command.add_option("corpora", request->corpora.paths, "SpERT's JSON, or CoNLL-U")
+      ->type_name("FILE")
+      ->required();
+  add_choice(command, "--task", request->kind,
+             {{"entity-relation", TaskKind::entity_relation},
+              {"semantic-roles", TaskKind::semantic_roles},
+              {"sequence", TaskKind::sequence}},
+             "(default: entity-relation for a .json file, and otherwise sequence)");
+  add_tag_column(command, request->corpora.column);
+  command.add_option("-o,--output", request->output, "Write here (default: standard output)")
+      ->type_name("FILE");
+  command.footer("Example:\n  amortix schema train.json dev.json -o relations.schema.json");
+  command.callback([request] { print_schema(*request); });
+}
+
 void add_train(CLI::App& app) {
   const auto request = std::make_shared<TrainRequest>();
   CLI::App& command = *app.add_subcommand("train", "Learn weights from labelled corpora");
@@ -212,6 +233,7 @@ void define(CLI::App& app) {
   add_inspect(app);
   add_export(app);
   add_cache(app);
+  add_schema(app);
   add_train(app);
   add_predict(app);
   add_evaluate(app);

@@ -32,6 +32,7 @@ std::shared_ptr<const detail::Preset> open_task(const Source& source) {
   if (!source.tables.empty() && !source.stream.empty())
     throw Error{"give either a stream of problems or --table"};
   if (source.model.empty()) {
+    if (source.binary) throw Error{"--binary is about the variables of a --model"};
     if (!source.linking_rows.empty()) throw Error{"--link names rows of a --model"};
     if (source.stream.empty() && source.tables.empty())
       throw Error{
@@ -41,7 +42,7 @@ std::shared_ptr<const detail::Preset> open_task(const Source& source) {
         detail::with_rules_file(detail::read_built_in_task(source.schema), source.rules));
   }
   if (!source.rules.empty()) throw Error{"--rules adds to the built-in task of a --schema"};
-  const Model model = read_model(source.model);
+  const Model model = read_model(source.model, source.binary);
   return detail::Access::preset(source.linking_rows.empty() ? model
                                                             : model.with_linking_rows(source.linking_rows));
 }

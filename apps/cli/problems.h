@@ -19,6 +19,7 @@ struct Source {
   std::string stream;  ///< Without one, the tables or a model's own objective are the one problem.
   std::vector<std::string> tables;  ///< Each is PREDICATE=FILE.
   std::vector<std::string> linking_rows;
+  bool binary = false;
 
   /// The paths of all that it reads.
   [[nodiscard]] std::vector<std::string> files() const;

@@ -84,5 +84,6 @@ struct Session {
 
 void bind_models(py::module_& module);
 void bind_learning(py::module_& module);
+void bind_losses(py::module_& module);
 
 }  // namespace amortix::python

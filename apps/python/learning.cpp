@@ -20,9 +20,15 @@ struct Gold {
   std::vector<std::vector<int>> relations;
 
   [[nodiscard]] EntityRelation::Answer of(const EntityRelation& task) const {
-    if (task.schema().multi_label) return {{}, labels, {}, relations};
-    EntityRelation::Answer answer{{}, labels, {}};
-    for (const std::vector<int>& own : relations) answer.relations.push_back(own.at(0));
+    const EntityRelation::Schema& schema = task.schema();
+    EntityRelation::Answer answer{{}, schema.multi_type ? std::vector<int>{} : labels, {}};
+    for (std::size_t i = 0, width = schema.entity_labels.size(); schema.multi_type && i < labels.size();
+         ++i) {
+      if (i % width == 0) answer.entity_sets.emplace_back();
+      if (labels[i] != 0) answer.entity_sets.back().push_back(static_cast<int>(i % width));
+    }
+    for (const std::vector<int>& own : relations)
+      schema.multi_label ? answer.relation_sets.push_back(own) : answer.relations.push_back(own.at(0));
     return answer;
   }
   [[nodiscard]] SemanticRoles::Answer of(const SemanticRoles& /*task*/) const { return {{}, labels}; }

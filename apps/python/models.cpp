@@ -123,14 +123,15 @@ Indices include(ModelBuilder& builder, const Task& task, const py::dict& arrays,
 }  // namespace
 
 void bind_models(py::module_& module) {
-  module.def("read_model", [](const std::string& path) { return Task{read_model(path)}; });
+  module.def("read_model",
+             [](const std::string& path, bool binary) { return Task{read_model(path, binary)}; });
   module.def("model_state", Pickled::of);
   module.def("model_from", Pickled::model);
   module.def("with_linking_rows", [](const Task& task, const std::vector<std::string>& names) {
     return Task{std::get<Model>(task.value).with_linking_rows(names)};
   });
-  module.def("has_constant_variable", [](const Task& task) {
-    return static_cast<const detail::ModelPreset&>(*detail::preset_of(task.value)).form.constant_column >= 0;
+  module.def("constant_variable", [](const Task& task) {
+    return static_cast<const detail::ModelPreset&>(*detail::preset_of(task.value)).form.constant_column;
   });
   module.def("variable_names", [](const Task& task) {
     const auto& model = std::get<Model>(task.value);

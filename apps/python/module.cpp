@@ -195,6 +195,7 @@ PYBIND11_MODULE(_core, module) {
   bind_solver(module);
   bind_models(module);
   bind_learning(module);
+  bind_losses(module);
 }
 
 }  // namespace amortix::python

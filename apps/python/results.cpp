@@ -17,6 +17,13 @@ void scatter(std::span<const int> labels, std::span<const int> places, const Arr
   for (std::size_t i = 0; i < labels.size(); ++i) out[places[i]] = labels[i];
 }
 
+void scatter_sets(const std::vector<std::vector<int>>& sets, std::span<const int> places, std::size_t width,
+                  const Array& array, std::size_t row) {
+  for (std::size_t item = 0; item < sets.size(); ++item) {
+    for (const int label : sets[item]) array.of<bool>(row)[places[item] * width + label] = true;
+  }
+}
+
 /// The array has two numbers for each listed pair, or else one for each row of a square matrix.
 void write_clusters(std::span<const int> clusters, std::span<const int> places, const Array& array,
                     std::size_t row) {
@@ -67,12 +74,13 @@ void Results::write(std::size_t row, const Places& places, const detail::Assessm
 
 void Results::write_labels(const EntityRelation& task, std::size_t row, const Places& places,
                            const EntityRelation::Answer& answer) const {
-  scatter(answer.entities, places.items, labels_[0], row);
-  if (!task.schema().multi_label) return scatter(answer.relations, places.pairs, labels_[1], row);
-  for (std::size_t p = 0; p < answer.relation_sets.size(); ++p) {
-    for (const int relation : answer.relation_sets[p])
-      labels_[1].of<bool>(row)[places.pairs[p] * task.schema().relation_labels.size() + relation] = true;
-  }
+  const EntityRelation::Schema& schema = task.schema();
+  schema.multi_type
+      ? scatter_sets(answer.entity_sets, places.items, schema.entity_labels.size(), labels_[0], row)
+      : scatter(answer.entities, places.items, labels_[0], row);
+  schema.multi_label
+      ? scatter_sets(answer.relation_sets, places.pairs, schema.relation_labels.size(), labels_[1], row)
+      : scatter(answer.relations, places.pairs, labels_[1], row);
 }
 
 void Results::write_labels(const SemanticRoles& /*task*/, std::size_t row, const Places& places,

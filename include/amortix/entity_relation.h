@@ -42,7 +42,8 @@ class EntityRelation {
     bool multi_label = false;  ///< Each relation is on or off, and gains its score minus `threshold` when on.
     double threshold = 0;
     ScoreKind scores = ScoreKind::additive;
-    std::string rules = {};  ///< See `with_rules`.
+    std::string rules = {};   ///< See `with_rules`.
+    bool multi_type = false;  ///< Each type of an entity is on or off, and gains its score when on.
   };
 
   /// One sentence. Scores follow the schema's label order.
@@ -81,6 +82,7 @@ class EntityRelation {
     std::vector<int> entities;
     std::vector<int> relations;
     std::vector<std::vector<int>> relation_sets = {};  ///< Under `multi_label`, in place of `relations`.
+    std::vector<std::vector<int>> entity_sets = {};    ///< Under `multi_type`, in place of `entities`.
   };
 
   /// Throws if the schema repeats a label, names an unknown one, or has keys that contradict each other.

@@ -63,10 +63,21 @@ class Model {
     [[nodiscard]] bool is_one(Variable variable) const;
   };
 
+  /// The sum of the terms must lie within the limits.
+  struct Row {
+    std::vector<Term> terms;
+    Limits limits;
+    std::string name = {};
+  };
+
   [[nodiscard]] Sense sense() const;
+  [[nodiscard]] std::vector<Row> rows() const;
   [[nodiscard]] int variables() const;
   [[nodiscard]] const std::string& name(Variable variable) const;
   [[nodiscard]] std::optional<Variable> find(std::string_view name) const;
+
+  /// The same model under more rows. Throws as `ModelBuilder::build` does.
+  [[nodiscard]] Model with_rows(const std::vector<Row>& rows) const;
 
   /// The same model, decomposed into the blocks that remain without these rows, instead of those that
   /// amortix would find. Throws if a name is no row's.

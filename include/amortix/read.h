@@ -26,6 +26,10 @@ namespace amortix {
 /// Reads an LP or MPS file.
 [[nodiscard]] Model read_model(const std::filesystem::path& path);
 
+/// With `binary`, continuous variables from 0 to 1 are taken as binary. That changes no optimum of a model of
+/// paths, flows or matchings.
+[[nodiscard]] Model read_model(const std::filesystem::path& path, bool binary);
+
 /// Reads a stream one problem at a time, in constant memory: JSON Lines, or for a `Model` a table.
 template <class Task>
 class ProblemReader {

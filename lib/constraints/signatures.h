@@ -13,9 +13,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "amortix/error.h"
 #include "model/constraint.h"
 
 namespace amortix::detail {
@@ -32,11 +35,14 @@ struct Demands {
 
   Demands() = default;
 
-  /// `signatures` has at least one for each relation, and one of them must hold.
-  explicit Demands(const std::vector<std::vector<Sides>>& signatures) : of_relation(signatures.size()) {
+  /// `signatures` has at least one for each relation, and one of them must hold. With `several_types`, an
+  /// entity may have any set of types, and the relation `blank` is the only one that needs none.
+  Demands(const std::vector<std::vector<Sides>>& signatures, bool several_types, int blank)
+      : of_relation(signatures.size()) {
     std::map<Sides, int> known;
     for (std::size_t relation = 0; relation < signatures.size(); ++relation) {
-      for (const Sides& sides : demands_of(signatures[relation])) {
+      if (several_types && std::cmp_equal(relation, blank) && is_open(signatures[relation])) continue;
+      for (const Sides& sides : (several_types ? demands_of_sets : demands_of)(signatures[relation])) {
         const auto [item, is_new] = known.try_emplace(sides, all.size());
         if (is_new) all.push_back({sides, {}});
         of_relation[relation].push_back(item->second);
@@ -47,7 +53,9 @@ struct Demands {
         return within(signature[0], demand.types[0]) || within(signature[1], demand.types[1]);
       };
       for (int relation = 0; relation < std::ssize(signatures); ++relation) {
-        if (std::ranges::all_of(signatures[relation], meets)) demand.relations.push_back(relation);
+        const bool is_free = several_types && of_relation[relation].empty();
+        if (!is_free && std::ranges::all_of(signatures[relation], meets))
+          demand.relations.push_back(relation);
       }
     }
   }
@@ -58,6 +66,32 @@ struct Demands {
  private:
   static bool within(const Types& a, const Types& b) { return std::ranges::equal(a, b, std::less_equal{}); }
   static void unite(Types& a, const Types& b) { std::ranges::transform(a, b, a.begin(), std::bit_or{}); }
+
+  static bool is_open(const std::vector<Sides>& signatures) {
+    const Types all(signatures[0][0].size(), 1);
+    return std::ranges::count(signatures, Sides{all, all}) > 0;
+  }
+
+  /// However the signatures are divided in two, the head fits one of the first or the tail one of the second.
+  static std::vector<Sides> demands_of_sets(const std::vector<Sides>& signatures) {
+    constexpr std::size_t kMostDemands = 256;
+    std::vector<Sides> demands(1, {Types(signatures[0][0].size()), Types(signatures[0][0].size())});
+    for (const Sides& signature : signatures) {
+      std::set<Sides> next;
+      for (const Sides& demand : demands) {
+        const bool is_met = within(signature[0], demand[0]) || within(signature[1], demand[1]);
+        for (const int side : {0, 1}) {
+          Sides wider = demand;
+          if (!is_met) unite(wider[side], signature[side]);
+          next.insert(std::move(wider));
+        }
+      }
+      if (next.size() > kMostDemands)
+        throw Error{"signatures: under multi_type, a relation may have 8 unrelated signatures at most"};
+      demands.assign(next.begin(), next.end());
+    }
+    return demands;
+  }
 
   /// The head must have a type that some signature allows, and so must the tail. Each type of head also
   /// allows a set T of tails. For each such T, either the tail is in T, or the head allows some tail outside
@@ -89,13 +123,15 @@ struct Demands {
 
 class Signatures final : public Constraint {
  public:
-  /// Each entity has one type. `demands` must outlive the constraint.
+  /// `demands` must outlive the constraint.
   Signatures(const ItemList& entities, const ItemList& pairs, const Demands& demands)
       : entities_{entities}, pairs_{pairs}, demands_{demands} {
     if (pairs.blank >= 0 && demands.of_relation[pairs.blank].empty()) ignored_ = pairs.blank;
   }
 
   void separate(Labelling& labelling, RowSink& sink) override {
+    if (entities_.multi_label) [[unlikely]]
+      return separate_sets(labelling, sink);
     const Labels types = labelling.labels().subspan(entities_.first_group);
     const std::span<const Pair> ends = pairs_.items->pairs;
     for (const auto [pair, relation] : labelling.choices(pairs_, ignored_)) {
@@ -142,6 +178,22 @@ class Signatures final : public Constraint {
 
   [[nodiscard]] std::span<const int> relations_in_row(const int& relation, int d) const {
     return relation == kAllRelations ? demands_.all[d].relations : std::span{&relation, 1};
+  }
+
+  void separate_sets(Labelling& labelling, RowSink& sink) const {
+    const auto has_any = [&](int entity, const Demands::Types& types) {
+      bool any = false;
+      for (int type = 0; type < entities_.width(); ++type)
+        any |= types[type] != 0 && entities_.has(labelling.labels(), entity, type);
+      return any;
+    };
+    for (const auto [pair, relation] : labelling.choices(pairs_, ignored_)) {
+      for (const int d : demands_.of_relation[relation]) {
+        const Demands::Sides& allowed = demands_.all[d].types;
+        if (!has_any(pairs_.pair(pair).head, allowed[0]) && !has_any(pairs_.pair(pair).tail, allowed[1]))
+          offer(pair, pairs_.multi_label ? relation : kAllRelations, d, sink);
+      }
+    }
   }
 
   void offer(int pair, int relation, int d, RowSink& sink) const {

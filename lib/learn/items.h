@@ -18,7 +18,8 @@ struct CorpusList {
 };
 
 inline std::vector<CorpusList> corpus_lists(const EntityRelation::Schema& schema) {
-  return {{schema.entity_labels, ""}, {schema.relation_labels, schema.no_relation, schema.multi_label}};
+  return {{schema.entity_labels, "", schema.multi_type},
+          {schema.relation_labels, schema.no_relation, schema.multi_label}};
 }
 inline std::vector<CorpusList> corpus_lists(const SemanticRoles::Schema& schema) {
   return {{schema.labels, schema.no_role}};
@@ -46,7 +47,8 @@ inline std::vector<int>& labels_in(Sequence::Answer& answer, int /*list*/) { ret
 template <class Answer>
 void add_labels(const CorpusList& list, int index, std::vector<int> labels, Answer& answer) {
   if constexpr (requires { answer.relation_sets; }) {
-    if (list.several) return answer.relation_sets.push_back(std::move(labels));
+    if (list.several)
+      return (index == 0 ? answer.entity_sets : answer.relation_sets).push_back(std::move(labels));
   }
   labels_in(answer, index).push_back(labels.at(0));
 }
@@ -55,6 +57,7 @@ void add_labels(const CorpusList& list, int index, std::vector<int> labels, Answ
 template <class Answer>
 std::vector<std::vector<int>> item_labels(Answer answer, int lists) {
   std::vector<std::vector<int>> items;
+  if constexpr (requires { answer.entity_sets; }) items = answer.entity_sets;
   for (int list = 0; list < lists; ++list) {
     for (const int label : labels_in(answer, list)) items.push_back({label});
   }

@@ -47,7 +47,7 @@ auto at(const CorpusProblem& given, const Action& action) {
 }
 
 /// A label that the schema lacks counts as blank, where there is such a label.
-std::vector<int> gold_labels(const CorpusList& list, const Names& names, Names& flaws) {
+std::vector<int> gold_labels(const CorpusList& list, int index, const Names& names, Names& flaws) {
   const auto index_of = [&](std::string_view name) {
     return static_cast<int>(std::ranges::find(list.labels, name) - list.labels.begin());
   };
@@ -56,13 +56,16 @@ std::vector<int> gold_labels(const CorpusList& list, const Names& names, Names& 
     if (index_of(name) == std::ssize(list.labels)) {
       flaws.push_back(fmt::format("the schema has no label {:?}", name));
     } else if (!labels.empty() && !list.several) {
-      flaws.push_back(fmt::format("a pair has {:?} as a second label", name));
+      flaws.push_back(
+          fmt::format("{} has {:?} as a second label", index == 0 ? "an entity" : "a pair", name));
     } else {
       labels.push_back(index_of(name));
     }
   }
   if (!labels.empty() || list.several) return labels;
-  if (list.blank.empty()) throw Error{"a pair has no relation, so the schema needs no_relation"};
+  if (list.blank.empty())
+    throw Error{index == 0 ? "an entity has no type, so the schema needs multi_type"
+                           : "a pair has no relation, so the schema needs no_relation"};
   return {index_of(list.blank)};
 }
 
@@ -80,7 +83,7 @@ Names add_example(const Task& task, const CorpusProblem& given, std::span<const 
     for (const std::string& label : list.labels)
       prior.push_back(list.several ? -recall_bias : label == list.blank ? recall_bias : 0);
     add_item(item, prior, problem);
-    add_labels(list, item.list, gold_labels(list, item.labels, flaws), gold);
+    add_labels(list, item.list, gold_labels(list, item.list, item.labels, flaws), gold);
   }
   for (std::string& broken : examples.add(task, std::move(problem), features, gold))
     flaws.push_back(std::move(broken));

@@ -15,16 +15,6 @@ namespace {
 
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
-/// Empties one list for each kind of part, and calls `visit(row, list)` for each row of the problem's scores.
-template <class Visit>
-void each_given_row(const Instance& instance, std::vector<std::vector<double>>& lists, const Visit& visit) {
-  lists.resize(std::max<std::size_t>(1, instance.lists.size()));
-  for (std::vector<double>& list : lists) list.clear();
-  for (const ScoreRow& row : instance.preset->score_rows(instance)) {
-    if (row.given) visit(row, lists[row.list]);
-  }
-}
-
 }  // namespace
 
 void Extras::expect_fit(const Preset& preset) const {

@@ -10,6 +10,16 @@
 
 namespace amortix::detail {
 
+/// Empties one list for each kind of part, and calls `visit(row, list)` for each row of the problem's scores.
+template <class Visit>
+void each_given_row(const Instance& instance, std::vector<std::vector<double>>& lists, const Visit& visit) {
+  lists.resize(std::max<std::size_t>(1, instance.lists.size()));
+  for (std::vector<double>& list : lists) list.clear();
+  for (const ScoreRow& row : instance.preset->score_rows(instance)) {
+    if (row.given) visit(row, lists[row.list]);
+  }
+}
+
 struct Extras {
   [[nodiscard]] bool any() const { return confidence || marginals || spans; }
 

@@ -28,6 +28,11 @@ void refuse_contradictions(const EntityRelation::Schema& schema) {
   if (schema.multi_label && !schema.no_relation.empty())
     throw Error{"multi_label: cannot be combined with no_relation; an unrelated pair has every label off"};
   if (schema.multi_label && schema.relation_labels.empty()) throw Error{"multi_label: needs relation_labels"};
+  if (schema.multi_type && (!schema.no_entity.empty() || schema.overlap != EntityRelation::Overlap::any))
+    throw Error{
+        "multi_type: cannot be combined with no_entity or overlap; what is no entity has every type off"};
+  if (schema.multi_type && !schema.relation_labels.empty() && !can_be_unrelated)
+    throw Error{"multi_type: needs no_relation or multi_label, since what has no type is in no relation"};
   if (schema.threshold != 0 && !schema.multi_label) throw Error{"threshold: needs multi_label"};
   if (!(std::abs(schema.threshold) <= kLargestThreshold)) throw Error{"threshold: must lie within ±1e100"};
   if (schema.one_direction && !can_be_unrelated)
@@ -39,6 +44,36 @@ void refuse_contradictions(const EntityRelation::Schema& schema) {
         "overlap: needs no_entity, the label of a span that gives way, and the start and end of each entity"};
   if (std::ranges::count(schema.symmetric, schema.no_relation) > 0)
     throw Error{fmt::format("symmetric: {:?} is no_relation, and so no relation", schema.no_relation)};
+}
+
+void unpack_list(const ItemList& list, Labels labels, std::vector<int>& single,
+                 std::vector<std::vector<int>>& sets) {
+  const Labels own =
+      labels.empty() || list.multi_label ? Labels{} : labels.subspan(list.first_group, list.size);
+  single.assign(own.begin(), own.end());
+  sets.resize(list.multi_label && !labels.empty() ? list.size : 0);
+  for (int item = 0; item < std::ssize(sets); ++item) {
+    sets[item].clear();
+    for (int label = 0; label < list.width(); ++label) {
+      if (list.has(labels, item, label)) sets[item].push_back(label);
+    }
+  }
+}
+
+void pack_list(const ItemList& list, const std::vector<int>& single, std::string_view name,
+               const std::vector<std::vector<int>>& sets, std::vector<int>& labels) {
+  if (!list.multi_label) return void(labels.insert(labels.end(), single.begin(), single.end()));
+  if (std::ssize(sets) != list.size)
+    throw Error{fmt::format("the answer has {} {}, and the problem {} {}", sets.size(), name, list.size,
+                            list.index == 0 ? "entities" : "pairs")};
+  labels.resize(labels.size() + list.groups());
+  for (int item = 0; item < list.size; ++item) {
+    for (const int label : sets[item]) {
+      if (label < 0 || label >= list.width())
+        throw Error{fmt::format("{}[{}]: there is no label {}", name, item, label)};
+      labels[list.place(item, label).group] = 1;
+    }
+  }
 }
 
 class EntityRelationPreset final : public Preset {
@@ -53,53 +88,31 @@ class EntityRelationPreset final : public Preset {
     const int no_relation =
         schema.no_relation.empty() ? -1 : relations.index("no_relation", schema.no_relation);
     using enum ItemKind::Shape;
-    kinds = {{"entity", kEntities, kEntities, has_spans() ? span : plain, schema.entity_labels, no_entity},
+    kinds = {{"entity", kEntities, kEntities, has_spans() ? span : plain, schema.entity_labels, no_entity,
+              schema.multi_type},
              {"pair", kRelations, kRelations, pair, schema.relation_labels, no_relation, schema.multi_label,
               schema.threshold}};
     score_kind = schema.scores;
-    demands_ = Demands{signatures(types, relations)};
+    demands_ = Demands{signatures(types, relations), schema.multi_type, no_relation};
     rules_.compile(schema.rules, {"entity", "relation"}, /*has_spans=*/true, *this);
     if (rules_.use_spans()) kinds[0].shape = span;
   }
 
   void unpack(const Instance& instance, Labels labels, Result& result) const override {
     auto& answer = static_cast<EntityRelation::Answer&>(result);
-    const ItemList& pairs = instance.lists[1];
-    const auto first_pair = labels.begin() + (labels.empty() ? 0 : pairs.first_group);
-    answer.entities.assign(labels.begin(), first_pair);
-    answer.relations.assign(first_pair,
-                            pairs.multi_label || labels.empty() ? first_pair : first_pair + pairs.size);
-    answer.relation_sets.resize(pairs.multi_label && !labels.empty() ? pairs.size : 0);
-    for (int p = 0; p < std::ssize(answer.relation_sets); ++p) {
-      answer.relation_sets[p].clear();
-      for (int r = 0; r < pairs.width(); ++r) {
-        if (pairs.has(labels, p, r)) answer.relation_sets[p].push_back(r);
-      }
-    }
+    unpack_list(instance.lists[0], labels, answer.entities, answer.entity_sets);
+    unpack_list(instance.lists[1], labels, answer.relations, answer.relation_sets);
   }
 
   [[nodiscard]] std::vector<int> pack(const Instance& instance, const Result& result) const override {
     const auto& answer = static_cast<const EntityRelation::Answer&>(result);
-    const ItemList& pairs = instance.lists[1];
-    if (std::ssize(answer.entities) != instance.lists[0].size)
+    const ItemList& entities = instance.lists[0];
+    if (!entities.multi_label && std::ssize(answer.entities) != entities.size)
       throw Error{fmt::format("the answer has {} entities, and the problem {}", answer.entities.size(),
-                              instance.lists[0].size)};
-    std::vector<int> labels = answer.entities;
-    if (!pairs.multi_label) {
-      labels.insert(labels.end(), answer.relations.begin(), answer.relations.end());
-      return labels;
-    }
-    if (std::ssize(answer.relation_sets) != pairs.size)
-      throw Error{fmt::format("the answer has {} relation_sets, and the problem {} pairs",
-                              answer.relation_sets.size(), pairs.size)};
-    labels.resize(instance.decisions);
-    for (int p = 0; p < pairs.size; ++p) {
-      for (const int r : answer.relation_sets[p]) {
-        if (r < 0 || r >= pairs.width())
-          throw Error{fmt::format("relation_sets[{}]: there is no label {}", p, r)};
-        labels[pairs.place(p, r).group] = 1;
-      }
-    }
+                              entities.size)};
+    std::vector<int> labels;
+    pack_list(entities, answer.entities, "entity_sets", answer.entity_sets, labels);
+    pack_list(instance.lists[1], answer.relations, "relation_sets", answer.relation_sets, labels);
     return labels;
   }
 

@@ -201,6 +201,21 @@ const std::string& Model::name(Variable variable) const {
 
 std::optional<Variable> Model::find(std::string_view name) const { return detail::form_of(*this).find(name); }
 
+std::vector<Model::Row> Model::rows() const {
+  const auto& constraints = detail::form_of(*this).program.constraints;
+  std::vector<Row> all(constraints.size());
+  std::ranges::transform(constraints, all.begin(), [](const auto& own) {
+    return Row{own.terms, own.limits, own.name};
+  });
+  return all;
+}
+
+Model Model::with_rows(const std::vector<Row>& rows) const {
+  detail::LinearProgram program = detail::form_of(*this).program;
+  for (const auto& [terms, limits, name] : rows) program.constraints.push_back({name, terms, limits});
+  return Model{std::move(program)};
+}
+
 Model Model::with_linking_rows(const std::vector<std::string>& names) const {
   detail::LinearProgram program = detail::form_of(*this).program;
   const std::set<std::string_view> wanted(names.begin(), names.end());

@@ -252,3 +252,34 @@ def test_chunks_are_counted_under_bmes(amortix, tmp_path):
         (tmp_path / tags).write_text("".join(f"{i}\tw\t_\t{tag}" + "\t_" * 6 + "\n" for i, tag in enumerate(tags, 1)))
     report = json.loads(amortix("evaluate", "--schema", "schema.json", "BMMES", "BMESS", "--json").stdout)
     assert [report["chunks"]["micro"][count] for count in ("right", "predicted", "gold")] == [1, 3, 2]
+
+
+def test_a_printed_schema_is_enough_to_learn_entities_with_several_types(amortix, tmp_path):
+    entities = [{"start": 0, "end": 1, "type": ["author", "person"]}, {"start": 2, "end": 3, "type": "book"}]
+    corpus = [
+        {
+            "tokens": ["Ada", "wrote", "Notes"],
+            "entities": entities,
+            "relations": [{"type": "wrote", "head": 0, "tail": 1}],
+        }
+    ]
+    (tmp_path / "train.json").write_text(json.dumps(corpus))
+    amortix.answers("schema", "train.json", "-o", "schema.json")
+    assert json.loads((tmp_path / "schema.json").read_text()) == {
+        "task": "entity-relation",
+        "entity_labels": ["author", "book", "person"],
+        "relation_labels": ["none", "wrote"],
+        "no_relation": "none",
+        "signatures": {"wrote": [{"head": ["author", "person"], "tail": ["book"]}]},
+        "multi_type": True,
+    }
+    amortix.answers("train", "--schema", "schema.json", "train.json", "-o", "w", "-q", "-C", 10)
+    [predicted] = json.loads(amortix("predict", "--weights", "w", "train.json").stdout)
+    assert [own["type"] for own in predicted["entities"]] == [["author", "person"], ["book"]]
+    assert predicted["relations"] == corpus[0]["relations"]
+
+
+@pytest.mark.parametrize("corpus", ["news.corpus.json", "animals.conllu"])
+def test_no_example_breaks_its_corpus_own_schema(amortix, examples, corpus):
+    amortix.answers("schema", examples / corpus, "-o", "schema.json")
+    amortix.answers("train", "--schema", "schema.json", examples / corpus, "-o", "w", "-q")

@@ -29,16 +29,22 @@ def expect(name: str, value: object, kind: type | tuple[type, ...], wanted: str)
         raise TypeError(f"{name}: expected {wanted}, but found {type(value).__name__}")
 
 
+def _from_tensor(tensor: Any) -> Any:
+    """A tensor may be tracking its gradient, be on another device, or have a type that NumPy lacks."""
+    tensor = tensor.detach()
+    if not hasattr(tensor, "cpu"):
+        return tensor
+    tensor = tensor.cpu()
+    return (tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor).numpy()
+
+
 def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
     if isinstance(given, np.ma.MaskedArray):
         raise TypeError(f"{name}: a masked array is ambiguous; fill in -inf to forbid labels, or give a mask")
-    detach = getattr(given, "detach", None)  # a tensor may be tracking its gradient
     try:
-        array = np.asarray(detach() if detach else given)
+        array = np.asarray(_from_tensor(given) if hasattr(given, "detach") else given)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise TypeError(
-            f"{name}: expected a rectangular array or a CPU tensor (try .float().cpu()): {error}"
-        ) from error
+        raise TypeError(f"{name}: expected a rectangular array or a tensor: {error}") from error
     if array.ndim != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(shape, array.shape, strict=True)):
         raise ValueError(f"{name}: expected the shape ({', '.join(map(str, shape))}), but found {array.shape}")
     if max(array.shape) >= 2**30:
@@ -50,8 +56,10 @@ def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
     array = _shaped(name, given, shape)
     if isinstance(given, list | tuple) and array.dtype.kind in "iu":
         array = array.astype(np.float64)
+    if array.itemsize == 2 and array.dtype.name in ("float16", "bfloat16"):
+        array = array.astype(np.float32)
     if array.dtype not in (np.float32, np.float64):
-        raise TypeError(f"{name}: expected float32 or float64, but found {array.dtype}")
+        raise TypeError(f"{name}: expected float16, float32 or float64, but found {array.dtype}")
     return np.require(array, requirements=["C", "A"])
 
 

@@ -134,13 +134,17 @@ class Examples:
         schema = getattr(task, "schema", {})
         blank = 1.0 if schema.get("scores") == "probabilities" else 0.0
         count = len(features)
-        gold = integers("labels", labels, (count,)).tolist()
+        if schema.get("multi_type"):
+            blank /= 2
+            gold = flags("labels", labels, (count, len(schema["entity_labels"]))).astype(int).ravel().tolist()
+        else:
+            gold = integers("labels", labels, (count,)).tolist()
         layout = Layout(spans=None if spans is None else integers("spans", spans, (count, 2))[None])
         related: list[list[int]] = []
         if len(relation_features):
             shape = (len(relation_features), len(schema.get("relation_labels", [])))
             layout["pairs"] = integers("pairs", () if pairs is None else pairs, (shape[0], 2), 0)[None]
-            layout["relation_scores"] = np.full((1, *shape), blank / 2)
+            layout["relation_scores"] = np.full((1, *shape), min(blank, 0.5))
             if schema.get("multi_label"):
                 related = [np.flatnonzero(row).tolist() for row in flags("relations", relations, shape)]
             else:

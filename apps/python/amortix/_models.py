@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,13 +17,90 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+class Row(NamedTuple):
+    """The sum of each variable, by its index, times its coefficient lies within the limits."""
+
+    name: str
+    terms: dict[int, float]
+    lower: float
+    upper: float
+
+
+def _minimises(sense: str) -> bool:
+    if str(sense).lower() not in ("maximise", "minimise", "maximize", "minimize", "max", "min"):
+        raise ValueError(f"sense: expected maximise or minimise, but found {sense!r}")
+    return sense.lower().startswith("min")
+
+
+def _numbers(name: str, given: Any, count: int, absent: float) -> list[float]:
+    array = np.asarray(absent if given is None else given, float)
+    return list(floats(name, np.full(count, array) if array.ndim == 0 else array, (count,)).tolist())
+
+
+def _rows_of(matrix: Any, lower: Any, upper: Any) -> tuple[int, list[tuple[Any, ...]]]:
+    """Returns the number of columns, and the rows as a pickled model has them."""
+    if hasattr(matrix, "tocoo"):
+        sparse = matrix.tocoo()
+        shape, entries = sparse.shape, (sparse.row, sparse.col, sparse.data)
+    else:
+        dense = floats("A", np.asarray(matrix, float), ("rows", "variables"))
+        shape, entries = dense.shape, (*dense.nonzero(), dense[dense.nonzero()])
+    terms: list[list[tuple[int, float]]] = [[] for _ in range(shape[0])]
+    for row, column, value in zip(*(own.tolist() for own in entries), strict=True):
+        terms[row].append((column, float(value)))
+    limits = _numbers("lower", lower, shape[0], -math.inf), _numbers("upper", upper, shape[0], math.inf)
+    return shape[1], [("", *row, False) for row in zip(terms, *limits, strict=True)]
+
+
 class Model(Task):
-    """A pure 0-1 program, from `ModelBuilder` or `read_model`. A problem is a coefficient for each variable."""
+    """A pure 0-1 program, from `ModelBuilder`, `read_model` or `from_arrays`. A problem is an objective."""
 
     def __init__(self, core: _core.Task) -> None:
         self._core = core
         #: The names of the variables, in order.
         self.variables = tuple(_core.variable_names(core))
+
+    @staticmethod
+    def from_arrays(
+        A: Any,
+        lower: ArrayLike | None,
+        upper: ArrayLike | None,
+        sense: Literal["maximise", "minimise"] = "maximise",
+        *,
+        objective: ArrayLike | None = None,
+    ) -> "Model":
+        """The binary variables x0, x1 and so on, under `lower <= A @ x <= upper`.
+
+        `A` is dense or SciPy sparse. A limit is one number, one for each row, or None. The model's own objective is 0
+        unless it is given.
+        """
+        count, rows = _rows_of(A, lower, upper)
+        columns = [(f"x{j}", own, None) for j, own in enumerate(_numbers("objective", objective, count, 0))]
+        return Model(_core.model_from((_minimises(sense), 0.0, columns, rows, [], [])))
+
+    @property
+    def sense(self) -> Literal["maximise", "minimise"]:
+        """Whether the best answer has the largest objective or the smallest."""
+        return "minimise" if _core.model_state(self._core)[0] else "maximise"
+
+    @property
+    def rows(self) -> list[Row]:
+        """A copy of the rows, each with its `name`, `terms`, `lower` and `upper`."""
+        rows = []
+        for name, terms, lower, upper, _ in _core.model_state(self._core)[3]:
+            rows.append(Row(name, {}, lower, upper))
+            for variable, coefficient in terms:
+                rows[-1].terms[variable] = rows[-1].terms.get(variable, 0) + coefficient
+        return rows
+
+    def with_rows(self, A: Any, lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> "Model":
+        """The same model under more rows, which are given as to `from_arrays`."""
+        count, rows = _rows_of(A, lower, upper)
+        if count != len(self.variables):
+            raise ValueError(f"A: expected {len(self.variables)} columns, one for each variable, but found {count}")
+        state = list(_core.model_state(self._core))
+        state[3] += rows
+        return Model(_core.model_from(tuple(state)))
 
     def with_linking_rows(self, names: Iterable[str]) -> "Model":
         """The same model, decomposed into the blocks that remain without these rows."""
@@ -38,15 +115,15 @@ class Model(Task):
     def _read(self, scores: Any, given: dict[str, Any]) -> Batch:
         count = len(self.variables)
         table = np.empty((1, 0)) if scores is None else floats("scores", scores, ("problems", "variables"))
-        omits_constant = table.shape[1] == count - 1 and _core.has_constant_variable(self._core)
+        omits_constant = table.shape[1] == count - 1 and _core.constant_variable(self._core) >= 0
         if scores is not None and table.shape[1] != count and not omits_constant:
             raise ValueError(f"scores: expected the shape (problems, {count}), but found {table.shape}")
         return Batch({"scores": table}, [Output("ones", (count,), bool)])
 
 
-def read_model(path: Path) -> Model:
-    """Reads an LP or MPS file."""
-    return Model(_core.read_model(to_read(path)))
+def read_model(path: Path, *, binary: bool = False) -> Model:
+    """Reads an LP or MPS file. With `binary`, its continuous variables from 0 to 1 are taken as binary."""
+    return Model(_core.read_model(to_read(path), binary))
 
 
 #: Its `depth` is positive while this thread runs an oracle.
@@ -96,9 +173,7 @@ class ModelBuilder:
     """States a 0-1 program. A variable is its index, and a row's name is optional."""
 
     def __init__(self, sense: Literal["maximise", "minimise"] = "maximise") -> None:
-        if sense not in ("maximise", "minimise", "maximize", "minimize"):
-            raise ValueError(f"sense: expected maximise or minimise, but found {sense!r}")
-        self._core = _core.ModelBuilder(sense.startswith("min"))
+        self._core = _core.ModelBuilder(_minimises(sense))
 
     def add_variable(self, name: str, coefficient: float = 0) -> int:
         """A binary variable, with its coefficient in the model's own objective."""

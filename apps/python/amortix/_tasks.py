@@ -169,7 +169,9 @@ class EntityRelation(_SchemaTask):
 
     def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
         batch = self._read_items(scores, given, "entity_labels", "entities")
-        problems, entities, _ = batch.arrays["scores"].shape
+        problems, entities, types = batch.arrays["scores"].shape
+        if self._schema.get("multi_type"):
+            batch.outputs[0] = Output("entities", (entities, types), bool)
         width = len(self._schema.get("relation_labels", []))
         pairs: tuple[int, ...] = (0,)
         if "relation_scores" in given:

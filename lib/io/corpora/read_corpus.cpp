@@ -8,6 +8,7 @@
 #include "io/json/schema_reader.h"
 #include "io/json/writer.h"
 #include "model/preset.h"
+#include "model/text.h"
 
 namespace amortix::detail {
 namespace {
@@ -24,10 +25,25 @@ void expect_cells(const Names& labels) {
 std::unique_ptr<Corpus> read_corpus(const BuiltInTask& task, const std::filesystem::path& path, Gold gold,
                                     TagColumn column) {
   if (const auto* relations = std::get_if<EntityRelation>(&task))
-    return read_spert(path, gold, !relations->schema().relation_labels.empty());
+    return read_spert(path, gold, !relations->schema().relation_labels.empty(),
+                      relations->schema().multi_type);
   const auto* roles = std::get_if<SemanticRoles>(&task);
   expect_cells(roles != nullptr ? roles->schema().labels : std::get<Sequence>(task).schema().tags);
   return roles != nullptr ? read_roles(path, gold) : read_tags(path, gold, column);
+}
+
+BuiltInTask read_task_of(const CorpusSettings& settings, std::optional<TaskKind> given) {
+  const bool is_json =
+      lower_case(std::filesystem::path{settings.paths.at(0)}.filename().string()).find(".json") !=
+      std::string::npos;
+  const TaskKind kind = given.value_or(is_json ? TaskKind::entity_relation : TaskKind::sequence);
+  std::vector<std::unique_ptr<Corpus>> corpora(settings.paths.size());
+  std::ranges::transform(settings.paths, corpora.begin(), [&](const std::string& path) {
+    if (kind == TaskKind::entity_relation) return read_spert(path, Gold::needed, true, false);
+    return kind == TaskKind::sequence ? read_tags(path, Gold::needed, settings.column)
+                                      : read_roles(path, Gold::needed);
+  });
+  return task_of(corpora, kind);
 }
 
 CorpusExamples read_examples(const BuiltInTask& task, const CorpusSettings& settings) {

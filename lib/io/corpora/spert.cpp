@@ -38,7 +38,8 @@ struct Sentence {
 
 class Spert final : public Corpus {
  public:
-  Spert(const std::filesystem::path& path, Gold gold, bool pairs) : text_{path}, gold_{gold}, pairs_{pairs} {
+  Spert(const std::filesystem::path& path, Gold gold, bool pairs, bool several_types)
+      : text_{path}, gold_{gold}, pairs_{pairs}, several_types_{several_types} {
     JsonParser parser;
     parser_ = &parser;
     bool inside = false;
@@ -104,7 +105,7 @@ class Spert final : public Corpus {
     for (std::size_t s = 0; s < sentences_.size(); ++s) {
       auto next = labels[s].begin();
       for (const Slot& slot : sentences_[s].type_slots)
-        edits.push_back(slot.set("type", json_string(next++->at(0))));
+        edits.push_back(slot.set("type", several_types_ ? json_text(*next++) : json_string(next++->at(0))));
       std::vector<std::string> relations;
       each_pair(sentences_[s], [&](int head, int tail) {
         for (const std::string& name : *next++)
@@ -171,12 +172,15 @@ class Spert final : public Corpus {
     Span& span = sentence.spans.emplace_back();
     Names& type = sentence.types.emplace_back();
     Slot& slot = sentence.type_slots.emplace_back();
-    read_fields<3>(object, {"start", "end", "type"}, gold_ == Gold::needed ? 3 : 2,
-                   [&](std::size_t field, Json& value) {
-                     if (field < 2) (field == 0 ? span.start : span.end) = value.integer();
-                     if (field == 2) gold_ == Gold::needed ? type.push_back(value.string()) : value.skip();
-                     note(value, field == 2, slot);
-                   });
+    read_fields<3>(
+        object, {"start", "end", "type"}, gold_ == Gold::needed ? 3 : 2, [&](std::size_t field, Json& value) {
+          if (field < 2) (field == 0 ? span.start : span.end) = value.integer();
+          if (field == 2)
+            gold_ == Gold::needed ? void(type = value.is_list() ? value.strings() : Names{value.string()})
+                                  : value.skip();
+          if (field == 2) std::ranges::sort(type);
+          note(value, field == 2, slot);
+        });
   }
 
   static void read_relation(Json& object, Sentence& sentence) {
@@ -193,14 +197,16 @@ class Spert final : public Corpus {
   CorpusText text_;
   Gold gold_;
   bool pairs_;
+  bool several_types_;
   const JsonParser* parser_ = nullptr;  // It is set only while a file is read.
   std::vector<Sentence> sentences_;
 };
 
 }  // namespace
 
-std::unique_ptr<Corpus> read_spert(const std::filesystem::path& path, Gold gold, bool pairs) {
-  return std::make_unique<Spert>(path, gold, pairs);
+std::unique_ptr<Corpus> read_spert(const std::filesystem::path& path, Gold gold, bool pairs,
+                                   bool several_types) {
+  return std::make_unique<Spert>(path, gold, pairs, several_types);
 }
 
 }  // namespace amortix::detail

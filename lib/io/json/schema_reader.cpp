@@ -171,6 +171,7 @@ class SchemaFile {
                     {{"any", Overlap::any}, {"nested", Overlap::nested}, {"none", Overlap::none}}),
                list("symmetric", schema.symmetric),
                flag("multi_label", schema.multi_label),
+               flag("multi_type", schema.multi_type),
                {"threshold", [&](Json& value) { schema.threshold = value.number(); }},
                kind(schema.scores),
                text("rules", schema.rules)});

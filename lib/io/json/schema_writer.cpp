@@ -55,7 +55,8 @@ std::string to_json(const EntityRelation::Schema& schema) {
                      "relation_labels", schema.relation_labels, "no_relation", schema.no_relation,
                      "signatures", signatures, "one_direction", schema.one_direction, "no_entity",
                      schema.no_entity, "overlap", kOverlaps.at(static_cast<int>(schema.overlap)), "symmetric",
-                     schema.symmetric, "multi_label", schema.multi_label, "threshold", schema.threshold);
+                     schema.symmetric, "multi_label", schema.multi_label, "threshold", schema.threshold,
+                     "multi_type", schema.multi_type);
 }
 
 std::string to_json(const SemanticRoles::Schema& schema) {

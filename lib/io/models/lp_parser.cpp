@@ -52,7 +52,7 @@ class LpParser {
  public:
   explicit LpParser(const std::vector<SourceLine>& lines) : lexer_{lines} { advance(); }
 
-  LinearProgram parse() && {
+  ModelDraft parse() && {
     objective();
     for (Heading heading = this->heading(); heading.section != Section::end; heading = this->heading()) {
       if (token_.kind == Kind::end_of_file) fail("the file does not close with End; is it cut off?");
@@ -62,7 +62,7 @@ class LpParser {
       accept(Kind::colon);
       while (!at_heading()) item(heading.section, title);
     }
-    return std::move(draft_).finish();
+    return std::move(draft_);
   }
 
  private:
@@ -258,6 +258,6 @@ class LpParser {
 
 }  // namespace
 
-LinearProgram parse_lp(const std::vector<SourceLine>& lines) { return LpParser{lines}.parse(); }
+ModelDraft parse_lp(const std::vector<SourceLine>& lines) { return LpParser{lines}.parse(); }
 
 }  // namespace amortix::detail

@@ -50,7 +50,7 @@ int ModelDraft::add_constraint(LinearProgram::Constraint constraint, std::int64_
   return static_cast<int>(constraint_lines_.size()) - 1;
 }
 
-LinearProgram ModelDraft::finish() && {
+LinearProgram ModelDraft::finish(bool binary) && {
   for (std::size_t i = 0; i < program.constraints.size(); ++i) {
     try {
       const auto& [name, terms, limits, linking] = program.constraints[i];
@@ -60,6 +60,9 @@ LinearProgram ModelDraft::finish() && {
     }
   }
   fix_by_rows();
+  for (std::size_t j = 0; binary && j < domains_.size(); ++j)
+    domains_[j].integer |=
+        domains_[j].lower == 0 && domains_[j].upper == 1 && !program.columns[j].name.starts_with("Rg");
   const std::vector<bool> folded = fold_ranges();
   std::vector<LinearProgram::Column> kept;
   std::vector<int> new_index(folded.size());
@@ -125,8 +128,11 @@ void ModelDraft::settle(int column) {
   if (least == most && std::isfinite(least)) fixed = least + 0.0;
   if (fixed || (integer && least == 0 && most == 1)) return;
   throw LineError{
-      line, fmt::format("the variable {:?} is {} from {} to {}; every variable must be binary or fixed", name,
-                        integer ? "an integer" : "continuous", lower, upper)};
+      line, fmt::format("the variable {:?} is {} from {} to {}; every variable must be binary or fixed{}",
+                        name, integer ? "an integer" : "continuous", lower, upper,
+                        lower == 0 && upper == 1
+                            ? ", and --binary (in code, the argument binary) takes this one as binary"
+                            : "")};
 }
 
 }  // namespace amortix::detail

@@ -47,8 +47,8 @@ class ModelDraft {
   int add_constraint(LinearProgram::Constraint constraint, std::int64_t line);
   void set_limits_line(int constraint, std::int64_t line) { constraint_lines_[constraint] = line; }
 
-  /// Throws unless every variable is binary or fixed.
-  [[nodiscard]] LinearProgram finish() &&;
+  /// Throws unless every variable is binary or fixed. With `binary`, so is a continuous one from 0 to 1.
+  [[nodiscard]] LinearProgram finish(bool binary) &&;
 
   LinearProgram program;
 
@@ -72,7 +72,7 @@ void expect_number(double number, double largest, std::string_view variable, std
   return number >= 1e20 ? kInfinity : number <= -1e20 ? -kInfinity : number;
 }
 
-[[nodiscard]] LinearProgram parse_lp(const std::vector<SourceLine>& lines);
-[[nodiscard]] LinearProgram parse_mps(const std::vector<SourceLine>& lines);
+[[nodiscard]] ModelDraft parse_lp(const std::vector<SourceLine>& lines);
+[[nodiscard]] ModelDraft parse_mps(const std::vector<SourceLine>& lines);
 
 }  // namespace amortix::detail

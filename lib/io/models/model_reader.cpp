@@ -20,7 +20,9 @@ bool is_mps(std::string_view first_line) {
 
 }  // namespace
 
-Model read_model(const std::filesystem::path& path) {
+Model read_model(const std::filesystem::path& path) { return read_model(path, false); }
+
+Model read_model(const std::filesystem::path& path, bool binary) {
   detail::LineReader reader{path};
   const std::string refusal = fmt::format("the model takes more than {} MiB", kMostModelBytes >> 20U);
   reader.limit(kMostModelBytes, refusal);
@@ -33,7 +35,9 @@ Model read_model(const std::filesystem::path& path) {
   }
   if (lines.empty()) reader.fail("the file is empty");
   try {
-    return (is_mps(lines[0].text) ? detail::parse_mps(lines) : detail::parse_lp(lines)).build();
+    return (is_mps(lines[0].text) ? detail::parse_mps(lines) : detail::parse_lp(lines))
+        .finish(binary)
+        .build();
   } catch (const detail::LineError& error) {
     reader.fail(error.line, error.what());
   } catch (const Error& error) {

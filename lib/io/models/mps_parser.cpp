@@ -254,6 +254,6 @@ ModelDraft parse_either_way(const std::vector<SourceLine>& lines) {
 
 }  // namespace
 
-LinearProgram parse_mps(const std::vector<SourceLine>& lines) { return parse_either_way(lines).finish(); }
+ModelDraft parse_mps(const std::vector<SourceLine>& lines) { return parse_either_way(lines); }
 
 }  // namespace amortix::detail

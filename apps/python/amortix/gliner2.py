@@ -1,0 +1,251 @@
+"""An exact optimizer for GLiNER2's joint extraction: `JointIEEngine(model, optimizer=Optimizer())`."""
+
+import itertools
+import math
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from gliner2.joint_ie import constraints as known
+from gliner2.joint_ie.candidates import EdgeCandidate, JointProblem
+from gliner2.joint_ie.optimizers.base import BaseOptimizer, JointSolution
+from gliner2.joint_ie.optimizers.beam import BeamOptimizer
+
+from amortix._rules import Rules
+from amortix._solver import Solver
+
+__all__ = ["Optimizer"]
+
+#: Each node and edge is a choice. Cycles have a rule, and every other constraint becomes weighted rows.
+_TASK = Rules("""
+    flag chosen(choice)
+    given limit(row, most)
+    given term(row, choice, weight)
+    limit(r, most) -> sum(w for c: chosen(c) & term(r, c, w)) <= most
+
+    flag leads(head, tail)
+    given joins(choice, head, tail)
+    chosen(c) & joins(c, a, b) -> leads(a, b)
+    acyclic leads
+""")
+
+
+def _grouped(choices: Iterable[int], key_of: Callable[[int], Hashable]) -> dict[Any, list[int]]:
+    groups = defaultdict(list)
+    for choice in choices:
+        groups[key_of(choice)].append(choice)
+    return groups
+
+
+class _Program:
+    """A problem's choices are its nodes, its edges, the companions that GLiNER2 may derive, and its counts."""
+
+    def __init__(self, problem: JointProblem, penalty_of: Callable[[EdgeCandidate], float]) -> None:
+        self.problem = problem
+        self.places = {node.candidate_id: place for place, node in enumerate(problem.nodes)}
+        self.edges = dict(enumerate(problem.edges, len(problem.nodes)))
+        self.scores = [node.score for node in problem.nodes] + [own.score - penalty_of(own) for own in problem.edges]
+        self.rows: list[tuple[dict[int, int], int]] = []
+        self.joins: list[tuple[int, int, int]] = []
+        self._add_endpoints_and_counts()
+        self._add_companions()
+        self.custom = [own for number, own in enumerate(problem.constraints) if not self._add(number, own)]
+
+    def at_most(self, most: int, choices: Sequence[int], unless: Iterable[int] = ()) -> None:
+        """At most so many of the choices are on, and one more for each of the others that is."""
+        terms = dict.fromkeys(choices, 1)
+        for choice in unless:
+            terms[choice] = terms.get(choice, 0) - 1
+        if len(choices) > most:
+            self.rows.append((terms, most))
+
+    def line(self) -> dict[str, Any]:
+        pairs = list(dict.fromkeys((head, tail) for _, head, tail in self.joins))
+        return {
+            "chosen": {"scores": self.scores},
+            "limit": {"args": [(row, most) for row, (_, most) in enumerate(self.rows)]},
+            "term": {"args": [(row, *term) for row, (terms, _) in enumerate(self.rows) for term in terms.items()]},
+            "leads": {"args": pairs, "scores": [0] * len(pairs)},
+            "joins": {"args": self.joins},
+        }
+
+    def _new_choice(self) -> int:
+        self.scores.append(0.0)
+        return len(self.scores) - 1
+
+    def _add_endpoints_and_counts(self) -> None:
+        """The edges of one slot exclude each other, so they can share the rows that ask for their endpoints."""
+        edges, counts = self.edges, {}
+        for own in edges.values():
+            if own.count_choice is not None and own.count_choice not in counts:
+                counts[own.count_choice] = self._new_choice()
+        for alternatives in _grouped(counts, lambda key: key[0]).values():  # type: ignore[index]
+            self.at_most(1, [counts[key] for key in alternatives])
+        for slot in _grouped(edges, lambda e: edges[e].exclusion_keys or e).values():
+            count = edges[slot[0]].count_choice
+            self.at_most(1, slot) if count is None else self.at_most(0, slot, [counts[count]])
+            needing = defaultdict(list)
+            for e in slot:
+                for node in dict.fromkeys((edges[e].head, edges[e].tail)):
+                    needing[node].append(e)
+            for node, own in needing.items():
+                self.at_most(0, own, [self.places[node]])
+
+    def _add_companions(self) -> None:
+        """An edge of a symmetric or inverse relation needs its reverse, which is derived unless a candidate is it."""
+        reverses = defaultdict(list)
+        for own in self.problem.constraints:
+            if isinstance(own, known.SymmetricRelation | known.InverseRelation):
+                other = getattr(own, "inverse", own.relation)
+                reverses[own.relation].append(other)
+                reverses[other].append(own.relation)
+        edges = self.edges
+        real = _grouped(edges, lambda e: (edges[e].relation_type, edges[e].head, edges[e].tail))
+        sources = defaultdict(list)
+        for (relation, head, tail), own in real.items():
+            for other in dict.fromkeys(reverses[relation]):
+                sources[other, tail, head] += own
+        derived = {key: self._new_choice() for key in sources}
+        for key, choice in derived.items():
+            edges[choice] = EdgeCandidate(*key, 0.0, derived=True)
+            self.at_most(0, [choice], sources[key])
+            for e in real.get(key, []):
+                self.at_most(1, [choice, e])
+        for e, own in edges.items():
+            for key in ((other, own.tail, own.head) for other in dict.fromkeys(reverses[own.relation_type])):
+                self.at_most(0, [e], real.get(key, []) + ([derived[key]] if key in derived else []))
+
+    def _add(self, number: int, constraint: Any) -> bool:
+        """Returns false for a constraint that is not one of GLiNER2's own, such as a subclass."""
+        kind, edges, nodes = type(constraint), self.edges, self.problem.nodes
+        if kind is known.EntityOverlapPolicy:
+            self._add_overlaps(constraint.policy)
+            return True
+        relation = getattr(constraint, "relation", None)
+        own = [e for e in edges if relation is None or edges[e].relation_type == relation]
+
+        def limit(most: int, key_of: Callable[[EdgeCandidate], Hashable]) -> None:
+            for group in _grouped(own, lambda e: key_of(edges[e])).values():
+                self.at_most(most, group)
+
+        def forbid(is_wrong: Callable[[EdgeCandidate], bool]) -> None:
+            for e in own:
+                self.scores[e] = -math.inf if is_wrong(edges[e]) else self.scores[e]
+
+        if kind is known.TypedEndpoints:
+            for side, types in ("head", constraint.head_types), ("tail", constraint.tail_types):
+                forbid(
+                    lambda e, side=side, types=types: (
+                        types and nodes[self.places[getattr(e, side)]].entity_type not in types
+                    )
+                )  # type: ignore[misc]
+        elif kind is known.NoSelfLoops:
+            forbid(lambda e: e.head == e.tail)
+        elif kind is known.UniqueRelationPair:
+            limit(1, lambda e: (e.relation_type, (tuple if constraint.directed else frozenset)((e.head, e.tail))))
+        elif kind is known.UniqueRelationSlot:
+            limit(1, lambda e: (e.relation_type, getattr(e, constraint.slot)))
+        elif kind in (known.MaxRelationsPerHead, known.MaxRelationsPerTail):
+            limit(constraint.limit, lambda e: e.head if kind is known.MaxRelationsPerHead else e.tail)
+        elif kind is known.AcyclicRelation:
+            first = number * len(nodes)  # Each such constraint has a graph of its own.
+            self.joins += [(e, first + self.places[edges[e].head], first + self.places[edges[e].tail]) for e in own]
+        else:
+            return kind in (known.SymmetricRelation, known.InverseRelation)
+        return True
+
+    def _add_overlaps(self, policy: str) -> None:
+        nodes = list(enumerate(self.problem.nodes))
+        for token in sorted({node.start for _, node in nodes}) if policy == "disallow" else ():
+            self.at_most(1, [place for place, node in nodes if node.start <= token < node.end])
+        for (i, a), (j, b) in itertools.permutations(nodes, 2) if policy == "nested" else ():
+            if a.start < b.start < a.end < b.end:
+                self.at_most(1, [i, j])
+
+
+class _Watched(Sequence[Any]):
+    """A list that notes whether anything has looked at it."""
+
+    def __init__(self, items: Sequence[Any]) -> None:
+        self._items, self.seen = items, False
+
+    def __len__(self) -> int:
+        self.seen = True
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        self.seen = True
+        return self._items[index]
+
+
+class Optimizer(BaseOptimizer):  # type: ignore[misc]
+    """Finds the best solution that GLiNER2's own validation accepts.
+
+    An answer that a custom constraint rejects is cut off, and the problem is solved again. If that happens more than
+    `rounds` times, or the solver's time limit comes first, it warns and gives the best that it or beam search found.
+    """
+
+    def __init__(self, solver: Solver | None = None, *, rounds: int = 200) -> None:
+        self.solver = solver or Solver()
+        self.rounds = rounds
+
+    def optimize(self, problem: JointProblem) -> JointSolution:
+        """A custom `penalty_edge` is asked about each edge by itself."""
+        nodes = problem.node_by_id
+        penalised = replace(
+            problem, constraints=tuple(own for own in problem.constraints if type(own).__module__ != known.__name__)
+        )
+        program = _Program(problem, lambda e: self.edge_penalty(penalised, e, [nodes[e.head], nodes[e.tail]], ()))
+        found = []
+        for _ in range(self.rounds + 1):
+            [answer] = self.solver.solve_problems(_TASK, [program.line()])
+            if answer["status"] == "infeasible":
+                return replace(self.solution(problem, (), (), 0.0), feasible=False)
+            if "labels" not in answer:
+                break
+            on = list(itertools.compress(itertools.count(), answer["labels"]["chosen"]))
+            solution = self._solution_of(program, on, answer["score"])
+            rejecting = [own for own in program.custom if not self._accepts(own, problem, solution)]
+            if not rejecting and answer["status"] == "optimal":
+                return solution
+            if not rejecting:
+                found.append(solution)
+                break
+            self._cut_off(program, rejecting[0], on, solution)
+        warnings.warn(
+            "amortix has proven no optimum within its limits, so the solution may not be the best", stacklevel=2
+        )
+        return max([*found, BeamOptimizer().optimize(problem)], key=lambda own: (own.feasible, own.score))
+
+    def _solution_of(self, program: _Program, on: list[int], score: float) -> JointSolution:
+        nodes, edges = program.problem.nodes, [program.edges[e] for e in on if e in program.edges]
+        ids = [nodes[place].candidate_id for place in on if place < len(nodes)]
+        return self.solution(
+            program.problem, ids, [own for own in edges if not own.derived or own in program.problem.edges], score
+        )
+
+    def _accepts(self, constraint: Any, problem: JointProblem, solution: JointSolution) -> bool:
+        return bool(self.validate_solution(replace(problem, constraints=(constraint,)), solution))
+
+    def _cut_off(self, program: _Program, constraint: Any, on: list[int], solution: JointSolution) -> None:
+        problem = program.problem
+        choices = range(len(problem.nodes) + len(problem.edges))
+        on = [choice for choice in on if choice in choices]
+        if getattr(type(constraint), "validate", known.Constraint.validate) is known.Constraint.validate:
+            # It judges one candidate at a time, and GLiNER2 never takes back what such a check has refused. So
+            # whatever contains the culprits is cut off.
+            for choice in reversed(on.copy()):
+                rest = [other for other in on if other != choice]
+                on = on if self._accepts(constraint, problem, self._solution_of(program, rest, 0)) else rest
+            return program.at_most(len(on) - 1, on)
+        entities = _Watched(solution.nodes)
+        relations = tuple(self._resolve_edge(problem, own) for own in solution.edges)
+        if (
+            not self._invoke(lambda *given: constraint.validate(*given[:2]), relations, entities, (), True)
+            and not entities.seen
+        ):
+            choices = choices[len(problem.nodes) :]  # No other nodes would have changed its verdict.
+        kept = [choice for choice in on if choice in choices]
+        program.at_most(len(kept) - 1, kept, set(choices) - set(kept))

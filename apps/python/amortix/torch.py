@@ -1,0 +1,273 @@
+"""Losses for training a PyTorch model through the constraints of any task.
+
+Each takes what `Solver.solve` takes, with tensors as the scores, and gives a tensor on their device. `gold` has the
+shapes of the answers' labels. It is a dict keyed like them if there are several, such as "entities" and "relations".
+A negative gold label, such as -100, is unknown.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+import torch
+
+from amortix import _core
+from amortix._arrays import Array, expect, floats, integers
+from amortix._models import Model
+from amortix._rules import Rules
+from amortix._solver import Solver
+from amortix._tasks import Batch, Layout, Output, Sequence, Task
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["hinge", "negative_log_likelihood", "spo_plus"]
+
+Reduction: TypeAlias = Literal["mean", "sum", "none"]
+Tensors: TypeAlias = torch.Tensor | Mapping[str, torch.Tensor]
+
+_TRANSITIONS = ("transitions", "start_transitions", "end_transitions")
+
+#: It serves every call that names no solver, so that a class is compiled once.
+_shared_solver = Solver()
+
+
+def negative_log_likelihood(
+    task: Task,
+    scores: Tensors,
+    gold: Any,
+    *,
+    transitions: torch.Tensor | None = None,
+    start_transitions: torch.Tensor | None = None,
+    end_transitions: torch.Tensor | None = None,
+    reduction: Reduction = "mean",
+    solver: Solver | None = None,
+    **layout: "Unpack[Layout]",
+) -> torch.Tensor:
+    """Minus the logarithm of the gold answer's probability under the constraints. Unknown labels are summed over.
+
+    The three kinds of transitions are added to a sequence's own, and get gradients too. It raises ValueError, with
+    the example's index, if the gold labels break the constraints or the exact marginals are out of reach.
+    """
+    steps = (transitions, start_transitions, end_transitions)
+    return _loss(task, scores, gold, None, steps, reduction, solver, layout)
+
+
+def hinge(
+    task: Task,
+    scores: Tensors,
+    gold: Any,
+    *,
+    cost: float = 1.0,
+    transitions: torch.Tensor | None = None,
+    start_transitions: torch.Tensor | None = None,
+    end_transitions: torch.Tensor | None = None,
+    reduction: Reduction = "mean",
+    solver: Solver | None = None,
+    **layout: "Unpack[Layout]",
+) -> torch.Tensor:
+    """By how much the best answer beats the gold one, if each part that it gets wrong earns it `cost`.
+
+    Unknown gold labels are filled in with the best that fit, and count as no mistake. It needs no marginals, so it
+    serves wherever `Solver.solve` does.
+    """
+    if not 0 <= cost < 1e100:
+        raise ValueError(f"cost: expected a finite number, 0 or more, but found {cost}")
+    steps = (transitions, start_transitions, end_transitions)
+    return _loss(task, scores, gold, float(cost), steps, reduction, solver, layout)
+
+
+def spo_plus(
+    task: Task,
+    scores: Tensors,
+    true_scores: Tensors,
+    gold: Any = None,
+    *,
+    true_relation_scores: torch.Tensor | None = None,
+    reduction: Reduction = "mean",
+    solver: Solver | None = None,
+    **layout: "Unpack[Layout]",
+) -> torch.Tensor:
+    """The SPO+ loss of Elmachtoub and Grigas: a convex bound on the regret of deciding by the predicted scores.
+
+    `gold` is the optimum under `true_scores`. Giving it spares a solve for each example.
+    """
+    expect("task", task, Task, "a task or a model")
+    if _core.takes_probabilities(task._core):
+        raise ValueError("task: SPO+ needs scores that add up, and not probabilities")
+    if (layout.get("relation_scores") is None) != (true_relation_scores is None):
+        raise TypeError("relation_scores, true_relation_scores: expected both or neither")
+    if gold is None:
+        true_layout: Layout = layout.copy()
+        if true_relation_scores is not None:
+            true_layout["relation_scores"] = true_relation_scores
+        answers = (solver or _shared_solver).solve(task, true_scores, **true_layout)
+        for index in np.flatnonzero(answers.status != "optimal"):
+            raise ValueError(f"problem {index}: under its true scores it is {answers.status[index]}")
+        gold = (
+            answers.labels
+            if isinstance(task, Rules)
+            else answers.ones
+            if isinstance(task, Model)
+            else {key: own for key, own in vars(answers).items() if key in ("entities", "relations", "roles", "tags")}
+        )
+    if true_relation_scores is not None:
+        layout["relation_scores"] = _reflected(layout["relation_scores"], true_relation_scores)
+    return _loss(task, _reflected(scores, true_scores), gold, 0.0, (None,) * 3, reduction, solver, layout)
+
+
+def _reflected(scores: Any, true: Any) -> Any:
+    """SPO+ is the hinge loss without a cost, under twice the predicted scores less the true ones."""
+    if isinstance(scores, Mapping):
+        return {name: _reflected(own, true[name]) if _is_scores(own) else own for name, own in scores.items()}
+    true = torch.as_tensor(true, device=scores.device)
+    if true.shape != scores.shape:
+        raise ValueError(f"true_scores: expected the shape {tuple(scores.shape)}, but found {tuple(true.shape)}")
+    scores = scores.float() if scores.element_size() < 4 else scores
+    return torch.where(true.isinf(), true, 2 * scores - true)
+
+
+def _is_scores(given: object) -> bool:
+    return isinstance(given, torch.Tensor) and given.is_floating_point()
+
+
+class _Known(torch.autograd.Function):  # type: ignore[misc]
+    """A loss whose gradients have been found with its value. They have a row for each example."""
+
+    @staticmethod
+    def forward(ctx: Any, values: torch.Tensor, gradients: list[Array], *tensors: torch.Tensor) -> torch.Tensor:
+        ctx.gradients, ctx.likes = gradients, [(own.shape, own.dtype, own.device) for own in tensors]
+        return values
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
+    def backward(ctx: Any, outer: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        weights = outer.cpu().double().numpy()
+        results = []
+        for own, (shape, dtype, device) in zip(ctx.gradients, ctx.likes, strict=True):
+            weighted = (own.T * weights).T
+            results.append(
+                torch.from_numpy(weighted if own.ndim == len(shape) else weighted.sum(axis=0)).to(device, dtype)
+            )
+        return None, None, *results
+
+
+def _loss(
+    task: Task,
+    scores: Any,
+    gold: Any,
+    cost: float | None,
+    steps: tuple[torch.Tensor | None, ...],
+    reduction: Reduction,
+    solver: Solver | None,
+    layout: Layout,
+) -> torch.Tensor:
+    """With a cost it is the hinge, and otherwise the likelihood."""
+    expect("task", task, Task, "a task or a model")
+    if reduction not in ("mean", "sum", "none"):
+        raise ValueError(f"reduction: expected mean, sum or none, but found {reduction!r}")
+    batch = task._batch(scores, layout)
+    outputs = [own for own in batch.outputs if own.field != "clusters"]
+    tensors = _scores_of(task, scores, layout, outputs)
+    # Only a model's variable for its constant can be missing from the scores.
+    omitted = (
+        _core.constant_variable(task._core)
+        if isinstance(task, Model) and tensors[0].shape[1] < len(task.variables)
+        else None
+    )
+    values, gradients = np.empty(len(batch)), [np.empty((len(batch), *own.shape_of_scores)) for own in outputs]
+    arrays = {"gold": _gold_arrays(gold, len(batch), outputs, omitted), "values": values, "gradients": gradients}
+    core = _with_transitions(task, steps)
+    of_steps = np.zeros((len(batch), outputs[0].width, outputs[0].width)) if steps[0] is not None else None
+    with (solver or _shared_solver)._turn() as turn:
+        _core.find_losses(turn, core, batch.arrays, arrays | {"transitions": of_steps}, cost)
+
+    if omitted is not None:
+        gradients[0] = np.delete(gradients[0], omitted, axis=1)
+    if any(own is not None for own in steps):
+        gradients += [of_steps, *_at_ends(gradients[0], batch)]  # type: ignore[list-item]
+        tensors += steps
+    if _core.takes_probabilities(task._core):
+        gradients[: len(outputs)] = map(_by_probability, gradients, tensors, outputs)
+    pairs = [pair for pair in zip(gradients, tensors, strict=True) if _is_scores(pair[1])]
+    if not pairs:
+        raise TypeError("scores: expected tensors of floats")
+    first = pairs[0][1]
+    dtype = first.dtype if first.element_size() >= 4 else torch.float32
+    losses = _Known.apply(
+        torch.from_numpy(values).to(first.device, dtype), [own for own, _ in pairs], *(own for _, own in pairs)
+    )
+    return losses if reduction == "none" else losses.mean() if reduction == "mean" else losses.sum()
+
+
+def _scores_of(task: Task, scores: Any, layout: Layout, outputs: list[Output]) -> list[Any]:
+    if isinstance(task, Rules):
+        return list(map(task._by_predicate("scores", scores).get, (own.name for own in outputs)))
+    expect("scores", scores, torch.Tensor, "a tensor")
+    return [scores, layout.get("relation_scores")][: len(outputs)]
+
+
+def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int | None) -> list[Array]:
+    names = [own.name for own in outputs]
+    if not isinstance(gold, Mapping):
+        if any(math.prod(own.shape) > 0 for own in outputs[1:]):
+            raise TypeError(f"gold: expected a dict with the keys {names}")
+        gold = {names[0]: gold}
+    for name in gold.keys() - names:
+        raise ValueError(f"gold: expected keys among {names}, but found {name!r}")
+    arrays = []
+    for own in outputs:
+        given = gold.get(own.name)
+        if given is None:
+            arrays.append(np.full((examples, *own.shape), -1, np.int32))
+            continue
+        shape = (examples, *own.shape) if omitted is None else (examples, "variables")
+        if _is_scores(given) or (isinstance(given, np.ndarray) and given.dtype.kind == "f"):
+            # Other solvers give solutions as floats, which may be a little off.
+            given = floats("gold", given, shape)
+            if not (abs(given - given.round()) < 1e-4).all():
+                raise ValueError("gold: expected whole numbers")
+            given = given.round().astype(np.int32)
+        array = integers(f"gold[{own.name!r}]" if len(names) > 1 else "gold", given, shape)
+        if omitted is not None and array.shape[1] != own.shape[0]:
+            array = integers("gold", np.insert(array, omitted, -1, axis=1), (examples, *own.shape))
+        arrays.append(array)
+    return arrays
+
+
+def _with_transitions(task: Task, steps: tuple[torch.Tensor | None, ...]) -> _core.Task:
+    if all(own is None for own in steps):
+        return task._core
+    if not isinstance(task, Sequence):
+        raise TypeError("transitions: only a Sequence takes them")
+    tags = len(task._schema["tags"])
+    shapes = ((tags, tags), (tags,), (tags,))
+    lists = (
+        [] if own is None else floats(name, own, shape).tolist()
+        for name, own, shape in zip(_TRANSITIONS, steps, shapes, strict=True)
+    )
+    return _core.plus_transitions(task._core, *lists)
+
+
+def _at_ends(gradient: Array, batch: Batch) -> list[Array]:
+    """The gradient of each example's first token, and of its last."""
+    examples, tokens, tags = gradient.shape
+    if tokens == 0:
+        return [np.zeros((examples, tags))] * 2
+    is_real = batch.arrays.get("mask", True) & (
+        np.arange(tokens) < batch.arrays.get("lengths", np.full(examples, tokens))[:, None]
+    )
+    return [
+        gradient[np.arange(examples), own]
+        for own in (is_real.argmax(axis=1), tokens - 1 - is_real[:, ::-1].argmax(axis=1))
+    ]
+
+
+def _by_probability(gradient: Array, given: Any, output: Output) -> Array:
+    """The task has taken the logarithms of its probabilities, or their log-odds."""
+    if not _is_scores(given):
+        return gradient
+    p = floats("scores", given, gradient.shape)
+    divisor = p * (1 - p) if output.kind is bool else p
+    return np.asarray(np.divide(gradient, divisor, out=np.zeros_like(gradient), where=(gradient != 0) & (divisor > 0)))

@@ -1,0 +1,151 @@
+#include "learn/losses.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "model/argmax.h"
+#include "model/checker.h"
+#include "solver/assessment.h"
+#include "sum/summer.h"
+
+namespace amortix::detail {
+namespace {
+
+[[noreturn]] void refuse_gold(std::string_view cause) {
+  throw Error{fmt::format("the gold labels break the constraints: {}", cause)};
+}
+
+constexpr std::string_view kNoCompletion = "no feasible answer agrees with the known ones";
+
+}  // namespace
+
+void Loss::begin(const Instance& instance, std::span<const std::vector<int>> gold) {
+  instance_ = &instance;
+  known_.clear();
+  std::vector<std::size_t> next(gold.size());
+  for (const ScoreRow& row : instance.preset->score_rows(instance)) {
+    if (!row.given) break;
+    const bool is_model = instance.lists.empty(),
+               is_one_of = !is_model && !instance.lists[row.list].multi_label;
+    for (int part = 0; part < (is_model || is_one_of ? 1 : row.width); ++part) {
+      const int label = gold[row.list].at(next[row.list]++), labels = is_one_of ? row.width : 2;
+      if (label < 0 || (row.width == 0 && !is_model)) continue;
+      if (label >= labels)
+        throw Error{
+            fmt::format("the gold label {} is out of range; there are {}, counted from 0", label, labels)};
+      if (row.width == 0 && (label == 1) != row.is_one)
+        refuse_gold(fmt::format("variable {} is fixed", next[0] - 1));
+      if (row.width > 0)
+        known_.push_back(is_one_of ? Known{row.variable(label), true}
+                                   : Known{row.variable(part), label == 1});
+    }
+  }
+  by_variable_.assign(instance.scores.size(), 0);
+}
+
+/// Returns whether the gold labels leave one labelling, which is then in `labels_`.
+bool Loss::settle_gold() {
+  const Instance& instance = *instance_;
+  const Layout& layout = instance.layout;
+  const std::span<const int> starts = layout.starts();
+  gold_scores_.assign(instance.scores.begin(), instance.scores.end());
+  for (const auto [variable, on] : known_) {
+    const double own = std::exchange(gold_scores_[variable], kForbidden);
+    if (!on) continue;
+    const auto end = std::ranges::upper_bound(starts, variable);
+    std::fill(gold_scores_.begin() + end[-1], gold_scores_.begin() + *end, kForbidden);
+    gold_scores_[variable] = own;
+  }
+  labels_.assign(layout.groups(), 0);
+  bool is_complete = !instance.plan.user_components;
+  for (int g = 0; g < instance.decisions; ++g) {
+    const Objective own = layout.of(gold_scores_, g);
+    if (own[labels_[g] = argmax(own)] == kForbidden)
+      refuse_gold(fmt::format("they leave {} no label that is allowed", instance.group_name(g)));
+    is_complete &= std::ranges::count(own, kForbidden) + 1 == std::ssize(own);
+  }
+  if (!is_complete) return false;
+  derive(instance, labels_);
+  if (!check_.separate(instance, labels_) || total_score(layout, gold_scores_, labels_) == kForbidden)
+    refuse_gold(check(instance, labels_).at(0));
+  return true;
+}
+
+void Loss::add_labelling(Labels labels, double amount) {
+  for (int g = 0; g < instance_->first_penalty(); ++g)
+    instance_->layout.of(by_variable_, g)[labels[g]] += amount;
+}
+
+void Loss::find_likelihood(Worker& worker) {
+  const auto sum = [&](Objective scores, std::vector<double>& marginals) {
+    marginals.resize(scores.size());
+    const std::optional<double> total = worker.sum(*instance_, scores, {marginals});
+    if (!total) throw Error{"its exact log partition is out of reach; the hinge loss needs none"};
+    if (*total == kForbidden) refuse_gold(kNoCompletion);
+    return *total;
+  };
+  const bool is_complete = settle_gold();
+  value = sum(instance_->scores, by_variable_);
+  if (is_complete) {
+    value -= total_score(instance_->layout, instance_->scores, labels_);
+    add_labelling(labels_, -1);
+  } else {
+    value -= sum(gold_scores_, of_gold_);
+    std::ranges::transform(by_variable_, of_gold_, by_variable_.begin(), std::minus{});
+  }
+  finish();
+}
+
+Query Loss::augmented(double cost) {
+  augmented_.assign(instance_->scores.begin(), instance_->scores.end());
+  for (const auto [variable, on] : known_) augmented_[variable] += on ? -cost : cost;
+  return {.scores = augmented_};
+}
+
+void Loss::find_hinge(const Result& result, Labels labels, Worker& worker) {
+  const auto expect_optimal = [](const Result& own) {
+    if (own.status == Status::infeasible) refuse_gold(kNoCompletion);
+    if (own.status != Status::optimal) throw Error{"its optimum was not proven within the time limit"};
+  };
+  const bool is_complete = settle_gold();
+  expect_optimal(result);
+  const std::vector<int> rival(labels.begin(), labels.end());  // Another solve would overwrite them.
+  Labels gold = labels_;
+  if (!is_complete) {
+    Result best;
+    gold = worker.solve(*instance_, {.scores = gold_scores_}, best);
+    expect_optimal(best);
+  }
+  // The gold labelling has no mistake, so its augmented score differs from its own by the same constant as
+  // any.
+  value = loss_of(instance_->layout, augmented_, rival, gold);
+  add_labelling(rival, 1);
+  add_labelling(gold, -1);
+  finish();
+}
+
+void Loss::finish() {
+  const Instance& instance = *instance_;
+  value = std::max(0.0, value);
+  each_given_row(instance, gradient, [&](const ScoreRow& row, std::vector<double>& list) {
+    if (row.width == 0)
+      list.resize(list.size() + (instance.lists.empty() ? 1 : instance.lists[row.list].width()));
+    for (int label = 0; label < row.width; ++label)
+      list.push_back(instance.sign * by_variable_[row.variable(label)]);
+  });
+  of_transitions.clear();
+  const int end =
+      instance.lists.empty()
+          ? 0
+          : std::min<int>(instance.layout.variable(instance.first_penalty(), 0), by_variable_.size());
+  for (int g = instance.decisions; g < instance.first_penalty() && instance.layout.variable(g, 0) < end;
+       ++g) {
+    of_transitions.resize(instance.layout.size(g));
+    std::ranges::transform(of_transitions, instance.layout.of(by_variable_, g), of_transitions.begin(),
+                           std::plus{});
+  }
+}
+
+}  // namespace amortix::detail

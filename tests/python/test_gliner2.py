@@ -1,0 +1,113 @@
+"""The optimizer, against GLiNER2's own validation, its beam search, and enumeration."""
+
+import itertools
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+candidates = pytest.importorskip("gliner2.joint_ie.candidates")
+known = pytest.importorskip("gliner2.joint_ie.constraints")
+BeamOptimizer = pytest.importorskip("gliner2.joint_ie.optimizers").BeamOptimizer
+Optimizer = pytest.importorskip("amortix.gliner2").Optimizer
+
+
+def problem_of(random, nodes, edges):
+    keys = [(kind, start, start + width) for kind in "AB" for start in range(nodes) for width in (1, 2, 3)]
+    keys = random.sample(keys, nodes)
+    links = {}
+    for _ in range(edges):
+        relation, slot, count = random.choice("rst"), random.choice([None, 0, 1, 2]), random.choice([None, 1, 2])
+        link = candidates.EdgeCandidate(
+            relation,
+            *random.choices(keys, k=2),
+            random.gauss(1, 2),
+            slot=slot,
+            hypothesis=relation,
+            count_alternative=count,
+        )
+        links[link.key] = link
+    relation = [None, "r", "s", "t"]
+    constraints = [
+        known.EntityOverlapPolicy(random.choice(["allow", "nested", "disallow"])),
+        known.TypedEndpoints(random.choice(relation), ("A",), random.choice([(), ("B",)])),
+        known.NoSelfLoops(random.choice(relation)),
+        known.UniqueRelationPair(random.choice(relation), random.random() < 0.5),
+        known.UniqueRelationSlot(random.choice(relation), random.choice(["head", "tail", "slot"])),
+        known.MaxRelationsPerHead(random.randint(0, 2), random.choice(relation)),
+        known.MaxRelationsPerTail(random.randint(1, 2), random.choice(relation)),
+        known.SymmetricRelation(random.choice("rs")),
+        known.InverseRelation("s", "t"),
+        known.AcyclicRelation(random.choice("rt")),
+    ]
+    chosen = tuple(own for own in constraints if random.random() < 0.45)
+    return candidates.JointProblem(
+        tuple(candidates.NodeCandidate(*key, random.gauss(0.5, 2)) for key in keys), tuple(links.values()), chosen
+    )
+
+
+def subsets(items):
+    return itertools.chain.from_iterable(itertools.combinations(items, size) for size in range(len(items) + 1))
+
+
+def best_score(problem):
+    judge, best = BeamOptimizer(), None
+    for edges, nodes in itertools.product(subsets(problem.edges), subsets(problem.nodes)):
+        ids, score = {own.candidate_id for own in nodes}, sum(own.score for own in (*nodes, *edges))
+        if (best is not None and score <= best) or any({own.head, own.tail} - ids for own in edges):
+            continue
+        clashes = any(judge.edge_conflicts(a, judge.edge_usage(b)) for a, b in itertools.combinations(edges, 2))
+        if not clashes and judge.validate_solution(problem, judge.solution(problem, ids, edges, score)):
+            best = score
+    return best
+
+
+def worth(solution):
+    """Beam search's own score counts the node of a self-loop twice."""
+    return sum(own.score for own in (*solution.nodes, *solution.edges))
+
+
+def checked(optimizer, problem):
+    solution = optimizer.optimize(problem)
+    assert BeamOptimizer().validate_solution(problem, solution)
+    assert solution.score == pytest.approx(worth(solution))
+    return solution.score
+
+
+def test_answers_are_valid_and_never_below_beam_search():
+    optimizer, leads = Optimizer(), []
+    for seed in range(500):
+        problem = problem_of(Random(seed), 10, 30)
+        leads.append(checked(optimizer, problem) - worth(BeamOptimizer().optimize(problem)))
+    assert min(leads) > -1e-9
+    assert max(leads) > 1
+
+
+class EvenEdges(known.Constraint):
+    def validate(self, relations, entities=()):
+        return len(relations) % 2 == 0
+
+
+class AtMostThreeEntities(known.Constraint):
+    def validate(self, relations, entities=()):
+        return len(entities) <= 3
+
+
+class OneKindOfRelation(known.Constraint):
+    def allows(self, candidate, relations=(), entities=()):
+        return all(own.type == candidate.type for own in relations)
+
+
+@pytest.mark.parametrize("custom", [(), (EvenEdges(),), (AtMostThreeEntities(),), (OneKindOfRelation(),)])
+def test_small_problems_get_the_best_of_all_valid_solutions(custom):
+    optimizer = Optimizer()
+    for seed in range(150):
+        problem = problem_of(Random(seed), 4, 6)
+        problem = replace(problem, constraints=problem.constraints + custom)
+        assert checked(optimizer, problem) == pytest.approx(best_score(problem))
+
+
+def test_a_constraint_that_keeps_rejecting_ends_with_a_warning():
+    problem = replace(problem_of(Random(0), 12, 10), constraints=(AtMostThreeEntities(),))
+    with pytest.warns(UserWarning, match="no optimum"):
+        checked(Optimizer(rounds=3), problem)
