@@ -1,4 +1,4 @@
-"""Prints the entities that dslim/bert-base-NER finds in each line of input. It needs `pip install torch transformers`."""
+"""Prints the entities that dslim/bert-base-NER finds in each line of input. It needs torch and transformers."""
 
 import sys
 

@@ -19,9 +19,9 @@ void Trellis::begin_layer(int group, int weights) {
   layers_.push_back({group, weights, last_layer_, static_cast<int>(moves_.size())});
 }
 
-void Trellis::add_move(const Arcs& arcs, int nodes, int from, int to) {
+void Trellis::add_move(const Arcs& arcs, int nodes, int from, int to, bool is_dense) {
   if (nodes == 0) return;
-  moves_.push_back({&arcs, nodes, last_layer_ + from, nodes_ + to});
+  moves_.push_back({&arcs, nodes, last_layer_ + from, nodes_ + to, is_dense});
   ++layers_.back().moves;
   work_ += nodes + (arcs[nodes - 1].end() - arcs[0].begin());
 }

@@ -3,9 +3,11 @@
 // memory for the arcs of each token. Its passes are the forward-backward algorithm.
 #pragma once
 
+#include <Eigen/Core>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "model/lists.h"
@@ -35,7 +37,8 @@ class Trellis {
 
   /// Gives `nodes` nodes of the layer, starting at `from`, the first of these lists of arcs. They lead into
   /// the block of the next layer that starts at `to`.
-  void add_move(const Arcs& arcs, int nodes, int from = 0, int to = 0);
+  /// A move is *dense* if each node's labels are consecutive, and so are the nodes that they lead to.
+  void add_move(const Arcs& arcs, int nodes, int from = 0, int to = 0, bool is_dense = false);
 
   /// Says how many nodes the next layer has, and returns false if all are then too many. The last has one.
   bool end_layer(std::int64_t nodes);
@@ -59,15 +62,21 @@ class Trellis {
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
       const Weight* __restrict weights = &pass.weights[layers_[layer].weights];
       Weight* __restrict shares = &pass.shares[layers_[layer].weights];
-      each_node(layer, [&](int node, std::span<const Arc> arcs, int block) {
+      each_node(layer, [&](int node, std::span<const Arc> arcs, const Move& move) {
         const Weight before = pass.outside[node];
         if (before == Weight{}) return;
-        const Weight* __restrict inside = &pass.inside[block];
-        Weight* __restrict outside = &pass.outside[block];
-        for (const auto [label, to] : arcs) {
+        const Weight* __restrict inside = &pass.inside[move.to];
+        Weight* __restrict outside = &pass.outside[move.to];
+        const auto follow = [&](int label, int to) {
           const Weight through = before * weights[label];
           outside[to] += through;
           shares[label] += through * inside[to];
+        };
+        if (move.is_dense) {
+          const auto [label, to] = arcs[0];
+          for (int i = 0; i < std::ssize(arcs); ++i) follow(label + i, to + i);
+        } else {
+          for (const auto [label, to] : arcs) follow(label, to);
         }
       });
     }
@@ -115,6 +124,7 @@ class Trellis {
     int nodes;
     int from;
     int to;
+    bool is_dense;
   };
   struct Layer {
     int group;
@@ -134,15 +144,22 @@ class Trellis {
   template <class Visit>
   void each_node(std::size_t layer, const Visit& visit) const {
     for (const Move& move : moves_of(layer)) {
-      for (int node = 0; node < move.nodes; ++node) visit(move.from + node, (*move.arcs)[node], move.to);
+      for (int node = 0; node < move.nodes; ++node) visit(move.from + node, (*move.arcs)[node], move);
     }
   }
 
   template <class Weight>
   void pull(std::size_t layer, Pass<Weight>& pass) const {
     const Weight* weights = &pass.weights[layers_[layer].weights];
-    each_node(layer, [&](int node, std::span<const Arc> arcs, int block) {
-      const Weight* inside = &pass.inside[block];
+    each_node(layer, [&](int node, std::span<const Arc> arcs, const Move& move) {
+      const Weight* inside = &pass.inside[move.to];
+      if constexpr (std::is_same_v<Weight, double>) {
+        using Run = Eigen::Map<const Eigen::VectorXd>;
+        if (const auto size = std::ssize(arcs); move.is_dense) {
+          pass.inside[node] += Run{weights + arcs[0].label, size}.dot(Run{inside + arcs[0].to, size});
+          return;
+        }
+      }
       Weight sum = pass.inside[node];
       for (const auto [label, to] : arcs) sum += weights[label] * inside[to];
       pass.inside[node] = sum;

@@ -95,6 +95,7 @@ struct ListTrellises::Kit {
   Arcs start = {};
   Arcs links = {};
   Arcs end = {};
+  bool has_dense_links = false;
 };
 
 bool ListTrellises::write(const Outline& outline, bool has_steps, Trellis& trellis) {
@@ -148,6 +149,8 @@ std::shared_ptr<const ListTrellises::Kit> ListTrellises::make_kit(const Outline&
   if (std::int64_t{states} * keys * width > kMostArcsOfKit) return nullptr;
   kit.start = chain.links(states, true);
   kit.links = chain.links(states, false);
+  kit.has_dense_links = has_steps;
+  for (int key = 0; key < keys; ++key) kit.has_dense_links &= std::ssize(kit.links[key]) == keys;
   kit.labels = arcs_of(states * keys, width, [&](int node, int tag) {
     return chain.before(tag) == node % keys ? automaton.after(node / keys, tag) * keys + chain.after(tag)
                                             : -1;
@@ -164,7 +167,7 @@ bool ListTrellises::write_chain(const Kit& kit, const ItemList& tokens, bool has
   for (int t = 0; t < tokens.size; ++t) {
     const int nodes = kit.automaton.states_within(t) * kit.keys;
     trellis.begin_layer(-1, t == 0 ? one : steps);
-    trellis.add_move(t == 0 ? kit.start : kit.links, t == 0 ? 1 : nodes);
+    trellis.add_move(t == 0 ? kit.start : kit.links, t == 0 ? 1 : nodes, 0, 0, t > 0 && kit.has_dense_links);
     if (!trellis.end_layer(nodes)) return false;
     trellis.begin_layer(t, t * tokens.width());
     trellis.add_move(kit.labels, nodes);

@@ -110,7 +110,7 @@ def test_a_schema_comes_from_id2label():
     ("scores", "layout", "error", "message"),
     [
         (np.zeros((2, 3)), {}, ValueError, r"scores: expected the shape \(problems, tokens, 3\)"),
-        (np.zeros((1, 2, 3), np.float16), {}, TypeError, "scores: .*float16"),
+        (np.zeros((1, 2, 3), np.complex64), {}, TypeError, "scores: .*complex64"),
         (np.zeros((1, 2, 3), ">f8"), {}, TypeError, "scores: .*>f8"),
         ([[[0, 0, 0]], [[0, np.nan, 0]]], {}, ValueError, r"problem 1: tokens\[0\].scores\[1\]: NaN"),
         (np.zeros((1, 2, 3)), {"lengths": [3]}, ValueError, "lengths: expected 0 to 2"),

@@ -52,6 +52,11 @@ def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
     return array
 
 
+def _laid_out(array: Array, kind: type | None = None) -> Array:
+    array = np.ascontiguousarray(array, kind)
+    return array if array.flags.aligned else array.copy()
+
+
 def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
     array = _shaped(name, given, shape)
     if isinstance(given, list | tuple) and array.dtype.kind in "iu":
@@ -60,7 +65,7 @@ def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
         array = array.astype(np.float32)
     if array.dtype not in (np.float32, np.float64):
         raise TypeError(f"{name}: expected float16, float32 or float64, but found {array.dtype}")
-    return np.require(array, requirements=["C", "A"])
+    return _laid_out(array)
 
 
 def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), most: int = 2**31 - 1) -> Array:
@@ -70,11 +75,11 @@ def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), m
     fits = array.dtype == np.int32 and (least, most) == (-(2**31), 2**31 - 1)
     if array.size and not fits and not least <= array.min() <= array.max() <= most:
         raise ValueError(f"{name}: expected {least} to {most}, but found {array.min()} to {array.max()}")
-    return np.require(array, np.int32, ["C", "A"])
+    return _laid_out(array, np.int32)
 
 
 def flags(name: str, given: ArrayLike, shape: Shape) -> Array:
     array = _shaped(name, given, shape)
     if array.dtype != bool and not ((array == 0) | (array == 1)).all():
         raise ValueError(f"{name}: expected only 0 and 1, or booleans")
-    return np.require(array, bool, ["C", "A"])
+    return _laid_out(array, bool)

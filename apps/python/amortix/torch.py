@@ -27,6 +27,7 @@ __all__ = ["hinge", "negative_log_likelihood", "spo_plus"]
 Reduction: TypeAlias = Literal["mean", "sum", "none"]
 Tensors: TypeAlias = torch.Tensor | Mapping[str, torch.Tensor]
 
+_LABELS = ("entities", "relations", "roles", "tags", "ones")
 _TRANSITIONS = ("transitions", "start_transitions", "end_transitions")
 
 #: It serves every call that names no solver, so that a class is compiled once.
@@ -51,7 +52,7 @@ def negative_log_likelihood(
     the example's index, if the gold labels break the constraints or the exact marginals are out of reach.
     """
     steps = (transitions, start_transitions, end_transitions)
-    return _loss(task, scores, gold, None, steps, reduction, solver, layout)
+    return _loss(task, scores, layout, gold, reduction, solver, steps=steps)
 
 
 def hinge(
@@ -75,7 +76,7 @@ def hinge(
     if not 0 <= cost < 1e100:
         raise ValueError(f"cost: expected a finite number, 0 or more, but found {cost}")
     steps = (transitions, start_transitions, end_transitions)
-    return _loss(task, scores, gold, float(cost), steps, reduction, solver, layout)
+    return _loss(task, scores, layout, gold, reduction, solver, steps=steps, cost=float(cost))
 
 
 def spo_plus(
@@ -105,27 +106,22 @@ def spo_plus(
         answers = (solver or _shared_solver).solve(task, true_scores, **true_layout)
         for index in np.flatnonzero(answers.status != "optimal"):
             raise ValueError(f"problem {index}: under its true scores it is {answers.status[index]}")
-        gold = (
-            answers.labels
-            if isinstance(task, Rules)
-            else answers.ones
-            if isinstance(task, Model)
-            else {key: own for key, own in vars(answers).items() if key in ("entities", "relations", "roles", "tags")}
-        )
+        labels = {key: own for key, own in vars(answers).items() if key in _LABELS}
+        gold = answers.labels if isinstance(task, Rules) else labels
+    reflected: Layout = layout.copy()
     if true_relation_scores is not None:
-        layout["relation_scores"] = _reflected(layout["relation_scores"], true_relation_scores)
-    return _loss(task, _reflected(scores, true_scores), gold, 0.0, (None,) * 3, reduction, solver, layout)
+        reflected["relation_scores"] = _reflected(layout["relation_scores"], true_relation_scores)
+    batch = task._batch(_reflected(scores, true_scores), reflected)
+    return _loss(task, scores, layout, gold, reduction, solver, cost=0.0, reflected=batch)
 
 
 def _reflected(scores: Any, true: Any) -> Any:
     """SPO+ is the hinge loss without a cost, under twice the predicted scores less the true ones."""
     if isinstance(scores, Mapping):
         return {name: _reflected(own, true[name]) if _is_scores(own) else own for name, own in scores.items()}
-    true = torch.as_tensor(true, device=scores.device)
-    if true.shape != scores.shape:
-        raise ValueError(f"true_scores: expected the shape {tuple(scores.shape)}, but found {tuple(true.shape)}")
-    scores = scores.float() if scores.element_size() < 4 else scores
-    return torch.where(true.isinf(), true, 2 * scores - true)
+    expect("scores", scores, torch.Tensor, "a tensor")
+    predicted, true = (floats(*named, scores.shape) for named in (("scores", scores), ("true_scores", true)))
+    return np.subtract(2 * predicted, true, out=true.astype(np.result_type(predicted, true)), where=~np.isinf(true))
 
 
 def _is_scores(given: object) -> bool:
@@ -133,41 +129,49 @@ def _is_scores(given: object) -> bool:
 
 
 class _Known(torch.autograd.Function):  # type: ignore[misc]
-    """A loss whose gradients have been found with its value. They have a row for each example."""
+    """A loss whose gradients have been found with its values. They have a row for each example."""
 
     @staticmethod
-    def forward(ctx: Any, values: torch.Tensor, gradients: list[Array], *tensors: torch.Tensor) -> torch.Tensor:
-        ctx.gradients, ctx.likes = gradients, [(own.shape, own.dtype, own.device) for own in tensors]
-        return values
+    def forward(ctx: Any, found: tuple[Array, list[Array], float, Reduction], *tensors: torch.Tensor) -> torch.Tensor:
+        values, ctx.gradients, slope, reduction = found
+        ctx.likes = [(own.ndim, own.dtype, own.device) for own in tensors]
+        ctx.factor = slope / max(1, len(values)) if reduction == "mean" else slope
+        if reduction != "none":
+            values = np.asarray(values.sum() if reduction == "sum" else values.mean())
+        return torch.from_numpy(values).to(tensors[0].device, torch.promote_types(tensors[0].dtype, torch.float32))
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(ctx: Any, outer: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        weights = outer.cpu().double().numpy()
+        weights = ctx.factor * np.array(outer.tolist())
         results = []
-        for own, (shape, dtype, device) in zip(ctx.gradients, ctx.likes, strict=True):
-            weighted = (own.T * weights).T
-            results.append(
-                torch.from_numpy(weighted if own.ndim == len(shape) else weighted.sum(axis=0)).to(device, dtype)
-            )
-        return None, None, *results
+        for own, (axes, dtype, device) in zip(ctx.gradients, ctx.likes, strict=True):
+            if own.ndim > axes:  # All examples share this tensor.
+                weighted = np.tensordot(np.broadcast_to(weights, len(own)), own, 1)
+            else:
+                weighted = np.empty(own.shape, np.float64 if dtype == torch.float64 else np.float32)
+                np.multiply(own.T, weights, out=weighted.T)
+            results.append(torch.from_numpy(weighted).to(device, dtype))
+        return None, *results
 
 
 def _loss(
     task: Task,
     scores: Any,
+    layout: Layout,
     gold: Any,
-    cost: float | None,
-    steps: tuple[torch.Tensor | None, ...],
     reduction: Reduction,
     solver: Solver | None,
-    layout: Layout,
+    *,
+    steps: tuple[torch.Tensor | None, ...] = (None,) * 3,
+    cost: float | None = None,
+    reflected: Batch | None = None,
 ) -> torch.Tensor:
-    """With a cost it is the hinge, and otherwise the likelihood."""
+    """With a cost it is the hinge, and otherwise the likelihood. SPO+ solves `reflected` in place of the scores."""
     expect("task", task, Task, "a task or a model")
     if reduction not in ("mean", "sum", "none"):
         raise ValueError(f"reduction: expected mean, sum or none, but found {reduction!r}")
-    batch = task._batch(scores, layout)
+    batch = task._batch(scores, layout) if reflected is None else reflected
     outputs = [own for own in batch.outputs if own.field != "clusters"]
     tensors = _scores_of(task, scores, layout, outputs)
     # Only a model's variable for its constant can be missing from the scores.
@@ -193,12 +197,8 @@ def _loss(
     pairs = [pair for pair in zip(gradients, tensors, strict=True) if _is_scores(pair[1])]
     if not pairs:
         raise TypeError("scores: expected tensors of floats")
-    first = pairs[0][1]
-    dtype = first.dtype if first.element_size() >= 4 else torch.float32
-    losses = _Known.apply(
-        torch.from_numpy(values).to(first.device, dtype), [own for own, _ in pairs], *(own for _, own in pairs)
-    )
-    return losses if reduction == "none" else losses.mean() if reduction == "mean" else losses.sum()
+    found = (values, [own for own, _ in pairs], 1.0 if reflected is None else 2.0, reduction)
+    return _Known.apply(found, *(own for _, own in pairs))
 
 
 def _scores_of(task: Task, scores: Any, layout: Layout, outputs: list[Output]) -> list[Any]:
@@ -225,10 +225,11 @@ def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int |
         shape = (examples, *own.shape) if omitted is None else (examples, "variables")
         if _is_scores(given) or (isinstance(given, np.ndarray) and given.dtype.kind == "f"):
             # Other solvers give solutions as floats, which may be a little off.
-            given = floats("gold", given, shape)
-            if not (abs(given - given.round()) < 1e-4).all():
+            near = floats("gold", given, shape)
+            given = np.rint(near)
+            if not abs(near - given).max(initial=0) < 1e-4:
                 raise ValueError("gold: expected whole numbers")
-            given = given.round().astype(np.int32)
+            given = given.astype(np.int32)
         array = integers(f"gold[{own.name!r}]" if len(names) > 1 else "gold", given, shape)
         if omitted is not None and array.shape[1] != own.shape[0]:
             array = integers("gold", np.insert(array, omitted, -1, axis=1), (examples, *own.shape))
