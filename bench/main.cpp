@@ -26,6 +26,7 @@ struct Request {
   std::string json;
   std::string html;
   std::string svg;
+  bool diagrams = false;
   RaceSettings settings{.rounds = 5, .seconds = 3, .python = "python3"};
 };
 
@@ -73,7 +74,7 @@ void run_compare(const Request& request) {
   Report report{"Per-component and full-structure caches"};
   introduce_studies(report);
   run(request, report, [&](const Workload& workload, const ShowProgress& show) {
-    return compare(workload, request.settings.seconds, show);
+    return compare(workload, request.settings.seconds, request.diagrams, show);
   });
 }
 
@@ -168,9 +169,10 @@ void define(CLI::App& app) {
                    "Report the median of N rounds (default: 5)")
         ->check(CLI::Range{1, 1000, ""});
   };
-  add_command(app, "compare", "Run every split under every reuse condition", *request).callback([request] {
-    run_compare(*request);
-  });
+  CLI::App& study = add_command(app, "compare", "Run every split under every reuse condition", *request);
+  study.add_flag("--diagrams", request->diagrams,
+                 "Also run whole problems and components on decision diagrams");
+  study.callback([request] { run_compare(*request); });
 
   CLI::App& peers = add_command(app, "peers", "Time amortix beside other solvers and the argmax", *request);
   add_rounds(peers);

@@ -1,17 +1,14 @@
 """Times trees, matchings and clusterings against HiGHS, SciPy and NetworkX, and a deduplication at three sizes.
 
-usage: structures.py BUILD STREAMS [PART...]    where a PART is highs, routines, cliques, records or accuracy
+usage: structures.py BUILD STREAMS [PART...]    where a PART is peers, cliques, records or accuracy
 """
 
-import gzip
 import json
-import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,47 +17,20 @@ from typing import Any
 import lazy_highs
 import networkx as nx
 import numpy as np
+from measure import QUICK, Job, from_cold, race, race_table, read, row, table, timed
 from scipy import optimize, sparse
 
 import amortix
 
-ROUNDS = 5
 CLUSTERS = "flag same(a, b) symmetric\npartition same\n"
 MATCHING = """flag match(a, b)
 listed match(a, _) -> count(b: match(a, b)) <= 1
 listed match(_, b) -> count(a: match(a, b)) <= 1"""
 
-#: A solve returns the best score and its seconds.
-Solve = Callable[[], tuple[float, float]]
 
-
-def timed(solve: Callable[[], float]) -> tuple[float, float]:
-    start = time.perf_counter()
-    return solve(), time.perf_counter() - start
-
-
-def race(title: str, ours: Solve, theirs: Solve, their_rounds: int = ROUNDS) -> None:
-    runs = [ours() for _ in range(ROUNDS)], [theirs() for _ in range(their_rounds)]
-    if not math.isclose(runs[0][0][0], runs[1][0][0], rel_tol=1e-7):
-        raise SystemExit(f"{title}: the optima differ: {runs[0][0][0]} and {runs[1][0][0]}")
-    first, second = (1e3 * statistics.median(seconds for _, seconds in own) for own in runs)
-    print(f"{title}: {first:.3g} ms against {second:.4g} ms; {second / first:.3g} times as fast", flush=True)
-
-
-def read(streams: Path, name: str) -> tuple[Any, list[Any]]:
-    lines = gzip.decompress((streams / f"{name}.jsonl.gz").read_bytes()).splitlines()
-    return amortix.read_schema(streams / f"{name}.rules"), list(map(json.loads, lines))
-
-
-def from_cold(task: Any, problems: list[Any]) -> tuple[float, float]:
-    solver = amortix.Solver()
-    score = sum(answer["score"] for answer in solver.solve_problems(task, problems))
-    return score, solver.statistics()["solve_seconds"]
-
-
-def in_arrays(rules: str, scores: Any, **layout: Any) -> Solve:
+def in_arrays(rules: str, scores: Any, **layout: Any) -> Job:
     task = amortix.Rules(rules)
-    return partial(timed, lambda: float(amortix.Solver().solve(task, scores, **layout).score.sum()))
+    return timed(lambda: float(amortix.Solver().solve(task, scores, **layout).score.sum()))
 
 
 def totals(solve: Callable[[Any], tuple[float, float]], problems: list[Any]) -> tuple[float, float]:
@@ -72,7 +42,8 @@ def against_highs(streams: Path) -> None:
     peers = {"trees-ewt": lazy_highs.tree, "link-dblp-acm": lazy_highs.matching, "dedupe-cora": lazy_highs.clustering}
     for name, peer in peers.items():
         task, problems = read(streams, name)
-        race(f"{name}, against HiGHS", partial(from_cold, task, problems), partial(totals, peer, problems), 1)
+        if not (QUICK and name == "dedupe-cora"):
+            race(f"`{name}`", from_cold(task, problems), "HiGHS", partial(totals, peer, problems), 3)
 
 
 def by_scipy(matrices: Any) -> float:
@@ -91,29 +62,36 @@ def against_routines(streams: Path) -> None:
     random = np.random.default_rng(0)
     for size, count in (10, 1000), (100, 20), (1000, 1):
         matrices = random.random((count, size, size))
-        title = f"{count} dense matchings of {size} by {size}, against SciPy"
-        race(title, in_arrays(MATCHING, matrices), partial(timed, partial(by_scipy, matrices)))
+        title = f"{count:,} × a dense matching of {size:,} by {size:,}"
+        race(title, in_arrays(MATCHING, matrices), "SciPy", timed(partial(by_scipy, matrices)))
     pairs, scores = (np.array(read(streams, "link-dblp-acm")[1][0]["match"][key]) for key in ("args", "scores"))
     ours = in_arrays(MATCHING, scores[None], args=pairs[None])
-    race("link-dblp-acm, against SciPy's sparse routine", ours, partial(timed, lambda: by_sparse_scipy(pairs, scores)))
+    race("`link-dblp-acm`, from Python", ours, "SciPy, sparse", timed(lambda: by_sparse_scipy(pairs, scores)))
 
     matrices = random.random((20, 26, 26))
     allowed = np.broadcast_to(~np.eye(26, dtype=bool) & (np.arange(26) > 0), matrices.shape)
     graphs = [nx.DiGraph(own) for own in matrices * allowed]
-    theirs = partial(timed, lambda: sum(nx.maximum_spanning_arborescence(own).size("weight") for own in graphs))
-    race("20 trees of 25 words, against NetworkX", in_arrays("flag p(a, b)\ntree p", matrices, mask=allowed), theirs)
+    theirs = timed(lambda: float(sum(nx.maximum_spanning_arborescence(own).size("weight") for own in graphs)))
+    race("20 trees of 25 words", in_arrays("flag p(a, b)\ntree p", matrices, mask=allowed), "NetworkX", theirs)
+
+
+def against_peers(streams: Path) -> None:
+    race_table("structures")
+    against_highs(streams)
+    against_routines(streams)
 
 
 def cliques() -> None:
     """Objects have noisy categories, and a pair scores its agreements less its disagreements."""
     random = np.random.default_rng(0)
+    table("cliques", "Items, with all their pairs", "Median, ms", "Most, ms")
     for items in 30, 60, 100, 150, 200:
         seconds = []
         for kinds in range(3, 8):
             features = random.integers(0, 3, (kinds, 16))[random.integers(0, kinds, items)]
             features = np.where(random.random(features.shape) < 0.45, random.integers(0, 3, features.shape), features)
             seconds.append(in_arrays(CLUSTERS, 2.0 * (features[:, None] == features).sum(axis=2)[None] - 16)()[1])
-        print(f"all pairs of {items} items: median {statistics.median(seconds):.3g} s, most {max(seconds):.3g} s")
+        row(items, 1e3 * statistics.median(seconds), 1e3 * max(seconds))
 
 
 def write_records(path: Path, records: int) -> None:
@@ -129,16 +107,15 @@ def write_records(path: Path, records: int) -> None:
 def many_records(build: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "same.rules").write_text(CLUSTERS)
-        for records in 10_000, 100_000, 1_000_000:
+        table("records", "Records", "Threads", "Status", "Seconds", "MiB")
+        for records in (10_000, 100_000, 1_000_000)[: 2 if QUICK else 3]:
             write_records(Path(scratch) / "pairs.csv", records)
             for threads in 1, 2:
                 options = f"solve --schema same.rules --table same=pairs.csv -o out.csv --threads {threads}"
                 command = [os.path.abspath(build / "apps/cli/amortix"), *options.split()]
-                done = subprocess.run(
-                    ["time", "-f", "%e s, %M KiB", *command], cwd=scratch, capture_output=True, check=True
-                )
-                status = json.loads(done.stdout)["status"]
-                print(f"{records} records, --threads {threads}: {status}, {done.stderr.decode().strip()}", flush=True)
+                done = subprocess.run(["time", "-f", "%e %M", *command], cwd=scratch, capture_output=True, check=True)
+                seconds, kib = map(float, done.stderr.split())
+                row(f"{records:,}", threads, json.loads(done.stdout)["status"], seconds, kib / 1024)
 
 
 def accuracy(streams: Path) -> None:
@@ -150,16 +127,16 @@ def accuracy(streams: Path) -> None:
     parts = sparse.csgraph.connected_components(graph, directed=False)[1]
     optimum = np.array(amortix.Solver().solve_problems(task, [problem])[0]["labels"]["same"])
     connected = parts[pairs[:, 0]] == parts[pairs[:, 1]]
-    for name, on in {"a threshold": positive, "connected components": connected, "the optimum": optimum}.items():
+    table("cora", "Decided by", "Precision", "Recall", "F1")
+    for name, on in {"A threshold": positive, "Connected components": connected, "The optimum": optimum}.items():
         right = 100 * (on & gold).sum()
         precision, recall, f1 = right / on.sum(), right / gold.sum(), 2 * right / (on.sum() + gold.sum())
-        print(f"dedupe-cora, {name}: precision {precision:.1f}, recall {recall:.1f}, F1 {f1:.1f}")
+        row(name, f"{precision:.1f}", f"{recall:.1f}", f"{f1:.1f}")
 
 
 def main(build: Path, streams: Path, *wanted: str) -> None:
     parts: dict[str, Callable[[], None]] = {
-        "highs": partial(against_highs, streams),
-        "routines": partial(against_routines, streams),
+        "peers": partial(against_peers, streams),
         "cliques": cliques,
         "records": partial(many_records, build),
         "accuracy": partial(accuracy, streams),

@@ -3,12 +3,9 @@
 usage: training.py STREAMS
 """
 
-import gzip
-import json
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,25 +13,24 @@ import gurobipy
 import numpy as np
 import pyepo
 import torch
+from measure import QUICK, Job, arrays_of, race, race_table, read, row, table, timed
 from torchcrf import CRF
-from whole_runs import arrays_of, race, seconds
 
 import amortix
 import amortix.torch
 from amortix.pyepo import OptModel
 
-BATCH, EXAMPLES, FEATURES, EPOCHS = 32, 1024, 5, 5
+BATCH, EXAMPLES, FEATURES, EPOCHS = 32, 1024, 5, 2 if QUICK else 10
 
 
 def against_crf(streams: Path) -> None:
     """Batches have sentences of like lengths, which spares pytorch-crf its padding."""
-    task: Any = amortix.read_schema(streams / "bio-ewt.schema.json")
-    lines = list(map(json.loads, gzip.decompress((streams / "bio-ewt.jsonl.gz").read_bytes()).splitlines()))
+    task, lines = read(streams, "bio-ewt")
     lines.sort(key=lambda line: len(line["tokens"]))
     plain, solver = amortix.Sequence(tags=task.schema["tags"]), amortix.Solver()
     crf = CRF(len(task.schema["tags"]), batch_first=True)
 
-    def each_batch(step: Callable[[Any, Any, Any], object], size: int) -> Callable[[], float]:
+    def each_batch(step: Callable[[Any, Any, Any], object], size: int) -> Job:
         batches = []
         for first in range(0, len(lines), size):
             arrays = arrays_of(lines[first : first + size], "tokens")
@@ -42,7 +38,7 @@ def against_crf(streams: Path) -> None:
             batches.append(
                 (scores, scores.argmax(dim=2), torch.arange(scores.shape[1]) < torch.tensor(arrays["lengths"])[:, None])
             )
-        return partial(seconds, lambda: [step(*batch) for batch in batches])
+        return timed(lambda: [step(*batch) for batch in batches])
 
     def theirs(scores: Any, gold: Any, mask: Any) -> None:
         (-crf(scores, gold, mask)).backward()
@@ -50,20 +46,21 @@ def against_crf(streams: Path) -> None:
     def ours(scores: Any, gold: Any, mask: Any) -> None:
         amortix.torch.negative_log_likelihood(plain, scores, gold, mask=mask, **dict(crf.named_parameters())).backward()
 
-    for size in BATCH, 256:
-        marginals = each_batch(lambda scores, _, mask: solver.solve(task, scores, mask=mask, marginals=True), size)
-        race(
-            f"bio-ewt in batches of {size}, marginals with counts against pytorch-crf",
-            marginals,
-            each_batch(theirs, size),
-            5,
-        )
-        race(
-            f"bio-ewt in batches of {size}, loss and backward pass against pytorch-crf",
-            each_batch(ours, size),
-            each_batch(theirs, size),
-            5,
-        )
+    steps = {
+        "the best tags, under BIO and counts": (
+            lambda scores, _, mask: solver.solve(task, scores, mask=mask),
+            lambda scores, _, mask: crf.decode(scores.detach(), mask),
+        ),
+        "marginals, under BIO and counts": (
+            lambda scores, _, mask: solver.solve(task, scores, mask=mask, marginals=True),
+            theirs,
+        ),
+        "a CRF's loss and backward pass": (ours, theirs),
+    }
+    race_table("crf")
+    for name, (first, second) in steps.items():
+        for size in BATCH, 256:
+            race(f"Batches of {size}: {name}", each_batch(first, size), "pytorch-crf", each_batch(second, size))
 
 
 class GurobiModel(pyepo.model.grb.optGrbModel):  # type: ignore[misc]
@@ -105,16 +102,18 @@ def against_pyepo(path: Path) -> None:
         "PyEPO with Gurobi": pyepo.func.SPOPlus(GurobiModel(str(path))),
         "PyEPO with OptModel": pyepo.func.SPOPlus(OptModel(model)),
         "amortix.torch": lambda predicted, true, gold, _: amortix.torch.spo_plus(model, predicted, true, gold),
+        "Squared error, with no solver": lambda predicted, true, *_: torch.nn.functional.mse_loss(predicted, true),
     }
     results = {name: train(data, loss, OptModel(model)) for name, loss in losses.items()}
     for name, (epoch, regret) in results.items():
         ratio = results["PyEPO with Gurobi"][0] / epoch
-        print(f"{path.stem}, {name}: {1e3 * epoch:.3g} ms an epoch, {ratio:.3g} times as fast; regret {regret:.4f}")
+        row(f"`{path.stem}`", name, 1e3 * epoch, ratio, f"{regret:.2%}")
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     gurobipy.setParam("OutputFlag", 0)
     against_crf(Path(sys.argv[1]))
+    table("spo", "Model", "Loss", "An epoch, ms", "Times as fast", "Regret")
     for stem in "knapsack-energy", "path-grid":
         against_pyepo(Path(sys.argv[1]) / f"{stem}.lp")

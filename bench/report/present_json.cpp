@@ -29,7 +29,7 @@ void write_json(JsonWriter& json, const Phase& item) {
 
 void write_json(JsonWriter& json, const Cell& item) {
   json.record("split", item.split, "reuse", item.reuse, "capped", item.capped, "cold", item.cold, "warm",
-              item.warm, "hit_rates", item.hit_rates);
+              item.warm, "hit_rates", item.hit_rates, "spent", item.spent);
 }
 
 void write_json(JsonWriter& json, const Closing& item) {

@@ -19,6 +19,7 @@ using detail::Worker;
 constexpr std::size_t kCacheMemory = std::size_t{1} << 30U;  // It is so large that eviction plays no part.
 constexpr std::array kEpsilons{0.1, 0.3, 1.0};
 constexpr std::size_t kFirstPoint = 16;
+constexpr double kPointRatio = 1.4;
 
 /// A problem under the defaults, which every cell is held against.
 struct Reference {
@@ -77,10 +78,18 @@ class CellRun {
 
   void run(Cell& cell) {
     std::size_t next = 0;
-    for (; next < workload_.problems / 2 && cell.cold.seconds < time_limit_ / 2; ++next)
-      solve(next, false, cell);
+    const auto go_on = [&](int halves) {
+      try {
+        for (; next < workload_.problems * halves / 2 && cell.cold.seconds < time_limit_ * halves / 2; ++next)
+          solve(next, halves == 2, cell);
+      } catch (const Error&) {  // The defaults have solved this problem, so its diagram is too large.
+        time_limit_ = 0;
+      }
+    };
+    worker_.expect(static_cast<std::int64_t>(workload_.problems));
+    go_on(1);
     add_counts(worker_.statistics(), -1, cell.warm);
-    for (; next < workload_.problems && cell.cold.seconds < time_limit_; ++next) solve(next, true, cell);
+    go_on(2);
     cell.capped = next < workload_.problems || timed_out_;
     const Statistics statistics = worker_.statistics();
     for (const int warm : {0, 1}) {
@@ -119,6 +128,9 @@ class CellRun {
       f1_.at(warm).add(workload_.gold, i, *instance, labels);
       argmax_f1_.at(warm).add(workload_.gold, i, *instance, reference.argmax);
     }
+    if (const auto seen = static_cast<double>(i + 1);
+        cell.spent.empty() || seen >= kPointRatio * cell.spent.back()[0])
+      cell.spent.push_back({seen, cell.cold.seconds});
     window_ = {window_.queries + probe_.queries, window_.hits + probe_.hits};
     if (i + 1 < next_point_ && i + 1 < workload_.problems) return;
     next_point_ *= 2;
@@ -140,7 +152,7 @@ class CellRun {
   bool timed_out_ = false;
 };
 
-std::vector<std::pair<Cell, Options>> configurations() {
+std::vector<std::pair<Cell, Options>> configurations(bool with_diagrams) {
   std::vector<std::pair<Cell, Options>> list;
   const auto add = [&](const std::string& split, const std::string& reuse, const Options& options) {
     list.emplace_back(Cell{}, options).first.split = split;
@@ -158,6 +170,8 @@ std::vector<std::pair<Cell, Options>> configurations() {
       options.reuse = {condition};
       add(name, std::string{to_string(condition)}, options);
     }
+    if (with_diagrams && split != Split::fine)
+      add(name, "diagram", {.split = split, .oracle = BaseSolver::diagram, .cache_memory = kCacheMemory});
     options.reuse = {Condition::dominance};
     for (const double epsilon : kEpsilons) {
       options.epsilon = epsilon;
@@ -212,7 +226,7 @@ Closing closing(const Workload& workload, const std::vector<Reference>& referenc
 
 }  // namespace
 
-Study compare(const Workload& workload, double seconds, const ShowProgress& progress) {
+Study compare(const Workload& workload, double seconds, bool with_diagrams, const ShowProgress& progress) {
   progress(workload.name + ": the optima");
   const std::vector<Reference> references = solve_references(workload);
   Study study{workload.name,
@@ -222,7 +236,7 @@ Study compare(const Workload& workload, double seconds, const ShowProgress& prog
               redundancy(workload, references),
               closing(workload, references)};
   study.argmax_infeasible = std::ranges::count_if(references, &Reference::argmax_infeasible);
-  for (auto& [cell, options] : configurations()) {
+  for (auto& [cell, options] : configurations(with_diagrams)) {
     progress(fmt::format("{}: {}, {}", workload.name, cell.split, cell.reuse));
     // The default options have just run in full, as the reference.
     const bool defaults = options.split == Split::automatic;

@@ -46,6 +46,7 @@ struct Cell {
   Phase cold;        ///< The whole run.
   Phase warm;        ///< Its second half, after the first has filled the caches.
   Points hit_rates;  ///< Problems seen, and the percentage of hits since the last point.
+  Points spent;      ///< Problems seen, and the seconds that they have taken together.
 };
 
 /// How the engine closes the gap of the problem that takes it the most iterations.
@@ -66,7 +67,8 @@ struct Study {
 
 using ShowProgress = std::function<void(std::string_view)>;
 
-/// A cell stops after `seconds`, and is then capped.
-[[nodiscard]] Study compare(const Workload& workload, double seconds, const ShowProgress& progress);
+/// A cell stops after `seconds`, or at a class too large for its diagram, and is then capped.
+[[nodiscard]] Study compare(const Workload& workload, double seconds, bool with_diagrams,
+                            const ShowProgress& progress);
 
 }  // namespace amortix::bench

@@ -17,7 +17,8 @@ namespace {
   throw Error{fmt::format("the gold labels break the constraints: {}", cause)};
 }
 
-constexpr std::string_view kNoCompletion = "no feasible answer agrees with the known ones";
+constexpr std::string_view kNoCompletion =
+    "no feasible answer agrees with the known ones, if the scores allow any answer at all";
 
 }  // namespace
 
@@ -43,6 +44,11 @@ void Loss::begin(const Instance& instance, std::span<const std::vector<int>> gol
     }
   }
   by_variable_.assign(instance.scores.size(), 0);
+  scores_.resize(instance.scores.size());
+  labels_.resize(instance.layout.groups());
+  if (!argmax(instance.layout, instance.scores, labels_))
+    throw Error{"its scores forbid all labels of some part"};
+  measure_from_best(instance.layout, instance.scores, labels_, scores_);
 }
 
 /// Returns whether the gold labels leave one labelling, which is then in `labels_`.
@@ -50,7 +56,7 @@ bool Loss::settle_gold() {
   const Instance& instance = *instance_;
   const Layout& layout = instance.layout;
   const std::span<const int> starts = layout.starts();
-  gold_scores_.assign(instance.scores.begin(), instance.scores.end());
+  gold_scores_ = scores_;
   for (const auto [variable, on] : known_) {
     const double own = std::exchange(gold_scores_[variable], kForbidden);
     if (!on) continue;
@@ -87,9 +93,9 @@ void Loss::find_likelihood(Worker& worker) {
     return *total;
   };
   const bool is_complete = settle_gold();
-  value = sum(instance_->scores, by_variable_);
+  value = sum(scores_, by_variable_);
   if (is_complete) {
-    value -= total_score(instance_->layout, instance_->scores, labels_);
+    value -= total_score(instance_->layout, scores_, labels_);
     add_labelling(labels_, -1);
   } else {
     value -= sum(gold_scores_, of_gold_);
@@ -99,7 +105,7 @@ void Loss::find_likelihood(Worker& worker) {
 }
 
 Query Loss::augmented(double cost) {
-  augmented_.assign(instance_->scores.begin(), instance_->scores.end());
+  augmented_ = scores_;
   for (const auto [variable, on] : known_) augmented_[variable] += on ? -cost : cost;
   return {.scores = augmented_};
 }

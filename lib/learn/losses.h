@@ -45,6 +45,7 @@ class Loss {
 
   const Instance* instance_ = nullptr;
   std::vector<Known> known_;
+  std::vector<double> scores_;  // These are measured from each group's best, so that a mask costs no digits.
   std::vector<double> gold_scores_;  // These forbid whatever disagrees with the gold labels.
   std::vector<double> augmented_;
   std::vector<int> labels_;

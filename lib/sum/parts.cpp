@@ -154,7 +154,9 @@ void Parts::add_others(const Layout& layout) {
 
 Method Parts::method_for(const Part& part, std::int64_t most_work, const Deadline& deadline) {
   if (part.kind == Part::Kind::tree)
-    return part.trees.tree->items <= Trees::kMostItems ? part.trees : Method{};
+    return part.trees.tree->items <= Trees::kMostItems
+               ? Trees{part.trees.tree, part.trees.has_one_root, &deadline}
+               : Method{};
   if (part.kind != Part::Kind::rows) {
     const bool fits = part.kind == Part::Kind::list ? lists_.write(outline_, part.steps > 0, trellis_)
                                                     : write_lone_groups(part.structure.layout, trellis_);

@@ -34,14 +34,15 @@ void write_raw_weights(Objective scores, Pass<Weight>& pass) {
 class Summer::PartSum {
  public:
   PartSum(Summer& summer, const Instance& instance, const Part& part, const Wishes& wishes,
-          std::optional<Random>& random)
+          std::optional<Random>& random, const Deadline& deadline)
       : summer_{summer},
         instance_{instance},
         part_{part},
         layout_{part.structure.layout},
         scores_{summer.scores_},
         wishes_{wishes},
-        random_{random} {}
+        random_{random},
+        deadline_{deadline} {}
 
   std::optional<double> operator()(std::monostate /*none*/) const { return std::nullopt; }
   std::optional<double> operator()(const Trees& trees) { return widely(trees); }
@@ -49,13 +50,16 @@ class Summer::PartSum {
   template <class Way>
   std::optional<double> operator()(const Way* method) {
     if (const auto total = quickly<double>(*method)) return total;
+    summer_.release_large_passes();
     if (const auto total = quickly<long double>(*method)) return total;
+    summer_.release_large_passes();
     return widely(*method);
   }
 
  private:
   /// Each group's weights are scaled to a sum of 1, so that no number in a pass exceeds 1. Whatever
   /// underflows then takes less than the smallest number from the total, which tells whether that matters.
+  /// After a lift, that loss may be multiplied by the weight of the paths that lead to it.
   template <class Weight, class Way>
   std::optional<double> quickly(const Way& method) {
     constexpr double kMarginOverUnderflow = 1e30;
@@ -76,10 +80,19 @@ class Summer::PartSum {
                         : top + static_cast<long double>(std::log(sum));
       for (const Weight factor = is_steps ? 1 : 1 / sum; Weight & weight : weights) weight *= factor;
     }
+    pass.lifts = 0;
     const Weight total = method.total(pass);
-    if (total < std::numeric_limits<Weight>::min() * kMarginOverUnderflow) return std::nullopt;
+    if (total > 0 && (pass.lifts > 0 || wants_shares())) share(method, pass);
+    const auto is_safe = [total](Weight gain) {
+      return gain * kMarginOverUnderflow * std::numeric_limits<Weight>::min() < total;
+    };
+    if (!is_safe(1)) return std::nullopt;
+    if (pass.lifts > 0 &&
+        !std::ranges::all_of(pass.outside, [&](Weight own) { return is_safe(own * kLift); }))
+      return std::nullopt;
     meet_wishes(method, pass, total);
-    return static_cast<double>(scale + std::log(total));
+    return static_cast<double>(scale + std::log(total) -
+                               pass.lifts * std::log(static_cast<long double>(kLift)));
   }
 
   /// Vast scores all count alike. That is exact if they are equal, or if they are masks that need not be
@@ -100,27 +113,36 @@ class Summer::PartSum {
       if (matters && std::ranges::any_of(scores_, is_rival)) return std::nullopt;
       if (std::abs(result) > kVastScore / 2) result *= std::abs(*vast) / kVastScore;
     }
+    if (wants_shares()) share(method, pass);
     meet_wishes(method, pass, total);
     return result;
+  }
+
+  [[nodiscard]] bool wants_shares() const {
+    return !wishes_.marginals.empty() || !wishes_.probabilities.empty();
+  }
+
+  template <class Way, class Weight>
+  static void share(const Way& method, Pass<Weight>& pass) {
+    pass.shares.assign(pass.weights.size(), Weight{});
+    method.share(pass);
   }
 
   template <class Way, class Weight>
   void meet_wishes(const Way& method, Pass<Weight>& pass, Weight total) {
     std::vector<int> labels(random_ ? layout_.groups() : 0);
     for (std::vector<int>& sample : wishes_.samples) {
+      if (deadline_.passed()) return;
       if (random_) method.draw(pass, *random_, labels);
       for (int g = 0; g < layout_.groups(); ++g) sample[part_.groups[g]] = labels[g];
     }
-    if (wishes_.marginals.empty() && wishes_.probabilities.empty()) return;
-    pass.shares.assign(pass.weights.size(), Weight{});
-    method.share(pass);
     for (int g = 0; g < layout_.groups() && !wishes_.marginals.empty(); ++g) {
       const Weight* share = &pass.shares[layout_.variable(g, 0)];
       for (double& marginal : instance_.layout.of(wishes_.marginals, part_.groups[g]))
         marginal += static_cast<double>(*share++ / total);
     }
     if constexpr (!std::is_same_v<Way, Trees>) {
-      for (std::size_t event = 0; event < wishes_.probabilities.size(); ++event)
+      for (std::size_t event = 0; event < wishes_.probabilities.size() && !deadline_.passed(); ++event)
         wishes_.probabilities[event] *= static_cast<double>(
             total_without((*wishes_.events)[static_cast<int>(event)], method, pass, total) / total);
     }
@@ -149,7 +171,15 @@ class Summer::PartSum {
   Objective scores_;
   const Wishes& wishes_;
   std::optional<Random>& random_;
+  const Deadline& deadline_;
 };
+
+void Summer::release_large_passes() {
+  const auto release = [this](auto& pass) {
+    if (pass.bytes() > memory_) pass = {};
+  };
+  std::apply([&](auto&... passes) { (release(passes), ...); }, passes_);
+}
 
 std::optional<double> Summer::sum(const Instance& instance, Objective scores, const Wishes& wishes,
                                   const Deadline& deadline) {
@@ -172,7 +202,10 @@ std::optional<double> Summer::sum(const Instance& instance, Objective scores, co
       const std::span<double> penalty = part.structure.layout.of(scores_, static_cast<int>(g));
       penalty[0] = std::log(-std::expm1(penalty[1]));
     }
-    const std::optional<double> own = std::visit(PartSum{*this, instance, part, wishes, random}, method);
+    const std::optional<double> own =
+        std::visit(PartSum{*this, instance, part, wishes, random, deadline}, method);
+    release_large_passes();
+    if (deadline.passed()) return std::nullopt;
     if (!own || *own == kForbidden) return own;
     total += *own;
   }
@@ -206,6 +239,7 @@ bool Summer::write_gaps(const Instance& instance, const Deadline& deadline, std:
     if (has_vast || !std::visit(write, parts_.method_for(part, std::min(solving, kMostWorkOfPart), deadline)))
       fallback(part.groups, part.kind == Part::Kind::rows ? &part.structure : nullptr);
   }
+  release_large_passes();
   return true;
 }
 

@@ -34,7 +34,7 @@ class Summer {
   /// has the part's rows.
   using Fallback = std::function<void(std::span<const int> groups, const Structure* structure)>;
 
-  explicit Summer(std::size_t memory) : parts_{memory} {}
+  explicit Summer(std::size_t memory) : memory_{memory}, parts_{memory} {}
 
   /// Returns log Z, or nothing if that is out of reach. Unless it is finite, the wishes are not met.
   std::optional<double> sum(const Instance& instance, Objective scores, const Wishes& wishes,
@@ -49,6 +49,9 @@ class Summer {
  private:
   class PartSum;
 
+  void release_large_passes();
+
+  std::size_t memory_;
   Parts parts_;
   std::tuple<Pass<double>, Pass<long double>, Pass<Wide>, Pass<Best>> passes_;
   std::vector<double> scores_;  // These are the scores of one part.

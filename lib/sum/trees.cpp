@@ -121,7 +121,7 @@ void Trees::draw(const Pass<Wide>& pass, Random& random, std::span<int> labels) 
   const ArcMatrix arcs{*this, pass.weights};
   Pass<Wide> own{pass.weights, pass.weights, {}, {}};
   std::ranges::fill(labels, 0);
-  for (int item = 0; item < tree->items; ++item) {
+  for (int item = 0; item < tree->items && !deadline->passed(); ++item) {
     const Wide all = total(own);
     share(own);
     Lottery lottery{random};

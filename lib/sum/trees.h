@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 
+#include "model/deadline.h"
 #include "model/outline.h"
 #include "sum/weight.h"
 
@@ -23,11 +24,12 @@ struct Trees {
   Wide total(Pass<Wide>& pass) const;
   void share(Pass<Wide>& pass) const;
 
-  /// It takes two passes for each item.
+  /// It takes two passes for each item, and gives up once the deadline has passed.
   void draw(const Pass<Wide>& pass, Random& random, std::span<int> labels) const;
 
   const Outline::Tree* tree;
   bool has_one_root = false;  ///< Only one arc may come from the root.
+  const Deadline* deadline = &kNoDeadline;
 };
 
 }  // namespace amortix::detail::sum

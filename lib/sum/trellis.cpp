@@ -14,9 +14,9 @@ void Trellis::reset(int groups, std::shared_ptr<const void> arcs) {
   work_ = 0;
 }
 
-void Trellis::begin_layer(int group, int weights) {
+void Trellis::begin_layer(int group, int weights, int labels) {
   if (group >= 0) layer_of_group_[group] = static_cast<int>(layers_.size());
-  layers_.push_back({group, weights, last_layer_, static_cast<int>(moves_.size())});
+  layers_.push_back({group, weights, labels, last_layer_, static_cast<int>(moves_.size())});
 }
 
 void Trellis::add_move(const Arcs& arcs, int nodes, int from, int to, bool is_dense) {

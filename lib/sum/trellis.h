@@ -31,9 +31,9 @@ class Trellis {
   /// Begins a trellis of one node. `arcs` is kept alive for the moves to refer to.
   void reset(int groups, std::shared_ptr<const void> arcs);
 
-  /// Begins a layer whose arcs choose a label of `group`, and whose weights start at `weights`. Arcs that
-  /// choose nothing have the group −1, the label 0 and the last weight, which is 1.
-  void begin_layer(int group, int weights);
+  /// Begins a layer whose arcs choose one of the `labels` of `group`, and whose weights start at `weights`.
+  /// Arcs that choose nothing have the group −1, the label 0 and the last weight, which is 1.
+  void begin_layer(int group, int weights, int labels = 0);
 
   /// Gives `nodes` nodes of the layer, starting at `from`, the first of these lists of arcs. They lead into
   /// the block of the next layer that starts at `to`.
@@ -50,7 +50,10 @@ class Trellis {
   Weight total(Pass<Weight>& pass) const {
     pass.inside.assign(nodes_, Weight{});
     pass.inside.back() = Weight{1};
-    for (auto layer = layers_.size(); layer-- > 0;) pull(layer, pass);
+    for (auto layer = layers_.size(); layer-- > 0;) {
+      pull(layer, pass);
+      if constexpr (std::is_floating_point_v<Weight>) lift_if_small(static_cast<int>(layer), pass);
+    }
     return pass.inside[0];
   }
 
@@ -129,6 +132,7 @@ class Trellis {
   struct Layer {
     int group;
     int weights;
+    int labels;
     int first_node;
     int first_move;
     int moves = 0;
@@ -164,6 +168,21 @@ class Trellis {
       for (const auto [label, to] : arcs) sum += weights[label] * inside[to];
       pass.inside[node] = sum;
     });
+  }
+
+  /// The numbers shrink with every layer of a long trellis. A group's weights serve one layer only, so
+  /// scaling them up changes no probability.
+  template <class Weight>
+  void lift_if_small(int layer, Pass<Weight>& pass) const {
+    constexpr int kGroupsBetweenLooks = 8;
+    const Layer& own = layers_[layer];
+    if (own.group % kGroupsBetweenLooks != kGroupsBetweenLooks - 1) return;
+    const auto inside = std::span{pass.inside}.first(first_node(layer + 1)).subspan(own.first_node);
+    if (inside.empty() || std::ranges::max(inside) * kLift >= 1) return;
+    for (Weight& weight : std::span{pass.weights}.subspan(own.weights, own.labels)) weight *= kLift;
+    std::ranges::fill(inside, 0);
+    pull(layer, pass);
+    ++pass.lifts;
   }
 
   std::shared_ptr<const void> owner_;

@@ -66,7 +66,7 @@ bool write_diagram(const Diagram& diagram, const Layout& layout, Trellis& trelli
     (*all)[i] = arcs_of(nodes, layer.labels, [&](int node, int label) {
       return static_cast<int>(layer.arcs_of(node + 1)[label]) - 1;
     });
-    trellis.begin_layer(layer.group, layout.variable(layer.group, 0));
+    trellis.begin_layer(layer.group, layout.variable(layer.group, 0), layer.labels);
     trellis.add_move((*all)[i++], nodes);
     if (!trellis.end_layer(i < all->size() ? static_cast<std::int64_t>(diagram.layers[i].width()) : 1))
       return false;
@@ -80,7 +80,7 @@ bool write_lone_groups(const Layout& layout, Trellis& trellis) {
   for (int g = 0; g < layout.groups(); ++g) {
     const auto [arcs, is_new] = by_size->try_emplace(layout.size(g));
     if (is_new) arcs->second = arcs_of(1, layout.size(g), [](int, int) { return 0; });
-    trellis.begin_layer(g, layout.variable(g, 0));
+    trellis.begin_layer(g, layout.variable(g, 0), layout.size(g));
     trellis.add_move(arcs->second, 1);
     if (!trellis.end_layer(1)) return false;
   }
@@ -169,7 +169,7 @@ bool ListTrellises::write_chain(const Kit& kit, const ItemList& tokens, bool has
     trellis.begin_layer(-1, t == 0 ? one : steps);
     trellis.add_move(t == 0 ? kit.start : kit.links, t == 0 ? 1 : nodes, 0, 0, t > 0 && kit.has_dense_links);
     if (!trellis.end_layer(nodes)) return false;
-    trellis.begin_layer(t, t * tokens.width());
+    trellis.begin_layer(t, t * tokens.width(), tokens.width());
     trellis.add_move(kit.labels, nodes);
     if (!trellis.end_layer(kit.automaton.states_within(t + 1) * kit.keys)) return false;
   }
@@ -193,7 +193,7 @@ bool ListTrellises::write_spans(const Kit& kit, const Outline& outline, Trellis&
     const int next_start =
         i + 1 < list.size ? list.span(order[i + 1]).start : std::numeric_limits<int>::max();
     next_blocks.clear();
-    trellis.begin_layer(order[i], order[i] * list.width());
+    trellis.begin_layer(order[i], order[i] * list.width(), list.width());
     for (int block = 0; block < blocks.size(); ++block) {
       const std::span<const int> open = blocks[block];
       const auto add = [&](const Arcs& arcs, bool is_chosen) {

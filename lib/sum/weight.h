@@ -114,7 +114,14 @@ struct Pass {
   std::vector<Weight> shares;   ///< It has the total weight of the labellings with each of those variables.
   std::vector<Weight> inside;
   std::vector<Weight> outside;
+  int lifts = 0;  ///< The pass has multiplied the weights of some groups by `kLift`, this many times in all.
+
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof(Weight) * (inside.capacity() + outside.capacity());
+  }
 };
+
+inline constexpr double kLift = 0x1p200;
 
 using Random = std::mt19937_64;
 

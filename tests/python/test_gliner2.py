@@ -98,7 +98,16 @@ class OneKindOfRelation(known.Constraint):
         return all(own.type == candidate.type for own in relations)
 
 
-@pytest.mark.parametrize("custom", [(), (EvenEdges(),), (AtMostThreeEntities(),), (OneKindOfRelation(),)])
+class OnlyInSlots(known.Constraint):
+    """It refuses every derived companion."""
+
+    def allows(self, candidate, relations=(), entities=()):
+        return getattr(candidate, "slot", 0) is not None
+
+
+@pytest.mark.parametrize(
+    "custom", [(), (EvenEdges(),), (AtMostThreeEntities(),), (OneKindOfRelation(),), (OnlyInSlots(),)]
+)
 def test_small_problems_get_the_best_of_all_valid_solutions(custom):
     optimizer = Optimizer()
     for seed in range(150):
@@ -111,3 +120,13 @@ def test_a_constraint_that_keeps_rejecting_ends_with_a_warning():
     problem = replace(problem_of(Random(0), 12, 10), constraints=(AtMostThreeEntities(),))
     with pytest.warns(UserWarning, match="no optimum"):
         checked(Optimizer(rounds=3), problem)
+
+
+def test_a_candidate_may_replace_a_companion_that_is_refused():
+    a, b = (candidates.NodeCandidate("A", start, start + 1, 2) for start in (0, 1))
+    there, back = (
+        candidates.EdgeCandidate("r", a.key, b.key, 3, slot=0),
+        candidates.EdgeCandidate("r", b.key, a.key, -1, slot=1),
+    )
+    problem = candidates.JointProblem((a, b), (there, back), (known.SymmetricRelation("r"), OnlyInSlots()))
+    assert checked(Optimizer(), problem) == 2 + 2 + 3 - 1

@@ -75,3 +75,15 @@ def test_what_amortix_cannot_see_is_refused():
         OptModel(pyepo.model.grb.tspDFJModel(5))
     with pytest.raises(RuntimeError, match="infeasible"):
         OptModel(knapsack()).addConstr(np.ones(12), -1).solve()
+
+
+def test_a_new_cost_replaces_that_of_a_fixed_pyomo_variable():
+    pyomo = pytest.importorskip("pyomo.environ")
+    model = pyomo.ConcreteModel()
+    model.x = pyomo.Var(range(2), domain=pyomo.Binary)
+    model.x[0].fix(1)
+    model.worth = pyomo.Objective(expr=5 * model.x[0] + model.x[1], sense=pyomo.maximize)
+    ours = OptModel(model)
+    ours.setObj([2, 1])
+    assert ours.solve()[1] == 3
+    assert model.x[0].fixed

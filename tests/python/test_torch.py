@@ -156,3 +156,33 @@ def test_a_partition_that_is_out_of_reach_names_its_example():
     task = amortix.Rules("flag p(a, b) symmetric\npartition p")
     with pytest.raises(ValueError, match="problem 1: .*out of reach"):
         losses.negative_log_likelihood(task, normal(2, 40, 40), torch.zeros(2, 40, 40), lengths=[3, 40])
+
+
+@pytest.mark.parametrize("loss", [losses.negative_log_likelihood, losses.hinge])
+@pytest.mark.parametrize("gold", [[[1, 2, 0, 0]], [[1, -1, 0, 0]]])
+def test_a_token_with_all_its_tags_masked_takes_no_digits(loss, gold):
+    scores = normal(1, 4, 3).detach()
+    scores[0, 3] = 0
+    expected = loss(BIO, scores, gold).item()
+    scores[0, 3] = -1e30
+    assert loss(BIO, scores, gold).item() == pytest.approx(expected, rel=1e-12)
+    assert expected > 1
+
+
+def test_spo_plus_keeps_what_is_given_under_the_true_scores():
+    task = amortix.Rules("flag x(i)\ngiven ok(i)\nx(i) -> ok(i)")
+    scores = {"x": torch.ones(1, 2), "ok": torch.tensor([[True, False]])}
+    assert losses.spo_plus(task, scores, torch.tensor([[1.0, 2.0]])) == 0
+
+
+def test_gold_below_the_diagonal_counts_and_no_gold_is_refused():
+    task = amortix.Rules("flag same(a, b) symmetric\npartition same")
+    scores = torch.zeros(1, 2, 2)
+    assert losses.negative_log_likelihood(task, scores, [[[-1, -1], [1, -1]]]).item() == pytest.approx(np.log(2))
+    with pytest.raises(TypeError, match="gold: missing"):
+        losses.negative_log_likelihood(task, scores, None)
+
+
+def test_second_derivatives_are_refused_rather_than_zero():
+    with pytest.raises(RuntimeError, match="second derivatives"):
+        torch.autograd.functional.hessian(lambda x: losses.negative_log_likelihood(BIO, x, [[0]]), torch.zeros(1, 1, 3))

@@ -87,3 +87,27 @@ LOGITS = 30.0 * np.eye(3)[[[1, 0, 1, 0, 0, 1, 2]]]
 def test_an_entity_ends_with_its_last_word(given, places):
     expected = [{"entity_group": "X", "score": pytest.approx(1), "word": a, "start": b, "end": c} for a, b, c in places]
     assert amortix.Solver().entities(BIO, LOGITS, **given) == [expected]
+
+
+def test_offsets_that_count_within_words_are_not_taken_for_the_texts():
+    task = amortix.Sequence(tags=["O", "B-X", "I-X"], scheme="BIO")
+    given = {"logits": [[[9, 0, 0], [0, 9, 0]]], "word_ids": [[0, 1]], "offsets": [[(0, 3), (0, 3)]]}
+    assert amortix.Solver().entities(task, **given)[0][0]["start"] is None
+    assert amortix.Solver().entities(task, **given, texts=[["met", "Ada"]])[0][0]["start"] == 4
+    with pytest.raises(ValueError, match="list of words"):
+        amortix.Solver().entities(task, **given, texts=["met Ada"])
+
+
+@pytest.mark.parametrize("spread", [1.5, 8, 40])
+def test_a_long_chain_with_strong_transitions_matches_a_pass_in_logarithms(spread):
+    random = np.random.default_rng(0)
+    scores, steps = 3 * random.normal(size=(900, 6)), spread * random.normal(size=(6, 6))
+    forward, backward = scores.copy(), np.zeros_like(scores)
+    for t in range(1, len(scores)):
+        forward[t] += np.logaddexp.reduce(forward[t - 1][:, None] + steps, axis=0)
+        backward[-t - 1] = np.logaddexp.reduce(steps + scores[-t] + backward[-t], axis=1)
+    total = np.logaddexp.reduce(forward[-1])
+    task = amortix.Sequence(tags=list("abcdef"), transitions=steps)
+    answers = amortix.Solver().solve(task, scores[None], marginals=True)
+    assert answers.log_partition[0] == pytest.approx(total, rel=1e-12)
+    assert np.allclose(answers.marginals["tags"][0], np.exp(forward + backward - total), rtol=0, atol=1e-8)

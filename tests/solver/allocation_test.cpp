@@ -59,6 +59,52 @@ TEST_CASE_TEMPLATE("a batch allocates nothing in the steady state", Case, EVERY_
   CHECK(conflicts > 100);
 }
 
+template <class Task>
+Statistics expect_no_allocation(const Task& task, const std::vector<typename Task::Problem>& problems,
+                                Solver solver) {
+  std::vector<typename Task::Answer> answers;
+  for (int round = 0; round < 20; ++round) solver.solve(task, problems, answers);
+  const std::int64_t before = allocations;
+  solver.solve(task, problems, answers);
+  const std::int64_t made = allocations - before;
+  CHECK(made == 0);
+  return solver.statistics();
+}
+
+TEST_CASE("a batch of a rules task allocates nothing in the steady state") {
+  const Rules task{R"(
+one order(a, b) of "before", "after", "same"
+order(a, b, r) & order(b, c, r) -> order(a, c, r)
+listed order(a, _) -> count(b: order(a, b, "same")) <= 1)"};
+  Random random{1};
+  for (const bool one_class : {false, true}) {
+    std::vector<Rules::Problem> problems(100);
+    for (int k = 0; Rules::Problem & problem : problems) {
+      const int items = one_class ? 5 : 2 + k++ % 3;
+      for (int b = 0; b < items; ++b) {
+        for (int a = 0; a < b; ++a)
+          problem.add("order", {a, b}, {random.uniform(), random.uniform(), random.uniform()});
+      }
+    }
+    CHECK(expect_no_allocation(task, problems, Solver{}).changed > 100);
+  }
+}
+
+TEST_CASE("a batch on a diagram allocates nothing in the steady state") {
+  constexpr int kItems = 20;
+  ModelBuilder builder;
+  std::vector<Term> weights;
+  weights.reserve(kItems);
+  for (int j = 0; j < kItems; ++j) weights.push_back({2.0 + j % 7, builder.add_variable(std::to_string(j))});
+  builder.add_row(weights, {.upper = 30});
+  Random random{1};
+  std::vector<Model::Problem> problems(101);
+  for (Model::Problem& problem : problems) {
+    for (const Term& own : weights) problem.set(own.variable, random.uniform());
+  }
+  CHECK(expect_no_allocation(builder.build(), problems, Solver{}).by.at(By::diagram) > 1000);
+}
+
 TEST_CASE("a small class takes no more memory after a large problem") {
   const SemanticRoles task{{.labels = {"O", "A"}, .no_role = "O"}};
   Solver solver{{.split = Split::whole}};

@@ -48,6 +48,14 @@ def _words_at(offsets: list[Any], text: str) -> list[int | None]:
     return words
 
 
+def _restart(words: list[Any], offsets: list[Any]) -> bool:
+    """Whether the offsets count within each word, as they do for text that was split before it was tokenized."""
+    starts = {
+        word: own[0] for word, own in reversed([*zip(words, offsets, strict=False)]) if word is not None and word >= 0
+    }
+    return len(starts) > 1 and not any(starts.values())
+
+
 class Pieces:
     """The words of a batch of texts, and the characters of their pieces."""
 
@@ -66,6 +74,10 @@ class Pieces:
                 raise TypeError("word_ids: missing; give those, or else offsets and the texts as strings")
             word_ids = map(_words_at, self._offsets, self._texts)
         self._words = _rows("word_ids", word_ids, shape)
+        if self._offsets is not None and any(map(_restart, self._words, self._offsets)):
+            if any(isinstance(own, str) for own in self._texts or ()):
+                raise ValueError("texts: the offsets start again in each word, so give each text as its list of words")
+            self._offsets = None
         self.is_first: Array = np.zeros(shape, bool)
         for row, words in zip(self.is_first, self._words, strict=True):
             pairs = itertools.pairwise([None, *words])
@@ -85,6 +97,8 @@ class Pieces:
             start, end = self._offsets[row][first][0], self._offsets[row][after - 1][1]
         word = None
         if text is not None and start is not None and end is not None:
+            if end > len(text):
+                raise ValueError(f"texts[{row}]: it has {len(text)} characters, but its offsets reach {end}")
             word = text[start:end].lstrip()  # Some tokenizers count the space before a word as its own.
             start = end - len(word)
         score = None if math.isnan(probability) else probability

@@ -39,6 +39,7 @@ def _numbers(name: str, given: Any, count: int, absent: float) -> list[float]:
 
 def _rows_of(matrix: Any, lower: Any, upper: Any) -> tuple[int, list[tuple[Any, ...]]]:
     """Returns the number of columns, and the rows as a pickled model has them."""
+    entries: tuple[Any, ...]
     if hasattr(matrix, "tocoo"):
         sparse = matrix.tocoo()
         shape, entries = sparse.shape, (sparse.row, sparse.col, sparse.data)

@@ -34,6 +34,8 @@ def from_gurobi(model: Any, binary: bool) -> tuple[Model, list[Any]]:
     variables = model.getVars()
     columns = []
     for own in variables:
+        if own.VType == "C" and own.VarName.startswith("Rg"):
+            raise ValueError(f"model: {own.VarName!r} is the slack of a range; write that range as two constraints")
         if own.VType in "SN":
             raise ValueError(f"model: the variable {own.VarName!r} is semi-continuous")
         lower, upper = (max(own.LB, 0), min(own.UB, 1)) if own.VType == "B" else (own.LB, own.UB)
@@ -65,6 +67,8 @@ def from_pyomo(model: Any, binary: bool) -> tuple[Model, list[Any]]:
         ], form.constant
 
     def limits(own: Any) -> tuple[float, float]:
+        if getattr(own, "fixed", False):
+            return own.value, own.value
         return -math.inf if own.lb is None else own.lb, math.inf if own.ub is None else own.ub
 
     for kind in model.collect_ctypes(active=True):
@@ -73,13 +77,21 @@ def from_pyomo(model: Any, binary: bool) -> tuple[Model, list[Any]]:
     objectives = list(model.component_data_objects(pyomo.Objective, active=True))
     if len(objectives) != 1:
         raise ValueError(f"model: expected one active objective, which gives the sense, but found {len(objectives)}")
-    terms, constant = linear("the objective", objectives[0].expr)
+    # Pyomo folds a fixed variable's cost into the constant, where a new cost could not replace it.
+    fixed = [own for own in variables if own.fixed]
+    try:
+        for own in fixed:
+            own.unfix()
+        terms, constant = linear("the objective", objectives[0].expr)
+    finally:
+        for own in fixed:
+            own.fix()
     costs = dict(terms)
     columns = [
         _column(
             own.name,
             costs.get(place, 0),
-            *((own.value, own.value) if own.fixed else limits(own)),
+            *limits(own),
             own.is_integer(),
             binary,
         )

@@ -168,7 +168,9 @@ class Solver:
         """
         expect("task", task, Sequence, "a Sequence")
         pieces = Pieces(task._batch(logits, {}).arrays["scores"].shape[:2], word_ids, offsets, texts)
-        chunks = self._solve(task, logits, {"mask": pieces.is_first}, ["marginals", "spans"])[1]
+        answers, chunks = self._solve(task, logits, {"mask": pieces.is_first}, ["marginals", "spans"])
+        for text in (~answers.feasible).nonzero()[0]:
+            raise ValueError(f"problem {text}: it has no valid tags, and its status is {answers.status[text]}")
         return [[pieces.entity(text, *chunk) for chunk in own] for text, own in enumerate(chunks)]
 
     def conflicts(self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]") -> list[list[str] | None]:

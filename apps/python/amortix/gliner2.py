@@ -1,5 +1,6 @@
 """An exact optimizer for GLiNER2's joint extraction: `JointIEEngine(model, optimizer=Optimizer())`."""
 
+import contextlib
 import itertools
 import math
 import warnings
@@ -37,6 +38,10 @@ def _grouped(choices: Iterable[int], key_of: Callable[[int], Hashable]) -> dict[
     for choice in choices:
         groups[key_of(choice)].append(choice)
     return groups
+
+
+def _ends(edge: EdgeCandidate) -> tuple[Any, ...]:
+    return edge.relation_type, edge.head, edge.tail
 
 
 class _Program:
@@ -102,8 +107,8 @@ class _Program:
                 reverses[own.relation].append(other)
                 reverses[other].append(own.relation)
         edges = self.edges
-        real = _grouped(edges, lambda e: (edges[e].relation_type, edges[e].head, edges[e].tail))
-        sources = defaultdict(list)
+        real = _grouped(edges, lambda e: _ends(edges[e]))
+        sources: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for (relation, head, tail), own in real.items():
             for other in dict.fromkeys(reverses[relation]):
                 sources[other, tail, head] += own
@@ -134,13 +139,11 @@ class _Program:
             for e in own:
                 self.scores[e] = -math.inf if is_wrong(edges[e]) else self.scores[e]
 
+        def fits(node: Hashable, types: Sequence[str]) -> bool:
+            return not types or nodes[self.places[node]].entity_type in types
+
         if kind is known.TypedEndpoints:
-            for side, types in ("head", constraint.head_types), ("tail", constraint.tail_types):
-                forbid(
-                    lambda e, side=side, types=types: (
-                        types and nodes[self.places[getattr(e, side)]].entity_type not in types
-                    )
-                )  # type: ignore[misc]
+            forbid(lambda e: not (fits(e.head, constraint.head_types) and fits(e.tail, constraint.tail_types)))
         elif kind is known.NoSelfLoops:
             forbid(lambda e: e.head == e.tail)
         elif kind is known.UniqueRelationPair:
@@ -165,19 +168,16 @@ class _Program:
                 self.at_most(1, [i, j])
 
 
-class _Watched(Sequence[Any]):
-    """A list that notes whether anything has looked at it."""
+class _Watched:
+    """Stands in for a list, and notes whether anything has tried to use it."""
 
-    def __init__(self, items: Sequence[Any]) -> None:
-        self._items, self.seen = items, False
+    seen = False
 
-    def __len__(self) -> int:
+    def _use(self, *_: object) -> Any:
         self.seen = True
-        return len(self._items)
+        raise LookupError
 
-    def __getitem__(self, index: Any) -> Any:
-        self.seen = True
-        return self._items[index]
+    __getattr__ = __len__ = __iter__ = __getitem__ = __contains__ = __add__ = __radd__ = __eq__ = _use
 
 
 class Optimizer(BaseOptimizer):  # type: ignore[misc]
@@ -230,22 +230,24 @@ class Optimizer(BaseOptimizer):  # type: ignore[misc]
         return bool(self.validate_solution(replace(problem, constraints=(constraint,)), solution))
 
     def _cut_off(self, program: _Program, constraint: Any, on: list[int], solution: JointSolution) -> None:
-        problem = program.problem
+        problem, edges = program.problem, program.edges
         choices = range(len(problem.nodes) + len(problem.edges))
         on = [choice for choice in on if choice in choices]
         if getattr(type(constraint), "validate", known.Constraint.validate) is known.Constraint.validate:
             # It judges one candidate at a time, and GLiNER2 never takes back what such a check has refused. So
-            # whatever contains the culprits is cut off.
+            # whatever contains the culprits is cut off, unless a candidate replaces one of their derived companions.
             for choice in reversed(on.copy()):
                 rest = [other for other in on if other != choice]
-                on = on if self._accepts(constraint, problem, self._solution_of(program, rest, 0)) else rest
-            return program.at_most(len(on) - 1, on)
-        entities = _Watched(solution.nodes)
+                ends = {program.places[node] for e in rest if e in edges for node in (edges[e].head, edges[e].tail)}
+                if choice not in ends and not self._accepts(constraint, problem, self._solution_of(program, rest, 0)):
+                    on = rest
+            derived = {_ends(own) for own in self._solution_of(program, on, 0).edges if own.derived}
+            others = [e for e in choices if e in edges and e not in on and _ends(edges[e]) in derived]
+            return program.at_most(len(on) - 1, on, others)
         relations = tuple(self._resolve_edge(problem, own) for own in solution.edges)
-        if (
-            not self._invoke(lambda *given: constraint.validate(*given[:2]), relations, entities, (), True)
-            and not entities.seen
-        ):
-            choices = choices[len(problem.nodes) :]  # No other nodes would have changed its verdict.
+        entities = _Watched()
+        with contextlib.suppress(Exception):
+            if not constraint.validate(relations, entities) and not entities.seen:
+                choices = choices[len(problem.nodes) :]  # No other nodes would have changed its verdict.
         kept = [choice for choice in on if choice in choices]
         program.at_most(len(kept) - 1, kept, set(choices) - set(kept))

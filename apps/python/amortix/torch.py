@@ -92,20 +92,28 @@ def spo_plus(
 ) -> torch.Tensor:
     """The SPO+ loss of Elmachtoub and Grigas: a convex bound on the regret of deciding by the predicted scores.
 
-    `gold` is the optimum under `true_scores`. Giving it spares a solve for each example.
+    `gold` is the optimum under `true_scores`. Giving it spares a solve for each example. A label that the true scores
+    forbid is forbidden under the predicted ones too. Relations need `true_relation_scores` beside `relation_scores`.
     """
     expect("task", task, Task, "a task or a model")
     if _core.takes_probabilities(task._core):
         raise ValueError("task: SPO+ needs scores that add up, and not probabilities")
     if (layout.get("relation_scores") is None) != (true_relation_scores is None):
         raise TypeError("relation_scores, true_relation_scores: expected both or neither")
+    if isinstance(task, Rules):  # What is given holds under the true scores too.
+        scores = task._by_predicate("scores", scores)
+        givens = {name: own for name, own in scores.items() if name not in task._decided()}
+        true_scores = givens | task._by_predicate("true_scores", true_scores)
+        for name in scores.keys() - true_scores.keys():
+            raise TypeError(f"true_scores[{name!r}]: missing")
     if gold is None:
         true_layout: Layout = layout.copy()
         if true_relation_scores is not None:
             true_layout["relation_scores"] = true_relation_scores
         answers = (solver or _shared_solver).solve(task, true_scores, **true_layout)
         for index in np.flatnonzero(answers.status != "optimal"):
-            raise ValueError(f"problem {index}: under its true scores it is {answers.status[index]}")
+            cause = "infeasible" if answers.status[index] == "infeasible" else "not solved within the time limit"
+            raise ValueError(f"problem {index}: under its true scores it is {cause}")
         labels = {key: own for key, own in vars(answers).items() if key in _LABELS}
         gold = answers.labels if isinstance(task, Rules) else labels
     reflected: Layout = layout.copy()
@@ -137,12 +145,13 @@ class _Known(torch.autograd.Function):  # type: ignore[misc]
         ctx.likes = [(own.ndim, own.dtype, own.device) for own in tensors]
         ctx.factor = slope / max(1, len(values)) if reduction == "mean" else slope
         if reduction != "none":
-            values = np.asarray(values.sum() if reduction == "sum" else values.mean())
+            values = np.asarray(values.sum() / (1 if reduction == "sum" else max(1, len(values))))
         return torch.from_numpy(values).to(tensors[0].device, torch.promote_types(tensors[0].dtype, torch.float32))
 
     @staticmethod
-    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(ctx: Any, outer: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        if torch.is_grad_enabled():
+            raise RuntimeError("amortix's losses have no second derivatives, so create_graph cannot be used")
         weights = ctx.factor * np.array(outer.tolist())
         results = []
         for own, (axes, dtype, device) in zip(ctx.gradients, ctx.likes, strict=True):
@@ -181,7 +190,11 @@ def _loss(
         else None
     )
     values, gradients = np.empty(len(batch)), [np.empty((len(batch), *own.shape_of_scores)) for own in outputs]
-    arrays = {"gold": _gold_arrays(gold, len(batch), outputs, omitted), "values": values, "gradients": gradients}
+    known = _gold_arrays(gold, len(batch), outputs, omitted)
+    if isinstance(task, Rules):
+        matrices = {own["name"] for own in batch.arrays["predicates"] if own["symmetric"] and "args" not in own}
+        known = [_mirrored(a) if own.name in matrices else a for a, own in zip(known, outputs, strict=True)]
+    arrays = {"gold": known, "values": values, "gradients": gradients}
     core = _with_transitions(task, steps)
     of_steps = np.zeros((len(batch), outputs[0].width, outputs[0].width)) if steps[0] is not None else None
     with (solver or _shared_solver)._turn() as turn:
@@ -214,6 +227,8 @@ def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int |
         if any(math.prod(own.shape) > 0 for own in outputs[1:]):
             raise TypeError(f"gold: expected a dict with the keys {names}")
         gold = {names[0]: gold}
+    if all(own is None for own in gold.values()):
+        raise TypeError("gold: missing")
     for name in gold.keys() - names:
         raise ValueError(f"gold: expected keys among {names}, but found {name!r}")
     arrays = []
@@ -237,6 +252,13 @@ def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int |
     return arrays
 
 
+def _mirrored(gold: Array) -> Array:
+    """A symmetric predicate is read above the diagonal. A label that is unknown there may stand below it."""
+    if gold.ndim < 3 or gold.shape[1] != gold.shape[2]:
+        return gold
+    return np.ascontiguousarray(np.where(gold < 0, gold.swapaxes(1, 2), gold))
+
+
 def _with_transitions(task: Task, steps: tuple[torch.Tensor | None, ...]) -> _core.Task:
     if all(own is None for own in steps):
         return task._core
@@ -244,10 +266,10 @@ def _with_transitions(task: Task, steps: tuple[torch.Tensor | None, ...]) -> _co
         raise TypeError("transitions: only a Sequence takes them")
     tags = len(task._schema["tags"])
     shapes = ((tags, tags), (tags,), (tags,))
-    lists = (
+    lists: list[Any] = [
         [] if own is None else floats(name, own, shape).tolist()
         for name, own, shape in zip(_TRANSITIONS, steps, shapes, strict=True)
-    )
+    ]
     return _core.plus_transitions(task._core, *lists)
 
 
