@@ -60,7 +60,7 @@ void measure_hardness(const RaceSettings& settings, const ShowProgress& progress
 }
 
 void measure_growth(const RaceSettings& settings, const ShowProgress& progress, Report& report) {
-  Table table{{"", "scores", "us/problem", "ns/score", "ns/score, again", "solver calls"}, 1};
+  Table table{{"", "scores", "us/problem", "ns/score", "argmax infeasible, %", "solver calls"}, 1};
   std::vector<Line> lines;
   for (const auto& [name, make] : kFamilies) {
     Line& line = lines.emplace_back(Line{std::string{name}, {}});
@@ -70,13 +70,10 @@ void measure_growth(const RaceSettings& settings, const ShowProgress& progress, 
       Solver solver;
       const double microseconds = time_from_cold(workload, settings.rounds, solver);
       const auto [scores, time] = line.points.emplace_back(std::array{mean_scores(workload), microseconds});
-      // A second pass finds the solver's memory already mapped.
-      const Statistics cold = solver.statistics();
-      workload.solve(solver, workload.problems);
-      const double again = 1e9 * (solver.statistics().solve_seconds - cold.solve_seconds) /
-                           static_cast<double>(workload.problems);
+      const Statistics totals = solver.statistics();
       table.rows.push_back({line.name, figure(scores), figure(time), figure(1000 * time / scores),
-                            figure(again / scores), std::to_string(cold.solver_calls)});
+                            figure(100.0 * totals.changed / workload.problems),
+                            std::to_string(totals.solver_calls)});
     }
   }
   report.add_plots({line_plot("Local conflicts", {"scores of a problem", Scale::logarithmic},

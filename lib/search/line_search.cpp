@@ -41,6 +41,9 @@ void LineSearch::scan(const Row& row, double direction, const Layout& layout, Ob
                       Labels labels) {
   breakpoints_.clear();
   row.each_group([&](int group, std::span<const Term> terms) {
+    // In a long row, most groups have one term, and already do all for the row that they can.
+    if (terms.size() == 1 && (terms[0].label == labels[group]) == (direction * terms[0].coefficient < 0))
+      return;
     const Breakpoint first =
         first_breakpoint(group, terms, direction, layout.of(scores, group), labels[group]);
     if (first.label >= 0) breakpoints_.push_back(first);

@@ -251,16 +251,20 @@ void Search::decompose(const Stage& stage) {
 /// Whether quick oracles can take all that is known so far, and it is enough to be worth finding out.
 bool Search::starts_apart() {
   const Plan& plan = instance_->plan;
+  // The rows of different constraints lie apart, and all must suit the oracle.
+  const auto is_for_quick_oracle = [this] {
+    const Row first = pool_[0], last = pool_[pool_.size() - 1];
+    return (MatchingOracle::is_count(first) && MatchingOracle::is_count(last)) ||
+           ClosureOracle::is_implication(instance_->layout, first);
+  };
   components_.shrink(0);
   if (plan.parts) {
     write_coarse_components(*instance_, query_.scores, components_);
     const std::span<Subproblem> all = components_.all();
     const auto lacks_oracle = [](const Subproblem& own) { return own.oracle == nullptr; };
     components_.shrink(std::remove_if(all.begin(), all.end(), lacks_oracle) - all.begin());
-  } else if (plan.split != Split::fine || plan.then_coarse ||
-             pool_.rows().nonzeros() < kFewestTermsToStartApart ||
-             !(MatchingOracle::is_count(pool_[0]) ||
-               ClosureOracle::is_implication(instance_->layout, pool_[0]))) {
+  } else if (plan.split != Split::fine || plan.then_coarse || pool_.size() < kFewestRowsToStartApart ||
+             pool_.rows().nonzeros() < kFewestTermsToStartApart || !is_for_quick_oracle()) {
     return false;
   }
   return apart_.find(instance_->layout, components_.all(), std::numeric_limits<int>::max());

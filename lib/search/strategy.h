@@ -66,7 +66,9 @@ void write_components(const Instance& instance, Objective scores, Split split, c
 inline constexpr int kFewestConflictsApart = 2;
 inline constexpr int kFewestRowsApart = 12;
 
-/// Matchings and hierarchies whose argmax breaks rows of this many terms are not given to the engine first.
+/// Matchings and hierarchies whose argmax breaks this many rows, with this many terms, are not given to the
+/// engine first.
+inline constexpr int kFewestRowsToStartApart = 8;
 inline constexpr std::size_t kFewestTermsToStartApart = 100;
 
 /// For when nothing else is left, and only the time limit ends the search: with multipliers and, if

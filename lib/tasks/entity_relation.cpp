@@ -51,7 +51,8 @@ void unpack_list(const ItemList& list, Labels labels, std::vector<int>& single,
   const Labels own =
       labels.empty() || list.multi_label ? Labels{} : labels.subspan(list.first_group, list.size);
   single.assign(own.begin(), own.end());
-  sets.resize(list.multi_label && !labels.empty() ? list.size : 0);
+  if (!list.multi_label || labels.empty()) return sets.clear();
+  sets.resize(list.size);
   for (int item = 0; item < std::ssize(sets); ++item) {
     sets[item].clear();
     for (int label = 0; label < list.width(); ++label) {

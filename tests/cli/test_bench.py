@@ -88,3 +88,13 @@ def test_names_stay_text_in_the_report(bench, examples, tmp_path):
         assert name in texts
         assert "svg" in tags
         assert "script" not in tags
+
+
+def test_compare_can_add_diagrams_and_says_what_the_first_problems_cost(bench, examples):
+    (stream,) = bench("compare", examples / "picnic", "--diagrams")
+    cells = {(cell["split"], cell["reuse"]): cell for cell in stream["cells"]}
+    for split in "whole", "coarse":
+        assert (cells[split, "diagram"]["cold"]["solver_calls"], cells[split, "diagram"]["cold"]["differing"]) == (0, 0)
+    seen, seconds = zip(*cells["auto", "defaults"]["spent"], strict=True)
+    assert seen[:3] == (1, 2, 3)
+    assert 0 < seconds[0] < seconds[1] < seconds[2] <= cells["auto", "defaults"]["cold"]["seconds"]
