@@ -242,7 +242,8 @@ def compare(streams: Path, name: str, count: int, peers: dict[str, Peer | None])
 def main(streams: Path) -> None:
     race_table("specialists")
     compare(streams, "er-conll04-recall", 3879, {"toulbar2": by_toulbar2, "AD3": by_ad3 if ad3 else None})
-    compare(streams, "er-dense", 20, {"toulbar2": by_toulbar2})
+    for count in 5, 20:  # The first problems are the smallest.
+        compare(streams, "er-dense", count, {"toulbar2": by_toulbar2})
     # The preset frumpy is a little faster than clingo's default, but stalls on one problem of beliefs.
     for name, count, formula, program, preset in (
         ("temporal-matres", 120, temporal_formula, temporal_program, "frumpy"),

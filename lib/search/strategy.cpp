@@ -13,7 +13,7 @@ constexpr std::int64_t kWorkPerProblem = 5000;
 constexpr std::int64_t kWorkPerVariable = 200;
 
 // On a large problem, a gap that is still wide after a part of that is seldom closed.
-constexpr std::int64_t kLeastWorkWhileFar = 1'000'000;
+constexpr std::int64_t kLeastWorkWhileFar = 60'000;
 constexpr std::int64_t kShareWhileFar = 16;
 
 // It tries far longer where the last resort is hopeless, or there is none.

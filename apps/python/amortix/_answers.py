@@ -69,13 +69,18 @@ class Answers:
 def empty_answers(batch: Batch, ranks: tuple[int, ...], extras: list[str]) -> tuple[Answers, dict[str, Any]]:
     """Also returns the same arrays for the extension, with the problems and the ranks along one axis."""
     shape = (len(batch), *ranks)
-    arrays: dict[str, Any] = {key: np.empty(shape, np.uint8) for key in ("status", "by")}
-    arrays |= {key: np.empty(shape) for key in ["score", "bound"] + ["log_partition"] * ("marginals" in extras)}
-    rows: dict[str, Any] = {key: array.reshape(-1) for key, array in arrays.items()} | {key: [] for key in extras}
+    arrays: dict[str, Any] = {"status": np.empty(shape, np.uint8), "by": np.empty(shape, np.uint8)}
+    for key in ["score", "bound"] + ["log_partition"] * ("marginals" in extras):
+        arrays[key] = np.empty(shape)
+
+    def in_rows(array: Array) -> Array:
+        return array.reshape(math.prod(shape), *array.shape[len(shape) :]) if ranks else array
+
+    rows: dict[str, Any] = {key: in_rows(array) for key, array in arrays.items()} | {key: [] for key in extras}
 
     def add(field: str | None, name: str, array: Array) -> None:
         (arrays.setdefault(field, {}) if field else arrays)[name] = array
-        rows.setdefault(field or "labels", []).append(array.reshape(math.prod(shape), *array.shape[len(shape) :]))
+        rows.setdefault(field or "labels", []).append(in_rows(array))
 
     for own in batch.outputs:
         add(own.field, own.name, (np.zeros if own.kind is bool else np.empty)((*shape, *own.shape), own.kind))

@@ -1,5 +1,6 @@
 """Checks users' arrays, and gives them the layout that the extension reads. One that has it is not copied."""
 
+import functools
 import os
 from typing import Any, TypeAlias
 
@@ -38,17 +39,27 @@ def _from_tensor(tensor: Any) -> Any:
     return (tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor).numpy()
 
 
-def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
+def _as_array(name: str, given: Any) -> Array:
     if isinstance(given, np.ma.MaskedArray):
         raise TypeError(f"{name}: a masked array is ambiguous; fill in -inf to forbid labels, or give a mask")
     try:
-        array = np.asarray(_from_tensor(given) if hasattr(given, "detach") else given)
+        return np.asarray(_from_tensor(given) if hasattr(given, "detach") else given)
     except (TypeError, ValueError, RuntimeError) as error:
         raise TypeError(f"{name}: expected a rectangular array or a tensor: {error}") from error
-    if array.ndim != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(shape, array.shape, strict=True)):
-        raise ValueError(f"{name}: expected the shape ({', '.join(map(str, shape))}), but found {array.shape}")
-    if max(array.shape) >= 2**30:
-        raise ValueError(f"{name}: an axis of {array.shape} is too long")
+
+
+@functools.lru_cache(maxsize=1024)
+def _fault(found: tuple[int, ...], shape: Shape) -> str | None:
+    """Batches mostly repeat their shapes, and a small one takes less time to solve than this to check."""
+    if len(found) != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(shape, found, strict=True)):
+        return f"expected the shape ({', '.join(map(str, shape))}), but found {found}"
+    return f"an axis of {found} is too long" if max(found) >= 2**30 else None
+
+
+def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
+    array = given if type(given) is np.ndarray else _as_array(name, given)
+    if fault := _fault(array.shape, shape):
+        raise ValueError(f"{name}: {fault}")
     return array
 
 
@@ -59,7 +70,7 @@ def _laid_out(array: Array, kind: type | None = None) -> Array:
 
 def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
     array = _shaped(name, given, shape)
-    if isinstance(given, list | tuple) and array.dtype.kind in "iu":
+    if array.dtype.kind in "iu" and isinstance(given, list | tuple):
         array = array.astype(np.float64)
     if array.itemsize == 2 and array.dtype.name in ("float16", "bfloat16"):
         array = array.astype(np.float32)
@@ -73,7 +84,7 @@ def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), m
     if array.size and array.dtype.kind not in "iub":
         raise TypeError(f"{name}: expected whole numbers, but found {array.dtype}")
     fits = array.dtype == np.int32 and (least, most) == (-(2**31), 2**31 - 1)
-    if array.size and not fits and not least <= array.min() <= array.max() <= most:
+    if array.size and not fits and not (least <= array.item(array.argmin()) and array.item(array.argmax()) <= most):
         raise ValueError(f"{name}: expected {least} to {most}, but found {array.min()} to {array.max()}")
     return _laid_out(array, np.int32)
 

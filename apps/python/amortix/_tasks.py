@@ -1,6 +1,7 @@
 """The built-in tasks, and which arrays each takes and gives."""
 
 import json
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -110,13 +111,8 @@ class _SchemaTask(Task):
     def _read_items(self, scores: Any, given: dict[str, Any], labels: str, output: str) -> Batch:
         if scores is None:
             raise TypeError("scores: missing")
-        arrays = {
-            "scores": floats(
-                "scores",
-                scores,
-                ("problems", {"tags": "tokens", "roles": "candidates"}.get(output, output), len(self._schema[labels])),
-            )
-        }
+        axis = {"tags": "tokens", "roles": "candidates"}.get(output, output)
+        arrays = {"scores": floats("scores", scores, ("problems", axis, len(self._schema[labels])))}
         problems, items, _ = arrays["scores"].shape
         if "lengths" in given:
             arrays["lengths"] = integers("lengths", given["lengths"], (problems,), 0, items)
@@ -178,7 +174,7 @@ class EntityRelation(_SchemaTask):
             axes: tuple[int | str, ...] = ("pairs",) if "pairs" in given else (entities, entities)
             table = floats("relation_scores", given["relation_scores"], (problems, *axes, width))
             pairs = table.shape[1:-1]
-            count = int(np.prod(pairs))
+            count = math.prod(pairs)
             batch.arrays["relation_scores"] = table.reshape(problems, count, width)
             if "pairs" in given:
                 batch.arrays["pairs"] = integers("pairs", given["pairs"], (problems, count, 2))
