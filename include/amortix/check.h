@@ -13,9 +13,9 @@ namespace detail {
 std::vector<std::string> check(ProblemRef problem, const Result& answer);
 }
 
-/// Names each constraint that the answer's labels break; none means that they are feasible.
-/// It evaluates every row of the problem and uses no part of the solver, so the labels may come
-/// from anywhere. It cannot see into a `Component`. Throws if there are too few or too many, or if one is out
+/// Returns a sentence for each constraint that the answer's labels break, so an empty list means that they
+/// are feasible. It uses no part of the solver, and the labels may come from anywhere. It does not check the
+/// constraints inside a `Component`. Throws `Error` if there are too few or too many labels, or if one is out
 /// of range.
 template <class Task>
 [[nodiscard]] std::vector<std::string> check(const Task& task, const typename Task::Problem& problem,

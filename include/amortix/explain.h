@@ -9,17 +9,21 @@
 
 namespace amortix {
 
-/// Why an answer is not the argmax: each part's own best label or, for a sequence with transition
-/// scores, the best path under no constraint.
+/// Why an answer differs from the argmax. The argmax gives each part its own best label or, for a sequence
+/// with transition scores, is the best path under no constraint.
 struct Explanation {
-  std::vector<std::string> broken;  ///< The constraints that the argmax breaks; none if it is feasible.
-  double cost;                      ///< How much worse the answer scores; NaN if there is no answer.
+  /// A sentence for each constraint that the argmax breaks. The list is empty if it breaks none.
+  std::vector<std::string> broken;
+
+  /// How much worse the answer scores than the argmax. It is NaN if there is no answer.
+  double cost;
 };
 
 namespace detail {
 Explanation explain(ProblemRef problem, const Result& answer);
 }
 
+/// Returns the constraints that the problem's argmax breaks, and how much score `answer` gives up against it.
 template <class Task>
 [[nodiscard]] Explanation explain(const Task& task, const typename Task::Problem& problem,
                                   const typename Task::Answer& answer) {

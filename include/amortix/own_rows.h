@@ -10,38 +10,48 @@
 
 namespace amortix {
 
-/// The 0-1 variable "this part has this label". A task's `Problem` makes them: `entity_is`,
-/// `relation_is`, `role_is`, `tag_is` and `has`.
+/// The 0-1 variable "this part has this label". Get one from a task's `Problem`, with `entity_is`,
+/// `relation_is`, `role_is`, `tag_is` or `has`.
 struct Choice {
-  int list;
-  int item;
-  int label;
+  int list;  ///< The kind of part: 1 for pairs of entities, a predicate's index under rules, and otherwise 0.
+  int item;  ///< The part's index among those of its kind.
+  int label;  ///< The label's index.
 };
 
-/// The base of every task's `Problem`.
+/// Lets one problem have linear constraints (rows) of its own, such as "this person works for one firm at
+/// most". It is a base of the `Problem` of every task but `Model`.
 class OwnRows {
  public:
+  /// One summand of a row: a coefficient times a choice.
   struct Term {
-    double coefficient;
-    Choice choice;
+    double coefficient;  ///< What the term adds to the sum when the choice is made.
+    Choice choice;       ///< The part and the label that count.
   };
 
+  /// Starts without rows.
   OwnRows() = default;
+
+  /// Copies another problem with its rows.
   OwnRows(const OwnRows&) = default;
+
+  /// Takes over the contents of another problem, with its rows.
   OwnRows(OwnRows&&) = default;
 
-  /// Replaces the rows, and keeps the rest of the problem.
+  /// Replaces the rows with those of `other`, and keeps the rest of the problem.
   OwnRows& operator=(const OwnRows& other);
 
-  /// The name is what `check` and `explain` call the row. A choice that the problem does not have is
-  /// an error when it is solved.
+  /// Requires the sum of the terms to lie within the limits, in this problem only. `check` and `explain`
+  /// refer to the row by `name`. A choice that the problem does not have is an error when the problem is
+  /// solved.
   void add_row(std::vector<Term> terms, Limits limits, std::string name = {});
 
  protected:
   friend struct detail::Access;
+
+  /// Removes the rows, and keeps the rest of the problem.
   void clear_rows();
 
-  detail::ProblemPointer data_;
+  detail::ProblemPointer data_;  ///< The problem's storage, which is for amortix's own use.
 };
 
 namespace detail {

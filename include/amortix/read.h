@@ -16,44 +16,57 @@
 
 namespace amortix {
 
+/// Reads the JSON schema of an `entity-relation` task. Throws `Error` if the file is unreadable or faulty.
 [[nodiscard]] EntityRelation::Schema read_entity_relation_schema(const std::filesystem::path& path);
+
+/// Reads the JSON schema of a `semantic-roles` task. Throws `Error` if the file is unreadable or faulty.
 [[nodiscard]] SemanticRoles::Schema read_semantic_roles_schema(const std::filesystem::path& path);
+
+/// Reads the JSON schema of a `sequence` task. Throws `Error` if the file is unreadable or faulty.
 [[nodiscard]] Sequence::Schema read_sequence_schema(const std::filesystem::path& path);
 
-/// Reads a rules file.
+/// Reads a task from a file in the rule language. Throws `Error` if the file is unreadable or faulty.
 [[nodiscard]] Rules read_rules(const std::filesystem::path& path);
 
-/// Reads an LP or MPS file.
+/// Reads a 0-1 program from an LP or MPS file. Throws `Error` if the file is unreadable or faulty, or has a
+/// variable that is neither binary nor fixed.
 [[nodiscard]] Model read_model(const std::filesystem::path& path);
 
-/// With `binary`, continuous variables from 0 to 1 are taken as binary. That changes no optimum of a model of
-/// paths, flows or matchings.
+/// Reads an LP or MPS file and, if `binary` is true, takes its continuous variables from 0 to 1 as binary.
+/// That changes no optimum of a model of paths, flows or matchings.
 [[nodiscard]] Model read_model(const std::filesystem::path& path, bool binary);
 
-/// Reads a stream one problem at a time, in constant memory: JSON Lines, or for a `Model` a table.
+/// Reads a file of problems one at a time, so memory does not grow with the file. The file has one JSON
+/// object on each line or, for a `Model`, is a table with one objective in each row.
 template <class Task>
 class ProblemReader {
  public:
+  /// Opens the file, which may be gzipped. The path "-" means standard input.
   ProblemReader(Task task, const std::filesystem::path& path);
+
+  /// Takes over the file of `other`, at the place that it has reached.
   ProblemReader(ProblemReader&& other) noexcept;
+
+  /// Gives up this reader's file, and takes over that of `other`.
   ProblemReader& operator=(ProblemReader&& other) noexcept;
   ~ProblemReader();
 
-  /// Overwrites `problem` with the next one. Returns false at the end of the stream.
+  /// Overwrites `problem` with the next one, or returns false at the end of the file. A faulty line throws an
+  /// `Error` that names the file, the line and the field.
   bool next(typename Task::Problem& problem);
 
-  /// The last problem's id as JSON text (a string keeps its quotes); empty if it has none.
+  /// Returns the last problem's id as JSON text, so a string keeps its quotes. It is empty if there is no id.
   [[nodiscard]] std::string_view id() const;
 
-  /// "file:line" of the last problem.
+  /// Returns where the last problem was read, as "file:line".
   [[nodiscard]] std::string location() const;
 
-  /// Whether the next problem has arrived. If not, `next` may wait for whoever writes the stream,
-  /// who may in turn be waiting for earlier answers: flush them first.
+  /// Returns whether the next problem has arrived. If not, `next` may wait for the program that writes the
+  /// stream. That program may in turn be waiting for earlier answers, so flush those first.
   [[nodiscard]] bool ready() const;
 
-  /// What was doubtful so far, such as a table's column that is ignored, or a last row that looks like a
-  /// total.
+  /// Returns a message for each doubtful thing so far, such as a table's column that is ignored, or a last
+  /// row that looks like a total.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
  private:
@@ -61,7 +74,7 @@ class ProblemReader {
   std::unique_ptr<State> state_;
 };
 
-/// Reads a whole stream into memory.
+/// Reads all the problems of a file into memory, with a `ProblemReader`.
 template <class Task>
 [[nodiscard]] std::vector<typename Task::Problem> read_problems(const Task& task,
                                                                 const std::filesystem::path& path) {

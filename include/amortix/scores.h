@@ -12,16 +12,23 @@ namespace amortix {
 /// The score of a label that must not be chosen.
 inline constexpr double kForbidden = -std::numeric_limits<double>::infinity();
 
-/// What a problem's numbers are. Probabilities become logarithms, or log-odds for a label that is on or
-/// off, and 0 forbids.
-enum class ScoreKind { additive, probabilities };
+/// What the numbers in a task's problems mean.
+enum class ScoreKind {
+  /// They are summed as they are, which suits logits and log-probabilities.
+  additive,
+  /// They lie from 0 to 1, and 0 forbids a label. amortix sums their logarithms, or the log-odds of a label
+  /// that is on or off by itself.
+  probabilities
+};
 
 /// A parameter that takes floats or doubles: a braced list, or any contiguous range such as a
 /// vector or a span. Like `std::string_view`, it does not own them.
 class Scores {
  public:
+  /// Refers to a braced list, such as `{0.5, 2}`.
   Scores(std::initializer_list<double> values) : values_{std::span{values.begin(), values.size()}} {}
 
+  /// Refers to a contiguous range of floats or doubles, which must outlive this object.
   template <class Range, class Number = std::remove_cvref_t<decltype(*std::data(std::declval<Range&>()))>>
   Scores(const Range& values) : values_{std::span<const Number>{std::data(values), std::size(values)}} {}
 

@@ -19,18 +19,26 @@
 
 namespace amortix {
 
-/// Solves problems of any task exactly, and keeps what it learns for later ones.
+/// Finds the labels with the best total score that keep a task's constraints. One solver serves any number of
+/// tasks, and keeps what it learns in caches, so use the same one for many problems.
 ///
-/// Solvers share nothing. One thread at a time may use a solver, and it may move between threads.
-/// A malformed problem throws `Error` and leaves the solver usable. A program that calls
-/// `glp_free_env` itself must read "Programs that use GLPK" in docs/cpp.md.
+/// Solvers share nothing. One thread at a time may use a solver, and it may move between threads. A malformed
+/// problem throws `Error` and leaves the solver usable. A program that calls `glp_free_env` itself must
+/// follow "Programs that use GLPK" in the manual.
 class Solver {
  public:
+  /// Makes a solver with empty caches. Throws `Error` if an option is out of range.
   explicit Solver(const Options& options = {});
+
+  /// Takes over the options, caches and statistics of `other`, which starts again with the default options.
   Solver(Solver&& other) noexcept;
+
+  /// Replaces this solver's options, caches and statistics with those of `other`.
   Solver& operator=(Solver&& other) noexcept;
   ~Solver();
 
+  /// Returns the best answer to one problem. An infeasible problem or a time limit does not throw, so look at
+  /// the answer's `status`, or at `feasible()`, before you read its labels.
   template <class Task>
   [[nodiscard]] typename Task::Answer solve(const Task& task, const typename Task::Problem& problem) {
     typename Task::Answer answer;
@@ -38,8 +46,9 @@ class Solver {
     return answer;
   }
 
-  /// Solves a batch, on `Options::threads`. `answers` is resized, and its memory is reused from one batch to
-  /// the next. If a problem throws, the answers before it are left.
+  /// Solves a batch on `Options::threads` threads, and puts the answers in the order of the problems.
+  /// `answers` is resized, and its memory is reused from one batch to the next. If a problem throws,
+  /// `answers` keeps those before it.
   template <class Task>
   void solve(const Task& task, std::span<const typename Task::Problem> problems,
              std::vector<typename Task::Answer>& answers) {
@@ -51,8 +60,9 @@ class Solver {
     solve_batch(*detail::Access::preset(task), {first, sizeof(problems[0])}, problems.size(), resize);
   }
 
-  /// The `count` best distinct answers, best first, or all if there are fewer. An infeasible problem
-  /// gives its one answer. If a limit cuts the list short, its last answer is not `optimal`.
+  /// Returns the `count` best distinct answers, best first, or all if there are fewer. An infeasible problem
+  /// gives one `infeasible` answer. If a limit cuts the list short, its last answer is not `optimal`. Throws
+  /// `Error` unless `count` is from 1 to 100,000 and `Options::epsilon` is 0.
   template <class Task>
   [[nodiscard]] std::vector<typename Task::Answer> solve_best(const Task& task,
                                                               const typename Task::Problem& problem,
@@ -63,30 +73,32 @@ class Solver {
     return answers;
   }
 
-  /// Why a problem is infeasible: the names of constraints that cannot all hold, of which none can be left
-  /// out. Forbidden labels can be among them. The list is empty for a feasible problem, and there is no list
-  /// if a limit came first.
+  /// Says why a problem is infeasible. It returns the names of constraints that cannot all hold, but could if
+  /// any one were left out. Forbidden labels can be among them. The list is empty for a feasible problem, and
+  /// the result is `std::nullopt` if a limit came first.
   template <class Task>
   [[nodiscard]] std::optional<std::vector<std::string>> conflict(
       const Task& task, const typename Task::Problem& problem) const {
     return find_conflict(detail::Access::refer(task, problem));
   }
 
-  /// The exact probability of each label under the constraints. It does not solve the problem.
+  /// Returns the exact probability of each label under the constraints. It does not solve the problem.
   template <class Task>
   [[nodiscard]] Marginals marginals(const Task& task, const typename Task::Problem& problem) {
     return find_marginals(detail::Access::refer(task, problem));
   }
 
-  /// How far each label of `answer`, which must be this problem's, leads its best rival.
+  /// Returns, for each label of `answer`, how much score is lost if that label has to change. There are no
+  /// margins unless the answer is `optimal`. Throws `Error` if the answer does not fit this problem.
   template <class Task>
   [[nodiscard]] Confidence confidence(const Task& task, const typename Task::Problem& problem,
                                       const typename Task::Answer& answer) {
     return find_confidence(detail::Access::refer(task, problem), answer);
   }
 
-  /// The chunks of a sequence's answer, each with the word pieces that follow it. Throws unless the task has
-  /// a scheme.
+  /// Returns the entities or phrases that the tags of a `Sequence`'s answer mark, each with the word pieces
+  /// that follow it. `with_probabilities` adds the probability of each. Throws `Error` unless the task has a
+  /// scheme.
   template <class Task>
   [[nodiscard]] std::vector<Chunk> spans(const Task& task, const typename Task::Problem& problem,
                                          const typename Task::Answer& answer,
@@ -94,9 +106,10 @@ class Solver {
     return find_chunks(detail::Access::refer(task, problem), answer, with_probabilities);
   }
 
-  /// `count` independent answers, each drawn with its probability. They are `bounded`, with the log partition
-  /// as their bound. Where that is out of reach they are `unknown`, and for an infeasible problem
-  /// `infeasible`.
+  /// Draws `count` independent feasible answers, from 1 to 100,000, each with a probability in proportion to
+  /// exp(score). The same `seed` gives the same answers. They are `bounded`, with a bound that comes from
+  /// `Marginals::log_partition`. They are `unknown` where that sum is out of reach, and `infeasible` if the
+  /// problem is.
   template <class Task>
   [[nodiscard]] std::vector<typename Task::Answer> sample(const Task& task,
                                                           const typename Task::Problem& problem, int count,
@@ -107,13 +120,15 @@ class Solver {
     return answers;
   }
 
+  /// Returns the counts and times of all work since the solver was made.
   [[nodiscard]] Statistics statistics() const;
 
-  /// Adds the caches that a file holds to this solver's. A damaged or foreign file throws, and
-  /// changes nothing. An entry only ever applies to the constraints that it was solved under.
+  /// Adds the caches in a file from `save_cache` to this solver's. They only ever apply to the constraints
+  /// that they were learnt under. A file that is damaged, or is no cache, throws `Error` and changes nothing.
   void load_cache(const std::filesystem::path& path);
 
-  /// Writes every cache. The file is replaced at once, or not at all.
+  /// Writes what the solver has learnt to a file, except for the caches of your own components. The file is
+  /// replaced at once, or not at all.
   void save_cache(const std::filesystem::path& path) const;
 
  private:

@@ -26,69 +26,118 @@ namespace detail {
 struct ExampleSet;
 }
 
+/// The algorithm that `train` uses.
 enum class Learner {
-  svm,         ///< An L2-loss structured SVM, by dual coordinate descent.
+  svm,         ///< A structured SVM with the squared hinge loss, trained by dual coordinate descent.
   perceptron,  ///< An averaged structured perceptron.
 };
 
-/// The state after a pass over the examples. The perceptron has no objective, so for it these are NaN.
+/// The state of training after one pass over the examples, or epoch. The perceptron has no objective, so its
+/// `primal`, `dual` and `gap` are NaN.
 struct Pass {
-  int number = 0;  ///< From 1.
-  bool estimated =
-      false;  ///< Inference was approximate, or w was still moving: `primal` and `gap` prove nothing.
+  /// The number of this pass, counted from 1.
+  int number = 0;
+
+  /// If true, inference was approximate or the weights were still moving, so `primal` and `gap` prove
+  /// nothing.
+  bool estimated = false;
+
+  /// The objective that the SVM minimises: the regulariser plus C times the sum of the examples' losses.
   double primal = std::numeric_limits<double>::quiet_NaN();
+
+  /// A lower bound on the best possible `primal`.
   double dual = std::numeric_limits<double>::quiet_NaN();
-  double gap = std::numeric_limits<double>::quiet_NaN();  ///< (primal − dual) / primal.
-  std::int64_t mistakes = 0;  ///< Examples that were answered wrongly or, for the SVM, within the margin.
-  std::int64_t unproven =
-      0;  ///< Examples that met the time limit. `primal` is then only a bound, perhaps infinite.
-  std::int64_t solver_calls = 0;  ///< So far, as are the seconds.
+
+  /// How far training may be from its optimum, as (primal − dual) / primal.
+  double gap = std::numeric_limits<double>::quiet_NaN();
+
+  /// The examples that were answered wrongly or, for the SVM, whose gold answer won by too small a margin.
+  std::int64_t mistakes = 0;
+
+  /// The examples that met the time limit. If there are any, `primal` is only a bound, and may be infinite.
+  std::int64_t unproven = 0;
+
+  /// The value of `Statistics::solver_calls` since training began.
+  std::int64_t solver_calls = 0;
+
+  /// The time since training began.
   double seconds = 0;
 };
 
+/// The settings of `train`.
 struct TrainOptions {
+  /// The learning algorithm.
   Learner learner = Learner::svm;
-  double c = 0.1;     ///< The SVM's C. More fits the examples closer.
-  double gap = 1e-3;  ///< The SVM stops once exact inference has certified this relative gap.
-  int passes = 0;     ///< At most. With 0: 1000 for the SVM, and 10 for the perceptron.
+
+  /// The weight of the SVM's loss against its regulariser. A larger value fits the examples more closely.
+  double c = 0.1;
+
+  /// The SVM stops once an exact pass proves that `Pass::gap` is no larger than this.
+  double gap = 1e-3;
+
+  /// The most passes over the examples. 0 means 1000 for the SVM, and 10 for the perceptron.
+  int passes = 0;
+
+  /// Seeds the order in which the examples are visited.
   std::uint64_t seed = 0;
 
-  /// With a positive `inference.epsilon`, reuse is approximate, except in every `tau`-th pass. Each exact
-  /// pass multiplies epsilon by `epsilon_decay`.
+  /// The options of the solver that training calls. A positive `epsilon` makes its reuse approximate.
   Options inference = {};
+
+  /// Under a positive `inference.epsilon`, every `tau`-th pass is exact all the same.
   int tau = 20;
+
+  /// Each exact pass multiplies epsilon by this factor, which is from 0 to 1.
   double epsilon_decay = 1;
 
+  /// If set, this is called after each pass, for example to log progress.
   std::function<void(const Pass&)> on_pass = nullptr;
 };
 
+/// What `train` returns.
 struct Training {
+  /// The learnt linear model.
   Weights weights;
-  bool converged = false;  ///< The gap is certified, or the perceptron made an exact pass without a mistake.
-  Pass last;               ///< The last whole pass.
+
+  /// Whether the SVM proved its gap, or the perceptron made an exact pass without a mistake.
+  bool converged = false;
+
+  /// The state after the last whole pass.
+  Pass last;
+
+  /// The solver's totals over all passes.
   Statistics statistics;
 };
 
-/// The JSON object that `amortix train --stats` writes.
+/// Returns a report on the training, without the weights, as the JSON that `amortix train --stats` writes.
 [[nodiscard]] std::string to_json(const Training& training);
 
 class Examples;
 
-/// Throws if there are no examples, or if an option is out of range.
+/// Learns the weights of a linear model under which each example's gold answer should beat its other feasible
+/// answers. Throws `Error` if there are no examples, or if an option is out of range.
 [[nodiscard]] Training train(const Examples& examples, const TrainOptions& options = {});
 
-/// The examples of one schema, or of any models.
+/// A training set for `train`. Its examples all have the same schema, or else are all problems of models,
+/// which may differ.
 class Examples {
  public:
+  /// Makes an empty set.
   Examples();
+
+  /// Takes over the examples of `other`.
   Examples(Examples&& other) noexcept;
+
+  /// Replaces these examples with those of `other`.
   Examples& operator=(Examples&& other) noexcept;
   ~Examples();
 
-  /// `features` has a list for each part of the problem, entities before pairs and a rules task's predicates
-  /// in their order, or for each variable of a model. What is learnt is a gain on top of the problem's own
-  /// scores, which are usually 0 or `kForbidden`. Returns the constraints that `gold` breaks; such an example
-  /// is learnt from all the same.
+  /// Adds a problem with its correct answer, `gold`. Returns the constraints that `gold` breaks; such an
+  /// example is learnt from all the same. Throws `Error` if the schema differs from that of earlier examples.
+  ///
+  /// `features` has a list for each part of the problem, or for each variable of a model. Entities come
+  /// before pairs, and the tuples of a rules task come predicate by predicate. The learnt scores are added to
+  /// the problem's own, which are usually 0 or `kForbidden`.
   template <class Task>
   std::vector<std::string> add(const Task& task, typename Task::Problem problem,
                                std::span<const Features> features, const typename Task::Answer& gold) {
@@ -100,6 +149,7 @@ class Examples {
                        schema);
   }
 
+  /// Returns the number of examples.
   [[nodiscard]] std::size_t size() const;
 
  private:

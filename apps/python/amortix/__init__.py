@@ -1,8 +1,14 @@
-"""Proven optima for streams of small constrained 0-1 programs.
+"""Finds the labels with the best total score that keep your constraints, and proves that none are better.
 
+Describe the labels and the constraints as a `Task`, and give it to a `Solver` with your model's scores.
+
+```pycon
 >>> task = amortix.Sequence(tags=["O", "B-PER", "I-PER"], scheme="BIO")
 >>> amortix.Solver().solve(task, [[[0, 1, 2], [0, 0, 1]]]).tags
 array([[1, 2]], dtype=int32)
+```
+
+`amortix.__version__` is the installed version, as a string.
 """
 
 from amortix._answers import Answers

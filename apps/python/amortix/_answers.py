@@ -12,50 +12,96 @@ from amortix._tasks import Batch
 
 
 class Answers:
-    """The answers of a batch, as arrays with one row for each problem.
+    """The answers of a batch, as NumPy arrays whose first axis runs over the problems.
 
-    A task's labels are indices into its schema, and -1 for padding or where there is no answer: `tags`, `roles`,
-    or `entities` and `relations`. A model has `ones` instead, as booleans; so are `relations` under `multi_label`.
-    A rules task has `labels`, a dict with an array for each predicate, of booleans for `any` and `flag`.
-    Its `clusters` has one for each `partition`, with the cluster of each item, or of both ends of each pair in `args`.
+    Every batch has `status`, `feasible`, `score`, `bound` and `by`. Of the other attributes, only those of its task and
+    those that were asked for exist. `Solver.solve_best` and `Solver.sample` add a second axis to every array, for the
+    answers of one problem. `len(answers)` is the number of problems.
 
-    On request, `confidence` and `marginals` are dicts of float64 arrays, keyed like the labels, or "variables" for a
-    model. A marginal has an axis for the labels, unless they are booleans, and is 0 for padding. A confidence is inf
-    where no other label is possible, and NaN for padding. Either is NaN throughout a problem that has none.
+    A label is an index into the task's list of labels, and is -1 for padding or where there is no answer. A label that
+    is on or off by itself is a boolean instead.
     """
 
     tags: Array
+    """For a `Sequence`, the tag of each token, in the shape (problems, tokens)."""
     roles: Array
+    """For `SemanticRoles`, the label of each candidate, in the shape (problems, candidates)."""
     entities: Array
+    """For `EntityRelation`, the type of each entity, in the shape (problems, entities).
+
+    Under `multi_type` it has booleans, with one more axis for the types.
+    """
     relations: Array
+    """For `EntityRelation`, the label of each pair, in the shape of `relation_scores` without its last axis.
+
+    Under `multi_label` it has booleans, in the whole shape of `relation_scores`.
+    """
     ones: Array
+    """For a `Model`, whether each variable is 1, in the shape (problems, variables)."""
     labels: dict[str, Array]
+    """For `Rules`, an array for each predicate that is not `given`.
+
+    A `one` has an index into `Rules.labels` for each tuple. An `any` or a `flag` has booleans in the shape of its
+    scores.
+    """
     clusters: dict[str, Array]
+    """For `Rules` with a `partition`, the number of each item's cluster, by predicate.
+
+    The shape is (problems, items), or (problems, pairs, 2) if `args` listed the pairs. An item in no listed pair has
+    -1.
+    """
     confidence: dict[str, Array]
+    """With `confidence=True`, how much score is lost if a chosen label has to change.
+
+    The keys are the names of the label arrays, such as "tags", or the predicates, or "variables" for a model. Each
+    array has the shape of those labels. A value is 0 for a tie, inf where no other label is possible, and NaN for
+    padding. A problem has only NaNs unless its optimum and all these values are proven.
+    """
     marginals: dict[str, Array]
+    """With `marginals=True`, the exact probability of each label under the constraints.
+
+    A feasible answer has a probability in proportion to exp(score), or to exp(-cost) in a model that minimises. The
+    keys are those of `confidence`. Each array has the shape of the scores, and is 0 for padding. A problem has only
+    NaNs if it is infeasible, or if the sum over its answers is too costly to compute.
+    """
     log_partition: Array
+    """With `marginals=True`, the logarithm of the sum of exp(score) over each problem's feasible answers.
+
+    It is -inf for an infeasible problem, and NaN where the sum is too costly to compute.
+    """
 
     def __init__(self, status: Array, by: Array, score: Array, bound: Array, **labels: Any) -> None:
         self._status, self._by = status, by
-        #: NaN where there is no answer.
         self.score = score
-        #: No answer scores more.
+        """The total score of each answer, or a model's objective. It is NaN where there is no answer."""
         self.bound = bound
+        """For each problem, a score that no feasible answer can beat. It is NaN if the problem is infeasible."""
         vars(self).update(labels)
 
     @cached_property
     def status(self) -> Array:
-        """Each "optimal", "bounded", "infeasible" or "unknown"."""
+        """What is known about each answer, as a string.
+
+        - `"optimal"`: it is proven that no answer is better.
+        - `"bounded"`: the answer keeps the constraints, and the optimum lies between `score` and `bound`.
+        - `"infeasible"`: it is proven that no choice of labels keeps the constraints.
+        - `"unknown"`: a limit came before any answer was found.
+        """
         return np.take(_core.STATUSES, self._status)
 
     @cached_property
     def by(self) -> Array:
-        """What settled each problem."""
+        """The method that settled each problem, as a string. It helps to understand speed.
+
+        `"argmax"` means that each part's own best label kept the constraints, and `"cache"` that an earlier solution
+        was reused. `"oracle"` stands for the function of a `Component`. The others name exact algorithms: `"dual"`,
+        `"branching"`, `"diagram"`, `"viterbi"`, `"spans"` and `"glpk"`.
+        """
         return np.take(_core.METHODS, self._by)
 
     @property
     def feasible(self) -> Array:
-        """Whether each has labels and a score."""
+        """Whether each problem has labels and a score, which is so for "optimal" and "bounded" answers."""
         return np.asarray(~np.isnan(self.score))
 
     def __len__(self) -> int:

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
+"""A NumPy array of any type."""
 Path: TypeAlias = str | os.PathLike[str]
+"""A file's path, as a string or an object such as a `pathlib.Path`."""
 
 #: Each axis has its size, or a name if any size will do.
 Shape: TypeAlias = tuple[int | str, ...]

@@ -11,13 +11,18 @@ from amortix._arrays import Array
 
 
 class Entity(TypedDict):
-    """`start` and `end` count characters, and `word` is the text between them. Each is None if it cannot be known."""
+    """One entity from `Solver.entities`, as a dict with the keys of Hugging Face's token-classification pipeline."""
 
     entity_group: str
+    """The type of the entity's tags without their prefix, such as "PER"."""
     score: float | None
+    """The probability of exactly this span with this type, or None if that is too costly to compute."""
     word: str | None
+    """The text from `start` to `end`, or None if those or the texts are unknown."""
     start: int | None
+    """The index of the first character, or None if neither offsets nor lists of words tell it."""
     end: int | None
+    """The index after the last character, or None if `start` is."""
 
 
 def _rows(name: str, given: Any, shape: tuple[int, int]) -> list[list[Any]]:

@@ -22,8 +22,8 @@ from amortix._tasks import Layout, Task
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-#: Of one part: names, each with the value 1, or a value for each name.
 Features: TypeAlias = Iterable[str] | Mapping[str, float]
+"""The features of one part, such as a token: a list of names that each have the value 1, or a dict of values."""
 
 
 def _named(features: Features) -> list[tuple[str, float]]:
@@ -38,15 +38,23 @@ def _named(features: Features) -> list[tuple[str, float]]:
 
 
 class Weights:
-    """A linear model, from `train` or `read_weights`."""
+    """A trained linear model, from `train` or `read_weights`, which turns features into scores for a `Solver`.
+
+    A label's score is the sum, over the features, of each one's value times its weight for that label. A feature that
+    training never saw adds nothing. Weights can be pickled.
+    """
 
     def __init__(self, core: _core.Weights) -> None:
         self._core = core
 
     def scores(self, features: Iterable[Features], predicate: str | None = None) -> Array:
-        """A row of scores for each part of one problem; for a model's variables, one gain each.
+        """Returns the scores of one problem, in the shape (parts, labels).
 
-        Under a rules task, the parts are the tuples of `predicate`, and a flag has one number for each.
+        `features` has an item for each token, candidate or entity, as in `Examples.add`. For the variables of a
+        `Model`, the result has one column of gains, which you negate if the model minimises.
+
+        For `Rules`, the parts are the tuples of `predicate`, which may be left out if the task decides only one. The
+        scores of a flag have no axis for labels. Raises `ValueError` if no example had a tuple of that predicate.
         """
         if self._rules is None and predicate is None:
             return self._rows(features, 0)
@@ -65,7 +73,7 @@ class Weights:
         return Rules(schema["rules"]) if schema.get("task") == "rules" else None
 
     def relation_scores(self, features: Iterable[Features]) -> Array:
-        """The same for pairs of entities."""
+        """Returns the scores of pairs of entities, in the shape (pairs, labels), from the features of each pair."""
         return self._rows(features, 1)
 
     def _rows(self, features: Iterable[Features], kind: int) -> Array:
@@ -73,16 +81,19 @@ class Weights:
         return np.array(rows).reshape(len(rows), len(self._core.scores([], kind)))
 
     def transitions(self) -> Array:
-        """What to add to a sequence's transitions. It is empty unless the schema had some."""
+        """Returns the learnt scores to add to a `Sequence`'s `transitions`, in the shape (tags, tags).
+
+        The array is empty unless the task had `transitions` in training, for which zeros will do.
+        """
         return np.array(self._core.transitions())
 
     @property
     def schema(self) -> dict[str, Any] | None:
-        """The schema that was learnt under; None for a model."""
+        """The schema of the training examples' task, or None if they were problems of a `Model`."""
         return dict(json.loads(text)) if (text := self._core.schema()) else None
 
     def save(self, path: Path) -> None:
-        """The file is replaced at once, or not at all."""
+        """Writes the weights to a file for `read_weights`. The file is replaced at once, or not at all."""
         self._core.save(to_write(path))
 
     def __getstate__(self) -> bytes:
@@ -93,12 +104,15 @@ class Weights:
 
 
 def read_weights(path: Path) -> Weights:
-    """Raises ValueError if the file is damaged or foreign."""
+    """Reads a file that `Weights.save` has written. Raises `ValueError` if it is damaged or holds something else."""
     return Weights(_core.read_weights(to_read(path)))
 
 
 class Examples:
-    """The examples of one schema, or of any models."""
+    """A training set for `train`. It starts empty, and `len(examples)` is its size.
+
+    Its examples all have the same task, or else are all problems of models, which may differ.
+    """
 
     def __init__(self) -> None:
         self._core = _core.Examples()
@@ -117,13 +131,23 @@ class Examples:
         relation_features: Sequence[Features] = (),
         relations: ArrayLike = (),
     ) -> list[str]:
-        """Adds one problem with its gold labels, and returns the constraints that those break.
+        """Adds one problem with its correct (gold) labels, and returns the constraints that those labels break.
 
-        `features` and `labels` have an item for each token, candidate, entity or variable. Each of `pairs` has
-        `relation_features`, and in `relations` a label or, under `multi_label`, a row of booleans.
+        An example that breaks some is learnt from all the same. No argument has an axis for a batch.
 
-        For a rules task, `features`, `labels` and `args` are dicts by predicate, with an item for each tuple. A
-        label is an index for `one`, a boolean for `flag`, and a row of booleans for `any`.
+        - `features` has an item for each token, candidate, entity or variable. An item is a list of feature names, or a
+            dict from names to values.
+        - `labels` has the index of each one's gold label. For a model it has 0s and 1s, and under `multi_type` a row of
+            booleans for each entity.
+        - `spans` has the start and the exclusive end of each candidate or entity, where the task needs them.
+        - `pairs` lists (head, tail) indices of entities. Each pair has an item in `relation_features`, and one in
+            `relations`, which is a label's index or, under `multi_label`, a row of booleans.
+
+        For `Rules`, `features`, `labels` and `args` are dicts by predicate, with an item for each tuple. `args` has the
+        tuples' arguments. A label is an index for `one`, a boolean for `flag`, and a row of booleans for `any`.
+
+        Raises `ValueError` if the task's schema differs from that of earlier examples, and `RuntimeError` while `train`
+        is using the examples.
         """
         if isinstance(task, Rules):
             if spans is not None or pairs is not None or len(relation_features):
@@ -193,26 +217,41 @@ class Examples:
 
 
 class Pass(NamedTuple):
-    """The state after a pass over the examples. For the perceptron, `primal`, `dual` and `gap` are NaN."""
+    """The state of training after one pass over the examples, or epoch, as `train` gives it to `on_pass`."""
 
     number: int
+    """The number of this pass, counted from 1."""
     estimated: bool
+    """If true, inference was approximate or the weights were still moving, so `primal` and `gap` prove nothing."""
     primal: float
+    """The objective that the SVM minimises, which is its regulariser plus its loss. It is NaN for the perceptron."""
     dual: float
+    """A lower bound on the best possible `primal`. It is NaN for the perceptron."""
     gap: float
+    """How far training may be from its optimum, as (primal - dual) / primal. It is NaN for the perceptron."""
     mistakes: int
+    """The examples that were answered wrongly or, for the SVM, whose gold answer won by too small a margin."""
     unproven: int
+    """The examples that met the time limit. If there are any, `primal` is only a bound, and may be infinite."""
     solver_calls: int
+    """How often a problem, or a piece of one, has needed a search or your own oracle since training began."""
     seconds: float
+    """The time since training began."""
 
 
 @dataclass(frozen=True)
 class Training:
-    """`statistics` are those of `amortix train --stats`."""
+    """What `train` returns."""
 
     weights: Weights
+    """The learnt linear model."""
     converged: bool
+    """Whether the SVM proved its `gap`, or the perceptron made an exact pass without a mistake."""
     statistics: dict[str, Any]
+    """The keys of `Solver.statistics` for all of training, and a report on the last pass.
+
+    That report has "converged", "passes", "primal", "dual", "gap", "mistakes" and "train_seconds".
+    """
 
 
 def train(
@@ -228,7 +267,20 @@ def train(
     on_pass: Callable[[Pass], object] = lambda _: None,
     **inference: "Unpack[Options]",
 ) -> Training:
-    """Learns weights as `amortix train` does, without the GIL. It takes the options of `Solver` too."""
+    """Learns a linear model under which each example's gold labels should beat its other feasible answers.
+
+    - `learner` is "svm" for a structured SVM with the squared hinge loss, or "perceptron" for an averaged one.
+    - `c` weighs the SVM's loss against its regulariser. A larger value fits the examples more closely.
+    - `gap` stops the SVM once its objective is proven to be within this share of the best possible.
+    - `passes` is the most passes over the examples. 0 means 1000 for the SVM, and 10 for the perceptron.
+    - `seed` seeds the order in which the examples are visited.
+    - `tau` and `epsilon_decay` matter only with a positive `epsilon`, which makes inference approximate. Every `tau`-th
+        pass is then exact all the same, and each exact pass multiplies `epsilon` by `epsilon_decay`.
+    - `on_pass` is called with a `Pass` after each pass, for example to log progress.
+
+    Other keywords are the `Options` of the solver that training calls. Training releases the GIL. Raises `ValueError`
+    if there are no examples, or if an option is out of range.
+    """
     if learner not in ("svm", "perceptron"):
         raise ValueError(f"learner: expected svm or perceptron, but found {learner!r}")
     expect("examples", examples, Examples, "Examples")

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 Problem: TypeAlias = Mapping[str, Any] | str | bytes
+"""One problem for `Solver.solve_problems`: a dict, or its JSON as text or bytes."""
 
 
 def _plain(value: Any) -> object:

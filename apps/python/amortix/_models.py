@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 
 
 class Row(NamedTuple):
-    """The sum of each variable, by its index, times its coefficient lies within the limits."""
+    """One linear constraint of a `Model`: the sum of the coefficients of the variables at 1 lies within the limits."""
 
     name: str
+    """What messages and `Model.with_linking_rows` call the row."""
     terms: dict[int, float]
+    """The coefficient of each variable in the row, by the variable's index."""
     lower: float
+    """The least that the sum may be, or -inf."""
     upper: float
+    """The most that the sum may be, or inf."""
 
 
 def _minimises(sense: str) -> bool:
@@ -54,12 +58,17 @@ def _rows_of(matrix: Any, lower: Any, upper: Any) -> tuple[int, list[tuple[Any, 
 
 
 class Model(Task):
-    """A pure 0-1 program, from `ModelBuilder`, `read_model` or `from_arrays`. A problem is an objective."""
+    """A 0-1 program: variables that are each 0 or 1, under linear constraints that are called rows.
+
+    Get one from `ModelBuilder`, `read_model` or `Model.from_arrays`. Each of its problems is an objective, with a
+    coefficient for each variable, so `Solver.solve` takes scores in the shape (problems, variables). Without scores it
+    solves the model's own objective. A coefficient of -inf, or inf when minimising, holds its variable at 0.
+    """
 
     def __init__(self, core: _core.Task) -> None:
         self._core = core
-        #: The names of the variables, in order.
         self.variables = tuple(_core.variable_names(core))
+        """The names of the variables, in the order of the scores and of `Answers.ones`."""
 
     @staticmethod
     def from_arrays(
@@ -70,10 +79,11 @@ class Model(Task):
         *,
         objective: ArrayLike | None = None,
     ) -> "Model":
-        """The binary variables x0, x1 and so on, under `lower <= A @ x <= upper`.
+        """Makes a model whose variables x0, x1 and so on are each 0 or 1, under `lower <= A @ x <= upper`.
 
-        `A` is dense or SciPy sparse. A limit is one number, one for each row, or None. The model's own objective is 0
-        unless it is given.
+        `A` is a dense or SciPy sparse matrix in the shape (rows, variables). `lower` and `upper` are each one number
+        for all rows, one for each row, or None for no limit. `sense` says whether the best objective is the largest or
+        the smallest. `objective` has the model's own coefficient for each variable, and is 0 by default.
         """
         count, rows = _rows_of(A, lower, upper)
         columns = [(f"x{j}", own, None) for j, own in enumerate(_numbers("objective", objective, count, 0))]
@@ -86,7 +96,10 @@ class Model(Task):
 
     @property
     def rows(self) -> list[Row]:
-        """A copy of the rows, each with its `name`, `terms`, `lower` and `upper`."""
+        """A copy of the linear constraints, as named tuples of `name`, `terms`, `lower` and `upper`.
+
+        `terms` is a dict from the indices of variables to their coefficients.
+        """
         rows = []
         for name, terms, lower, upper, _ in _core.model_state(self._core)[3]:
             rows.append(Row(name, {}, lower, upper))
@@ -95,7 +108,10 @@ class Model(Task):
         return rows
 
     def with_rows(self, A: Any, lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> "Model":
-        """The same model under more rows, which are given as to `from_arrays`."""
+        """Returns a copy of the model that also keeps `lower <= A @ x <= upper`.
+
+        The arguments are as for `from_arrays`. Raises `ValueError` unless `A` has a column for each variable.
+        """
         count, rows = _rows_of(A, lower, upper)
         if count != len(self.variables):
             raise ValueError(f"A: expected {len(self.variables)} columns, one for each variable, but found {count}")
@@ -104,7 +120,11 @@ class Model(Task):
         return Model(_core.model_from(tuple(state)))
 
     def with_linking_rows(self, names: Iterable[str]) -> "Model":
-        """The same model, decomposed into the blocks that remain without these rows."""
+        """Returns a copy of the model in which the named rows are the ones that link its blocks.
+
+        The blocks are the independent pieces that remain without those rows, and amortix otherwise looks for them
+        itself. The optimum stays the same. Raises `ValueError` if no row has one of the names.
+        """
         return Model(_core.with_linking_rows(self._core, [names] if isinstance(names, str) else list(names)))
 
     def __getstate__(self) -> object:
@@ -123,7 +143,11 @@ class Model(Task):
 
 
 def read_model(path: Path, *, binary: bool = False) -> Model:
-    """Reads an LP or MPS file. With `binary`, its continuous variables from 0 to 1 are taken as binary."""
+    """Reads a 0-1 program from an LP or MPS file, as other solvers write them.
+
+    With `binary`, continuous variables from 0 to 1 are taken as binary, which changes no optimum of a model of paths,
+    flows or matchings. Raises `ValueError` if the file is faulty, or has a variable that is neither binary nor fixed.
+    """
     return Model(_core.read_model(to_read(path), binary))
 
 
@@ -150,10 +174,18 @@ class _Oracle:
 
 
 class Component:
-    """A feasible set that only a function knows. All its uses share one cache in each solver.
+    """A constraint on some 0-1 variables that is given by a function of your own, such as a parser.
 
-    `oracle` maps a score for each variable to the 0s and 1s with the largest total, or to None if the set is
-    empty. It must be exact. With `fixing="never"`, amortix forces no variable by a very large score.
+    Add it to models with `ModelBuilder.add_component`. All its uses share one cache in each solver.
+
+    - `name` appears in errors and statistics.
+    - `variables` is the number of variables.
+    - `oracle` takes an array with a score for each variable. It returns the allowed 0s and 1s with the largest total
+        score, or None if none are allowed. It must be exact, and what it allows must never change. An exception that it
+        raises reaches the caller of the solver.
+    - `fixing` says how a search may force a variable to 0 or 1. With "by_scores", it gives the variable a score that
+        outweighs all others. With "never", answers may stay "bounded" or "unknown", and it is an error to forbid one of
+        the variables or to call `Solver.solve_best`.
     """
 
     def __init__(
@@ -171,23 +203,31 @@ class Component:
 
 
 class ModelBuilder:
-    """States a 0-1 program. A variable is its index, and a row's name is optional."""
+    """Builds a `Model` from 0-1 variables and linear constraints, which are called rows.
+
+    `sense` says whether the best objective is the largest or the smallest. A variable is the index that `add_variable`
+    returns. Each method that adds a row takes an optional `name`, by which `Solver.conflicts` refers to the row.
+    """
 
     def __init__(self, sense: Literal["maximise", "minimise"] = "maximise") -> None:
         self._core = _core.ModelBuilder(_minimises(sense))
 
     def add_variable(self, name: str, coefficient: float = 0) -> int:
-        """A binary variable, with its coefficient in the model's own objective."""
+        """Adds a variable that is 0 or 1, and returns its index.
+
+        `name` must be unique and not empty. `coefficient` is what the variable adds to the model's own objective when
+        it is 1.
+        """
         return self._core.add_variable(name, coefficient)
 
     def set_constant(self, constant: float) -> None:
-        """The objective's constant."""
+        """Sets the number that is added to every answer's objective. It replaces any that `include` has added."""
         self._core.set_constant(constant)
 
     def add_row(
         self, terms: Mapping[int, float], lower: float = -math.inf, upper: float = math.inf, name: str = ""
     ) -> None:
-        """The sum of each variable times its coefficient lies within the limits."""
+        """Requires a weighted sum to lie from `lower` to `upper`. `terms` maps each variable to its coefficient."""
         expect("terms", terms, Mapping, "a dict from variables to coefficients")
         self._add_row(list(terms.items()), lower, upper, name)
 
@@ -197,42 +237,50 @@ class ModelBuilder:
         self._core.add_row(terms, lower, upper, name)
 
     def one_of(self, variables: Iterable[int], name: str = "") -> None:
-        """Exactly one of the variables is 1."""
+        """Requires exactly one of the variables to be 1, as for the labels of one token."""
         self.exactly(1, variables, name)
 
     def at_most(self, count: int, variables: Iterable[int], name: str = "") -> None:
-        """At most `count` of the variables are 1."""
+        """Allows no more than `count` of the variables to be 1."""
         self._add_row([(variable, 1) for variable in variables], -math.inf, count, name)
 
     def at_least(self, count: int, variables: Iterable[int], name: str = "") -> None:
-        """At least `count` of the variables are 1."""
+        """Requires `count` or more of the variables to be 1."""
         self._add_row([(variable, 1) for variable in variables], count, math.inf, name)
 
     def exactly(self, count: int, variables: Iterable[int], name: str = "") -> None:
-        """Exactly `count` of the variables are 1."""
+        """Requires the number of variables that are 1 to equal `count`."""
         self._add_row([(variable, 1) for variable in variables], count, count, name)
 
     def implies(self, premise: int, conclusion: int, name: str = "") -> None:
-        """If `premise` is 1, so is `conclusion`."""
+        """Requires `conclusion` to be 1 whenever `premise` is."""
         self.implies_any(premise, [conclusion], name)
 
     def implies_any(self, premise: int, conclusions: Iterable[int], name: str = "") -> None:
-        """If `premise` is 1, so is at least one of `conclusions`."""
+        """Requires at least one of `conclusions` to be 1 whenever `premise` is."""
         self._add_row([(premise, 1), *((variable, -1) for variable in conclusions)], -math.inf, 0, name)
 
     def agree(self, a: int, b: int, name: str = "") -> None:
-        """The two variables are equal."""
+        """Requires the two variables to be equal. Use it to tie together problems that `include` has copied in."""
         self._add_row([(a, 1), (b, -1)], 0, 0, name)
 
     def add_component(self, component: Component, variables: Iterable[int]) -> None:
-        """The variables, in this order, must form an assignment of the component."""
+        """Requires the variables, in this order, to take values that the component's oracle allows.
+
+        Several components may share a variable, and must then agree on its value.
+        """
         expect("component", component, Component, "a Component")
         self._core.add_component(component._core, list(variables))
 
     def include(self, task: Task, scores: BatchScores, prefix: str, **layout: "Unpack[Layout]") -> list[int]:
-        """Copies in a batch of one problem, and returns a variable for each label of each of its parts.
+        """Copies one problem of any task into the model, with its constraints, and returns its new variables.
 
-        Under `multi_label`, each relation of each pair has two: one for off, and then one for on.
+        `scores` and the keywords are as for `Solver.solve`, for a batch of exactly one problem. The scores count as
+        gains, so they are negated in a model that minimises. `prefix` goes before the names of the copies.
+
+        There is a variable for each label of each part, in the order of the scores. A label that is on or off by itself
+        (a `flag`, or one of `any`, `multi_label` or `multi_type`) has two: one for off, and then one for on. A sequence
+        with transitions adds variables for its steps at the end. A model's variables keep their order.
         """
         batch = task._batch(scores, layout)
         if len(batch) != 1:
@@ -240,5 +288,9 @@ class ModelBuilder:
         return self._core.include(task._core, batch.arrays, prefix)
 
     def build(self) -> Model:
-        """Raises ValueError if a name stands twice, a variable is unknown, or a number is not finite."""
+        """Returns the model as it stands.
+
+        Raises `ValueError` if two variables have one name, a variable is unknown, a coefficient is not finite, or no
+        number lies within a row's limits.
+        """
         return Model(self._core.build())

@@ -27,11 +27,23 @@ def _axes(given: Any) -> int:
 
 
 class Rules(Task):
-    """Any task that a few rules can state. `text` is that of a rules file, and may be indented as a whole.
+    """A task that is written in the rule language, for constraints that no built-in task has.
 
-    For `Solver.solve`, the scores are a dict with an array for each predicate. It has an axis for the problems, one
-    for each argument, and one for the labels unless it is a flag. A given predicate's array has booleans. With an
-    array of tuples in the dict `args`, a predicate has one axis for those instead.
+    `text` declares predicates, which are the kinds of statement to decide, and gives the rules that they must keep. It
+    may be indented as a whole. A faulty text raises `ValueError`, with the line and the column.
+
+    ```python
+    task = amortix.Rules('''
+        flag match(left, right)
+        listed match(a, _) -> count(b: match(a, b)) <= 1
+    ''')
+    amortix.Solver().solve(task, {"match": [[[2.0, 1.0]]]}).labels["match"]  # [[[True, False]]]
+    ```
+
+    `Solver.solve` takes a dict with an array of scores for each predicate, or a plain array if the task decides only
+    one. An array has an axis for the problems and one for each argument, whose values are the indices along that axis.
+    A `one` or an `any` has a last axis for its labels. The array of a `given` predicate has booleans. If `args` lists a
+    predicate's tuples, its array has one axis for those in place of the arguments' axes.
     """
 
     _takes = frozenset({"lengths", "mask", "args"})
@@ -46,12 +58,12 @@ class Rules(Task):
 
     @property
     def schema(self) -> dict[str, Any]:
-        """The task as a JSON schema, whose key `rules` has the text."""
+        """The task as a dict that can be saved as a JSON schema file. Its key "rules" has the text."""
         return dict(json.loads(self._core.schema()))
 
     @property
     def labels(self) -> dict[str, list[Any]]:
-        """The labels of each `one` and `any`, in the order of their scores."""
+        """The labels of each `one` and `any` predicate, in the order of their scores."""
         return {name: list(own.labels) for name, own in self._predicates.items() if own.labels}
 
     def __repr__(self) -> str:

@@ -9,7 +9,7 @@ from amortix._tasks import EntityRelation, SemanticRoles, Sequence
 
 
 def read_schema(path: Path) -> EntityRelation | SemanticRoles | Sequence | Rules:
-    """The task that a schema file or a rules file describes."""
+    """Reads a task from a JSON schema file or a rules file. Raises `ValueError` if the file is faulty."""
     schema = json.loads(_core.read_task(to_read(path)).schema())
     if schema["task"] == "rules":
         return Rules(schema["rules"])

@@ -28,26 +28,81 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
-    """As on the command line. `cache_memory` is in bytes."""
+    """The keywords that `Solver` takes. The defaults give exact answers, and are usually the fastest."""
 
     split: Literal["auto", "whole", "coarse", "fine"]
+    """How a problem is cut into pieces that are solved apart and then made to agree. Each gives the same optimum.
+
+    "whole" makes one piece. "coarse" makes large ones, such as all entities and all relations, and "fine" makes one of
+    each token, entity or other part. With "auto", the default, amortix chooses.
+    """
     oracle: Literal["auto", "glpk", "diagram"]
+    """What solves a piece when no cached solution can be reused.
+
+    "glpk" is the general solver GLPK. "diagram" compiles the constraints into a decision diagram, a graph of all
+    feasible answers, and it is an error if that outgrows `cache_memory`. With "auto", the default, several exact
+    searches take turns until compiling pays.
+    """
     reuse: str | Iterable[str]
+    """The tests that may prove a cached solution optimal for new scores, so that no search is needed.
+
+    "auto", the default, uses each test where it saves work, and "none" turns the caches off. Otherwise give some of
+    "dominance", "cone", "dominated-cone" and "margin", as a list or joined by commas.
+    """
     epsilon: float
+    """If positive, a cached solution is also reused where no score has moved against it by more than this share.
+
+    Such an answer is "bounded", and may not be the best. The default is 0.
+    """
     cache_memory: int | None
+    """The bytes that all caches and decision diagrams may hold together.
+
+    With None, the default, they get 64 MiB, or what loaded caches need if that is more, and compiling gets another 64
+    MiB.
+    """
     time_limit: float | None
+    """The seconds allowed for each problem, or None, the default, for no limit.
+
+    When they run out, the answer is the best so far and "bounded", or "unknown" if none was found.
+    """
     threads: int
+    """The number of threads that share the work, from 1, the default, to 1024.
+
+    Each has caches of its own, and an equal share of `cache_memory` if that is set.
+    """
 
 
 class StreamOptions(TypedDict, total=False):
-    """What the command's options of the same names do."""
+    """The keywords of `Solver.solve_problems`, `solve_file` and `solve_tables`. All are off by default."""
 
     best: int | None
+    """Adds "best", a list of up to this many distinct answers, best first, each with its score and labels.
+
+    "best_proven" is false if the time limit cut the list short.
+    """
     explain: bool
+    """Adds "explain" where taking each part's own best label would break constraints.
+
+    It has those constraints as "broken", and how much worse the answer scores as "cost". An infeasible answer also gets
+    "conflict", which is as in `Solver.conflicts`.
+    """
     keep_going: bool
+    """Answers a faulty problem with the status "error" and a message under "error", instead of raising."""
     confidence: bool
+    """Adds "confidence": for each chosen label, how much score is lost if it has to change.
+
+    A value is None where no other label is possible, and the whole is None unless it is proven.
+    """
     marginals: bool
+    """Adds "marginals", the probability of each label under the constraints, and "log_partition".
+
+    They mean the same as in `Answers`, and are None where they are too costly to compute.
+    """
     spans: bool
+    """Adds "spans", the chunks that a `Sequence` with a scheme has tagged.
+
+    Each has a "start", an exclusive "end" and a "label", and with `marginals` also a "probability".
+    """
 
 
 def stream_options(options: StreamOptions) -> _core.StreamOptions:
@@ -90,30 +145,35 @@ def core_options(options: Options) -> _core.Options:
 
 @dataclass(frozen=True, repr=False)
 class Cache:
-    """What a solver has learnt, apart from it. `data` are the bytes of a cache file."""
+    """A copy of what a solver has learnt, from `Solver.cache`. `Solver.load_cache` gives it to another solver."""
 
     data: bytes
+    """The bytes of a cache file."""
 
     @staticmethod
     def merge(caches: Iterable["Cache | Path"]) -> "Cache":
-        """All that these caches, or cache files, hold."""
+        """Returns one cache with the contents of several, each of which is a `Cache` or the path of a cache file."""
         solver = Solver()
         for cache in caches:
             solver.load_cache(cache)
         return solver.cache()
 
     def save(self, path: Path) -> None:
-        """The file is replaced at once, or not at all."""
+        """Writes a file for `Solver.load_cache`. The file is replaced at once, or not at all."""
         solver = Solver()
         solver.load_cache(self)
         solver.save_cache(path)
 
 
 class Solver:
-    """Solves problems of any task exactly, and keeps what it learns for later ones.
+    """Finds the labels with the best total score that keep a task's constraints.
 
-    The keywords are `split`, `oracle`, `reuse`, `epsilon`, `cache_memory`, `time_limit` and `threads`. Python
-    threads that share a solver take turns. A pickled solver keeps its options and caches, but not its statistics.
+    One solver serves any number of tasks, and keeps what it learns in caches, so use the same one for many problems.
+    Its keywords, such as `time_limit` and `threads`, are described in `Options`.
+
+    Faulty input raises `ValueError` or `TypeError`. An infeasible problem or a time limit is no error, and shows in the
+    answer's status. Python threads that share a solver take turns. A pickled solver keeps its options and caches, but
+    not its statistics.
     """
 
     def __init__(self, **options: "Unpack[Options]") -> None:
@@ -135,23 +195,33 @@ class Solver:
         marginals: bool = False,
         **layout: "Unpack[Layout]",
     ) -> Answers:
-        """Solves a padded batch, without the GIL. `scores` has the shape (problems, items, labels).
+        """Returns the best answer to each problem of a batch.
 
-        `lengths` or `mask` say which items are real. Roles, and entities under `overlap`, need `spans`.
-        `relation_scores` is (problems, entities, entities, labels), or (problems, pairs, labels) with `pairs`.
-        For a model, `scores` is (problems, variables); without it the model's own objective is solved.
-        For a rules task, see `Rules`. With `confidence` or `marginals`, the `Answers` have those too.
+        `scores` is a NumPy array, a tensor or nested lists, in the shape (problems, items, labels). The items are the
+        task's tokens, candidates or entities. The sum of the chosen scores is maximised, so logits and
+        log-probabilities both work, and -inf forbids a label. `Rules` and `Model` describe their own shapes.
+
+        `confidence=True` adds `Answers.confidence`. `marginals=True` adds `Answers.marginals` and
+        `Answers.log_partition`. The other keywords, such as `lengths` or `mask` for padding, are described in `Layout`.
+
+        The call releases the GIL. A wrong shape, type or value raises `ValueError` or `TypeError`.
         """
         return self._solve(task, scores, layout, ["confidence"] * bool(confidence) + ["marginals"] * bool(marginals))[0]
 
     def solve_best(self, task: Task, scores: BatchScores, count: int, **layout: "Unpack[Layout]") -> Answers:
-        """The `count` best distinct answers, along a second axis. Those that do not exist are "infeasible"."""
+        """Returns the `count` best distinct answers to each problem, best first, along a second axis.
+
+        The other arguments are as for `solve`. Where a problem has fewer answers, the rest are "infeasible". Raises
+        `ValueError` unless `count` is from 1 to 100,000 and the solver's `epsilon` is 0.
+        """
         return self._solve(task, scores, layout, [], count)[0]
 
     def sample(self, task: Task, scores: BatchScores, count: int, *, seed: int, **layout: "Unpack[Layout]") -> Answers:
-        """`count` answers along a second axis, each drawn with a probability in proportion to exp(score).
+        """Draws `count` random feasible answers to each problem, and returns them along a second axis.
 
-        They are "bounded", or "unknown" where the marginals are out of reach. The same seed gives the same samples.
+        Each is drawn independently, with a probability in proportion to exp(score), and the same `seed` gives the same
+        samples. `count` is from 1 to 100,000, and the other arguments are as for `solve`. A sample's status is
+        "bounded", or "unknown" where the sum over all answers is too costly to compute.
         """
         expect("seed", seed, Integral, "a whole number")
         return self._solve(task, scores, layout, [], count, int(seed) % 2**64)[0]
@@ -159,12 +229,19 @@ class Solver:
     def entities(
         self, task: Sequence, logits: ArrayLike, word_ids: Any = None, *, offsets: Any = None, texts: Any = None
     ) -> list[list[Entity]]:
-        """The entities of each text of a batch, as Hugging Face's token-classification pipeline gives them.
+        """Turns a token classifier's logits into a list of entities for each text of a batch.
 
-        `logits` has the shape (texts, pieces, tags), and a word has the tag of its first piece. `word_ids` is what a
-        fast tokenizer has returned, or a list with each text's word ids. `offsets` has each piece's characters, unless
-        the tokenizer's result has them. `texts` are what the tokenizer got: strings, or lists of words. Offsets without
-        word ids need the texts. An entity's "score" is the exact probability of that whole span with that label.
+        An entity is a dict with "entity_group", "score", "word", "start" and "end", as in Hugging Face's pipeline. Its
+        score is the exact probability of that whole span with that type. A word takes the tag of its first piece.
+
+        - `task` is a `Sequence` with a scheme, such as one from `Sequence.from_id2label`.
+        - `logits` has the shape (texts, pieces, tags).
+        - `word_ids` is what a fast tokenizer has returned. It may also be a list for each text, with the index of each
+            piece's word, or None for a special token. Without it, the words are found from `offsets` and `texts`.
+        - `offsets` has the (start, end) characters of each piece. A tokenizer's result brings its own.
+        - `texts` are what the tokenizer got: strings, or lists of words. Without them, "word" is None.
+
+        Raises `ValueError` if the task has no scheme, or if no valid tags are found for a text.
         """
         expect("task", task, Sequence, "a Sequence")
         pieces = Pieces(task._batch(logits, {}).arrays["scores"].shape[:2], word_ids, offsets, texts)
@@ -174,9 +251,10 @@ class Solver:
         return [[pieces.entity(text, *chunk) for chunk in own] for text, own in enumerate(chunks)]
 
     def conflicts(self, task: Task, scores: BatchScores = None, **layout: "Unpack[Layout]") -> list[list[str] | None]:
-        """Why each problem of a batch is infeasible: constraints that cannot all hold, of which none can be left out.
+        """Says why each problem of a batch is infeasible. The arguments are as for `solve`.
 
-        A feasible problem has an empty list, and one that met the time limit has None.
+        An infeasible problem gets the names of constraints that cannot all hold, but could if any one were left out.
+        Forbidden labels can be among them. A feasible problem gets an empty list, and one that met a limit gets None.
         """
         expect("task", task, Task, "a task or a model")
         batch = task._batch(scores, layout)
@@ -184,7 +262,12 @@ class Solver:
             return core.conflicts(task._core, batch.arrays)
 
     def solve_file(self, task: Task, stream: Path, output: Path, **options: "Unpack[StreamOptions]") -> int:
-        """Does what `amortix solve` does, and returns the number of answers. `output` appears whole or not at all."""
+        """Solves the problems in the file `stream`, writes their answers to `output`, and returns their number.
+
+        Both files have one JSON object on each line, as `solve_problems` takes and returns them, and the keywords are
+        the same too. For a `Model`, `stream` is a CSV table with one objective in each row. `stream` may be gzipped.
+        `output` appears whole or not at all. Raises `ValueError` if the two are the same file.
+        """
         expect("task", task, Task, "a task or a model")
         if os.path.exists(output) and os.path.samefile(stream, output):
             raise ValueError(f"{output}: this output is also the input, which it would overwrite")
@@ -194,7 +277,22 @@ class Solver:
     def solve_problems(
         self, task: Task, problems: Iterable[Problem], **options: "Unpack[StreamOptions]"
     ) -> list[dict[str, Any]]:
-        """The same for a stream in memory: each problem is a line of it, or that line's JSON object."""
+        """Solves problems that are given as dicts or as JSON text, and returns a dict for each, in order.
+
+        A problem needs no padding. An optional "id" is copied to its answer, and its other keys depend on the task.
+
+        - `Sequence`: "tokens" is a list of dicts with "scores".
+        - `SemanticRoles`: "candidates" is a list of dicts with "start", "end" and "scores".
+        - `EntityRelation`: "entities" is a list of dicts with "scores", and with "start" and "end" under `overlap`.
+            "relations" is a list of dicts with "head", "tail" and "scores".
+        - `Rules`: each predicate has a dict with its tuples as "args", and their "scores". Arguments may be strings.
+
+        An answer has "status", "score", "bound" and "by". If it is feasible, it has the labels by name, under the keys
+        that `Answers` has as attributes. The keywords `best`, `explain`, `confidence`, `marginals` and `spans` add
+        more, as `StreamOptions` describes.
+
+        A faulty problem raises `ValueError`, unless `keep_going` is set. A `Model` raises `TypeError`.
+        """
         expect("task", task, Task, "a task")
         if isinstance(task, Model):
             raise TypeError("task: a model's problems are an array for solve, or a table for solve_file")
@@ -205,9 +303,14 @@ class Solver:
     def solve_tables(
         self, task: Rules, tables: Mapping[str, Table], **options: "Unpack[StreamOptions]"
     ) -> dict[str, Any]:
-        """Solves one problem, from a pandas frame or a dict of columns for each predicate, as `--table` does.
+        """Solves one problem of a `Rules` task, from a pandas frame or a dict of columns for each predicate.
 
-        The answer is as for `solve_problems`, so `answer["labels"][predicate]` has a label for each row of its table.
+        A table has a row for each tuple, and a column named after each of the predicate's arguments. A `flag` also
+        needs the column "score", and a `one` or an `any` needs a column of scores named after each label. Other columns
+        are ignored, and a missing one raises `ValueError`.
+
+        The keywords and the answer are as for `solve_problems`, so `answer["labels"][predicate]` has a label for each
+        row of that predicate's table.
         """
         expect("task", task, Rules, "a task of rules")
         try:
@@ -217,27 +320,40 @@ class Solver:
 
     @property
     def errors(self) -> int:
-        """How many lines have got an "error" answer under `keep_going`, since the solver was made."""
+        """The number of faulty problems that got an "error" answer under `keep_going`, since the solver was made."""
         with self._turn() as core:
             return core.errors
 
     def statistics(self) -> dict[str, Any]:
-        """The totals since the solver was made, as `amortix solve --stats` writes them."""
+        """Returns the totals since the solver was made, as a dict.
+
+        - "problems" counts the solved problems, and "status" and "by" count their answers by those values.
+        - "changed" counts the problems in which taking each part's own best label broke a constraint.
+        - "solve_seconds" is the time spent solving, summed over the threads.
+        - "solver_calls" counts the problems, and pieces of them, that went to a search, to GLPK or to your own oracle.
+        - "subgradient_steps" and "branches" count the work of making a problem's pieces agree.
+        - "null_marginals" counts the problems whose marginals or samples were too costly to compute.
+        - "caches" has a dict for each cache, with its "queries", its "hits", its "bytes" and more.
+        """
         with self._turn() as core:
             return dict(json.loads(core.statistics()))
 
     def cache(self) -> Cache:
-        """A copy of the caches. Those of Python oracles are left out."""
+        """Returns a copy of what the solver has learnt, except for the caches of your own `Component`s."""
         with self._turn() as core:
             return Cache(core.encode_cache())
 
     def load_cache(self, cache: Cache | Path) -> None:
-        """Adds a cache, or a cache file, to this solver's."""
+        """Adds what another solver has learnt, from a `Cache` or the path of a cache file.
+
+        It only ever applies to the constraints that it was learnt under. Its solutions are trusted to be optimal, so
+        load only caches of your own. One that is damaged raises `ValueError`, and changes nothing.
+        """
         with self._turn() as core:
             core.decode_cache(cache.data) if isinstance(cache, Cache) else core.load_cache(to_read(cache))
 
     def save_cache(self, path: Path) -> None:
-        """The file is replaced at once, or not at all."""
+        """Writes what `cache` returns to a file for `load_cache`. The file is replaced at once, or not at all."""
         with self._turn() as core:
             core.save_cache(to_write(path))
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, TypeAlias
 
-#: A pandas frame, or a dict with a list or an array for each column.
 Table: TypeAlias = Any
+"""A pandas frame, or a dict with a list or an array for each column."""
 
 
 def _is_value(cell: object) -> bool:

@@ -13,22 +13,51 @@ from numpy.typing import ArrayLike
 from amortix import _core
 from amortix._arrays import expect, flags, floats, integers
 
-#: A rules task takes an array for each predicate.
 BatchScores: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
+"""An array, a tensor or nested lists with a row for each problem. `Rules` takes a dict of those, by predicate."""
 
 _Own = TypeVar("_Own", bound="_SchemaTask")
 
 
 class Layout(TypedDict, total=False):
-    """What may come with a batch's scores. docs/python.md has the shapes."""
+    """The keywords that describe a batch beside its scores, for `Solver.solve` and all that take the same arrays.
+
+    Each is optional, and one that the task does not take raises `TypeError`. The items are the task's tokens,
+    candidates or entities.
+    """
 
     lengths: BatchScores
+    """The number of real items in each problem, in the shape (problems,). The items after those are padding.
+
+    For `Rules`, it limits every axis of every predicate without `args`. It may also be a dict by predicate, whose
+    arrays may have the shape (problems, axes).
+    """
     mask: BatchScores
+    """Whether each item is real, in the shape (problems, items). A `Sequence` passes over the tokens that are not.
+
+    For `Rules`, it applies to every axis of every predicate without `args`. It may also be a dict by predicate, whose
+    arrays may have all the axes of that predicate's tuples.
+    """
     args: BatchScores
+    """For `Rules`, a dict that lists a predicate's tuples as whole numbers, in the shape (problems, tuples, arguments).
+
+    That predicate's scores then have one axis for the tuples. A tuple with a negative argument is padding.
+    """
     spans: ArrayLike | None
+    """The first token and the exclusive end of each item, in the shape (problems, items, 2).
+
+    `SemanticRoles` needs them, and so does `EntityRelation` under `overlap` or under rules that use `span`.
+    """
     relation_scores: ArrayLike | None
+    """For `EntityRelation`, the scores of the pairs, in the shape (problems, heads, tails, labels).
+
+    Heads and tails both run over the entities, and the diagonal is left out. With `pairs`, the shape is (problems,
+    pairs, labels) instead.
+    """
     pairs: ArrayLike | None
+    """The (head, tail) entities of each pair, in the shape (problems, pairs, 2). A negative index marks padding."""
     pair_mask: ArrayLike | None
+    """Whether each pair is to be labelled, in the shape of `relation_scores` without its last axis."""
 
 
 class Output(NamedTuple):
@@ -57,7 +86,10 @@ class Batch:
 
 
 class Task:
-    """What all problems of a stream share: their labels and constraints. It is immutable."""
+    """The labels and constraints that many problems share. A `Solver` takes any task, and a task never changes.
+
+    This is the base class of `Sequence`, `SemanticRoles`, `EntityRelation`, `Rules` and `Model`. Make one of those.
+    """
 
     _core: _core.Task
     _takes: ClassVar[frozenset[str]] = frozenset()
@@ -90,11 +122,16 @@ class _SchemaTask(Task):
 
     @property
     def schema(self) -> dict[str, Any]:
-        """A copy of the schema, as a schema file has it."""
+        """A copy of the task's settings, as a dict that can be saved as a JSON schema file for `read_schema`."""
         return dict(json.loads(self._core.schema()))
 
     def with_rules(self: _Own, text: str) -> _Own:
-        """The same task under more rules. They speak of `entity` and `relation`, `role` or `tag`, and of `span`."""
+        """Returns a copy of the task that also keeps the rules in `text`, which is in the rule language.
+
+        A `Sequence` has the predicate `tag(i, label)`, and `SemanticRoles` has `role(i, label)`. `EntityRelation` has
+        `entity(i, label)` and `relation(head, tail, label)`. The last two tasks also have `span(i, start, end)`. A
+        faulty text raises `ValueError`.
+        """
         expect("text", text, str, "the text of a rules file")
         return type(self)(**json.loads(_core.with_rules(self._core, text).schema()))
 
@@ -124,7 +161,23 @@ class _SchemaTask(Task):
 
 
 class Sequence(_SchemaTask):
-    """A tag for each token. The keywords are the keys of a `sequence` schema, such as `tags` and `scheme`."""
+    """The task of giving a tag to each token, as in named-entity recognition.
+
+    `Solver.solve` takes scores in the shape (problems, tokens, tags), and gives `Answers.tags`. Of the keywords, only
+    `tags` is required. An unknown keyword or tag raises `ValueError`.
+
+    - `tags` lists the names of the tags, in the order of a token's scores.
+    - `scheme` says which tags may follow which: "BIO", "IOB1", "BIOES", "BILOU" or "BMES".
+    - `transitions` is a matrix whose entry `[a][b]` is added wherever tag b follows tag a, as in a CRF. -inf forbids
+        that step.
+    - `start_transitions` and `end_transitions` have a score for each tag on the first token, and on the last.
+    - `at_most` and `at_least` are dicts from tags to how many tokens may, or must, have them.
+    - `references` is a dict from a tag to another that it needs on some other token.
+    - `continuations` is a dict from a tag to another that it needs on an earlier token.
+    - `scores` is "additive", the default, for logits or log-probabilities, or else "probabilities". Transitions are
+        always additive.
+    - `rules` is the text of further rules, as `with_rules` takes it.
+    """
 
     _name = "sequence"
     _takes = frozenset({"lengths", "mask"})
@@ -133,7 +186,11 @@ class Sequence(_SchemaTask):
     def from_id2label(
         cls, id2label: Mapping[int, str] | Mapping[str, str], scheme: str | None, **schema: Any
     ) -> "Sequence":
-        """The task of a Hugging Face token classifier. Name the scheme, since tags do not tell BIO from IOB1."""
+        """Makes the task of a Hugging Face token classifier from its `config.id2label`.
+
+        `scheme` is a name such as "BIO", or None for no scheme. You must give it, since the tags alone do not tell BIO
+        from IOB1. Other keywords go to `Sequence`. Raises `ValueError` unless the ids count from 0 without a gap.
+        """
         if not hasattr(id2label, "items") or not all(isinstance(tag, str) for _, tag in id2label.items()):
             raise TypeError("id2label: expected a dict from ids to the names of tags")
         tags = {int(index): tag for index, tag in id2label.items()}
@@ -146,7 +203,19 @@ class Sequence(_SchemaTask):
 
 
 class SemanticRoles(_SchemaTask):
-    """A role for each candidate span. The keywords are the keys of a `semantic-roles` schema."""
+    """The task of giving roles to the candidate spans of one predicate, such as a verb, so that no two roles overlap.
+
+    `Solver.solve` takes scores in the shape (problems, candidates, labels) with `spans`, and gives `Answers.roles`. Of
+    the keywords, `labels` and `no_role` are required. An unknown keyword or label raises `ValueError`.
+
+    - `labels` lists the roles and `no_role`, in the order of a candidate's scores.
+    - `no_role` is the label of a span without a role.
+    - `unique` lists the labels that one span at most may have.
+    - `references` is a dict from a label, such as "R-ARG0", to another that it needs on some other span.
+    - `continuations` is a dict from a label, such as "C-ARG0", to another that it needs on a span that ends before it.
+    - `scores` is "additive", the default, for logits or log-probabilities, or else "probabilities".
+    - `rules` is the text of further rules, as `with_rules` takes it.
+    """
 
     _name = "semantic-roles"
     _takes = frozenset({"lengths", "mask", "spans"})
@@ -158,7 +227,29 @@ class SemanticRoles(_SchemaTask):
 
 
 class EntityRelation(_SchemaTask):
-    """A type for each entity and labels for pairs. The keywords are the keys of an `entity-relation` schema."""
+    """The task of giving a type to each entity and a label to each pair, so that relations join only types that fit.
+
+    `Solver.solve` takes scores in the shape (problems, entities, types) with `relation_scores`, and gives
+    `Answers.entities` and `Answers.relations`. Of the keywords, only `entity_labels` is required. An unknown keyword or
+    label raises `ValueError`.
+
+    - `entity_labels` and `relation_labels` list the types and the labels of a pair, in the order of their scores.
+    - `no_relation` is the label of an unrelated pair.
+    - `no_entity` is the type of a candidate that is no entity, and so is in no relation.
+    - `signatures` gives the types that a relation may join, as in
+        `{"born_in": {"head": ["person"], "tail": ["place"]}}`. A missing side allows any type. Of a list of such dicts,
+        one must hold.
+    - `symmetric` lists the relations that hold in both directions or in neither, where both are scored.
+    - `one_direction=True` lets any other relation hold only if the reverse pair is unrelated. Under `multi_label`, this
+        holds for each label apart.
+    - `overlap` says which entities may share tokens: "any", the default, "nested" or "none". The last two need
+        `no_entity`, and `spans` with the scores.
+    - `multi_label=True` lets a pair have any number of labels. Each gains its score minus `threshold`, which is 0 by
+        default and is in log-odds for probabilities.
+    - `multi_type=True` lets an entity have any number of types, each of which gains its score.
+    - `scores` is "additive", the default, for logits or log-probabilities, or else "probabilities".
+    - `rules` is the text of further rules, as `with_rules` takes it.
+    """
 
     _name = "entity-relation"
     _takes = frozenset(Layout.__annotations__) - {"args"}

@@ -34,12 +34,14 @@ _solvers: dict[tuple[str, int], Solver] = {}
 
 @dataclass(frozen=True)
 class Report:
-    """The statistics of a whole job, and the merged caches of its workers."""
+    """What a job on the cluster has counted and learnt."""
 
     statistics: dict[str, Any]
+    """The keys of `Solver.statistics`, summed over the whole job. "caches" lists those of every worker."""
     cache: Cache
-    #: The lines that got an "error" answer under `keep_going`.
+    """The merged caches of the workers. Pass it as `cache` to a later job, which then starts from what they learnt."""
     errors: int = 0
+    """The number of faulty problems that got an "error" answer under `keep_going`."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,14 @@ def solve_files(
     spans: bool = False,
     **options: "Unpack[Options]",
 ) -> Report:
-    """Answers each stream file into its output, on the current client. Every worker must see those paths."""
+    """Runs `Solver.solve_file` on many files at once, on the current `distributed.Client`, and returns a `Report`.
+
+    The answers to each file of `streams` go to the path at the same place in `outputs`. Every worker must see those
+    paths. `cache` is a `Cache`, or the path of one, from which every worker starts. The keywords from `best` to `spans`
+    are as for `Solver.solve_file`, and any others are the `Options` of each worker's solver.
+
+    Raises `ValueError` unless each stream has an output of its own that is not a stream.
+    """
     if isinstance(streams, str) or isinstance(outputs, str):
         raise TypeError("streams, outputs: expected two lists of paths")
     streams, outputs = list(streams), list(outputs)
@@ -171,9 +180,10 @@ def solve_bag(
     spans: bool = False,
     **options: "Unpack[Options]",
 ) -> tuple["dask.bag.Bag", Report]:
-    """Answers a bag of problems, as `Solver.solve_problems` takes them, but skips blank lines.
+    """Solves a bag of problems on the current `distributed.Client`, and returns a bag of answers and a `Report`.
 
-    The answers stay on the cluster, in order.
+    The problems and the answers are those of `Solver.solve_problems`, but blank lines are skipped. The call waits until
+    all are solved, and the answers stay on the cluster, in order. The keywords are as for `solve_files`.
     """
     expect("problems", problems, dask.bag.Bag, "a bag")
     work = partial(

@@ -181,18 +181,29 @@ class _Watched:
 
 
 class Optimizer(BaseOptimizer):  # type: ignore[misc]
-    """Finds the best solution that GLiNER2's own validation accepts.
+    """Replaces the beam search of GLiNER2's joint extraction with an exact search.
 
-    An answer that a custom constraint rejects is cut off, and the problem is solved again. If that happens more than
-    `rounds` times, or the solver's time limit comes first, it warns and gives the best that it or beam search found.
+    Use it as `JointIEEngine(model, optimizer=Optimizer())`. It finds the best solution that GLiNER2's own validation
+    accepts. Pass a `solver` to set options such as a time limit.
+
+    If a custom constraint rejects an answer, that answer is ruled out and the problem is solved again. If this happens
+    more than `rounds` times, or the time limit comes first, the optimizer warns and gives the best solution that it or
+    beam search has found. A custom constraint that judges one candidate at a time must never accept a set after it has
+    refused a part of that set.
     """
 
     def __init__(self, solver: Solver | None = None, *, rounds: int = 200) -> None:
         self.solver = solver or Solver()
+        """The `Solver` that serves every call, and keeps its caches and statistics between them."""
         self.rounds = rounds
+        """How often a problem may be solved again after a custom constraint has rejected an answer."""
 
     def optimize(self, problem: JointProblem) -> JointSolution:
-        """A custom `penalty_edge` is asked about each edge by itself."""
+        """Returns the best entities and relations among the problem's candidates. GLiNER2's engine calls it.
+
+        If the constraints cannot all hold, the solution is empty and its `feasible` is false. The `penalty_edge` of a
+        custom constraint is asked about each edge by itself, so it cannot depend on the other chosen edges.
+        """
         nodes = problem.node_by_id
         penalised = replace(
             problem, constraints=tuple(own for own in problem.constraints if type(own).__module__ != known.__name__)

@@ -52,16 +52,20 @@ def _compiled(model: Any, binary: bool) -> _Compiled:
 
 
 class OptModel(optModel):  # type: ignore[misc]
-    """A PyEPO `optModel` over an `amortix.Model`, a gurobipy or Pyomo model, or a PyEPO model that wraps one of those.
+    """A PyEPO `optModel` that amortix solves, for use with PyEPO's losses, datasets and metrics.
 
-    The costs are those of the variables in their order, or of a PyEPO model's `x`. With `binary`, continuous variables
-    from 0 to 1 are taken as binary, which changes no optimum of a model of paths, flows or matchings.
+    `model` is an `amortix.Model`, a gurobipy or Pyomo model, or a PyEPO model that wraps one of the last two. A cost
+    vector follows the order of its variables, or of a PyEPO model's `x`. With `binary`, continuous variables from 0 to
+    1 are taken as binary, which changes no optimum of a model of paths, flows or matchings.
+
+    Raises `ValueError` if the model is not linear, or has a variable that is neither binary nor fixed.
     """
 
     def __init__(self, model: Any, binary: bool = False) -> None:
         self._compiled = _compiled(model, binary)
         super().__init__()
         self.modelSense = EPO.MINIMIZE if self._model.sense == "minimise" else EPO.MAXIMIZE
+        """`EPO.MINIMIZE` or `EPO.MAXIMIZE`, as the given model says."""
         self._costs = np.array(self._compiled.costs, np.intp)
         self._objective = np.array([[cost for _, cost, _ in _core.model_state(self._model._core)[2]]])
         # One problem at a time costs less than making these arrays would.
@@ -73,17 +77,17 @@ class OptModel(optModel):  # type: ignore[misc]
         return model, [model.variables[j] for j in self._compiled.costs]
 
     def get_config(self) -> dict[str, Any]:
-        """What PyEPO rebuilds this model from, without compiling it again."""
+        """Returns the keywords from which PyEPO rebuilds this model. They carry what its solver has learnt."""
         return {"model": self._compiled}
 
     def setObj(self, c: Any) -> None:
-        """Sets a cost for each variable."""
+        """Sets the costs for the next `solve`. `c` is an array or a tensor with one number for each variable."""
         self._objective[0, self._costs] = floats(
             "c", c if hasattr(c, "detach") else np.asarray(c, float), (len(self.x),)
         )
 
     def solve(self) -> tuple[Array, float]:
-        """Returns the optimal 0s and 1s, and their objective. It raises RuntimeError if there are none."""
+        """Returns the optimal 0s and 1s as floats, and their objective. Raises `RuntimeError` if none are feasible."""
         self._answers.ones[:] = False
         with self._compiled.solver._turn() as core:
             core.solve(self._model._core, self._batch.arrays, self._rows, 0, None)
@@ -93,11 +97,11 @@ class OptModel(optModel):  # type: ignore[misc]
         return self._answers.ones[0, self._costs].astype(float), score
 
     def copy(self) -> "OptModel":
-        """A model with an objective of its own, which shares what has been compiled."""
+        """Returns a model whose costs can be set apart from this one's. The two share one solver and its caches."""
         return copy.deepcopy(self)
 
     def addConstr(self, coefs: Any, rhs: float) -> "OptModel":
-        """A new model that also has the row `coefs @ x <= rhs`."""
+        """Returns a new model that also has the constraint `coefs @ x <= rhs`. This model stays as it is."""
         row = np.zeros_like(self._objective)
         row[0, self._costs] = floats(
             "coefs", coefs if hasattr(coefs, "detach") else np.asarray(coefs, float), (len(self.x),)

@@ -1,8 +1,13 @@
 """Losses for training a PyTorch model through the constraints of any task.
 
-Each takes what `Solver.solve` takes, with tensors as the scores, and gives a tensor on their device. `gold` has the
-shapes of the answers' labels. It is a dict keyed like them if there are several, such as "entities" and "relations".
-A negative gold label, such as -100, is unknown.
+Each loss takes the task, the scores and the `Layout` keywords of `Solver.solve`, with tensors as the scores. It returns
+a tensor on their device, though the work is done on the CPU. There are no second derivatives.
+
+- `gold` has the correct labels, in the shape that `Answers` gives them. If there are several arrays, it is a dict with
+    the keys "entities" and "relations", or with the names of the predicates. A negative label, such as -100, is
+    unknown, and so is an array that the dict leaves out. Mark padding with `mask` or `lengths`, and not with -100.
+- `reduction` is "mean" or "sum" over the examples, or "none" for a loss for each.
+- `solver` is a `Solver` with options of your own, such as `threads`. Calls that name none share one.
 """
 
 import math
@@ -25,7 +30,9 @@ if TYPE_CHECKING:
 __all__ = ["hinge", "negative_log_likelihood", "spo_plus"]
 
 Reduction: TypeAlias = Literal["mean", "sum", "none"]
+"""How the losses of a batch's examples are combined. "none" keeps one for each."""
 Tensors: TypeAlias = torch.Tensor | Mapping[str, torch.Tensor]
+"""A tensor of scores or, for `Rules`, a dict with one for each predicate."""
 
 _LABELS = ("entities", "relations", "roles", "tags", "ones")
 _TRANSITIONS = ("transitions", "start_transitions", "end_transitions")
@@ -46,10 +53,14 @@ def negative_log_likelihood(
     solver: Solver | None = None,
     **layout: "Unpack[Layout]",
 ) -> torch.Tensor:
-    """Minus the logarithm of the gold answer's probability under the constraints. Unknown labels are summed over.
+    """Returns minus the logarithm of the gold answer's probability among all answers that keep the constraints.
 
-    The three kinds of transitions are added to a sequence's own, and get gradients too. It raises ValueError, with
-    the example's index, if the gold labels break the constraints or the exact marginals are out of reach.
+    For a `Sequence` with transitions and no other constraint, this is the loss of a CRF. Unknown gold labels are summed
+    over. Only a `Sequence` takes `transitions`, in the shape (tags, tags), and `start_transitions` and
+    `end_transitions`, in the shape (tags,). They are added to the task's own, and get gradients too.
+
+    Raises `ValueError`, with the example's index, if the gold labels break the constraints, or if the sum over all
+    answers is too costly to compute. `hinge` needs no such sum.
     """
     steps = (transitions, start_transitions, end_transitions)
     return _loss(task, scores, layout, gold, reduction, solver, steps=steps)
@@ -68,10 +79,13 @@ def hinge(
     solver: Solver | None = None,
     **layout: "Unpack[Layout]",
 ) -> torch.Tensor:
-    """By how much the best answer beats the gold one, if each part that it gets wrong earns it `cost`.
+    """Returns the structured hinge loss: by how much the best answer beats the gold one if each mistake earns `cost`.
 
-    Unknown gold labels are filled in with the best that fit, and count as no mistake. It needs no marginals, so it
-    serves wherever `Solver.solve` does.
+    Unknown gold labels are filled in with the best that fit, and count as no mistake. The transitions are as for
+    `negative_log_likelihood`. This loss needs only best answers, so it works wherever `Solver.solve` does.
+
+    Raises `ValueError` if the gold labels break the constraints, or if an optimum is not proven within the solver's
+    time limit.
     """
     if not 0 <= cost < 1e100:
         raise ValueError(f"cost: expected a finite number, 0 or more, but found {cost}")
@@ -90,10 +104,14 @@ def spo_plus(
     solver: Solver | None = None,
     **layout: "Unpack[Layout]",
 ) -> torch.Tensor:
-    """The SPO+ loss of Elmachtoub and Grigas: a convex bound on the regret of deciding by the predicted scores.
+    """Returns the SPO+ loss of Elmachtoub and Grigas, for a model that predicts the scores of a decision problem.
 
-    `gold` is the optimum under `true_scores`. Giving it spares a solve for each example. A label that the true scores
-    forbid is forbidden under the predicted ones too. Relations need `true_relation_scores` beside `relation_scores`.
+    It is a convex upper bound on the regret, which is the true score that is lost by deciding with the predicted
+    `scores` instead of `true_scores`. Both have the same shape. A label that the true scores forbid is forbidden under
+    the predicted ones too. With `relation_scores`, give `true_relation_scores` as well.
+
+    `gold` is the optimum under the true scores, and giving it spares a solve for each example. Raises `ValueError` if
+    the task takes probabilities, or if no optimum is proven for an example.
     """
     expect("task", task, Task, "a task or a model")
     if _core.takes_probabilities(task._core):
