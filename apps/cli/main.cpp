@@ -13,20 +13,38 @@
 namespace amortix::cli {
 namespace {
 
-constexpr const char* kSolveExamples = R"(Examples:
-  amortix solve --schema roles.schema.json scores.jsonl.gz -o answers.jsonl
-  my-model | amortix solve --schema relations.schema.json - | my-consumer
-  amortix solve --schema relations.schema.json scores.jsonl --split coarse --oracle glpk --stats stats.json
-  amortix solve --schema duplicates.rules --table same=pairs.csv -o clusters.csv
-  amortix solve --model plan.lp costs.csv --cache plan.cache
+constexpr const char* kPurpose =
+    R"(Finds the best labels that keep your rules, and proves that they are the best.
 
-A schema:   {"task":"semantic-roles","labels":["O","ARG0"],"no_role":"O","unique":["ARG0"]}
-A problem:  {"id":"s1","candidates":[{"start":0,"end":2,"scores":[0,2]},{"start":3,"end":4,"scores":[0,1]}]}
-Its answer: {"id":"s1","status":"optimal","score":2,"bound":2,"by":"dual","roles":["ARG0","O"]}
+Most uses need one command:
+  amortix solve --schema events.rules scores.jsonl -o answers.jsonl
+)";
+
+constexpr const char* kSolveExamples = R"(Examples:
+  amortix solve --schema events.rules scores.jsonl -o answers.jsonl                a task of your own
+  amortix solve --schema duplicates.rules --table same=pairs.csv -o clusters.csv   one problem, from tables
+  my-model | amortix solve --schema tags.schema.json - --spans | my-consumer       a built-in task, in a pipe
+  amortix solve --model plan.lp costs.csv --cache plan.cache                       one model, many objectives)";
+
+constexpr const char* kSolveFooter = R"(A rules file:  flag pick(item)
+               count(i: pick(i)) <= 1
+A problem:     {"id":"p1","pick":{"args":["tea","coffee"],"scores":[2,1]}}
+Its answer:    {"id":"p1","status":"optimal","score":2,"bound":2,"by":"dual","labels":{"pick":[true,false]}}
 
 Exit status: 0 if every problem got an answer, 2 for bad usage or input, 1 for any other failure.)";
 
+/// A command's own help shows its examples below its purpose, and the list of commands shows only the
+/// purpose.
+CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, const char* examples) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command.preparse_callback([&command, purpose, examples](std::size_t /*arguments*/) {
+    command.description(fmt::format("{}.\n\n{}\n", purpose, examples));
+  });
+  return command;
+}
+
 void add_source(CLI::App& command, Source& source) {
+  begin_group(command, kInputGroup);
   command
       .add_option("problems", source.stream,
                   "JSON Lines for a schema, or a table of objectives for a model; - is standard input")
@@ -68,42 +86,47 @@ void add_link(CLI::App& command, Source& source) {
 
 void add_solve(CLI::App& app) {
   const auto request = std::make_shared<SolveRequest>();
-  CLI::App& command = *app.add_subcommand("solve", "Answer a stream of problems, one line for each");
+  CLI::App& command = add_command(app, "solve", "Find the best answer to each problem", kSolveExamples);
   add_source(command, request->source);
-  add_link(command, request->source);
-  add_inference_options(command, request->options);
-  add_count(command, "--best", request->stream.best, "Add the K best distinct answers")
-      ->type_name("K")
-      ->check(CLI::Range{1, detail::kMostRanked, ""});
-  command.add_flag("--explain", request->stream.explain,
-                   "Add the constraints that the argmax broke, and why a problem is infeasible");
-  detail::Extras& extras = request->stream.extras;
-  command.add_flag("--confidence", extras.confidence,
-                   "Add by how much each label leads the best answer without it");
-  command.add_flag("--marginals", extras.marginals,
-                   "Add each label's exact probability under the constraints");
-  command.add_flag("--spans", extras.spans, "Add the chunks of a sequence's tags, with their word pieces");
-  command.add_flag("--keep-going", request->stream.keep_going,
-                   "Answer a bad line with an error, go on, and exit with 2");
-  command
-      .add_option("--cache", request->cache,
-                  "Load the caches from this file, if it exists, and save them to it")
-      ->type_name("FILE");
-  command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
+  begin_group(command, kOutputGroup);
   command
       .add_option("-o,--output", request->output,
                   "Write the answers here (default: standard output); with --table, FILE.csv gets a table")
       ->type_name("FILE");
-  command.footer(kSolveExamples);
+  command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
+  command.add_flag("--keep-going", request->stream.keep_going,
+                   "Answer a bad line with an error, go on, and exit with 2");
+  begin_group(command, kExtrasGroup);
+  command.add_flag("--explain", request->stream.explain,
+                   "Add the constraints that the argmax broke, and why a problem is infeasible");
+  detail::Extras& extras = request->stream.extras;
+  command.add_flag("--marginals", extras.marginals,
+                   "Add each label's exact probability under the constraints");
+  command.add_flag("--confidence", extras.confidence,
+                   "Add by how much each label leads the best answer without it");
+  command.add_flag("--spans", extras.spans, "Add the spans that a sequence's tags make");
+  add_count(command, "--best", request->stream.best, "Add the K best distinct answers")
+      ->type_name("K")
+      ->check(CLI::Range{1, detail::kMostRanked}.description(""));
+  begin_group(command, kLimitsGroup);
+  command
+      .add_option("--cache", request->cache,
+                  "Keep what is learnt in this file, and start from it if it exists")
+      ->type_name("FILE");
+  add_inference_options(command, request->options);
+  add_link(command, request->source);
+  command.footer(kSolveFooter);
   command.callback([request] { solve(*request); });
 }
 
-CLI::App& add_one_problem(CLI::App& app, const char* name, const char* purpose, OneProblemRequest& request) {
-  CLI::App& command = *app.add_subcommand(name, purpose);
+CLI::App& add_one_problem(CLI::App& app, const char* name, const char* purpose, const char* examples,
+                          OneProblemRequest& request) {
+  CLI::App& command = add_command(app, name, purpose, examples);
   add_source(command, request.source);
   auto* id = command.add_option("--id", request.id, "The first problem with this id")->type_name("ID");
   add_count(command, "--problem", request.number, "The Nth problem, counted from 1 (default: 1)")
       ->excludes(id);
+  begin_group(command, kOutputGroup);
   command.add_option("-o,--output", request.output, "Write here (default: standard output)")
       ->type_name("FILE");
   return command;
@@ -111,36 +134,37 @@ CLI::App& add_one_problem(CLI::App& app, const char* name, const char* purpose, 
 
 void add_export(CLI::App& app) {
   const auto request = std::make_shared<OneProblemRequest>();
-  CLI::App& command = add_one_problem(app, "export", "Write one problem as an LP file", *request);
-  command.footer("Example:\n  amortix export --schema roles.schema.json scores.jsonl.gz --id s7 -o s7.lp");
+  CLI::App& command = add_one_problem(
+      app, "export", "Write one problem as an LP file",
+      "Example:\n  amortix export --schema roles.schema.json scores.jsonl.gz --id s7 -o s7.lp", *request);
   command.callback([request] { export_problem(*request); });
 }
 
 void add_inspect(CLI::App& app) {
   const auto request = std::make_shared<OneProblemRequest>();
   CLI::App& command = add_one_problem(
-      app, "inspect", "Show the components, classes and coupling rows of one problem, and how it is solved",
+      app, "inspect", "Show how one problem is cut up, compiled and solved",
+      "Examples:\n  amortix inspect --model plan.lp\n  amortix inspect --schema roles.schema.json "
+      "scores.jsonl --split coarse",
       *request);
-  add_split_options(command, request->options);
-  add_link(command, request->source);
+  begin_group(command, kLimitsGroup);
   add_cache_memory(command, request->options);
   command
       .add_option("--cache", request->cache, "Start from what this saved cache has learnt; it is not changed")
       ->type_name("FILE");
   command.add_option("--time-limit", request->options.time_limit, "For solving the problem (default: 2)")
       ->type_name("SECONDS");
-  command.footer(
-      "Examples:\n  amortix inspect --model plan.lp\n  amortix inspect --schema roles.schema.json "
-      "scores.jsonl --split coarse");
+  add_split_options(command, request->options);
+  add_link(command, request->source);
   command.callback([request] { inspect_problem(*request); });
 }
 
 void add_cache(CLI::App& app) {
-  CLI::App& command =
-      *app.add_subcommand("cache", "Look at saved caches, or merge them")->require_subcommand(1);
-  command.footer(
+  CLI::App& command = add_command(
+      app, "cache", "Look at saved caches, or merge them",
       "Examples:\n  amortix cache info plan.cache\n  amortix cache merge monday.cache tuesday.cache -o "
       "plan.cache");
+  command.require_subcommand(1);
 
   const auto path = std::make_shared<std::string>();
   CLI::App& info = *command.add_subcommand("info", "Check a cache file, and list its classes");
@@ -160,7 +184,8 @@ void add_schema(CLI::App& app) {
   using detail::TaskKind;
   const auto request = std::make_shared<SchemaRequest>();
   CLI::App& command =
-      *app.add_subcommand("schema", "Print a schema with the labels and signatures that corpora use");
+      add_command(app, "schema", "Print a schema with the labels and signatures that corpora use",
+                  "Example:\n  amortix schema train.json dev.json -o relations.schema.json");
   command.add_option("corpora", request->corpora.paths, "SpERT's JSON, or CoNLL-U")
       ->type_name("FILE")
       ->required();
@@ -172,34 +197,35 @@ void add_schema(CLI::App& app) {
   add_tag_column(command, request->corpora.column);
   command.add_option("-o,--output", request->output, "Write here (default: standard output)")
       ->type_name("FILE");
-  command.footer("Example:\n  amortix schema train.json dev.json -o relations.schema.json");
   command.callback([request] { print_schema(*request); });
 }
 
 void add_train(CLI::App& app) {
   const auto request = std::make_shared<TrainRequest>();
-  CLI::App& command = *app.add_subcommand("train", "Learn weights from labelled corpora");
+  CLI::App& command = add_command(
+      app, "train", "Learn weights from labelled corpora",
+      "Example:\n  amortix train --schema relations.schema.json train.json dev.json -o relations.weights");
   add_corpora(command, request->schema, request->corpora);
   command.add_option("-o,--output", request->output, "The weights")->type_name("FILE")->required();
   TrainOptions& options = request->options;
   add_choice(command, "--learner", options.learner,
              {{"svm", Learner::svm}, {"perceptron", Learner::perceptron}}, "(default: svm)");
   add_training_options(command, options);
+  command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
+  command.add_flag("-q,--quiet", request->quiet, "Print no line for each pass");
   add_inference_options(command, options.inference);
   command
       .add_option("--epsilon-decay", options.epsilon_decay,
                   "Multiply epsilon by F after each exact pass (default: 1)")
       ->type_name("F");
-  command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
-  command.add_flag("-q,--quiet", request->quiet, "Print no line for each pass");
-  command.footer(
-      "Example:\n  amortix train --schema relations.schema.json train.json dev.json -o relations.weights");
   command.callback([request] { train(*request); });
 }
 
 void add_predict(CLI::App& app) {
   const auto request = std::make_shared<PredictRequest>();
-  CLI::App& command = *app.add_subcommand("predict", "Write a corpus back with predicted labels");
+  CLI::App& command =
+      add_command(app, "predict", "Write a corpus back with predicted labels",
+                  "Example:\n  amortix predict --weights relations.weights test.json -o predicted.json");
   command.add_option("corpus", request->corpus, "It needs no labels; - is standard input")
       ->type_name("FILE")
       ->required();
@@ -211,20 +237,19 @@ void add_predict(CLI::App& app) {
                   "Also write STEM.schema.json and STEM.jsonl, the scores for amortix solve")
       ->type_name("STEM");
   add_inference_options(command, request->options);
-  command.footer("Example:\n  amortix predict --weights relations.weights test.json -o predicted.json");
   command.callback([request] { predict(*request); });
 }
 
 void add_evaluate(CLI::App& app) {
   const auto request = std::make_shared<EvaluateRequest>();
   CLI::App& command =
-      *app.add_subcommand("evaluate", "Give precision, recall and F1, by label and micro-averaged");
+      add_command(app, "evaluate", "Give precision, recall and F1, by label and micro-averaged",
+                  "Example:\n  amortix evaluate --schema relations.schema.json test.json predicted.json");
   command.add_option("gold", request->gold)->type_name("FILE")->required();
   command.add_option("predicted", request->predicted)->type_name("FILE")->required();
   command.add_option("--schema", request->schema, "The task")->type_name("FILE")->required();
   add_tag_column(command, request->column);
   command.add_flag("--json", request->json, "Print JSON instead of tables");
-  command.footer("Example:\n  amortix evaluate --schema relations.schema.json test.json predicted.json");
   command.callback([request] { evaluate(*request); });
 }
 
@@ -237,16 +262,12 @@ void define(CLI::App& app) {
   add_train(app);
   add_predict(app);
   add_evaluate(app);
-  app.footer(
-      "Examples:\n"
-      "  amortix solve --schema roles.schema.json scores.jsonl.gz -o answers.jsonl\n"
-      "  amortix solve --help");
+  app.footer("For a command's options, run: amortix COMMAND --help");
 }
 
 }  // namespace
 }  // namespace amortix::cli
 
 int main(int argc, char** argv) {
-  return amortix::cli::run_program("amortix", "Proven optima for streams of small constrained 0-1 programs.",
-                                   amortix::cli::define, argc, argv);
+  return amortix::cli::run_program("amortix", amortix::cli::kPurpose, amortix::cli::define, argc, argv);
 }

@@ -45,14 +45,25 @@ inline std::optional<std::vector<Condition>> parse_reuse(const std::string& text
   return conditions;
 }
 
+// The headings under which `--help` lists the options. It shows them in the order of their first options.
+inline constexpr const char* kInputGroup = "Input";
+inline constexpr const char* kOutputGroup = "Output";
+inline constexpr const char* kExtrasGroup = "More about each answer";
+inline constexpr const char* kLimitsGroup = "Limits and speed";
+inline constexpr const char* kMethodGroup = "Studying the method (the defaults are the fastest)";
+
+/// Puts the options that are added from now on under this heading.
+inline void begin_group(CLI::App& command, const char* heading) { command.option_defaults()->group(heading); }
+
 inline void add_split_options(CLI::App& command, Options& options) {
+  begin_group(command, kMethodGroup);
   add_choice(
       command, "--split", options.split,
       {{"auto", Split::automatic}, {"whole", Split::whole}, {"coarse", Split::coarse}, {"fine", Split::fine}},
-      "How a problem is cut into components (default: auto, the fastest)");
+      "How to cut a problem into components (default: auto)");
   add_choice(command, "--oracle", options.oracle,
              {{"auto", BaseSolver::automatic}, {"glpk", BaseSolver::glpk}, {"diagram", BaseSolver::diagram}},
-             "Every component's base solver (default: auto)");
+             "What solves each component (default: auto)");
 }
 
 inline void add_cache_memory(CLI::App& command, Options& options) {
@@ -64,27 +75,29 @@ inline void add_cache_memory(CLI::App& command, Options& options) {
   };
   command
       .add_option_function<double>("--cache-memory", set,
-                                   "For all caches (default: 64, or what loaded files need)")
+                                   "The memory for all caches (default: 64, or what loaded files need)")
       ->type_name("MIB");
 }
 
 inline void add_inference_options(CLI::App& command, Options& options) {
+  begin_group(command, kLimitsGroup);
+  command
+      .add_option("--time-limit", options.time_limit, "Give a problem's best answer so far after this time")
+      ->type_name("SECONDS");
+  add_count(command, "--threads", options.threads,
+            "Solve or train on N threads; answers keep their order (default: 1)");
+  add_cache_memory(command, options);
   add_split_options(command, options);
   command
       .add_option_function<std::string>(
           "--reuse", [&options](const std::string& text) { options.reuse = parse_reuse(text); },
-          "The conditions under which a cached solution is reused (default: auto, those that pay): " +
-              CLI::detail::join(detail::kConditionNames, ", "))
+          "When to reuse a cached solution: " + CLI::detail::join(detail::kConditionNames, ", ") +
+              " (default: auto)")
       ->type_name("auto|none|CONDITION,...");
   command
       .add_option("--epsilon", options.epsilon,
-                  "Also reuse where scores moved by at most this share; then an answer is bounded")
+                  "Also reuse, without a proof, where scores moved by at most this share")
       ->type_name("E");
-  add_cache_memory(command, options);
-  add_count(command, "--threads", options.threads,
-            "For solve, whose answers stay in order, and for train (default: 1)");
-  command.add_option("--time-limit", options.time_limit, "For each problem; then it is bounded or unknown")
-      ->type_name("SECONDS");
 }
 
 inline void add_tag_column(CLI::App& command, detail::TagColumn& column) {

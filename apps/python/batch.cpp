@@ -58,7 +58,7 @@ struct Share {
       results.write(task, next, places[0], answer);
       assessment.write(instance, answer, labels, results.extras, worker);
       results.write(next, places[0], assessment);
-      for (const Chunk& own : assessment.chunks)
+      for (const LabelledSpan& own : assessment.chunks)
         chunks[next].emplace_back(own.start, own.end, own.label, own.probability);
     }
   }

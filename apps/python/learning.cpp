@@ -102,7 +102,7 @@ void bind_learning(py::module_& module) {
       }))
       .def("encode", [](const Weights& self) { return py::bytes{detail::encode_weights(self)}; })
       .def("scores", [](const Weights& self, const NamedFeatures& named,
-                        int list) { return self.scores(list, features_of(named)); })
+                        int list) { return self.scores(features_of(named), list); })
       .def("transitions", &Weights::transitions)
       .def("schema", &Weights::schema)
       .def("save", [](const Weights& self, const std::string& path) { self.save(path); });

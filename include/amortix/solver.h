@@ -100,9 +100,9 @@ class Solver {
   /// that follow it. `with_probabilities` adds the probability of each. Throws `Error` unless the task has a
   /// scheme.
   template <class Task>
-  [[nodiscard]] std::vector<Chunk> spans(const Task& task, const typename Task::Problem& problem,
-                                         const typename Task::Answer& answer,
-                                         bool with_probabilities = false) {
+  [[nodiscard]] std::vector<LabelledSpan> spans(const Task& task, const typename Task::Problem& problem,
+                                                const typename Task::Answer& answer,
+                                                bool with_probabilities = false) {
     return find_chunks(detail::Access::refer(task, problem), answer, with_probabilities);
   }
 
@@ -141,8 +141,8 @@ class Solver {
   void rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer);
   [[nodiscard]] Marginals find_marginals(detail::ProblemRef problem);
   [[nodiscard]] Confidence find_confidence(detail::ProblemRef problem, const Result& answer);
-  [[nodiscard]] std::vector<Chunk> find_chunks(detail::ProblemRef problem, const Result& answer,
-                                               bool with_probabilities);
+  [[nodiscard]] std::vector<LabelledSpan> find_chunks(detail::ProblemRef problem, const Result& answer,
+                                                      bool with_probabilities);
   void draw(detail::ProblemRef problem, int count, std::uint64_t seed,
             const std::function<Result&()>& add_answer);
 

@@ -35,7 +35,7 @@ struct Confidence {
 };
 
 /// A run of tokens that a sequence's tags mark as one entity or phrase, from `Solver::spans`.
-struct Chunk {
+struct LabelledSpan {
   int start;          ///< The index of the first token.
   int end;            ///< The index after the last token.
   std::string label;  ///< The type of the tags without their prefix, such as PER.

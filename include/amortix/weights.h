@@ -48,7 +48,7 @@ class Weights {
 
   /// Returns the scores of a rules task's tuple that has these features. `predicate` is from
   /// `Rules::predicate`.
-  [[nodiscard]] std::vector<double> scores(int predicate, std::span<const Feature> features) const;
+  [[nodiscard]] std::vector<double> scores(std::span<const Feature> features, int predicate) const;
 
   /// Returns the learnt scores to add to `Sequence::Schema::transitions`, in the same layout. The list is
   /// empty unless the schema had transitions in training.

@@ -48,10 +48,10 @@ std::vector<double> Weights::scores(std::span<const Feature> features) const {
 }
 
 std::vector<double> Weights::relation_scores(std::span<const Feature> features) const {
-  return scores(1, features);
+  return scores(features, 1);
 }
 
-std::vector<double> Weights::scores(int predicate, std::span<const Feature> features) const {
+std::vector<double> Weights::scores(std::span<const Feature> features, int predicate) const {
   const bool is_known = predicate >= 0 && predicate < (table_->has_steps ? 1 : std::ssize(table_->lists));
   return is_known ? scores_in(*table_, predicate, features) : std::vector<double>{};
 }

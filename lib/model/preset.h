@@ -56,8 +56,8 @@ class Preset : public std::enable_shared_from_this<Preset> {
 
   /// For such a task: appends the labels' chunks and, unless `events` is null, the same number of events
   /// (sum/summer.h) for each. A labelling has a chunk exactly if it is in one of those, which are disjoint.
-  virtual void write_chunks(const Instance& /*instance*/, Labels /*labels*/, std::vector<Chunk>& /*chunks*/,
-                            Lists<Place>* /*events*/) const {}
+  virtual void write_chunks(const Instance& /*instance*/, Labels /*labels*/,
+                            std::vector<LabelledSpan>& /*chunks*/, Lists<Place>* /*events*/) const {}
 
   /// The same task in a form where no row that a user has named has become a group, so that any of them can
   /// be left out.

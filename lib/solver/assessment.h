@@ -46,7 +46,7 @@ class Assessment {
 
   Confidence confidence;
   Marginals marginals;
-  std::vector<Chunk> chunks;
+  std::vector<LabelledSpan> chunks;
 
  private:
   std::vector<double> by_variable_;

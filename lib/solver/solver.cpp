@@ -63,8 +63,8 @@ Confidence Solver::find_confidence(detail::ProblemRef problem, const Result& ans
   return std::move(assessment.confidence);
 }
 
-std::vector<Chunk> Solver::find_chunks(detail::ProblemRef problem, const Result& answer,
-                                       bool with_probabilities) {
+std::vector<LabelledSpan> Solver::find_chunks(detail::ProblemRef problem, const Result& answer,
+                                              bool with_probabilities) {
   const Worker::Stopwatch stopwatch{workers().workers[0]};
   const Instance& instance = stopwatch.worker.load(problem);
   detail::Assessment assessment;

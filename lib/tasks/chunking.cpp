@@ -90,14 +90,14 @@ Chunker::Chunker(const std::vector<std::string>& tags, Sequence::Scheme scheme)
   }
 }
 
-void Chunker::write(const ItemList& tokens, Labels tags, std::vector<Chunk>& chunks,
+void Chunker::write(const ItemList& tokens, Labels tags, std::vector<LabelledSpan>& chunks,
                     Lists<Place>* events) const {
   for (int start = 0, end = 1; start < tokens.size; start = end++) {
     const Tag& first = tags_[tags[start]];
     if (first.type < 0) continue;
     while (end < tokens.size && tags_[tags[end]].type == first.type && tags_[tags[end]].continues) ++end;
-    Chunk& chunk =
-        chunks.emplace_back(Chunk{tokens.number(start), tokens.number(end - 1) + 1, std::string{first.name}});
+    LabelledSpan& chunk = chunks.emplace_back(
+        LabelledSpan{tokens.number(start), tokens.number(end - 1) + 1, std::string{first.name}});
     while (std::ranges::binary_search(tokens.items->pieces, chunk.end)) ++chunk.end;
     if (events != nullptr) write_events(start, end, tokens.size, first.type, *events);
   }

@@ -35,7 +35,8 @@ class Chunker {
   Chunker(const std::vector<std::string>& tags, Sequence::Scheme scheme);
 
   /// Does what `Preset::write_chunks` does.
-  void write(const ItemList& tokens, Labels tags, std::vector<Chunk>& chunks, Lists<Place>* events) const;
+  void write(const ItemList& tokens, Labels tags, std::vector<LabelledSpan>& chunks,
+             Lists<Place>* events) const;
 
  private:
   struct Tag {

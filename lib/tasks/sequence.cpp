@@ -118,7 +118,7 @@ class SequencePreset final : public Preset {
 
   [[nodiscard]] bool has_chunks() const override { return schema.scheme != Sequence::Scheme::none; }
 
-  void write_chunks(const Instance& instance, Labels labels, std::vector<Chunk>& chunks,
+  void write_chunks(const Instance& instance, Labels labels, std::vector<LabelledSpan>& chunks,
                     Lists<Place>* events) const override {
     chunker_.write(instance.lists[0], labels, chunks, events);
   }

@@ -73,4 +73,4 @@ def test_a_bag_of_text_skips_blank_lines_and_counts_bad_ones(client, tmp_path):
 
 
 def test_the_manuals_example_runs(client, run_python_of):
-    run_python_of("docs/clusters.md")
+    run_python_of("docs/how-to/dask.md")

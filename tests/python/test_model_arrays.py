@@ -22,7 +22,7 @@ def test_a_model_from_arrays_shows_its_rows_and_can_be_extended(sparse):
     matrix = pytest.importorskip("scipy.sparse").csr_matrix if sparse else np.array
     model = amortix.Model.from_arrays(matrix([[1, 2, 0], [0, 1, 1]]), [1, -np.inf], 2, "minimise", objective=[3, 1, -1])
     assert (model.sense, model.variables) == ("minimise", ("x0", "x1", "x2"))
-    assert model.rows == [("row 1", {0: 1, 1: 2}, 1, 2), ("row 2", {1: 1, 2: 1}, -np.inf, 2)]
+    assert model.rows == [({0: 1, 1: 2}, 1, 2, "row 1"), ({1: 1, 2: 1}, -np.inf, 2, "row 2")]
     extended = model.with_rows(matrix([[0, 1, 0]]), upper=0)
     assert [amortix.Solver().solve(own).ones.tolist() for own in (model, extended)] == [[[0, 1, 1]], [[1, 0, 1]]]
     with pytest.raises(ValueError, match=r"upper: expected the shape \(1\)"):

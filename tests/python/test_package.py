@@ -289,11 +289,6 @@ def test_relations_are_learnt_and_the_weights_pickle():
     assert (answers.entities.tolist(), answers.relations.tolist()) == ([[0, 1]], [[1, 0]])
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manuals_examples_run(run_python_of, page):
-    run_python_of(page)
-
-
 def test_the_highs_example_saves_calls(examples, capsys):
     pytest.importorskip("highspy")
     exec((examples / "highs_oracle.py").read_text(), {"__name__": "__main__"})

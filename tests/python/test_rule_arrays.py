@@ -94,7 +94,3 @@ def test_weights_learnt_under_rules_give_the_gold_labels(saved):
     assert weights.scores(FEATURES["type"], "type").argmax(1).tolist() == [2, 1]
     assert (weights.scores(FEATURES["tag"], "tag") > 0).tolist() == [[True, False]]
     assert (weights.scores(FEATURES["near"], "near") > 0).tolist() == [True]
-
-
-def test_the_page_on_rules_runs(run_python_of):
-    run_python_of("docs/rules.md")

@@ -44,7 +44,3 @@ def test_tables_are_dicts_of_columns_or_frames(frames):
 def test_a_bad_table_names_its_column_and_row(change, message):
     with pytest.raises(ValueError, match=message):
         amortix.Solver().solve_tables(TASK, {"same": PAIRS | change})
-
-
-def test_the_recipes_run(run_python_of):
-    run_python_of("docs/structures.md")

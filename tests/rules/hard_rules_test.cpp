@@ -146,9 +146,9 @@ TEST_CASE("a gold answer that breaks a soft rule is feasible, and training weigh
   const Training training = train(examples, {.c = 10});
   const Features on{Feature{"on"}};
   CHECK(training.converged);
-  CHECK(training.weights.scores(0, on).at(0) > 1);  // The margin of 1 has to hold after the cost is paid.
-  CHECK(training.weights.scores(1, on).at(0) < -1);
-  CHECK(training.weights.scores(2, on).at(1) > training.weights.scores(2, on).at(0));
+  CHECK(training.weights.scores(on, 0).at(0) > 1);  // The margin of 1 has to hold after the cost is paid.
+  CHECK(training.weights.scores(on, 1).at(0) < -1);
+  CHECK(training.weights.scores(on, 2).at(1) > training.weights.scores(on, 2).at(0));
 }
 
 }  // namespace

@@ -237,7 +237,7 @@ TEST_CASE("a span's probability is that of the labellings with exactly that chun
         seed % 2 == 0 ? example.task : example.task.with_rules("count(i, t: tag(i, t)) <= 4");
     const Sequence::Answer answer = solver.solve(task, example.problem());
     std::set<std::tuple<int, int, std::string>> found;
-    for (const Chunk& chunk : solver.spans(task, example.problem(), answer, true)) {
+    for (const LabelledSpan& chunk : solver.spans(task, example.problem(), answer, true)) {
       const std::tuple own{chunk.start, chunk.end, chunk.label};
       require_close(chunk.probability,
                     truth.probability([&](auto labels) { return chunks_of(schema, labels).contains(own); }));

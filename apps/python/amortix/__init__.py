@@ -13,17 +13,19 @@ array([[1, 2]], dtype=int32)
 
 from amortix._answers import Answers
 from amortix._core import VERSION as __version__
+from amortix._entities import Entity
 from amortix._learning import Examples, Pass, Training, Weights, read_weights, train
-from amortix._models import Component, Model, ModelBuilder, read_model
+from amortix._models import Component, Model, ModelBuilder, Row, read_model
 from amortix._rules import Rules
 from amortix._schemas import read_schema
-from amortix._solver import Cache, Options, Solver
+from amortix._solver import Cache, Options, Solver, StreamOptions
 from amortix._tasks import EntityRelation, Layout, SemanticRoles, Sequence, Task
 
 __all__ = [
     "Answers",
     "Cache",
     "Component",
+    "Entity",
     "EntityRelation",
     "Examples",
     "Layout",
@@ -31,10 +33,12 @@ __all__ = [
     "ModelBuilder",
     "Options",
     "Pass",
+    "Row",
     "Rules",
     "SemanticRoles",
     "Sequence",
     "Solver",
+    "StreamOptions",
     "Task",
     "Training",
     "Weights",

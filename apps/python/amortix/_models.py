@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 class Row(NamedTuple):
     """One linear constraint of a `Model`: the sum of the coefficients of the variables at 1 lies within the limits."""
 
-    name: str
-    """What messages and `Model.with_linking_rows` call the row."""
     terms: dict[int, float]
     """The coefficient of each variable in the row, by the variable's index."""
     lower: float
     """The least that the sum may be, or -inf."""
     upper: float
     """The most that the sum may be, or inf."""
+    name: str
+    """What messages and `Model.with_linking_rows` call the row."""
 
 
 def _minimises(sense: str) -> bool:
@@ -102,7 +102,7 @@ class Model(Task):
         """
         rows = []
         for name, terms, lower, upper, _ in _core.model_state(self._core)[3]:
-            rows.append(Row(name, {}, lower, upper))
+            rows.append(Row({}, lower, upper, name))
             for variable, coefficient in terms:
                 rows[-1].terms[variable] = rows[-1].terms.get(variable, 0) + coefficient
         return rows

@@ -61,7 +61,7 @@ class OptModel(optModel):  # type: ignore[misc]
     Raises `ValueError` if the model is not linear, or has a variable that is neither binary nor fixed.
     """
 
-    def __init__(self, model: Any, binary: bool = False) -> None:
+    def __init__(self, model: Any, *, binary: bool = False) -> None:
         self._compiled = _compiled(model, binary)
         super().__init__()
         self.modelSense = EPO.MINIMIZE if self._model.sense == "minimise" else EPO.MAXIMIZE

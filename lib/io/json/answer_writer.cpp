@@ -89,14 +89,14 @@ void AnswerWriter::write_best(const ProblemData& problem, const Reply& reply, Js
 
 void AnswerWriter::write_extras(const Reply& reply, JsonWriter& json) const {
   const Assessment& own = reply.assessment;
-  const auto write_chunk = [&](const Chunk& chunk) {
+  const auto write_chunk = [&](const LabelledSpan& chunk) {
     json.fields("start", chunk.start, "end", chunk.end, "label", chunk.label);
     if (reply.extras.marginals) json.fields("probability", plain_number(json, chunk.probability));
   };
   if (reply.extras.spans && reply.answers[0].feasible()) {
     json.key("spans");
     json.list([&] {
-      for (const Chunk& chunk : own.chunks) json.object([&] { write_chunk(chunk); });
+      for (const LabelledSpan& chunk : own.chunks) json.object([&] { write_chunk(chunk); });
     });
   }
   if (reply.extras.confidence)
