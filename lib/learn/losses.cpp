@@ -124,8 +124,7 @@ void Loss::find_hinge(const Result& result, Labels labels, Worker& worker) {
     gold = worker.solve(*instance_, {.scores = gold_scores_}, best);
     expect_optimal(best);
   }
-  // The gold labelling has no mistake, so its augmented score differs from its own by the same constant as
-  // any.
+  // `augmented_` adds the cost of each mistake, less a constant that cancels in this difference.
   value = loss_of(instance_->layout, augmented_, rival, gold);
   add_labelling(rival, 1);
   add_labelling(gold, -1);

@@ -251,7 +251,7 @@ void Search::decompose(const Stage& stage) {
 /// Whether quick oracles can take all that is known so far, and it is enough to be worth finding out.
 bool Search::starts_apart() {
   const Plan& plan = instance_->plan;
-  // The rows of different constraints lie apart, and all must suit the oracle.
+  // The first and the last row usually come from different constraints, so they serve as a cheap sample.
   const auto is_for_quick_oracle = [this] {
     const Row first = pool_[0], last = pool_[pool_.size() - 1];
     return (MatchingOracle::is_count(first) && MatchingOracle::is_count(last)) ||

@@ -1,6 +1,7 @@
 #include "sum/summer.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -59,11 +60,12 @@ class Summer::PartSum {
  private:
   /// Each group's weights are scaled to a sum of 1, so that no number in a pass exceeds 1. Whatever
   /// underflows then takes less than the smallest number from the total, which tells whether that matters.
-  /// After a lift, that loss may be multiplied by the weight of the paths that lead to it.
+  /// A lift (see weight.h) could magnify such a loss, so a pass that lifts must not underflow at all.
   template <class Weight, class Way>
   std::optional<double> quickly(const Way& method) {
     constexpr double kMarginOverUnderflow = 1e30;
     auto& pass = std::get<Pass<Weight>>(summer_.passes_);
+    std::feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
     pass.weights.assign(scores_.size() + 1, 1);
     long double scale = 0;
     for (int g = 0; g < layout_.groups(); ++g) {
@@ -88,7 +90,7 @@ class Summer::PartSum {
     };
     if (!is_safe(1)) return std::nullopt;
     if (pass.lifts > 0 &&
-        !std::ranges::all_of(pass.outside, [&](Weight own) { return is_safe(own * kLift); }))
+        (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) != 0 || !std::ranges::all_of(pass.outside, is_safe)))
       return std::nullopt;
     meet_wishes(method, pass, total);
     return static_cast<double>(scale + std::log(total) -

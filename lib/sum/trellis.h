@@ -45,14 +45,15 @@ class Trellis {
 
   [[nodiscard]] std::int64_t work() const { return work_; }
 
-  /// Sets each node's `inside`, which is the weight of the paths from it to the end.
+  /// Sets each node's `inside`, which is the weight of the paths from it to the end. With doubles it may also
+  /// lift some of the weights.
   template <class Weight>
   Weight total(Pass<Weight>& pass) const {
     pass.inside.assign(nodes_, Weight{});
     pass.inside.back() = Weight{1};
     for (auto layer = layers_.size(); layer-- > 0;) {
       pull(layer, pass);
-      if constexpr (std::is_floating_point_v<Weight>) lift_if_small(static_cast<int>(layer), pass);
+      if constexpr (std::is_same_v<Weight, double>) lift_if_small(static_cast<int>(layer), pass);
     }
     return pass.inside[0];
   }
@@ -170,11 +171,10 @@ class Trellis {
     });
   }
 
-  /// The numbers shrink with every layer of a long trellis. A group's weights serve one layer only, so
-  /// scaling them up changes no probability.
+  /// A group's weights serve one layer only, so a lift needs only that layer to be summed again.
   template <class Weight>
   void lift_if_small(int layer, Pass<Weight>& pass) const {
-    constexpr int kGroupsBetweenLooks = 8;
+    constexpr int kGroupsBetweenLooks = 8;  // A look costs about as much as a sparse layer.
     const Layer& own = layers_[layer];
     if (own.group % kGroupsBetweenLooks != kGroupsBetweenLooks - 1) return;
     const auto inside = std::span{pass.inside}.first(first_node(layer + 1)).subspan(own.first_node);

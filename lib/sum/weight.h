@@ -121,6 +121,9 @@ struct Pass {
   }
 };
 
+/// The sums of a long trellis shrink from layer to layer. A *lift* multiplies one group's weights by this,
+/// once the sums are as many times below 1. That changes no probability, and is far from a double's limit of
+/// 2⁻¹⁰²².
 inline constexpr double kLift = 0x1p200;
 
 using Random = std::mt19937_64;

@@ -98,16 +98,35 @@ def test_offsets_that_count_within_words_are_not_taken_for_the_texts():
         amortix.Solver().entities(task, **given, texts=["met Ada"])
 
 
-@pytest.mark.parametrize("spread", [1.5, 8, 40])
-def test_a_long_chain_with_strong_transitions_matches_a_pass_in_logarithms(spread):
-    random = np.random.default_rng(0)
-    scores, steps = 3 * random.normal(size=(900, 6)), spread * random.normal(size=(6, 6))
+def expect_sums_of_chain(scores, steps):
     forward, backward = scores.copy(), np.zeros_like(scores)
     for t in range(1, len(scores)):
         forward[t] += np.logaddexp.reduce(forward[t - 1][:, None] + steps, axis=0)
         backward[-t - 1] = np.logaddexp.reduce(steps + scores[-t] + backward[-t], axis=1)
     total = np.logaddexp.reduce(forward[-1])
-    task = amortix.Sequence(tags=list("abcdef"), transitions=steps)
+    task = amortix.Sequence(tags=list("abcdef"[: len(steps)]), transitions=steps)
     answers = amortix.Solver().solve(task, scores[None], marginals=True)
-    assert answers.log_partition[0] == pytest.approx(total, rel=1e-12)
+    assert answers.log_partition[0] == pytest.approx(total, rel=1e-12, abs=1e-9)
     assert np.allclose(answers.marginals["tags"][0], np.exp(forward + backward - total), rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize("spread", [1.5, 8, 40])
+def test_a_long_chain_with_strong_transitions_matches_a_pass_in_logarithms(spread):
+    random = np.random.default_rng(0)
+    expect_sums_of_chain(3 * random.normal(size=(900, 6)), spread * random.normal(size=(6, 6)))
+
+
+@pytest.mark.parametrize("switch", [-1e4, -np.inf])
+def test_a_path_that_trails_far_behind_at_both_ends_is_not_lost(switch):
+    task = amortix.Sequence(tags=["A", "B"], transitions=[[0, switch], [switch, 0]])
+    answers = amortix.Solver().solve(task, [[[-10, 0]] * 80 + [[0, -10]] * 200 + [[-10, 0]] * 80], marginals=True)
+    assert answers.log_partition[0] == pytest.approx(-1600)
+    assert np.allclose(answers.marginals["tags"][0], [1, 0])
+
+
+def test_long_chains_of_runs_match_a_pass_in_logarithms():
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        runs = random.normal(size=(random.integers(2, 8), 3)) * random.choice([1, 5, 20])
+        steps = random.choice([-1e4, -300, -30, 0], (3, 3)) * (1 - np.eye(3))
+        expect_sums_of_chain(np.repeat(runs, random.integers(20, 150, len(runs)), axis=0), steps)
