@@ -94,3 +94,11 @@ def test_weights_learnt_under_rules_give_the_gold_labels(saved):
     assert weights.scores(FEATURES["type"], "type").argmax(1).tolist() == [2, 1]
     assert (weights.scores(FEATURES["tag"], "tag") > 0).tolist() == [[True, False]]
     assert (weights.scores(FEATURES["near"], "near") > 0).tolist() == [True]
+
+
+def test_facts_that_are_declared_and_not_passed_get_a_warning():
+    task = amortix.Rules("flag pick(i)\ngiven banned(i)\nbanned(i) -> not pick(i)")
+    with pytest.warns(UserWarning, match="banned was not passed"):
+        assert amortix.Solver().solve(task, [[1.5]]).labels["pick"].tolist() == [[True]]
+    with pytest.warns(UserWarning, match="banned was not passed"):
+        amortix.Solver().solve_tables(task, {"pick": {"i": [0], "score": [1.5]}})

@@ -391,7 +391,8 @@ class Solver:
             if not self._warned and self._core.looks_like_probabilities():
                 self._warned = True
                 warnings.warn(
-                    'the scores look like probabilities; if they are, give the task scores="probabilities"',
+                    'the scores look like probabilities; if they are, give the task scores="probabilities", '
+                    'or add the line "scores probabilities" to its rules',
                     stacklevel=3,
                 )
 
