@@ -54,10 +54,10 @@ def race_table(name: str) -> None:
     table(name, "Job", "amortix, ms", "Peer", "Its ms", "Times as fast")
 
 
-def race(job: str, ours: Job, peer: str, theirs: Job, rounds: int = 5, tolerance: float = 1e-7) -> None:
+def race(job: str, ours: Job, peer: str, theirs: Job, rounds: int = 5, tolerance: float | None = 1e-7) -> None:
     """Runs the two in turn, checks that their optima agree, and prints their median times in a `race_table`."""
     runs = [(ours(), theirs()) for _ in range(1 if QUICK else rounds)]
-    if not math.isclose(runs[0][0][0], runs[0][1][0], rel_tol=tolerance):
+    if tolerance is not None and not math.isclose(runs[0][0][0], runs[0][1][0], rel_tol=tolerance):
         raise SystemExit(f"{job}: amortix found {runs[0][0][0]}, and {peer} found {runs[0][1][0]}")
     first, second = (1e3 * statistics.median(seconds for _, seconds in own) for own in zip(*runs, strict=True))
     row(job, first, peer, second, second / first)

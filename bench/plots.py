@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 #: These are Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
-OURS, *OTHERS = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+OURS, *OTHERS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
 
 plt.switch_backend("svg")
 plt.rcParams.update(
@@ -37,15 +37,19 @@ def duration(microseconds: float, _: object = None) -> str:
 def speed(streams: dict[str, dict[str, float]], path: Path) -> None:
     """Each stream has the microseconds of amortix, and then those of each peer."""
     figure, axes = plt.subplots(figsize=(7, 3.2))
-    for name, colour, marker in zip(next(iter(streams.values())), (OURS, *OTHERS), "osD^", strict=True):
+    for name, colour, marker in zip(next(iter(streams.values())), (OURS, *OTHERS), "osD^v", strict=True):
         axes.plot([own[name] for own in streams.values()], list(streams), marker, color=colour, label=name)
     for line, (ours, *others) in enumerate(map(dict.values, streams.values())):
         best = np.nanmin(others)
         axes.plot([ours, best], [line, line], color="0.75", zorder=0)
         axes.annotate(f"{best / ours:,.0f}× faster", (np.sqrt(ours * best), line - 0.1), ha="center", fontsize=8)
-    axes.set(xscale="log", xlabel="Time to the proven optimum of one problem", ylim=(len(streams) - 0.5, -0.7))
+    axes.set(
+        xscale="log",
+        xlabel="Time to the proven optimum of one problem. The ratios are to the fastest of these general solvers.",
+        ylim=(len(streams) - 0.5, -0.7),
+    )
     axes.xaxis.set_major_formatter(duration)
-    save(figure, 4, path)
+    save(figure, 5, path)
 
 
 def amortization(studies: list[Any], path: Path) -> None:

@@ -2,7 +2,7 @@
 
 usage: publish.py RESULTS PAGE OUTPUT
 
-Each table of the page follows a comment with its name, and is replaced where the results have one of that name.
+Each table of the page follows a comment with its name, and is replaced by the results' table of that name.
 """
 
 import contextlib
@@ -17,13 +17,14 @@ from pathlib import Path
 from typing import Any
 
 import plots
-from measure import figure, row, table
+from measure import QUICK, figure, row, table
 
 SENTENCES = ("er-conll04", "er-conll04-recall", "srl-ewt", "srl-ewt-recall", "bio-ewt")
 COMPILED = ("knapsack-energy", "path-grid", "blocks-p0033")
 HARD = ("schedule-energy", "sweep-lseu", "er-dense", "assignments", "schedules")
 RULES = ("er-as-rules", "srl-as-rules", "temporal-matres", "functions-yeast", "beliefs")
 GENERATED_RULES = ("event-orders", "hierarchy", "noisy-hierarchy", "clauses")
+SHORTCUT = "argmax, then warm GLPK"
 SOLVERS = ("warm GLPK", "Gurobi", "HiGHS", "CP-SAT")
 REUSES = ("none", "dominance", "cone", "dominated-cone", "margin", "diagram")
 
@@ -32,12 +33,20 @@ Streams = dict[str, Any]
 
 
 def load(results: Path, *files: str) -> Streams:
+    """Stops if an exact run has found another optimum than amortix's defaults."""
     paths = (results / f"{name}.json" for name in files)
-    return {own["stream"]: own for path in paths if path.exists() for own in json.loads(path.read_text())["streams"]}
+    streams = [own for path in paths if path.exists() for own in json.loads(path.read_text())["streams"]]
+    for stream in streams:
+        runs = {own["name"]: own for own in stream.get("peers", [])}
+        runs |= {f"{own['split']}, {own['reuse']}": own["cold"] for own in stream.get("cells", [])}
+        for name, run in runs.items():
+            if run["differing"] and "inexact" not in name and "epsilon" not in name:
+                raise SystemExit(f"{stream['stream']}: {name} found another optimum than amortix")
+    return {own["stream"]: own for own in streams}
 
 
 def among(streams: Streams, names: Iterable[str]) -> list[Any]:
-    return [streams[name] for name in names if name in streams]
+    return [streams[name] for name in names]
 
 
 def peer_of(race: Any, name: str) -> Any:
@@ -52,8 +61,6 @@ def time_of(race: Any, name: str) -> float:
 def against(race: Any, name: str, *, same: bool = False) -> str:
     """A peer's time, and its ratio to amortix's on the whole stream or on the `same` problems."""
     peer, time = peer_of(race, name), time_of(race, name)
-    if peer["differing"]:
-        raise SystemExit(f"{race['stream']}: {name} found another optimum than amortix")
     if math.isnan(time):
         return "-"
     ratio = time / (peer["amortix_microseconds"] if same else time_of(race, "amortix"))
@@ -65,30 +72,30 @@ def start(race: Any) -> tuple[str, float]:
 
 
 def peer_tables(races: Streams) -> None:
-    shortcut = "argmax, then warm GLPK"
     table("sentences", "Stream", "amortix", "Argmax alone", "Argmax, then warm GLPK", "Warm GLPK", *SOLVERS[1:])
     for race in among(races, SENTENCES):
         row(
-            *start(race), time_of(race, "argmax alone (inexact)"), *(against(race, own) for own in (shortcut, *SOLVERS))
+            *start(race), time_of(race, "argmax alone (inexact)"), *(against(race, own) for own in (SHORTCUT, *SOLVERS))
         )
     table("tails", "Stream", "Problems", "Solver calls", "amortix's 99.9th percentile", "Warm GLPK's median")
     for race in among(races, SENTENCES):
         times = (float(race[key]) for key in ("tail_microseconds", "warm_glpk_median_microseconds"))
         row(start(race)[0], f"{race['problems']:,}", peer_of(race, "amortix")["solver_calls"], *times)
-    table("compiled", "Stream", "From cold", "Saved, in a batch", "Saved, one by one", "Warm GLPK", *SOLVERS[1:3])
+    last = "Gurobi, on the same problems"
+    table("compiled", "Stream", "From cold", "Saved, in a batch", "Saved, one by one", "Warm GLPK", *SOLVERS[1:3], last)
     for race in among(races, COMPILED):
         saved = (float(race["compiled"][f"{key}_microseconds"]) for key in ("batch", "single"))
-        row(*start(race), *saved, *(against(race, own) for own in SOLVERS[:3]))
-    table("hard", "Stream", "amortix", "Warm GLPK", *SOLVERS[1:3])
+        row(*start(race), *saved, *(against(race, own) for own in SOLVERS[:3]), against(race, "Gurobi", same=True))
+    table("hard", "Stream", "amortix", "Warm GLPK", *SOLVERS[1:3], last)
     for race in among(races, HARD):
-        row(*start(race), *(against(race, own, same=True) for own in SOLVERS[:3]))
-    table("rules", "Stream", "amortix", "Warm GLPK", *SOLVERS[1:3])
+        row(*start(race), *(against(race, own) for own in SOLVERS[:3]), against(race, "Gurobi", same=True))
+    table("rules", "Stream", "amortix", "Argmax, then warm GLPK", "Warm GLPK", *SOLVERS[1:3])
     for race in among(races, RULES + GENERATED_RULES):
-        row(*start(race), *(against(race, own) for own in SOLVERS[:3]))
+        row(*start(race), *(against(race, own) for own in (SHORTCUT, *SOLVERS[:3])))
 
 
 def single_table(races: Streams) -> None:
-    table("single", "Model", "amortix", "GLPK", *SOLVERS[1:])
+    table("single", "Model", "amortix, ms", "GLPK", *SOLVERS[1:])
     for name, race in races.items():
         times = [time_of(race, own) / 1e3 for own in ("amortix", "cold GLPK", *SOLVERS[1:])]
         if not all(map(math.isnan, times[1:])) and times[0] > 1:
@@ -97,7 +104,7 @@ def single_table(races: Streams) -> None:
 
 
 def generated_table(races: Streams) -> None:
-    table("generated", "Stream", "amortix", "Warm GLPK")
+    table("generated", "Stream", "amortix", "Warm GLPK, on the same problems")
     for race in races.values():
         row(*start(race), against(race, "warm GLPK", same=True))
 
@@ -141,12 +148,16 @@ def main(results: Path, page: Path, output: Path) -> None:
             learning_table(json.loads((results / "learn.json").read_text())["runs"])
     named = re.compile(r"^<!-- (\S+) -->\n+((?:\|.*\n)*)", re.M)
     tables = dict(named.findall(printed.getvalue() + "".join(map(Path.read_text, results.glob("*.md")))))
+    if not QUICK and (unmatched := tables.keys() ^ dict(named.findall(page.read_text())).keys()):
+        raise SystemExit(f"These tables are in only one of the page and the results: {sorted(unmatched)}")
     output.mkdir(exist_ok=True)
     text = named.sub(lambda own: f"<!-- {own[1]} -->\n\n{tables.get(own[1], own[2])}", page.read_text())
     (output / page.name).write_text(text)
 
     shown = among(races, ("er-conll04-recall", "srl-ewt", "bio-ewt", *RULES[2:], *COMPILED[:2]))
-    speeds = {race["stream"]: {own: time_of(race, own) for own in ("amortix", *SOLVERS[:3])} for race in shown}
+    speeds = {
+        race["stream"]: {own: time_of(race, own) for own in ("amortix", SHORTCUT, *SOLVERS[:3])} for race in shown
+    }
     plots.speed(speeds, output / "speed.svg")
     plots.amortization(among(studies, ("srl-ewt-recall", *COMPILED[:2], "sweep-lseu")), output / "amortization.svg")
     plots.calibration(json.loads((results / "calibration.json").read_text()), output / "calibration.svg")

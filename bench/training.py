@@ -13,14 +13,14 @@ import gurobipy
 import numpy as np
 import pyepo
 import torch
-from measure import QUICK, Job, arrays_of, race, race_table, read, row, table, timed
+from measure import Job, arrays_of, race, race_table, read, row, table, timed
 from torchcrf import CRF
 
 import amortix
 import amortix.torch
 from amortix.pyepo import OptModel
 
-BATCH, EXAMPLES, FEATURES, EPOCHS = 32, 1024, 5, 2 if QUICK else 10
+BATCH, EXAMPLES, FEATURES, EPOCHS = 32, 1024, 5, 10
 
 
 def against_crf(streams: Path) -> None:
@@ -28,9 +28,11 @@ def against_crf(streams: Path) -> None:
     task, lines = read(streams, "bio-ewt")
     lines.sort(key=lambda line: len(line["tokens"]))
     plain, solver = amortix.Sequence(tags=task.schema["tags"]), amortix.Solver()
+    torch.manual_seed(0)
     crf = CRF(len(task.schema["tags"]), batch_first=True)
+    learnt = amortix.Sequence(**plain.schema | dict(crf.named_parameters()))
 
-    def each_batch(step: Callable[[Any, Any, Any], object], size: int) -> Job:
+    def each_batch(step: Callable[[Any, Any, Any], float], size: int) -> Job:
         batches = []
         for first in range(0, len(lines), size):
             arrays = arrays_of(lines[first : first + size], "tokens")
@@ -38,29 +40,36 @@ def against_crf(streams: Path) -> None:
             batches.append(
                 (scores, scores.argmax(dim=2), torch.arange(scores.shape[1]) < torch.tensor(arrays["lengths"])[:, None])
             )
-        return timed(lambda: [step(*batch) for batch in batches])
+        return timed(lambda: sum(step(*batch) for batch in batches))
 
-    def theirs(scores: Any, gold: Any, mask: Any) -> None:
-        (-crf(scores, gold, mask)).backward()
+    def backward(loss: Any) -> float:
+        loss.backward()
+        return float(loss.detach())
 
-    def ours(scores: Any, gold: Any, mask: Any) -> None:
-        amortix.torch.negative_log_likelihood(plain, scores, gold, mask=mask, **dict(crf.named_parameters())).backward()
+    def theirs(scores: Any, gold: Any, mask: Any) -> float:
+        return backward(-crf(scores, gold, mask))
 
-    steps = {
-        "the best tags, under BIO and counts": (
-            lambda scores, _, mask: solver.solve(task, scores, mask=mask),
-            lambda scores, _, mask: crf.decode(scores.detach(), mask),
-        ),
-        "marginals, under BIO and counts": (
-            lambda scores, _, mask: solver.solve(task, scores, mask=mask, marginals=True),
-            theirs,
-        ),
-        "a CRF's loss and backward pass": (ours, theirs),
-    }
+    def ours(scores: Any, gold: Any, mask: Any) -> float:
+        options = {"mask": mask, "reduction": "sum", **dict(crf.named_parameters())}
+        return backward(amortix.torch.negative_log_likelihood(plain, scores, gold, **options))
+
+    def our_tags(scores: Any, _: Any, mask: Any) -> float:
+        return float((solver.solve(learnt, scores, mask=mask).tags + 1).sum())
+
+    def their_tags(scores: Any, _: Any, mask: Any) -> float:
+        with torch.no_grad():
+            return float(sum(sum(own) + len(own) for own in crf.decode(scores, mask)))
+
+    def marginals(scores: Any, _: Any, mask: Any) -> float:
+        return float(solver.solve(task, scores, mask=mask, marginals=True).log_partition.sum())
+
     race_table("crf")
-    for name, (first, second) in steps.items():
-        for size in BATCH, 256:
-            race(f"Batches of {size}: {name}", each_batch(first, size), "pytorch-crf", each_batch(second, size))
+    for size in BATCH, 256:
+        jobs = [each_batch(step, size) for step in (our_tags, their_tags, ours, theirs, marginals)]
+        race(f"Batches of {size}: a CRF's best tags", jobs[0], "pytorch-crf", jobs[1])
+        race(f"Batches of {size}: a CRF's loss and backward pass", jobs[2], "pytorch-crf", jobs[3], tolerance=1e-4)
+        # No CRF keeps counts, so this one is timed beside the last, and its result cannot be compared.
+        race(f"Batches of {size}: marginals under BIO and counts", jobs[4], "The same pass", jobs[3], tolerance=None)
 
 
 class GurobiModel(pyepo.model.grb.optGrbModel):  # type: ignore[misc]

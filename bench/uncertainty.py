@@ -28,7 +28,15 @@ BINS = 10
 
 
 def costs(streams: Path) -> None:
-    table("uncertainty", "Stream", "Problems", "Optimum", "With confidence", "With marginals", "`null` marginals")
+    table(
+        "uncertainty",
+        "Stream",
+        "Problems",
+        "Optimum, µs",
+        "With confidence, µs",
+        "With marginals, µs",
+        "`null` marginals",
+    )
     for name in STREAMS:
         task, problems = read(streams, name)
         problems = problems[:20] if QUICK else problems

@@ -56,7 +56,13 @@ def race_commands(build: Path, stem: Path, scratch: Path) -> None:
     (scratch / "once").write_bytes(text)
     (scratch / "long").write_bytes(text * COPIES)
     solve = partial(command, build / "apps/cli/amortix", "solve", "--schema", f"{stem}.schema.json")
-    race(f"`{stem.name}`, the command", solve(scratch / "once"), "`gzip -dc`", command("gzip", "-dc", packed), 15)
+    race(
+        f"`{stem.name}`, the command on the unpacked stream",
+        solve(scratch / "once"),
+        "`gzip -dc`",
+        command("gzip", "-dc", packed),
+        15,
+    )
     one, two = (solve(scratch / "long", "--threads", threads) for threads in (1, 2))
     race(f"The same {COPIES} times, on two threads", two, "One thread", one)
 

@@ -83,6 +83,7 @@ class CellRun {
         for (; next < workload_.problems * halves / 2 && cell.cold.seconds < time_limit_ * halves / 2; ++next)
           solve(next, halves == 2, cell);
       } catch (const Error&) {  // The defaults have solved this problem, so its diagram is too large.
+        if (worker_.options().oracle != BaseSolver::diagram) throw;
         time_limit_ = 0;
       }
     };
