@@ -87,7 +87,7 @@ void Acyclic::offer_cycles(std::span<const int> on, RowSink& sink) {
 }
 
 void Acyclic::offer_cycle(std::vector<int>& cycle, RowSink& sink) {
-  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+  std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
   sink.offer(cycle, [&](Rows& row) {
     for (const int pair : cycle) add_terms(row, pair, 1);
     row.close_at_most(static_cast<double>(cycle.size()) - 1);

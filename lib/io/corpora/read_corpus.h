@@ -18,7 +18,7 @@ namespace amortix::detail {
 
 /// The task that the corpora's labels make. Without a kind, a name with ".json" stands for entities and
 /// relations, and any other for a sequence.
-[[nodiscard]] BuiltInTask read_task_of(const CorpusSettings& settings, std::optional<TaskKind> kind);
+[[nodiscard]] BuiltInTask read_task_of(const CorpusSettings& settings, std::optional<TaskKind> given);
 
 [[nodiscard]] CorpusExamples read_examples(const BuiltInTask& task, const CorpusSettings& settings);
 
