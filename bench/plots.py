@@ -9,6 +9,9 @@ import numpy as np
 #: These are Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 OURS, *OTHERS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
 
+#: These are the points of each curve, by its name.
+Curves = dict[str, list[tuple[float, float]]]
+
 plt.switch_backend("svg")
 plt.rcParams.update(
     {
@@ -25,7 +28,9 @@ plt.rcParams.update(
 
 
 def save(figure: Any, columns: int, path: Path) -> None:
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=columns)
+    """The panels share a legend of so many columns, unless that is 0."""
+    if columns:
+        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
@@ -45,7 +50,7 @@ def speed(streams: dict[str, dict[str, float]], path: Path) -> None:
         axes.annotate(f"{best / ours:,.0f}× faster", (np.sqrt(ours * best), line - 0.1), ha="center", fontsize=8)
     axes.set(
         xscale="log",
-        xlabel="Time to the proven optimum of one problem. The ratios are to the fastest of these general solvers.",
+        xlabel="Time to the proven optimum of one problem. Each ratio is to the fastest peer shown.",
         ylim=(len(streams) - 0.5, -0.7),
     )
     axes.xaxis.set_major_formatter(duration)
@@ -76,6 +81,21 @@ def amortization(studies: list[Any], path: Path) -> None:
     figure.supxlabel("k", fontsize=9)
     figure.supylabel("Time for the k-th problem", fontsize=9)
     save(figure, 2, path)
+
+
+def growth(tasks: Curves, transitivity: Curves, path: Path) -> None:
+    figure, (left, right) = plt.subplots(1, 2, figsize=(7, 3.2))
+    for axes, curves in (left, tasks), (right, transitivity):
+        for (name, points), colour in zip(curves.items(), (OURS, *OTHERS), strict=False):
+            axes.plot(*zip(*points, strict=True), "o-", color=colour, label=name.capitalize(), markersize=4)
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.legend()
+    left.set(title="The built-in tasks", xlabel="Scores of a problem", ylabel="Nanoseconds for a score", ylim=0)
+    right.set(title="A transitivity rule", xlabel="Items", ylabel="Time for a problem", yscale="log")
+    right.set_xticks([10, 30, 100, 300])
+    right.yaxis.set_major_formatter(duration)
+    save(figure, 0, path)
 
 
 def calibration(streams: dict[str, Any], path: Path) -> None:

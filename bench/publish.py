@@ -137,6 +137,30 @@ def learning_table(runs: list[Any]) -> None:
         row(run["inference"], last["number"], last["seconds"], f"{last['solver_calls']:,}", f"{last['primal']:.3f}")
 
 
+def printed_rows(report: Path, columns: int) -> list[list[str]]:
+    """The rows with so many cells in a report that amortix-bench has printed. Two spaces or more part its cells."""
+    rows = (re.split(r"\s{2,}", line.strip()) for line in report.read_text().splitlines())
+    return [own for own in rows if len(own) == columns and own[1][0].isdigit()]
+
+
+def cache_tables(report: Path) -> None:
+    rows = [(name, *map(float, figures)) for name, *figures in printed_rows(report, 4)]
+    table("lookups", "A lookup by", "2,500 problems, 100 solutions", "250,000 problems, 10,000 solutions", "Ratio")
+    for name, *figures in (own for own in rows if own[0] in REUSES):
+        row(f"`{name}`", *figures)
+    table("overhead", "Problems, options", "`--reuse none`", "`--reuse auto`", "Ratio")
+    for name, *figures in (own for own in rows if own[0] not in REUSES):
+        row(name.capitalize().replace("glpk", "GLPK"), *figures[:2], f"{figures[2]:.2f}")
+
+
+def curves(report: Path, columns: int, y: int) -> plots.Curves:
+    """For each name in a table's first column, the points that its second column makes with column `y`."""
+    lines: plots.Curves = {}
+    for own in printed_rows(report, columns):
+        lines.setdefault(own[0], []).append((float(own[1].replace(",", "")), float(own[y].replace(",", ""))))
+    return lines
+
+
 def main(results: Path, page: Path, output: Path) -> None:
     races, studies = load(results, "peers", "weighted", "rules"), load(results, "compare")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
@@ -144,7 +168,8 @@ def main(results: Path, page: Path, output: Path) -> None:
         single_table(load(results, "single"))
         generated_table(load(results, "neural", "scaling"))
         amortization_tables(studies)
-        if (results / "learn.json").exists():
+        if not QUICK:
+            cache_tables(results / "caches.txt")
             learning_table(json.loads((results / "learn.json").read_text())["runs"])
     named = re.compile(r"^<!-- (\S+) -->\n+((?:\|.*\n)*)", re.M)
     tables = dict(named.findall(printed.getvalue() + "".join(map(Path.read_text, results.glob("*.md")))))
@@ -161,6 +186,8 @@ def main(results: Path, page: Path, output: Path) -> None:
     plots.speed(speeds, output / "speed.svg")
     plots.amortization(among(studies, ("srl-ewt-recall", *COMPILED[:2], "sweep-lseu")), output / "amortization.svg")
     plots.calibration(json.loads((results / "calibration.json").read_text()), output / "calibration.svg")
+    if not QUICK:
+        plots.growth(curves(results / "scaling.txt", 6, 3), curves(results / "scaling.txt", 7, 5), output / "growth.svg")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times the Python package and the command, each beside its yardstick in the same run.
+"""Times rules, the Python package and the command, each beside its yardstick in the same run.
 
 usage: whole_runs.py BUILD STREAMS
 """
@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measure import QUICK, Job, arrays_of, race, race_table, read, timed
+from measure import QUICK, Job, arrays_of, from_cold, race, race_table, read, timed
 
 import amortix
 
@@ -67,7 +67,15 @@ def race_commands(build: Path, stem: Path, scratch: Path) -> None:
     race(f"The same {COPIES} times, on two threads", two, "One thread", one)
 
 
+def race_rules(streams: Path, restated: str, built_in: str) -> None:
+    (rules, tuples), (task, problems) = read(streams, restated), read(streams, built_in)
+    race(f"`{restated}`", from_cold(rules, tuples), "The built-in task", from_cold(task, problems[: len(tuples)]), 15)
+
+
 def main(build: Path, streams: Path) -> None:
+    race_table("built-in")
+    race_rules(streams, "er-as-rules", "er-conll04-recall")
+    race_rules(streams, "srl-as-rules", "srl-ewt-recall")
     race_table("whole-runs")
     with tempfile.TemporaryDirectory() as scratch:
         race_batches(build, streams / "bio-ewt", "tokens", Path(scratch))
