@@ -28,6 +28,8 @@ std::vector<std::string> Source::files() const {
 }
 
 std::shared_ptr<const detail::Preset> open_task(const Source& source) {
+  if (source.schema.empty() && source.model.empty() && !source.rules.empty())
+    throw Error{"--rules adds to a built-in task; a rules file that is a whole task goes after --schema"};
   if (source.schema.empty() == source.model.empty()) throw Error{"give either --schema or --model"};
   if (!source.tables.empty() && !source.stream.empty())
     throw Error{"give either a stream of problems or --table"};

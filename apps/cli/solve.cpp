@@ -62,10 +62,12 @@ class SavedSolver {
   std::optional<Version> loaded_;
 };
 
-bool writes_table(const SolveRequest& request) {
+bool answers_tables_in(const SolveRequest& request, std::string_view ending) {
   return !request.source.tables.empty() &&
-         detail::same_word(fs::path{request.output}.extension().string(), ".csv");
+         detail::same_word(fs::path{request.output}.extension().string(), ending);
 }
+
+bool writes_table(const SolveRequest& request) { return answers_tables_in(request, ".csv"); }
 
 class Run {
  public:
@@ -117,7 +119,9 @@ class Run {
     progress_.erase();
     detail::Output{"-"}.write(line);
     if (!answer.feasible())
-      warn(fmt::format("{} has no rows, since the status is {}", request_.output, to_string(answer.status)));
+      warn(fmt::format(
+          "{} has no rows, since the status is {}{}", request_.output, to_string(answer.status),
+          answer.status == Status::infeasible && !request_.stream.explain ? "; --explain says why" : ""));
   }
 
   void write(std::string_view text, const detail::StreamState& state) {
@@ -181,6 +185,9 @@ void solve(const SolveRequest& request) {
   const Source& source = request.source;
   if (request.stream.best && writes_table(request))
     throw Error{"a table holds one answer, so --best needs an output that does not end in .csv"};
+  if (answers_tables_in(request, ".xlsx"))
+    throw Error{fmt::format("{}: amortix writes no workbooks; name a .csv file, which spreadsheets open",
+                            request.output)};
   refuse_clashes(source.files(), {request.cache, request.output, request.statistics});
   const auto task = open_task(source);
   std::optional<detail::LineReader> lines;

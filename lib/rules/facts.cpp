@@ -81,8 +81,9 @@ void Facts::fill(int predicate) {
   if (given.scores.rows() != (own.kind == Kind::given ? 0 : given.size())) {
     throw Error{own.kind == Kind::given
                     ? fmt::format("{}.scores: expected none, since the predicate is given", own.name)
-                    : fmt::format("{}.scores: expected {}, one for each tuple in args, but found {}",
-                                  own.name, given.size(), given.scores.rows())};
+                    : fmt::format("{}.scores: expected {}, one for each tuple in args, but found {}{}",
+                                  own.name, given.size(), given.scores.rows(),
+                                  given.scores.rows() == 0 ? "; for no preference, give zeros" : "")};
   }
   Table& table = own_[predicate];
   const std::span<Value> values = table.refill(given.size());

@@ -263,9 +263,9 @@ Body Lowering::inner_body(const syntax::Condition& whole, Scope& scope) {
   const syntax::Condition* decided = nullptr;
   for (const syntax::Condition& own : whole.body) {
     if (is_decided(own) && std::exchange(decided, &own) != nullptr)
-      source_.fail(
-          own.text,
-          "expected a guard (a given table, listed or a comparison); only one literal here may be decided");
+      source_.fail(own.text,
+                   "expected a guard (a given table, listed or a comparison); only one literal here may be "
+                   "decided, so give a conjunction a flag of its own");
   }
   for (std::size_t t = 0;
        decided != nullptr && whole.form != syntax::Condition::Form::exists && t < decided->terms.size();

@@ -208,6 +208,8 @@ class Parser {
       own.cost = term();
       expect(":", R"(":" after the cost)");
     }
+    if (now_.kind == Token::Kind::string && (next_.text == ":" || next_.text == "cost"))
+      source_.fail(now_.text, R"(expected one name first and then the cost, as in "name": cost 1: ...)");
     // Whether the first conditions are a body is known only once an arrow follows them.
     head(own);
     if (now_.text == "->") {

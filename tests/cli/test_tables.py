@@ -118,7 +118,25 @@ def test_export_and_inspect_take_tables_too(amortix, tables):
         (["problems.jsonl"], "either a stream of problems or --table"),
         (["-o", "same.csv"], "this output is also an input"),
         (["-o", "out.csv", "--best", "2"], "a table holds one answer"),
+        (["-o", "out.xlsx"], "name a .csv file"),
     ],
 )
 def test_options_that_do_not_fit_tables_are_refused(amortix, tables, more, message):
     assert message in amortix.refusal("solve", *tables(same=PAIRS), *more)
+
+
+PICKS = "flag pick(name)\ngiven banned(name)\nbanned(n) -> not pick(n)\n"
+
+
+@pytest.mark.parametrize(
+    ("banned", "picked", "warning"),
+    [
+        ("name,note\nBo Li,x\nCy,y\n", [True, False], None),
+        ("name\nCy\nbo li\n", [True, True], 'banned.csv:3: "bo li" is not "Bo Li", since letter case counts'),
+        ("name,Banned\nAnn,no\nBo Li,yes\n", [False, False], 'banned.csv:1: the column "Banned" is ignored'),
+    ],
+)
+def test_a_slip_in_a_table_of_facts_gets_a_warning(amortix, tables, banned, picked, warning):
+    done = amortix("solve", *tables(PICKS, pick="name,score\nAnn,1\nBo Li,1\n", banned=banned))
+    assert json.loads(done.stdout)["labels"]["pick"] == picked
+    assert warning in done.stderr if warning else "warning" not in done.stderr

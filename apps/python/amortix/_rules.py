@@ -75,15 +75,15 @@ class Rules(Task):
     def _decided(self) -> list[str]:
         return [name for name, own in self._predicates.items() if own.kind != "given"]
 
-    def _warn_of_missing_facts(self, present: Iterable[str]) -> None:
-        for name in sorted(self._predicates.keys() - {*present, *self._decided()}):
-            warnings.warn(f"the given predicate {name} was not passed, and so has no tuples", stacklevel=2)
+    def _warn_of_missing(self, present: Iterable[str]) -> None:
+        for name in sorted(self._predicates.keys() - set(present)):
+            warnings.warn(f"the predicate {name} was not passed, and so has no tuples", stacklevel=2)
 
     def _problem_of(self, tables: Mapping[str, Table]) -> dict[str, Any]:
         """Turns a table for each predicate into a line of a stream."""
         expect("tables", tables, Mapping, "a dict with a table for each predicate")
         splink = "match_probability" if _core.takes_probabilities(self._core) else "match_weight"
-        self._warn_of_missing_facts(tables)
+        self._warn_of_missing(tables)
         problem: dict[str, Any] = {}
         for name, table in self._by_predicate("tables", tables).items():
             own, columns = self._predicates[name], Columns(f"tables[{name!r}]", table)
@@ -111,7 +111,7 @@ class Rules(Task):
         arguments = self._by_predicate("args", given.get("args"))
         if not tables:
             raise TypeError("scores: missing")
-        self._warn_of_missing_facts(tables | arguments)
+        self._warn_of_missing([*tables, *arguments, *self._decided()])
         has_items = bool(tables.keys() - arguments.keys())
         parts: list[dict[str, Any]] = []
         batch = Batch({})

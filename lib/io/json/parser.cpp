@@ -142,7 +142,7 @@ Json JsonParser::begin(std::string_view text, bool list) {
   if (first == std::string_view::npos || text[first] != (list ? '[' : '{')) {
     throw JsonError{
         list ? "expected one JSON list, which begins with ["
-             : "expected one JSON object, which begins with {; not a list, a comment or other text",
+             : "expected one JSON object, which begins with {; not a list, a table, a comment or other text",
         first < text.size() ? &text_[first] : nullptr};
   }
   const std::size_t last = text.find_last_not_of(kSpace);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <unordered_map>
 
 #include "io/tables/table_reader.h"
@@ -103,6 +104,14 @@ class TupleTables::File {
                                                       : scores_.push_back(*column);
       needed_ = std::max(needed_, *column + 1);
     }
+    const auto verdicts = by_lower_case_.find(lower_case(predicate_.name));
+    if (predicate_.kind == rules::Kind::given && verdicts != by_lower_case_.end() &&
+        !is_taken[verdicts->second])
+      lines_.warn(
+          header_.line,
+          fmt::format(
+              "the column {:?} is ignored, and every row counts as true; list only the rows that hold",
+              header_.names[verdicts->second]));
   }
 
   /// A name in another letter case will do if none is exactly right.
@@ -124,7 +133,7 @@ class TupleTables::File {
     std::vector<std::string_view> names(wanted.size());
     std::ranges::transform(wanted, names.begin(), [](const auto& own) { return own[0]; });
     lines_.fail(header_.known > 0 ? header_.line : 1,
-                fmt::format("{}; {} needs a header with {:?}",
+                fmt::format("{}; {} needs a header with {:?}, and a row for each tuple",
                             header_.names.empty() ? "the file is empty"
                                                   : fmt::format("the column {:?} is missing", missing),
                             predicate_.name, fmt::join(names, ", ")));
@@ -255,7 +264,38 @@ std::vector<std::string> TupleTables::warnings() const {
     };
     if (std::ranges::any_of(problem_.tables, shares)) all.push_back(column.warning);
   }
+  if (const auto slip = slip_of_letter_case()) all.push_back(*slip);
   return all;
+}
+
+/// A fact about a name that no decided tuple has is usually idle. It is a slip if only its letter case is
+/// wrong.
+std::optional<std::string> TupleTables::slip_of_letter_case() const {
+  const auto each_string = [this](bool of_facts, const auto& visit) {
+    for (int p = 0; p < program_.listed; ++p) {
+      if ((program_.predicates[p].kind == rules::Kind::given) != of_facts) continue;
+      const Tuples& tuples = problem_.tables[p];
+      for (std::size_t i = 0; i < tuples.arguments.size(); ++i) {
+        if (tuples.arguments[i].is_symbol())
+          visit(tuples.arguments[i].symbol(), *tuples.origin, i / tuples.arity);
+      }
+    }
+  };
+  const auto text_of = [this](int symbol) { return problem_.symbols.plain(Value::of_symbol(symbol)).text; };
+  std::vector<bool> is_decided(problem_.symbols.size());
+  each_string(false, [&](int symbol, const Tuples::Origin&, std::size_t) { is_decided[symbol] = true; });
+  std::unordered_map<std::string, std::tuple<int, const Tuples::Origin*, std::size_t>> idle;
+  each_string(true, [&](int symbol, const Tuples::Origin& origin, std::size_t row) {
+    if (!is_decided[symbol]) idle.try_emplace(lower_case(text_of(symbol)), symbol, &origin, row);
+  });
+  for (int symbol = 0; symbol < problem_.symbols.size() && !idle.empty(); ++symbol) {
+    const auto alike = is_decided[symbol] ? idle.find(lower_case(text_of(symbol))) : idle.end();
+    if (alike == idle.end()) continue;
+    const auto [other, origin, row] = alike->second;
+    return fmt::format("{}:{}: {:?} is not {:?}, since letter case counts", origin->file, origin->lines[row],
+                       text_of(other), text_of(symbol));
+  }
+  return std::nullopt;
 }
 
 }  // namespace amortix::detail

@@ -2,6 +2,7 @@
 // and "score" or one for each label. Any others are ignored.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ class TupleTables {
   };
 
   class File;
+
+  [[nodiscard]] std::optional<std::string> slip_of_letter_case() const;
 
   const rules::Program& program_;
   ProblemData& problem_;
