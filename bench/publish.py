@@ -187,7 +187,8 @@ def main(results: Path, page: Path, output: Path) -> None:
     plots.amortization(among(studies, ("srl-ewt-recall", *COMPILED[:2], "sweep-lseu")), output / "amortization.svg")
     plots.calibration(json.loads((results / "calibration.json").read_text()), output / "calibration.svg")
     if not QUICK:
-        plots.growth(curves(results / "scaling.txt", 6, 3), curves(results / "scaling.txt", 7, 5), output / "growth.svg")
+        scaling = results / "scaling.txt"
+        plots.growth(curves(scaling, columns=6, y=3), curves(scaling, columns=7, y=5), output / "growth.svg")
 
 
 if __name__ == "__main__":
