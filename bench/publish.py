@@ -144,13 +144,13 @@ def printed_rows(report: Path, columns: int) -> list[list[str]]:
 
 
 def cache_tables(report: Path) -> None:
-    rows = [(name, *map(float, figures)) for name, *figures in printed_rows(report, 4)]
+    rows = {name: (float(a), float(b), ratio) for name, a, b, ratio in printed_rows(report, 4)}
     table("lookups", "A lookup by", "2,500 problems, 100 solutions", "250,000 problems, 10,000 solutions", "Ratio")
-    for name, *figures in (own for own in rows if own[0] in REUSES):
-        row(f"`{name}`", *figures)
+    for name in REUSES[1:-1]:
+        row(f"`{name}`", *rows.pop(name))
     table("overhead", "Problems, options", "`--reuse none`", "`--reuse auto`", "Ratio")
-    for name, *figures in (own for own in rows if own[0] not in REUSES):
-        row(name.capitalize().replace("glpk", "GLPK"), *figures[:2], f"{figures[2]:.2f}")
+    for name, figures in rows.items():
+        row(name[0].upper() + name[1:], *figures)
 
 
 def curves(report: Path, columns: int, y: int) -> plots.Curves:
