@@ -33,9 +33,9 @@ Round run_baseline(const FlatStream& stream, double seconds) {
     if (kArgmaxFirst) {
       const detail::Structure& structure = stream.structures[problem.program];
       labels.resize(structure.layout.groups());
-      const bool allowed = detail::argmax(structure.layout, problem.scores, labels);
-      if (kGlpk == Glpk::never || (allowed && structure.allows(labels))) {
-        pass.optima.emplace_back(detail::total_score(structure.layout, problem.scores, labels));
+      const std::optional<double> total = detail::argmax(structure.layout, problem.scores, labels);
+      if (kGlpk == Glpk::never || (total && structure.allows(labels))) {
+        pass.optima.emplace_back(total.value_or(kForbidden));
         continue;
       }
     }

@@ -10,7 +10,8 @@ namespace {
 /// Calls `visit(first variable, width, labels, shared)` for each run of groups. The labels are those of the
 /// groups with scores of their own, and `shared` those of the rest.
 template <class Label, class Visit>
-void each_run(const Layout& layout, Objective scores, std::span<Label> labels, const Visit& visit) {
+[[gnu::always_inline]] inline void each_run(const Layout& layout, Objective scores, std::span<Label> labels,
+                                            const Visit& visit) {
   int first = 0;
   for (const auto [groups, size] : layout.runs()) {
     const int left = static_cast<int>(scores.size()) - first;
@@ -23,13 +24,17 @@ void each_run(const Layout& layout, Objective scores, std::span<Label> labels, c
 
 }  // namespace
 
-bool argmax(const Layout& layout, Objective scores, std::span<int> labels) {
+std::optional<double> argmax(const Layout& layout, Objective scores, std::span<int> labels) {
   bool allowed = true;
+  double total = 0;
   each_run(layout, scores, labels, [&](int first, int width, std::span<int> own, std::span<int> shared) {
-    allowed &= argmax_of_groups(&scores[first], width, own);
-    for (int& label : shared) label = own.back();
+    allowed &= argmax_of_groups(&scores[first], width, own, total);
+    for (int& label : shared) {
+      label = own.back();
+      total += scores[scores.size() - width + label];
+    }
   });
-  return allowed;
+  return allowed ? std::optional{total} : std::nullopt;
 }
 
 void measure_from_best(const Layout& layout, Objective scores, Labels argmax, std::span<double> relative) {

@@ -1,6 +1,7 @@
 // The one pass over the scores that every answer costs, and what is measured from it.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "model/kernels.h"
@@ -12,11 +13,11 @@ namespace amortix::detail {
 [[nodiscard]] inline int argmax(std::span<const double> scores) {
   constexpr std::size_t kLeastForVectors = 8;
   int best = 0;
+  double top = scores[0];
   if (scores.size() >= kLeastForVectors) {
-    argmax_of_groups(scores.data(), static_cast<int>(scores.size()), {&best, 1});
+    argmax_of_groups(scores.data(), static_cast<int>(scores.size()), {&best, 1}, top);
     return best;
   }
-  double top = scores[0];
   for (int label = 1; label < std::ssize(scores); ++label) {
     best = scores[label] > top ? label : best;
     top = scores[label] > top ? scores[label] : top;
@@ -24,8 +25,9 @@ namespace amortix::detail {
   return best;
 }
 
-/// Writes each group's best label. Returns false if some group has only forbidden labels.
-bool argmax(const Layout& layout, Objective scores, std::span<int> labels);
+/// Writes each group's best label, and returns their `total_score`. It returns nothing if some group has only
+/// forbidden labels.
+std::optional<double> argmax(const Layout& layout, Objective scores, std::span<int> labels);
 
 /// Writes each score minus its group's best, so that a large constant costs their sums no digits. `relative`
 /// ends where `scores` does.

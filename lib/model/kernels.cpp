@@ -45,17 +45,18 @@ HWY_INLINE std::uint64_t equal_lanes(D d, const double* scores, hn::Vec<D> top) 
 
 /// For groups of `kVectors` vectors, with no branch that depends on a score; 0 stands for any number.
 template <int kVectors, class D>
-HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int> labels) {
+HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int> labels, double& total) {
   const int lanes = static_cast<int>(hn::Lanes(d));
   const int last = width - lanes;
   // The vectors before the last one end here.
   const int whole = kVectors > 0 ? (kVectors - 1) * lanes : last;
-  auto lowest = hn::Zero(d);
+  auto lowest = hn::Zero(d), sum = hn::Set(d, total);
   for (int& label : labels) {
     auto top = hn::LoadU(d, scores + last);
     for (int i = 0; i < whole; i += lanes) top = hn::Max(top, hn::LoadU(d, scores + i));
     top = hn::MaxOfLanes(d, top);
     lowest = hn::Min(lowest, top);
+    sum = hn::Add(sum, top);
     if constexpr (kVectors > 0) {
       std::uint64_t bits = equal_lanes(d, scores + last, top) << last;
       for (int i = 0; i < whole; i += lanes) bits |= equal_lanes(d, scores + i, top) << i;
@@ -67,18 +68,19 @@ HWY_INLINE bool argmax_over(D d, const double* scores, int width, std::span<int>
     }
     scores += width;
   }
+  total = hn::GetLane(sum);
   return hn::GetLane(lowest) != kForbidden;
 }
 
 /// Unrolls the loops for up to eight vectors, whose lanes fit the bits of one word.
 template <int kVectors = 1, class D>
-HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int> labels) {
+HWY_INLINE bool argmax_with(D d, const double* scores, int width, std::span<int> labels, double& total) {
   if constexpr (kVectors > 8) {
-    return argmax_over<0>(d, scores, width, labels);
+    return argmax_over<0>(d, scores, width, labels, total);
   } else {
     return width <= kVectors * static_cast<int>(hn::Lanes(d))
-               ? argmax_over<kVectors>(d, scores, width, labels)
-               : argmax_with<kVectors + 1>(d, scores, width, labels);
+               ? argmax_over<kVectors>(d, scores, width, labels, total)
+               : argmax_with<kVectors + 1>(d, scores, width, labels, total);
   }
 }
 
@@ -136,8 +138,8 @@ HWY_INLINE void step_with(D d, const double* before, const double* steps, const 
   }
 }
 
-bool argmax_kernel(const double* scores, int width, std::span<int> labels) {
-  return AMORTIX_WIDEST(width, argmax_with, scores, width, labels);
+bool argmax_kernel(const double* scores, int width, std::span<int> labels, double& total) {
+  return AMORTIX_WIDEST(width, argmax_with, scores, width, labels, total);
 }
 void subtract_kernel(const double* scores, int width, std::span<const int> labels, double* out) {
   AMORTIX_WIDEST(width, subtract_with, scores, width, labels, out);
@@ -164,8 +166,8 @@ HWY_EXPORT(floats_kernel);
 HWY_EXPORT(doubles_kernel);
 HWY_EXPORT(step_kernel);
 
-bool argmax_of_groups(const double* scores, int width, std::span<int> labels) {
-  return HWY_DYNAMIC_DISPATCH(argmax_kernel)(scores, width, labels);
+bool argmax_of_groups(const double* scores, int width, std::span<int> labels, double& total) {
+  return HWY_DYNAMIC_DISPATCH(argmax_kernel)(scores, width, labels, total);
 }
 void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out) {
   HWY_DYNAMIC_DISPATCH(subtract_kernel)(scores, width, labels, out);

@@ -6,8 +6,8 @@
 namespace amortix::detail {
 
 /// Writes the first best label of each of `labels.size()` groups of `width` scores. Returns whether every
-/// group has one that is not forbidden.
-bool argmax_of_groups(const double* scores, int width, std::span<int> labels);
+/// group has one that is not forbidden. Their scores are added to `total`, one after the other.
+bool argmax_of_groups(const double* scores, int width, std::span<int> labels, double& total);
 
 /// Writes each of those groups' scores minus that of its label.
 void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out);

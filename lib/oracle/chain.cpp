@@ -59,7 +59,8 @@ Status ChainOracle::best_path(Objective tokens, Objective steps, const Deadline&
 /// one look. Only a conflict asks for the paths that leave some type open.
 bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int> labels) {
   const ChainScheme& scheme = *scheme_;
-  if (argmax.empty() && !argmax_of_groups(scores.data(), scheme.tags(), labels)) return false;
+  if (double total = 0; argmax.empty() && !argmax_of_groups(scores.data(), scheme.tags(), labels, total))
+    return false;
   std::copy(argmax.begin(), argmax.end(), labels.begin());
   scores_ = scores;
   if (std::ssize(best_open_) < (tokens_ + 1) * scheme.types) best_open_.resize((tokens_ + 1) * scheme.types);

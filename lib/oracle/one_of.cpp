@@ -26,7 +26,7 @@ bool step_to_runner_up(const Layout& layout, Objective scores, std::span<int> la
 }  // namespace
 
 Outcome OneOfOracle::maximise(const Query& query, std::span<int> labels) {
-  bool found = argmax(structure_->layout, query.scores, labels);
+  bool found = argmax(structure_->layout, query.scores, labels).has_value();
   if (found && !labels.empty() && std::ranges::equal(labels, query.excluded)) {
     found = step_to_runner_up(structure_->layout, query.scores, labels);
   }

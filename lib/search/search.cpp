@@ -21,6 +21,7 @@ Outcome Search::maximise(const Instance& instance, const Query& query, std::span
   if (is_argmax || !outcome.feasible()) return outcome;
   if (outcome.status == Status::optimal) outcome = refine_masked(query, outcome);
   if (instance.penalties > 0) derive(instance, labels);
+  known_score_.reset();  // It may be that of other labels, or of softened scores.
   return outcome;
 }
 
@@ -52,7 +53,9 @@ Outcome Search::refine_masked(const Query& query, Outcome outcome) {
 Outcome Search::start_from_argmax(const Query& query) {
   const Instance& instance = *instance_;
   changed_ = by_whole_diagram_ = false;
-  if (!detail::argmax(instance.layout, query.scores, labels_)) return {Status::infeasible, By::argmax};
+  known_score_.reset();
+  const std::optional<double> top = detail::argmax(instance.layout, query.scores, labels_);
+  if (!top) return {Status::infeasible, By::argmax};
   const bool all_decisions = instance.decisions == instance.layout.groups();
   if (!all_decisions) keep_argmax();
   if (!all_decisions && !reconcile(instance, query.scores, labels_, *query.deadline)) {
@@ -67,7 +70,10 @@ Outcome Search::start_from_argmax(const Query& query) {
   pool_.reset(instance, *query.deadline);
   changed_ = !(fine ? pool_.separate(labels_) : check_.separate(instance, labels_));
   const bool feasible = !changed_ && !instance.plan.user_components;
-  if (feasible && (takes_feasible_argmax(options_) || labels_.empty())) return {Status::optimal, By::argmax};
+  if (feasible && (takes_feasible_argmax(options_) || labels_.empty())) {
+    known_score_ = top;
+    return {Status::optimal, By::argmax};
+  }
 
   if (all_decisions) keep_argmax();
   const std::vector<int> known(labels_.begin(), feasible ? labels_.end() : labels_.begin());

@@ -66,6 +66,9 @@ class Search {
   /// Each group's best label in the last query, unless that was the answer.
   [[nodiscard]] Labels argmax() const { return argmax_; }
 
+  /// The total score of the last answer, if that was the argmax and so has been summed already.
+  [[nodiscard]] std::optional<double> known_score() const { return known_score_; }
+
   /// Whether the constraints changed the last query's answer.
   [[nodiscard]] bool changed() const { return changed_; }
 
@@ -114,6 +117,7 @@ class Search {
 
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;
+  std::optional<double> known_score_;
   bool changed_ = false;
   bool by_whole_diagram_ = false;  // One diagram proved its answer, without the engine and its tolerance.
   std::int64_t engine_work_ = 0;

@@ -158,7 +158,7 @@ void Worker::solve_first(const Instance& instance, Query& query, Result& result)
   const Outcome outcome =
       watch ? search_watched(instance, query) : search_.maximise(instance, query, labels_);
   tally(instance, outcome, search_.changed());
-  write_result(instance, query.scores, outcome, labels_, result);
+  write_result(instance, query.scores, outcome, labels_, result, search_.known_score());
 }
 
 Outcome Worker::search_watched(const Instance& instance, Query query) {
@@ -209,10 +209,12 @@ void Worker::rank(const Instance& instance, Query query, Result best, int count,
 }
 
 void Worker::write_result(const Instance& instance, Objective scores, const Outcome& outcome, Labels labels,
-                          Result& result) const {
+                          Result& result, std::optional<double> known_score) const {
   result = {.status = outcome.status, .by = outcome.by};
   if (result.status == Status::infeasible) return;
-  const double score = result.feasible() ? total_score(instance.layout, scores, labels) : -kInfinity;
+  const double score = known_score         ? *known_score
+                       : result.feasible() ? total_score(instance.layout, scores, labels)
+                                           : -kInfinity;
   result.bound = user_score(
       instance,
       result.status == Status::optimal

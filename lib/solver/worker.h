@@ -139,7 +139,7 @@ class alignas(64) Worker {
   void rank(const Instance& instance, Query query, Result best, int count,
             const std::function<void(const Result&, Labels)>& give);
   void write_result(const Instance& instance, Objective scores, const Outcome& outcome, Labels labels,
-                    Result& result) const;
+                    Result& result, std::optional<double> known_score = {}) const;
 
   Options options_;
   int index_;

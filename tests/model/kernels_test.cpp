@@ -16,7 +16,8 @@ void compare_with_plain_loops(int width, Random& random) {
   const std::vector<double> before = random.scores(width, Style::forbidden);
   std::vector<int> labels(width);
   std::vector<double> best(width);
-  const bool allowed = detail::argmax_of_groups(scores.data(), width, labels);
+  double total = 0.1, plain_total = total;
+  const bool allowed = detail::argmax_of_groups(scores.data(), width, labels, total);
   detail::best_steps(before.data(), scores.data(), std::vector<double>(scores.size()).data(), best);
 
   std::vector<double> relative(scores.size());
@@ -28,6 +29,7 @@ void compare_with_plain_loops(int width, Random& random) {
     const auto group = std::span{scores}.subspan(i * width, width);
     REQUIRE(labels[i] == std::ranges::max_element(group) - group.begin());
     all_allowed &= group[labels[i]] != kForbidden;
+    plain_total += group[labels[i]];
     for (int label = 0; allowed && label < width; ++label)
       REQUIRE(relative[i * width + label] == group[label] - group[labels[i]]);
     double top = kForbidden;
@@ -37,6 +39,7 @@ void compare_with_plain_loops(int width, Random& random) {
       magnitude = std::max(magnitude, score == kForbidden ? 0 : std::abs(score));
   }
   REQUIRE(allowed == all_allowed);
+  REQUIRE(total == plain_total);
   REQUIRE(detail::magnitude_of(scores) == magnitude);
 
   std::vector<float> floats(before.begin(), before.end());
