@@ -3,6 +3,7 @@
 #include "oracle/chain.h"
 
 #include <algorithm>
+#include <array>
 
 #include "model/kernels.h"
 
@@ -104,6 +105,7 @@ double ChainOracle::best_ending(int token, std::span<const ChainScheme::Tag> tag
 /// The best path before `token` that leaves `type` open.
 double ChainOracle::best_open(int token, int type) {
   const int types = scheme_->types;
+  if (!scheme_->strict) skip_to_fresh_start(token, type);
   for (int& t = known_until_[type]; t < token; ++t) {
     double top = kForbidden;
     for (const auto [tag, needs] : scheme_->openers[type])
@@ -111,6 +113,22 @@ double ChainOracle::best_open(int token, int type) {
     best_open_[(t + 1) * types + type] = top;
   }
   return best_open_[token * types + type];
+}
+
+/// Where a token scores better as the start of a chunk than inside one, no best path continues that chunk, so
+/// the tokens before it do not matter. Without this, a long chain would work through all tokens for each
+/// type.
+void ChainOracle::skip_to_fresh_start(int token, int type) {
+  for (int t = token - 1; t > known_until_[type]; --t) {
+    std::array top{kForbidden, kForbidden};
+    for (const auto [tag, needs] : scheme_->openers[type]) {
+      double& own = top[needs == 0 ? 0 : 1];
+      own = std::max(own, scores_[t * scheme_->tags() + tag]);
+    }
+    if (top[0] < top[1]) continue;
+    known_until_[type] = t;
+    best_open_[t * scheme_->types + type] = kForbidden;
+  }
 }
 
 /// Returns false if the deadline passes first.

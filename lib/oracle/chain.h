@@ -58,6 +58,7 @@ class ChainOracle final : public Oracle {
   bool best_plain_path(Objective scores, Labels argmax, std::span<int> labels);
   double best_ending(int token, std::span<const ChainScheme::Tag> tags, int& label);
   double best_open(int token, int type);
+  void skip_to_fresh_start(int token, int type);
   bool forward(Objective scores, Objective steps, int stride, const Deadline& deadline);
 
   const ChainScheme* scheme_ = nullptr;
@@ -68,7 +69,7 @@ class ChainOracle final : public Oracle {
 
   // These serve a chain without steps. best_open_[t][x] is the best score of a path over the first t tokens
   // that leaves a chunk of type x open; for type 0, of one that a tag which continues nothing may follow. It
-  // is known for all t up to known_until_[x].
+  // is known up to known_until_[x], as far back as a best path can need it.
   Objective scores_;
   std::vector<double> best_open_;
   std::vector<int> known_until_;

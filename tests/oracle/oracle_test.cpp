@@ -1,8 +1,11 @@
 #include <doctest/doctest.h>
 #include <glpk.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <thread>
+#include <utility>
 
 #include "amortix/amortix.h"
 #include "model/row_rule.h"
@@ -178,6 +181,40 @@ TEST_CASE("where no chunk can end on a token, Viterbi still finds the best way t
   const auto answer = Solver{}.solve(task, problem);
   CHECK(answer.tags == std::vector{0, 2});
   CHECK(answer.by == By::viterbi);
+}
+
+TEST_CASE("a long chain without transitions gets the score of the textbook's Viterbi") {
+  const std::vector<std::string> tags{"I-X", "O", "B-X", "B-Y", "I-Y", "I-Z", "B-Z"};
+  for (unsigned seed = 0; seed < 2000; ++seed) {
+    Random random{seed};
+    const bool is_bio = random.chance(0.5);
+    const auto may_follow = [&](std::size_t before, std::size_t tag) {
+      return tags[tag][0] != (is_bio ? 'I' : 'B') || tags[before].back() == tags[tag].back();
+    };
+    const Style style = std::array{Style::plain, Style::ties, Style::forbidden}.at(seed % 3);
+    Sequence::Problem problem;
+    std::vector<double> best(tags.size(), kForbidden);
+    best[1] = 0;
+    for (int t = random.between(1, 60); t > 0; --t) {
+      const std::vector<double> scores = random.scores(static_cast<int>(tags.size()), style);
+      problem.add_token(scores);
+      const auto last = std::exchange(best, std::vector(tags.size(), kForbidden));
+      for (std::size_t tag = 0; tag < tags.size(); ++tag) {
+        for (std::size_t before = 0; before < tags.size(); ++before) {
+          if (may_follow(before, tag)) best[tag] = std::max(best[tag], last[before] + scores[tag]);
+        }
+      }
+    }
+    const Sequence task{{.tags = tags, .scheme = is_bio ? Sequence::Scheme::bio : Sequence::Scheme::iob1}};
+    const auto answer = Solver{}.solve(task, problem);
+    CAPTURE(seed);
+    const double optimum = std::ranges::max(best);
+    REQUIRE(answer.status == (optimum == kForbidden ? Status::infeasible : Status::optimal));
+    if (optimum == kForbidden) continue;
+    REQUIRE(answer.score == doctest::Approx(optimum).epsilon(1e-12));
+    for (std::size_t before = 1; const int tag : answer.tags)
+      REQUIRE(may_follow(std::exchange(before, tag), tag));
+  }
 }
 
 TEST_CASE(
