@@ -171,12 +171,12 @@ def main(results: Path, page: Path, output: Path) -> None:
         if not QUICK:
             cache_tables(results / "caches.txt")
             learning_table(json.loads((results / "learn.json").read_text())["runs"])
-    named = re.compile(r"^<!-- (\S+) -->\n+((?:\|.*\n)*)", re.M)
+    named = re.compile(r"^<!-- (\S+) -->\n+((?:\|.*\n)*)\n*", re.M)
     tables = dict(named.findall(printed.getvalue() + "".join(map(Path.read_text, results.glob("*.md")))))
     if not QUICK and (unmatched := tables.keys() ^ dict(named.findall(page.read_text())).keys()):
         raise SystemExit(f"These tables are in only one of the page and the results: {sorted(unmatched)}")
     output.mkdir(exist_ok=True)
-    text = named.sub(lambda own: f"<!-- {own[1]} -->\n\n{tables.get(own[1], own[2])}", page.read_text())
+    text = named.sub(lambda own: f"<!-- {own[1]} -->\n\n{tables.get(own[1], own[2])}\n", page.read_text())
     (output / page.name).write_text(text)
 
     shown = among(races, ("er-conll04-recall", "srl-ewt", "bio-ewt", *RULES[2:], *COMPILED[:2]))
