@@ -11,6 +11,7 @@
 
 #include "io/tables/table_reader.h"
 #include "model/json_strings.h"
+#include "model/layout.h"
 #include "model/lists.h"
 #include "model/text.h"
 
