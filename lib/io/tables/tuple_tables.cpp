@@ -278,22 +278,22 @@ std::optional<std::string> TupleTables::slip_of_letter_case() const {
       const Tuples& tuples = problem_.tables[p];
       for (std::size_t i = 0; i < tuples.arguments.size(); ++i) {
         if (tuples.arguments[i].is_symbol())
-          visit(tuples.arguments[i].symbol(), *tuples.origin, i / tuples.arity);
+          visit(tuples.arguments[i].symbol(), tuples, static_cast<int>(i / tuples.arity));
       }
     }
   };
   const auto text_of = [this](int symbol) { return problem_.symbols.plain(Value::of_symbol(symbol)).text; };
   std::vector<bool> is_decided(problem_.symbols.size());
-  each_string(false, [&](int symbol, const Tuples::Origin&, std::size_t) { is_decided[symbol] = true; });
-  std::unordered_map<std::string, std::tuple<int, const Tuples::Origin*, std::size_t>> idle;
-  each_string(true, [&](int symbol, const Tuples::Origin& origin, std::size_t row) {
-    if (!is_decided[symbol]) idle.try_emplace(lower_case(text_of(symbol)), symbol, &origin, row);
+  each_string(false, [&](int symbol, const Tuples&, int) { is_decided[symbol] = true; });
+  std::unordered_map<std::string, std::tuple<int, const Tuples*, int>> idle;
+  each_string(true, [&](int symbol, const Tuples& tuples, int row) {
+    if (!is_decided[symbol]) idle.try_emplace(lower_case(text_of(symbol)), symbol, &tuples, row);
   });
   for (int symbol = 0; symbol < problem_.symbols.size() && !idle.empty(); ++symbol) {
     const auto alike = is_decided[symbol] ? idle.find(lower_case(text_of(symbol))) : idle.end();
     if (alike == idle.end()) continue;
-    const auto [other, origin, row] = alike->second;
-    return fmt::format("{}:{}: {:?} is not {:?}, since letter case counts", origin->file, origin->lines[row],
+    const auto [other, tuples, row] = alike->second;
+    return fmt::format("{}: {:?} is not {:?}, since letter case counts", tuples->place_of(row),
                        text_of(other), text_of(symbol));
   }
   return std::nullopt;
