@@ -62,6 +62,10 @@ class LpParser {
       accept(Kind::colon);
       while (!at_heading()) item(heading.section, title);
     }
+    advance();
+    if (token_.kind != Kind::end_of_file)
+      fail(fmt::format("{:?} follows End, which closes the model; move it before End, or remove it",
+                       token_.text));
     return std::move(draft_);
   }
 

@@ -1,5 +1,8 @@
 // The MPS format, free and fixed. The two differ only where a name holds a space, so a file is read
 // by its columns only if it makes no sense as words.
+//
+// The format leaves open what a repeated entry or bound means. HiGHS and Gurobi keep the first, and so does
+// this reader. What those two read differently is refused.
 #include <fmt/core.h>
 
 #include <array>
@@ -60,8 +63,15 @@ class MpsParser {
  private:
   struct RowData {
     char type;
-    double right_side = 0;
+    std::optional<double> right_side = std::nullopt;
     std::optional<double> range = std::nullopt;
+  };
+  /// What has been said of a column.
+  struct ColumnData {
+    bool has_cost = false;
+    bool has_lower = false;
+    bool has_upper = false;
+    bool is_unbounded_integer = false;
   };
   static constexpr int kObjective = -1;
   static constexpr int kFreeRow = -2;
@@ -124,25 +134,36 @@ class MpsParser {
       in_integers_ = same_word(fields_[2].substr(1, 6), "INTORG");
       return;
     }
-    const Variable variable = draft_.variable(fields_[0], line_);
+    const Variable variable = variable_of(fields_[0]);
+    if (variable.index + 1 < std::ssize(columns_))
+      fail(
+          fmt::format("the column {:?} stands again after others; put all its entries together", fields_[0]));
     // An integer that no bound mentions is binary, as it is to Gurobi, CPLEX and HiGHS.
-    unbounded_integers_.resize(draft_.program.columns.size());
-    unbounded_integers_[variable.index] = in_integers_;
+    columns_.back().is_unbounded_integer = in_integers_;
     if (in_integers_) draft_.describe(variable, line_) = {line_, 0, 1, true};
     each_pair(1, [&](int row, double value) {
       if (row != kFreeRow)
         expect_number(value, row == kObjective ? kLargestCost : kLargestCoefficient, fields_[0], line_);
-      if (row == kObjective) draft_.program.columns[variable.index].cost += value;
-      if (row >= 0) draft_.program.constraints[row].terms.push_back({value, variable});
+      if (row == kObjective && !std::exchange(columns_.back().has_cost, true))
+        draft_.program.columns[variable.index].cost = value;
+      if (row < 0) return;
+      auto& terms = draft_.program.constraints[row].terms;
+      if (terms.empty() || terms.back().variable.index != variable.index) terms.push_back({value, variable});
     });
+  }
+
+  Variable variable_of(std::string_view name) {
+    const Variable variable = draft_.variable(name, line_);
+    columns_.resize(draft_.program.columns.size());
+    return variable;
   }
 
   void right_side() {
     each_pair(skip_set(fields_.size() % 2 == 1, 0), [this](int row, double value) {
       if (row == kObjective) {
         expect_number(value, kLargestCost, {}, line_);
-        draft_.program.constant = -value;
-      } else if (row >= 0) {
+        if (!std::exchange(has_constant_, true)) draft_.program.constant = -value;
+      } else if (row >= 0 && !data_[row].right_side) {
         data_[row].right_side = as_limit(value);
         draft_.set_limits_line(row, line_);
       }
@@ -151,7 +172,7 @@ class MpsParser {
 
   void range() {
     each_pair(skip_set(fields_.size() % 2 == 1, 0), [this](int row, double value) {
-      if (row >= 0) data_[row].range = as_limit(value);
+      if (row >= 0 && !data_[row].range) data_[row].range = as_limit(value);
     });
   }
 
@@ -166,14 +187,28 @@ class MpsParser {
                                                  (draft_.find(fields_[2]) || !draft_.find(fields_[1])));
     const std::string_view name = fields_[skip_set(has_set, 1)];
     // A variable that is in no row and has no cost may first appear here.
-    const Variable variable = draft_.variable(name, line_);
-    unbounded_integers_.resize(draft_.program.columns.size());
+    const Variable variable = variable_of(name);
     if (same_word(type, "SC"))
       fail(fmt::format("the variable {:?} is semi-continuous; every variable must be binary or fixed", name));
+    apply_bound(type, name, columns_[variable.index], draft_.describe(variable, line_));
+  }
 
-    ModelDraft::Domain& domain = draft_.describe(variable, line_);
-    if (unbounded_integers_[variable.index]) domain.upper = kInfinity;
-    unbounded_integers_[variable.index] = false;
+  void apply_bound(std::string_view type, std::string_view name, ColumnData& column,
+                   ModelDraft::Domain& domain) {
+    const bool sets_lower = !is_among(type, {"UP", "UI", "PL"}),
+               sets_upper = !is_among(type, {"LO", "LI", "MI"});
+    if ((sets_lower && column.has_lower) || (sets_upper && column.has_upper)) {
+      const bool is_settled = domain.binary || ((domain.integer || domain.lower == domain.upper) &&
+                                                domain.lower >= 0 && domain.upper <= 1);
+      if (same_word(type, "BV") && !is_settled)
+        fail(fmt::format(
+            "BV follows another bound of {:?}, which solvers read in different ways; keep one of them",
+            name));
+      return;
+    }
+    column.has_lower |= sets_lower;
+    column.has_upper |= sets_upper;
+    if (std::exchange(column.is_unbounded_integer, false)) domain.upper = kInfinity;
     if (is_among(type, {"LO", "LI", "FX"})) domain.lower = as_limit(number(fields_.back()));
     if (is_among(type, {"UP", "UI", "FX"})) domain.upper = as_limit(number(fields_.back()));
     if (is_among(type, {"MI", "FR"})) domain.lower = -kInfinity;
@@ -209,7 +244,8 @@ class MpsParser {
       fail(fmt::format("OBJNAME must stand before ROWS and name an N row, which {:?} is not", objective_));
     }
     for (std::size_t r = 0; r < data_.size(); ++r) {
-      const auto [type, side, range] = data_[r];
+      const auto [type, right_side, range] = data_[r];
+      const double side = right_side.value_or(0);
       const double width = range ? std::abs(*range) : type == 'E' ? 0 : kInfinity;
       const bool upwards = type == 'G' || (type == 'E' && range > 0);
       const double far = width == kInfinity ? (upwards ? width : -width) : side + (upwards ? width : -width);
@@ -219,8 +255,13 @@ class MpsParser {
   }
 
   [[nodiscard]] double number(std::string_view text) const {
-    const auto value = to_number(text);
-    if (!value) fail(fmt::format("expected a number, but found {:?}", text));
+    const std::size_t mark = text.find_first_of("Dd");
+    const auto value = to_number(text.substr(0, mark));
+    const auto exponent =
+        mark == std::string_view::npos ? std::optional{0.0} : to_number(text.substr(mark + 1));
+    if (!value || !exponent) fail(fmt::format("expected a number, but found {:?}", text));
+    if (*exponent != 0)
+      fail(fmt::format("solvers read the exponent of {:?} in different ways; write E in place of D", text));
     return *value;
   }
 
@@ -236,7 +277,8 @@ class MpsParser {
   std::string_view objective_;
   std::unordered_map<std::string_view, int> rows_;
   std::vector<RowData> data_;
-  std::vector<bool> unbounded_integers_;
+  std::vector<ColumnData> columns_;
+  bool has_constant_ = false;
   bool in_integers_ = false;
 };
 
