@@ -34,8 +34,8 @@ folders = {
   ],
   'diagram/vectors': ['lane_kernels'],
   'tree': [
-    'buckets', 'cuts', 'elimination', 'linear_bound', 'local_search', 'pair_bound', 'propagation',
-    'simplex', 'tree_search',
+    'buckets', 'cuts', 'elimination', 'linear_bound', 'local_search', 'lp_solver', 'pair_bound',
+    'propagation', 'simplex', 'sparse_lp', 'tree_search',
   ],
   'cluster': [
     'branching', 'cluster_oracle', 'cut_bound', 'graph', 'inequalities', 'local_moves', 'reductions',

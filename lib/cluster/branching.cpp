@@ -15,7 +15,7 @@ namespace amortix::detail::cluster {
 namespace {
 
 // A node's tolerance adds to those of the nodes above it.
-constexpr double kNodeTolerance = kTolerance / 16;
+constexpr double kShareOfTolerance = 1.0 / 16;
 constexpr double kShareOfUnit = 0.99;
 
 // Another round of reductions, or a return to them, pays if one in so many items or edges has gone.
@@ -180,8 +180,8 @@ class Node {
     best_.loss = loss;
     best_.clusters.resize(places_.size());
     std::ranges::transform(places_, best_.clusters.begin(), [&](int place) { return clusters[place]; });
-    cutoff_ =
-        loss - std::max(kNodeTolerance * loss, loss < kLargestWholeLoss ? kShareOfUnit * context_.unit : 0);
+    cutoff_ = loss - std::max(kShareOfTolerance * meter_.query().tolerance(loss),
+                              loss < kLargestWholeLoss ? kShareOfUnit * context_.unit : 0);
   }
 
   /// Rounds the linear program's x, once there is one.

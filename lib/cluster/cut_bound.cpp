@@ -123,7 +123,7 @@ double CutBound::evaluate(const Graph& graph) {
   }
   // The errors of a long sum cancel each other, so that they grow with the root of its length.
   const double length = 4 + std::sqrt(static_cast<double>(terms_ + shifts.size()));
-  const double safe = bound - length * std::numeric_limits<double>::epsilon() * magnitude;
+  const double safe = bound - length * std::numeric_limits<double>::epsilon() * (magnitude + std::abs(bound));
   return std::isfinite(safe) ? safe : -kInfinity;
 }
 

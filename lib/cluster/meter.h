@@ -15,6 +15,8 @@ class Meter {
   void add(std::size_t work) { work_ += static_cast<std::int64_t>(work); }
   [[nodiscard]] std::int64_t work() const { return work_; }
 
+  [[nodiscard]] const Query& query() const { return query_; }
+
   [[nodiscard]] bool is_spent() {
     constexpr std::int64_t kWorkBetweenLooks = 200'000;
     if (work_ >= next_look_ && !late_) {

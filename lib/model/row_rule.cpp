@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 #include <utility>
+#include <vector>
+
+#include "model/unit.h"
 
 namespace amortix::detail {
 namespace {
@@ -64,9 +67,31 @@ Limits whole_limits(const Limits& limits) {
   return lower <= upper ? Limits{lower, upper} : Limits{upper + 0.5, upper + 0.5};
 }
 
+/// Whether a double holds every sum of these whole numbers, and held the limits that such a sum can reach.
+bool sums_exactly(const Magnitudes& numbers, const Row& row) {
+  const auto was_held = [&](double limit) {
+    return std::abs(limit) < kLargestWhole || std::abs(limit) > numbers.sum;
+  };
+  return std::ldexp(numbers.sum, -numbers.lowest_bit) < kLargestWhole && was_held(row.lower) &&
+         was_held(row.upper);
+}
+
+/// A coefficient that alone takes the sum past all limits, whatever else is on, does so at a smaller size
+/// too.
+std::vector<Term> cut_down(const Row& row, std::span<const double> constants) {
+  double above = 1, below = 1;
+  for (const double limit : {row.lower, row.upper})
+    above = below += std::isinf(limit) ? 0 : std::ceil(std::abs(limit));
+  for (const double constant : constants) above = below += std::abs(constant);
+  for (const Term& term : row.terms) (term.coefficient < 0 ? above : below) += std::abs(term.coefficient);
+  std::vector<Term> terms(row.terms.begin(), row.terms.end());
+  for (Term& term : terms) term.coefficient = std::clamp(term.coefficient, -below, above);
+  return terms;
+}
+
 }  // namespace
 
-void append_judged(const Row& given, Rows& rows, std::span<const double> constants) {
+bool append_judged(const Row& given, Rows& rows, std::span<const double> constants) {
   Magnitudes own;
   for (double last = 0; const Term& term : given.terms) {
     const double size = std::abs(term.coefficient);
@@ -76,6 +101,11 @@ void append_judged(const Row& given, Rows& rows, std::span<const double> constan
   for (const double constant : constants) {
     all.add(constant);
     fixed.add(constant);
+  }
+  const bool is_checkable = all.sum < kLargestWhole || all.lowest_bit < 0 || sums_exactly(all, given);
+  if (!is_checkable) {
+    if (const std::vector<Term> terms = cut_down(given, constants); !std::ranges::equal(terms, given.terms))
+      return append_judged({terms, given.lower, given.upper}, rows, constants);
   }
   Limits limits = without_constant({given.lower, given.upper},
                                    std::accumulate(constants.begin(), constants.end(), 0.0), fixed.largest);
@@ -94,6 +124,7 @@ void append_judged(const Row& given, Rows& rows, std::span<const double> constan
     rows.add(term.group, term.label,
              exponent == 0 ? term.coefficient : std::ldexp(term.coefficient, -exponent));
   rows.close(limits.lower, limits.upper);
+  return is_checkable;
 }
 
 Limits without_constant(const Limits& limits, double constant, double magnitude) {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "amortix/row_limits.h"
 #include "model/rows.h"
@@ -16,8 +17,13 @@
 namespace amortix::detail {
 
 /// Appends a row under that rule. `constants` are the terms of its fixed variables, which move to its limits.
-/// An exact row is stored with whole numbers, and a tiny one is scaled up.
-void append_judged(const Row& given, Rows& rows, std::span<const double> constants = {});
+/// An exact row is stored with whole numbers, and a tiny one is scaled up. Returns false if the row is whole,
+/// but so large that a double would round its sums. It must then be refused for the reason below.
+bool append_judged(const Row& given, Rows& rows, std::span<const double> constants = {});
+
+inline constexpr std::string_view kTooLargeRow =
+    "its whole numbers add up to 9e15 or more, which cannot be checked exactly; use a larger unit, or "
+    "split it into several rows";
 
 /// Moves a constant from a row's sum to its limits. Unless the numbers are exact, it keeps only the decimal
 /// digits that numbers of the given magnitude can have, so that what cancels on paper cancels here.

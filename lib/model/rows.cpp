@@ -1,6 +1,7 @@
 #include "model/rows.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -8,6 +9,8 @@
 #include "model/hash.h"
 
 namespace amortix::detail {
+
+std::uint64_t Row::hash() const { return hash_of(terms, hash_of(std::array{lower, upper})); }
 
 bool Row::always_holds() const {
   double least = 0;

@@ -35,6 +35,8 @@ struct Row {
     return lower <= sum && sum <= upper;
   }
 
+  [[nodiscard]] std::uint64_t hash() const;
+
   /// Whether the row holds even if its variables are free of their groups.
   [[nodiscard]] bool always_holds() const;
 

@@ -38,16 +38,18 @@ class UserRows final : public WrittenRows {
   [[gnu::noinline]] void write_rows() {
     dormant = instance_.problem->rows.empty();
     rows_.clear();
+    int row = 0;
     try {
       for (const auto& [terms, limits, name] : instance_.problem->rows) {
         validate_limits(limits);
         given_.clear();
         for (const OwnRows::Term& term : terms) add(term);
         given_.close(limits.lower, limits.upper);
-        append_judged(given_[0], rows_);
+        if (!append_judged(given_[0], rows_)) throw Error{std::string{kTooLargeRow}};
+        ++row;
       }
     } catch (const Error& error) {
-      throw Error{fmt::format("{}: {}", describe(std::array{rows_.size()}), error.what())};
+      throw Error{fmt::format("{}: {}", describe(std::array{row}), error.what())};
     }
   }
 

@@ -20,6 +20,7 @@
 #include <cmath>
 #include <csetjmp>
 #include <exception>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <utility>
@@ -37,6 +38,8 @@ constexpr double kIntegrality = 1e-9;  // The default of 1e-5 lets big-M rows le
 constexpr double kPruning = 1e-12;     // The default of 1e-7 loses near ties.
 // GLPK keeps to `kTolerance` while no coefficient is more than this many times the loss.
 constexpr double kCoarsestScale = 16;
+// Its proof is taken only if the query's resolution is this many times its tolerance.
+constexpr double kMarginOfResolution = 10;
 // A solve gives up after it has cut off this many infeasible "solutions".
 constexpr int kMostRejections = 50;
 // The simplex runs in slices, since it has no callback through which to stop it.
@@ -158,12 +161,42 @@ class Program {
       for (int label = 0; label < layout.size(g); ++label) terms.push_back({g, label, 1});
       add_row({terms, 1, 1});
     }
+    group_rows_ = glp_get_num_rows(lp());
     for (int r = 0; r < structure_->rows.size(); ++r) {
       if ((r + 1) % kRowsBetweenLooks == 0 && deadline.passed()) throw TimeIsUp{};
       add_row(structure_->rows[r]);
     }
     own_rows_ = glp_get_num_rows(lp());
     entries_ = own_rows_ + columns + glp_get_num_nz(lp());
+    has_own_doubt_ = is_doubted_;
+  }
+
+  /// Adds those of `rows` that it lacks, as they are, so that their multipliers are the caller's.
+  void take_unconditioned(const Rows& rows) {
+    for (; own_rows_ < group_rows_ + rows.size(); ++own_rows_) add_row(rows[own_rows_ - group_rows_], false);
+    entries_ = own_rows_ + glp_get_num_cols(lp()) + glp_get_num_nz(lp());
+  }
+
+  /// One slice of the dual simplex for the loaded objective; see `GlpkRelaxation::minimise`.
+  Outcome pivot(std::int64_t most_work, std::span<double> multipliers, std::span<double> shares) {
+    glp_smcp settings;
+    glp_init_smcp(&settings);
+    settings.msg_lev = GLP_MSG_OFF;
+    settings.meth = GLP_DUALP;
+    settings.r_test = GLP_RT_FLIP;
+    settings.it_lim = pivots_for(std::max(most_work, kWorkPerSlice));
+    int code = trapped(glp_simplex, lp(), &settings);
+    if (code != 0 && code != GLP_EITLIM) {
+      glp_std_basis(lp());
+      code = trapped(glp_simplex, lp(), &settings);
+    }
+    Outcome outcome{.status = Status::unknown, .by = By::glpk, .paused = code == GLP_EITLIM};
+    outcome.work = work() + kWorkPerNodeEntry * entries_;
+    if (code != 0 && !outcome.paused) return outcome;
+    if (!outcome.paused)
+      outcome.status = glp_get_status(lp()) == GLP_OPT ? Status::optimal : Status::infeasible;
+    outcome.status == Status::infeasible ? read_ray(multipliers) : read_solution(multipliers, shares);
+    return outcome;
   }
 
   /// Sets the objective, without the labels that lose more than `ceiling`, a finite number.
@@ -217,9 +250,13 @@ class Program {
 
   [[nodiscard]] std::int64_t entries() const { return entries_; }
 
+  /// Whether it has held a doubtful row since `reset_work`.
+  [[nodiscard]] bool is_doubted() const { return is_doubted_; }
+
   void reset_work() {
     glp_set_it_cnt(lp(), 0);
     nodes_ = 0;
+    is_doubted_ = has_own_doubt_;
   }
 
   [[nodiscard]] std::int64_t work() const {
@@ -245,7 +282,7 @@ class Program {
     bool must_end() noexcept {
       try {
         const bool found = glp_mip_status(program.lp()) == GLP_FEAS;
-        query.show(-std::ldexp(bound, program.exponent_),
+        query.show(program.is_doubted_ ? 0 : -std::ldexp(bound, program.exponent_),
                    found ? -std::ldexp(glp_mip_obj_val(program.lp()), program.exponent_) : -kInfinity);
         return thrown || program.must_pause(query);
       } catch (...) {
@@ -263,7 +300,7 @@ class Program {
                      may_be_one ? 1 : 0);
   }
 
-  void add_row(const Row& row) {
+  void add_row(const Row& row, bool conditions = true) {
     std::vector<int> columns{0};
     std::vector<double> values{0};
     double constant = 0;
@@ -281,7 +318,8 @@ class Program {
     });
     double lower = row.lower - constant;
     double upper = row.upper - constant;
-    condition_row(values, lower, upper);
+    if (conditions) condition_row(values, lower, upper);
+    is_doubted_ = is_doubted_ || (row.is_weighted() && is_doubtful(row));
     int type = lower == upper ? GLP_FX : GLP_DB;
     if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
     if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;
@@ -347,14 +385,17 @@ class Program {
     return {finished ? Status::optimal : Status::bounded, bound};
   }
 
+  [[nodiscard]] int pivots_for(std::int64_t work) const {
+    return static_cast<int>(
+        std::clamp(work / (kWorkPerPivotEntry * entries_), kFewestPivotsPerSlice, kMostPivotsPerSlice));
+  }
+
   /// Runs the primal simplex from the last basis or, if that finds no optimum, the dual simplex from scratch.
   bool solve_relaxation(const Query& query) {
     glp_smcp settings;
     glp_init_smcp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
-    settings.it_lim =
-        static_cast<int>(std::clamp(std::min(kWorkPerSlice, query.work) / (kWorkPerPivotEntry * entries_),
-                                    kFewestPivotsPerSlice, kMostPivotsPerSlice));
+    settings.it_lim = pivots_for(std::min(kWorkPerSlice, query.work));
     for (const int method : {GLP_PRIMAL, GLP_DUALP}) {
       settings.meth = method;
       int code = GLP_EITLIM;
@@ -402,6 +443,30 @@ class Program {
     return integral;
   }
 
+  void read_solution(std::span<double> multipliers, std::span<double> shares) const {
+    for (int i = group_rows_ + 1; double& multiplier : multipliers)
+      multiplier = -std::ldexp(glp_get_row_dual(lp(), i++), exponent_);
+    const Layout& layout = structure_->layout;
+    for (int g = 0; g < layout.groups(); ++g) {
+      const auto own = layout.of(shares, g);
+      for (int j = first_column_[g]; double& share : own.subspan(own.size() == 2 ? 1 : 0))
+        share = glp_get_col_prim(lp(), j++);
+      if (own.size() == 2) own[0] = 1 - own[1];
+    }
+  }
+
+  /// The ray is the row of the basis's inverse for the variable that no pivot brings within its bounds.
+  void read_ray(std::span<double> multipliers) const {
+    const int variable = glp_get_unbnd_ray(lp());
+    if (variable == 0 || glp_bf_exists(lp()) == 0) return;
+    const int place = variable <= own_rows_ ? glp_get_row_bind(lp(), variable)
+                                            : glp_get_col_bind(lp(), variable - own_rows_);
+    std::vector<double> ray(own_rows_ + 1);
+    ray[place] = 1;
+    trapped(glp_btran, lp(), ray.data());
+    std::copy(ray.begin() + group_rows_ + 1, ray.end(), multipliers.begin());
+  }
+
   [[nodiscard]] std::vector<double> columns_of(Labels labels) const {
     std::vector<double> values(labels.empty() ? 0 : glp_get_num_cols(lp()) + 1);
     for (int g = 0; g < std::ssize(labels); ++g) {
@@ -418,7 +483,10 @@ class Program {
   bool cuts_;
   std::unique_ptr<glp_prob, Delete> lp_{trapped(glp_create_prob)};
   std::vector<int> first_column_;
+  int group_rows_ = 0;  // The first rows are those of the groups.
   int own_rows_ = 0;
+  bool has_own_doubt_ = false;
+  bool is_doubted_ = false;
   RowPool* pool_ = nullptr;  // It is set during a solve, if the class has rows that are not its own.
   int pooled_rows_ = 0;
   std::int64_t entries_ = 0;
@@ -509,6 +577,26 @@ class Programs {
   int blocks_ = 0;  // Our problems hold this many blocks of GLPK's memory.
 };
 
+Outcome with_program(const std::shared_ptr<const void>& owner, const std::function<Program()>& make,
+                     const std::function<Outcome(Program&)>& use) {
+  if (glp_config("TLS") != nullptr) {
+    thread_local Programs programs;
+    return programs.with_program(owner, make, use);
+  }
+
+  // This build of GLPK has one state for all threads. So they take turns, and each leaves nothing behind.
+  // A child that was forked during another thread's turn has a state that nobody will finish, so it does
+  // without.
+  static std::mutex turn;
+  static bool abandoned = false;
+  [[maybe_unused]] static const int handler = pthread_atfork(nullptr, nullptr, [] {
+    abandoned = !std::unique_lock{turn, std::try_to_lock};
+  });
+  if (abandoned) return {Status::unknown, By::glpk};
+  const std::scoped_lock lock{turn};
+  return Programs{}.with_program(owner, make, use);
+}
+
 Outcome minimise(Program& program, const Layout& layout, std::span<const double> losses, const Query& query,
                  std::span<int> labels) {
   std::vector<int> best(query.incumbent.begin(), query.incumbent.end());
@@ -528,28 +616,20 @@ Outcome minimise(Program& program, const Layout& layout, std::span<const double>
 
   Outcome outcome{.status = attempt.status, .by = By::glpk, .work = program.work()};
   std::ranges::copy(best, labels.begin());
-  if (best.empty() ? attempt.status == Status::infeasible : attempt.status == Status::optimal) return outcome;
-  outcome.paused = program.must_pause(query);
+  const bool is_too_coarse = !best.empty() && kMarginOfResolution * kTolerance * loss > query.resolution;
+  outcome.doubted = loss > 0 && (program.is_doubted() || is_too_coarse);
+  const bool claims = best.empty() ? attempt.status == Status::infeasible : attempt.status == Status::optimal;
+  if (claims && !outcome.doubted) return outcome;
+  outcome.paused = !claims && program.must_pause(query);
   outcome.status = best.empty() ? Status::unknown : Status::bounded;
-  outcome.bound = -std::clamp(attempt.bound - kTolerance * largest, 0.0, loss);
+  const double least =
+      claims ? loss - kMarginOfResolution * kTolerance * loss : attempt.bound - kTolerance * largest;
+  outcome.bound = program.is_doubted() ? 0 : -std::clamp(least, 0.0, loss);
   outcome.gap = best.empty() ? 0 : loss + outcome.bound;
   return outcome;
 }
 
 }  // namespace
-
-bool is_safe_for_glpk(const Rows& rows) {
-  constexpr double kWidestRange = 100;
-  for (int r = 0; r < rows.size(); ++r) {
-    double smallest = kInfinity, largest = 0;
-    for (const Term& term : rows[r].terms) {
-      smallest = std::min(smallest, std::abs(term.coefficient));
-      largest = std::max(largest, std::abs(term.coefficient));
-    }
-    if (largest > kWidestRange * smallest) return false;
-  }
-  return true;
-}
 
 Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   const Layout& layout = structure_->layout;
@@ -562,22 +642,23 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
   }
   const auto make = [&] { return Program{structure_, cuts_, *query.deadline}; };
   const auto solve = [&](Program& program) { return minimise(program, layout, losses, query, labels); };
-  if (glp_config("TLS") != nullptr) {
-    thread_local Programs programs;
-    return programs.with_program(token_, make, solve);
-  }
+  return with_program(token_, std::cref(make), std::cref(solve));
+}
 
-  // This build of GLPK has one state for all threads. So they take turns, and each leaves nothing behind.
-  // A child that was forked during another thread's turn has a state that nobody will finish, so it does
-  // without.
-  static std::mutex turn;
-  static bool abandoned = false;
-  [[maybe_unused]] static const int handler = pthread_atfork(nullptr, nullptr, [] {
-    abandoned = !std::unique_lock{turn, std::try_to_lock};
+GlpkRelaxation::GlpkRelaxation(const Layout& layout)
+    : shares(layout.variables()),
+      groups_{std::make_shared<const Structure>(Structure{layout.compact(), {}})} {}
+
+Outcome GlpkRelaxation::minimise(std::span<const double> losses, std::int64_t work) {
+  multipliers.assign(rows.size(), 0);
+  if (losses.empty()) return {Status::optimal, By::glpk};
+  const auto make = [&] { return Program{groups_, false, kNoDeadline}; };
+  return with_program(groups_, make, [&](Program& program) {
+    program.reset_work();
+    program.take_unconditioned(rows);
+    program.load(losses, std::numeric_limits<double>::max());
+    return program.pivot(work, multipliers, shares);
   });
-  if (abandoned) return {Status::unknown, By::glpk};
-  const std::scoped_lock lock{turn};
-  return Programs{}.with_program(token_, make, solve);
 }
 
 }  // namespace amortix::detail

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <tuple>
 
 #include "model/disjoint_sets.h"
+#include "model/unit.h"
 
 namespace amortix::detail {
 namespace {
@@ -109,7 +109,7 @@ Outcome MatchingOracle::maximise(const Query& query, std::span<int> labels) {
       }
     }
   }
-  Outcome outcome = conclude(labels);
+  Outcome outcome = conclude(query, labels);
   outcome.paused = paused && outcome.status != Status::optimal;
   return outcome;
 }
@@ -221,7 +221,7 @@ void MatchingOracle::flip(int edge) {
 }
 
 /// The gap is what the prices fail to account for, with an allowance for rounding.
-Outcome MatchingOracle::conclude(std::span<int> labels) {
+Outcome MatchingOracle::conclude(const Query& query, std::span<int> labels) {
   double loss = 0, gap = 0;
   for (int node = 0; node < hub(); ++node) {
     if (degree(node) < degrees_[node].least)
@@ -234,12 +234,11 @@ Outcome MatchingOracle::conclude(std::span<int> labels) {
     if (on || !is_node(group)) labels[group] = on ? label : 1 - label;
     const double cost = costs_[e++], first = nodes_[a].price, second = nodes_[b].price;
     if (cost == kInfinity) continue;
-    const double rounding =
-        std::numeric_limits<double>::epsilon() * (std::abs(cost) + std::abs(first) + std::abs(second));
+    const double rounding = rounding_of_sum({cost, first, second});
     loss += std::max(0.0, on ? cost : -cost);
     gap += std::max(0.0, rounding + (on ? 1 : -1) * (cost + first + second));
   }
-  gap = gap <= kTolerance * loss ? 0 : std::min(gap, loss);
+  gap = gap <= query.tolerance(loss) ? 0 : std::min(gap, loss);
   return {.status = gap == 0 ? Status::optimal : Status::bounded,
           .by = By::dual,
           .gap = gap,

@@ -65,7 +65,7 @@ class MatchingOracle final : public Oracle {
   [[nodiscard]] bool augment(int start);
   void reach(int node, Link back, double distance, bool seeks);
   void flip(int edge);
-  [[nodiscard]] Outcome conclude(std::span<int> labels);
+  [[nodiscard]] Outcome conclude(const Query& query, std::span<int> labels);
 
   const Layout* layout_ = nullptr;
   std::vector<Degrees> limits_;

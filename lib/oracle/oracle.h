@@ -47,6 +47,10 @@ struct Query {
   double epsilon = 0;    ///< If positive, a cache may answer approximately.
   Labels argmax = {};    ///< Each group's best label, if the caller knows them; or empty.
 
+  /// However large its loss is, an optimal answer may not trail the optimum by more than this. It keeps
+  /// whole scores exact; see search/resolution.h.
+  double resolution = kInfinity;
+
   /// Where a split runs out of effort, its best answer will do, and no later stage is tried.
   bool accept_unproven = false;
 
@@ -61,6 +65,9 @@ struct Query {
   // Only a query for a whole problem has these.
   const SplitRunner* splits = nullptr;
   const Watch* watch = nullptr;
+
+  /// The most by which an optimal answer with this loss may trail the optimum.
+  [[nodiscard]] double tolerance(double loss) const { return std::min(kTolerance * loss, resolution); }
 
   void show(double bound, double value) const {
     if (watch != nullptr) (*watch)(bound, value);
@@ -78,6 +85,7 @@ struct Outcome {
 
   bool gap_allowed = false;  ///< The query accepts the gap that is left, so no later stage is tried.
   bool paused = false;       ///< It has no proof yet, and more work or time may give one.
+  bool doubted = false;      ///< It comes from another solver, whose proof would not be taken.
   std::int64_t work = 0;     ///< Counted operations, each of the order of a nanosecond.
 
   [[nodiscard]] bool feasible() const { return has_labels(status); }

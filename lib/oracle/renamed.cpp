@@ -39,6 +39,7 @@ Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
                                             .deadline = query.deadline,
                                             .excluded = excluded,
                                             .epsilon = query.epsilon,
+                                            .resolution = query.resolution,
                                             .pool = query.pool,
                                             .splits = query.splits != nullptr ? &splits : nullptr,
                                             .watch = query.watch},

@@ -74,6 +74,20 @@ double largest_of(const std::vector<double>& values) {
 
 }  // namespace
 
+bool is_doubtful(const Row& row) {
+  constexpr int kMostTrustedSteps = 100;
+  double largest = 0;
+  for (const Term& term : row.terms) largest = std::max(largest, std::abs(term.coefficient));
+  for (int steps = 1; steps <= kMostTrustedSteps; ++steps) {
+    const auto is_on_grid = [&](const Term& term) {
+      const double size = std::abs(term.coefficient) / largest * steps;
+      return std::abs(size - std::round(size)) <= 4 * std::numeric_limits<double>::epsilon() * size;
+    };
+    if (std::ranges::all_of(row.terms, is_on_grid)) return false;
+  }
+  return true;
+}
+
 void condition_row(std::vector<double>& values, double& lower, double& upper) {
   // Cancelling a big M must not take the last digits of the limits with it.
   double rounding = 0;

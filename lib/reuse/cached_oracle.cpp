@@ -110,6 +110,7 @@ std::optional<double> CachedOracle::look_up(const Query& query, std::span<int> l
   work_ += cache_.find_best(layout_, losses_, hints_, query.incumbent, !paused_, best_);
   if (best_.empty()) return std::nullopt;
 
+  leads_.resolution = query.resolution;
   const Solution* prepared = nullptr;  // `leads_` holds the leads of this solution.
   const auto attempt = [&](ConditionStatistics& counts, const auto& test) -> std::optional<double> {
     ++counts.checks;
@@ -118,6 +119,8 @@ std::optional<double> CachedOracle::look_up(const Query& query, std::span<int> l
         leads_.assign(layout_, scores, solution->labels);
         work_ += 2 * std::ssize(scores);
       }
+      // The conditions allow themselves twice the tolerance, and a certificate takes the other half.
+      if (2 * kTolerance * leads_.loss > query.resolution / 2) continue;
       std::int64_t work = 0;
       const std::optional<double> gap = test(solution, work);
       counts.work += work;

@@ -41,7 +41,7 @@ bool Dominance::follows_from(const Leads& cached, std::int64_t& work) const {
     scale = std::max(scale, (q[j] + slack_) / p[j]);
   }
   if (scale == 0) return deficits_.empty();  // If y is the argmax, no cached problem is needed.
-  if (!(scale * cached.loss <= kMostCertifiedLoss * query_->loss)) return false;
+  if (!(scale * cached.loss <= query_->most_certified_loss())) return false;
   for (std::size_t j = 0; j < q.size(); ++j) {
     ++work;
     if (scale * p[j] > q[j] + 2 * slack_) return false;

@@ -70,7 +70,7 @@ bool certifies(const Layout& layout, const Leads& query, const System& system, c
       if (query.values[j] <= query.loss) mixed[j] += weight * system.columns[k]->values[j];
     }
   }
-  return certified_loss <= kMostCertifiedLoss * query.loss &&
+  return certified_loss <= query.most_certified_loss() &&
          shortfall(layout, mixed, 1, query) <= kTolerance * query.loss;
 }
 

@@ -6,6 +6,7 @@
 // the leads over that labelling's variables.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -18,6 +19,15 @@ namespace amortix::detail {
 struct Leads {
   std::vector<double> values;
   double loss = 0;  ///< How far y trails the argmax.
+
+  double resolution = kInfinity;  ///< The leads of a query have its `Query::resolution`.
+
+  /// A cached solution is optimal only to a share of its own loss, which may hide differences that matter to
+  /// a query with a far smaller one. So a certificate for these leads may hold no more loss than this.
+  [[nodiscard]] double most_certified_loss() const {
+    constexpr double kMostTimesOwnLoss = 1e3;
+    return std::min(kMostTimesOwnLoss * loss, resolution / (2 * kTolerance));
+  }
 
   /// `labels` must not be forbidden.
   void assign(const Layout& layout, Objective scores, Labels labels);
@@ -37,11 +47,6 @@ struct Entry {
   Hints hints{};
   double margin = 0;  ///< At most what the solution beats the runner-up by; infinite if there is none.
 };
-
-/// A cached solution is optimal only to a share of its own loss, which may hide differences that
-/// matter to a query with a far smaller one. So a certificate may hold at most this many times the
-/// query's loss.
-inline constexpr double kMostCertifiedLoss = 1e3;
 
 /// The most that any labelling gains on y, from the leads `scale` × `cached` to `query`.
 [[nodiscard]] double shortfall(const Layout& layout, std::span<const double> cached, double scale,

@@ -235,7 +235,7 @@ void Grounder::write_total(const Clause& clause, const Labels* labels, KeyedRows
   const double limit = number(total.limit, "limit");
   sum_.close(total.sign == Sign::at_most ? -kInfinity : limit,
              total.sign == Sign::at_least ? kInfinity : limit);
-  append_judged(sum_[0], judged_, constants_);
+  if (!append_judged(sum_[0], judged_, constants_)) join.fail(std::string{kTooLargeRow});
 
   if (!simplify(literals_) || judged_[0].always_holds()) return;
   if (literals_.empty()) sides_.append(judged_[0]);

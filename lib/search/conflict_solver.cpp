@@ -39,8 +39,10 @@ void ConflictSolver::solve(Conflicts& conflicts, OpenConflict& open, const Query
   const Subproblem* const component = conflicts.lone_component(open.root);
   if (component == nullptr) static_cast<void>(write(conflicts, open.root));
   const std::span<const int> groups = component != nullptr ? component->groups : excerpt_.groups;
-  Query query{
-      .scores = gather(layout, whole.scores, groups), .deadline = whole.deadline, .watch = whole.watch};
+  Query query{.scores = gather(layout, whole.scores, groups),
+              .deadline = whole.deadline,
+              .resolution = whole.resolution,
+              .watch = whole.watch};
   if (first_try && component != nullptr)
     query.work = kWorkOfFirstTry + kWorkOfFirstTryPerGroup * std::ssize(groups);
   Outcome outcome = component != nullptr ? component->oracle->maximise(query, found_)

@@ -125,7 +125,10 @@ void ConflictsApart::solve_in_threads(const Searches& searches, bool first_try) 
   };
   const auto work = [&, seconds = query_->deadline->seconds_left()](ConflictSolver& solver) {
     const Deadline deadline{seconds, &has_ended};
-    const Query query{.scores = query_->scores, .deadline = &deadline, .argmax = query_->argmax};
+    const Query query{.scores = query_->scores,
+                      .deadline = &deadline,
+                      .argmax = query_->argmax,
+                      .resolution = query_->resolution};
     try {
       for (std::size_t i = next++; i < open_.size() && !deadline.stopped(); i = next++) {
         solver.solve(conflicts_, open_[i], query, first_try, labels_);

@@ -167,7 +167,11 @@ void Engine::show(double bound) const {
   query_->show(std::max({bound, open_bound_, best_value_}), best_value_);
 }
 
-/// Whether the incumbent meets `bound`. Its value is minus its loss.
-bool Engine::beaten(double bound) const { return bound <= best_value_ * (1 - kTolerance); }
+/// Whether the incumbent meets `bound`. Its value is minus its loss. Under a resolution, no two scores are as
+/// close as that.
+bool Engine::beaten(double bound) const {
+  if (query_->resolution < kInfinity) return bound - query_->resolution / 2 <= best_value_;
+  return bound <= best_value_ * (1 - kTolerance);
+}
 
 }  // namespace amortix::detail

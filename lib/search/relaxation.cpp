@@ -32,6 +32,7 @@ void Relaxation::reset(const Layout& layout, const Query& query, std::span<const
   components_ = components;
   deadline_ = query.deadline;
   epsilon_ = query.epsilon;
+  resolution_ = query.resolution;
   argmax_separated_ = argmax_separated;
 
   adjusted_ = room_for(scores_.size(), room_);
@@ -55,7 +56,7 @@ void Relaxation::reset(const Layout& layout, const Query& query, std::span<const
   multipliers_.clear();
   add_multipliers();
   largest_multiplier_ = 0;
-  drift_ = 0;
+  drift_ = {};
   changes_.clear();
   saved_labels_.clear();
   saved_numbers_.clear();
@@ -147,7 +148,11 @@ Status Relaxation::maximise(int component) {
   const bool whole =
       !any_score_changed_ && groups.size() == argmax_.size() && scores.data() == adjusted_.data();
   const Outcome outcome = components_[component].oracle->maximise(
-      {.scores = scores, .deadline = deadline_, .epsilon = epsilon_, .argmax = whole ? argmax_ : Labels{}},
+      {.scores = scores,
+       .deadline = deadline_,
+       .epsilon = epsilon_,
+       .argmax = whole ? argmax_ : Labels{},
+       .resolution = resolution_ / static_cast<double>(2 * components_.size())},
       query_labels_);
   oracle_work_ += outcome.work;
   // A constraint's own oracle has no cache that could make up for its work later.
@@ -229,7 +234,10 @@ void Relaxation::shift(int row, double delta) {
     const int k = owner(term.group);
     if (k >= 0 && (labels_[term.group] == term.label) == (change < 0)) solved_[k].stale = true;
   }
-  drift_ += size * (kRounding * weight + (multiplier.coupled ? kOracleRounding : 0));
+  const bool trusts_tolerance = multiplier.coupled && resolution_ == kInfinity;
+  drift_.error += size * (kRounding * weight + (trusts_tolerance ? kOracleRounding : 0));
+  drift_.moved += std::abs(delta) * weight;
+  ++drift_.steps;
 }
 
 void Relaxation::relabel(const Breakpoint& passed) {
@@ -239,7 +247,7 @@ void Relaxation::relabel(const Breakpoint& passed) {
   const double behind = scores[best] - scores[passed.label];
   const bool tied = behind <= kRounding * (std::abs(scores[best]) + largest_multiplier_);
   labels_[passed.group] = tied ? passed.label : best;
-  if (tied) drift_ += behind;
+  if (tied) drift_.error += behind;
 }
 
 void Relaxation::set_score(int variable, double score) {
@@ -387,14 +395,17 @@ std::int64_t Relaxation::take_work() {
 }
 
 double Relaxation::bound() const {
-  double bound = drift_;
+  double bound = drift_.error;
   for (const int g : touched_) bound += layout_->score(adjusted_, g, labels_[g]);
   for (const Solved& solved : solved_) bound += solved.gap;
   for (int r = 0; r < pool_.size(); ++r) {
     const double multiplier = multipliers_[r].value;
     if (multiplier != 0) bound += multiplier * (multiplier > 0 ? pool_[r].upper : pool_[r].lower);
   }
-  return bound;
+  if (resolution_ == kInfinity || drift_.steps == 0) return bound;
+  // The scores' own last digits are far below the tolerance, but not always below a resolution.
+  const auto additions = static_cast<double>(drift_.steps + pool_.size() + std::ssize(touched_));
+  return bound + additions * std::numeric_limits<double>::epsilon() / 2 * (std::abs(bound) + drift_.moved);
 }
 
 }  // namespace amortix::detail

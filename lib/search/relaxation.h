@@ -32,12 +32,19 @@ struct Branch {
 
 class Relaxation {
  public:
+  /// What the steps have done to the accuracy of L(λ).
+  struct Drift {
+    double error = 0;  ///< It bounds what the multipliers' own digits have lost.
+    double moved = 0;  ///< The steps have moved the scores by this much in all.
+    int steps = 0;
+  };
+
   /// A point to return to after a branch.
   struct Mark {
     std::size_t changes;
     std::size_t labels;
     std::size_t numbers;
-    double drift;
+    Drift drift;
   };
 
   /// `pool` must outlive it.
@@ -86,7 +93,8 @@ class Relaxation {
   /// c − Aᵀλ for all groups.
   [[nodiscard]] Objective adjusted_scores();
 
-  /// The score of `labels()`, and L(λ) with an allowance for rounding.
+  /// The score of `labels()`, and L(λ) with an allowance for rounding. The components' oracles may together
+  /// miss half of the query's resolution, which the bound leaves out.
   [[nodiscard]] double value() const;
   [[nodiscard]] double bound() const;
 
@@ -144,6 +152,7 @@ class Relaxation {
   std::span<const Subproblem> components_;
   const Deadline* deadline_ = nullptr;
   double epsilon_ = 0;
+  double resolution_ = kInfinity;
   bool argmax_separated_ = false;
 
   // `adjusted_` is c − Aᵀλ with the bans of the current branch, and is written only for the touched groups.
@@ -164,7 +173,7 @@ class Relaxation {
 
   std::vector<Multiplier> multipliers_;  // One for each row of the pool.
   double largest_multiplier_ = 0;
-  double drift_ = 0;  // It bounds the rounding error that the steps have left in L(λ).
+  Drift drift_;
 
   std::vector<Change> changes_;
   std::vector<int> saved_labels_;

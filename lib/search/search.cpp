@@ -7,6 +7,7 @@
 #include "model/argmax.h"
 #include "model/status.h"
 #include "search/masks.h"
+#include "search/resolution.h"
 #include "search/split.h"
 #include "search/strategy.h"
 
@@ -19,40 +20,56 @@ Outcome Search::maximise(const Instance& instance, const Query& query, std::span
   Outcome outcome = start_from_argmax(query);
   const bool is_argmax = !changed_ && instance.decisions == instance.layout.groups();
   if (is_argmax || !outcome.feasible()) return outcome;
-  if (outcome.status == Status::optimal) outcome = refine_masked(query, outcome);
+  if (outcome.status == Status::optimal && !is_resolved_) outcome = refine(query, outcome);
   if (instance.penalties > 0) derive(instance, labels);
   known_score_.reset();  // It may be that of other labels, or of softened scores.
   return outcome;
 }
 
-/// Solves again for as long as the masks in the answer can be softened; see masks.h.
-Outcome Search::refine_masked(const Query& query, Outcome outcome) {
+/// An answer with a large loss is optimal only to a tolerance that may hide what matters. This solves again
+/// for as long as the masks in it can be softened (masks.h), or else once with whole scores told apart
+/// (resolution.h).
+Outcome Search::refine(const Query& query, Outcome outcome) {
   // Softer masks are worth another solve if they are this many times smaller than the loss.
   constexpr double kLeastSoftening = 64;
   const Layout& layout = instance_->layout;
-  const bool changed = changed_;
-  double size = loss_of(layout, query.scores, argmax_, labels_);
-  if (by_whole_diagram_ && is_precise(size, layout.groups())) return outcome;
-  if (size < kSmallestMask || !can_fix(*instance_)) return outcome;
-  for (;;) {
+  const double loss = loss_of(layout, query.scores, argmax_, labels_);
+  if (loss < kSmallestMask || (by_whole_diagram_ && is_precise(loss, layout.groups()))) return outcome;
+  const Resolution resolution{*instance_, query.scores};
+  double size = loss;
+  while (outcome.status == Status::optimal && can_fix(*instance_)) {
     const double soft_mask = soften_masks(layout, query.scores, argmax_, labels_, softened_);
-    if (!(soft_mask * kLeastSoftening < size)) return outcome;
-    const std::vector<int> before(labels_.begin(), labels_.end());
-    outcome = start_from_argmax({.scores = softened_, .deadline = query.deadline});
-    detail::argmax(layout, query.scores, argmax_);
-    changed_ = changed;
-    if (outcome.status != Status::optimal) {
-      std::ranges::copy(before, labels_.begin());
-      const double loss = loss_of(layout, query.scores, argmax_, labels_);
-      return {.status = Status::bounded, .by = outcome.by, .bound = kTolerance * size - loss};
-    }
+    if (!(soft_mask * kLeastSoftening < size)) break;
+    const double most_loss = std::min(loss, soft_mask * (layout.groups() + 1));
+    outcome = solve_again(query, {.scores = softened_, .resolution = resolution.for_loss(most_loss)}, size);
     size = soft_mask;
   }
+  if (size < loss || outcome.status != Status::optimal || resolution.for_loss(loss) == kInfinity)
+    return outcome;
+  return solve_again(
+      query, {.scores = query.scores, .incumbent = labels_, .resolution = resolution.for_loss(loss)}, loss);
+}
+
+/// Replaces the answer to `query` by that to a finer one. If that has no proof, the answer stays, and is then
+/// optimal only to the tolerance of a loss of that size.
+Outcome Search::solve_again(const Query& query, Query finer, double size) {
+  const Layout& layout = instance_->layout;
+  const std::vector<int> before(labels_.begin(), labels_.end());
+  const bool changed = changed_;
+  finer.deadline = query.deadline;
+  if (!finer.incumbent.empty()) finer.incumbent = before;
+  const Outcome outcome = start_from_argmax(finer);
+  detail::argmax(layout, query.scores, argmax_);
+  changed_ = changed;
+  if (outcome.status == Status::optimal) return outcome;
+  std::ranges::copy(before, labels_.begin());
+  const double loss = loss_of(layout, query.scores, argmax_, labels_);
+  return {.status = Status::bounded, .by = outcome.by, .bound = kTolerance * size - loss};
 }
 
 Outcome Search::start_from_argmax(const Query& query) {
   const Instance& instance = *instance_;
-  changed_ = by_whole_diagram_ = false;
+  changed_ = by_whole_diagram_ = is_resolved_ = false;
   known_score_.reset();
   const std::optional<double> top = detail::argmax(instance.layout, query.scores, labels_);
   if (!top) return {Status::infeasible, By::argmax};
@@ -92,6 +109,8 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
   query_ = query;
   query_.argmax = argmax_;
   query_.pool = &pool_;
+  query_.resolution = std::min(query.resolution, Resolution{*instance_, query.scores}.at_first());
+  is_resolved_ = query_.resolution < kInfinity;
   found_ = room_for(labels_.size(), found_room_);
   best_ = {Status::unknown, By::dual};
   if (!query.incumbent.empty()) {

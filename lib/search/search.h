@@ -84,7 +84,8 @@ class Search {
   }
 
  private:
-  Outcome refine_masked(const Query& query, Outcome outcome);
+  Outcome refine(const Query& query, Outcome outcome);
+  Outcome solve_again(const Query& query, Query finer, double size);
   Outcome start_from_argmax(const Query& query);
   void keep_argmax();
   Outcome run_stages(const Query& query, bool argmax_separated);
@@ -120,6 +121,7 @@ class Search {
   std::optional<double> known_score_;
   bool changed_ = false;
   bool by_whole_diagram_ = false;  // One diagram proved its answer, without the engine and its tolerance.
+  bool is_resolved_ = false;       // The last solve told whole scores apart.
   std::int64_t engine_work_ = 0;
   Query query_;  // Its incumbent is `labels_`, once those are feasible.
   Outcome best_{};

@@ -15,6 +15,9 @@ constexpr double kShortestTurn = 100'000;
 constexpr double kFirstWorkPerTerm = 100;
 constexpr double kLongestTurn = 1e18;
 
+// Our own ways get this many times the work up to a doubted claim, and at least about half a minute.
+constexpr std::int64_t kPatienceAfterClaim = 20, kLeastPatience = 30'000'000'000;
+
 // However rarely a way has won, it keeps this much of its share.
 constexpr double kLeastOfShare = 0.25;
 
@@ -47,6 +50,7 @@ Outcome Race::maximise(const Query& query, std::span<int> labels) {
   loss_ = query.incumbent.empty() ? kInfinity : total_score(layout, losses_, query.incumbent);
   std::ranges::copy(query.incumbent, labels.begin());
   standing_ = {Status::unknown, By::dual};
+  patience_ = kEndless;
 
   line_up(query);
   if (const Runner* winner = run(query, labels)) {
@@ -62,7 +66,8 @@ void Race::line_up(const Query& query) {
   runners_.clear();
   for (std::size_t w = 0; w < kWays.size(); ++w) {
     if (const auto way = static_cast<Way>(w); ways_.is_open(way, query))
-      runners_.push_back({way, !ways_.only_glpk() || way != Way::simplex});
+      runners_.push_back(
+          {way, ways_.only_glpk() ? is_glpk(way) : way != Way::sparse || way == lessons_.leader});
   }
   const Way first = lessons_.leader.value_or(Way::matching);
   std::stable_partition(runners_.begin(), runners_.end(),
@@ -81,9 +86,8 @@ const Race::Runner* Race::run(const Query& query, std::span<int> labels) {
   const auto size = static_cast<double>(structure_->rows.nonzeros() + losses_.size());
   double turn =
       std::max({kShortestTurn, kUsualTurns * usual_work_, usual_work_ == 0 ? kFirstWorkPerTerm * size : 0});
-  for (; count_provers() > 0 || call_reserve(); turn *= 2) {
+  for (; call_provers(); turn *= 2) {
     for (Runner& runner : runners_) {
-      if (runner.has_claim && !is_doubted(runner.way)) runner = {runner.way, true};
       if (!runner.running) continue;
       const bool alone =
           runner.way != Way::local && std::ranges::count(runners_, true, &Runner::running) == 1;
@@ -91,59 +95,48 @@ const Race::Runner* Race::run(const Query& query, std::span<int> labels) {
       if (!alone && runner.way != lessons_.leader &&
           work < static_cast<double>(ways_.work_to_begin(runner.way)))
         continue;
-      take_turn(runner,
-                alone || runner.way == Way::matching
-                    ? kEndless
-                    : static_cast<std::int64_t>(std::min(work, kLongestTurn)),
+      const bool is_endless = (alone && !standing_.doubted) || runner.way == Way::matching;
+      take_turn(runner, is_endless ? kEndless : static_cast<std::int64_t>(std::min(work, kLongestTurn)),
                 query, labels);
       if (is_proven(standing_.status)) return &runner;
-      if (query.deadline->passed()) return nullptr;
+      standing_.gap_allowed = standing_.work > patience_ && query.deadline->seconds_left() == kInfinity;
+      if (standing_.gap_allowed || query.deadline->passed()) return nullptr;
     }
   }
   return nullptr;
 }
 
-std::ptrdiff_t Race::count_provers() const {
-  return std::ranges::count_if(runners_, [this](const Runner& own) {
-    return (own.running && own.way != Way::local) || (own.has_claim && !is_doubted(own.way));
-  });
+/// Two ways stand by in case GLPK gives up or is doubted: the simplex, where only GLPK is wanted, and the
+/// sparse one, for when the simplex has given up. Returns whether any way that runs may end the race.
+bool Race::call_provers() {
+  const auto may_prove = [](const Runner& own) { return own.running && own.way != Way::local; };
+  if (!standing_.doubted && std::ranges::any_of(runners_, may_prove)) return true;
+  for (const Way way : {Way::simplex, Way::sparse}) {
+    Runner& runner = *std::ranges::find(runners_, way, &Runner::way);
+    runner.running |= !runner.begun;
+    if (runner.running) return true;
+  }
+  return std::ranges::any_of(runners_, may_prove);
 }
 
-/// A doubtful way only finds answers, for as long as the simplex has not given up.
-bool Race::is_doubted(Way way) const {
-  const auto may_prove = [](const Runner& own) {
-    return own.way == Way::simplex && (own.running || !own.begun);
-  };
-  return ways_.is_doubtful(way) && std::ranges::any_of(runners_, may_prove);
-}
-
-/// Where only GLPK is wanted, the simplex stands by in case GLPK gives up or is doubted.
-bool Race::call_reserve() {
-  const auto reserve =
-      std::ranges::find_if(runners_, [](const Runner& own) { return !own.running && !own.begun; });
-  if (reserve != runners_.end()) reserve->running = true;
-  return reserve != runners_.end();
+/// Once GLPK has finished in one of its ways, it has nothing more to find in the other.
+void Race::note_doubt(const Outcome& outcome) {
+  standing_.doubted = true;
+  if (outcome.paused) return;
+  for (Runner& runner : runners_) runner.running &= !is_glpk(runner.way);
+  patience_ = std::max(kLeastPatience, kPatienceAfterClaim * standing_.work);
 }
 
 void Race::take_turn(Runner& runner, std::int64_t work, const Query& query, std::span<int> labels) {
   Query own = query;
   own.incumbent = loss_ < kInfinity ? Labels{labels} : Labels{};
   own.work = work;
-  if (is_doubted(runner.way)) own.watch = nullptr;
   own.resumes = std::exchange(runner.begun, true);
-  Outcome outcome = ways_.run(runner.way, own, found_);
-  if (is_doubted(runner.way)) {
-    runner.has_claim = is_proven(outcome.status);
-    for (Runner& other : runners_) {
-      if (runner.has_claim && ways_.is_doubtful(other.way))
-        other = {other.way, false, true, other.work, other.has_claim};
-    }
-    outcome.status = outcome.feasible() ? Status::bounded : Status::unknown;
-    outcome.bound = 0;
-  }
+  const Outcome outcome = ways_.run(runner.way, own, found_);
   runner.work += outcome.work;
   runner.running = outcome.paused;
   standing_.work += outcome.work;
+  if (outcome.doubted) note_doubt(outcome);
   standing_.bound = std::min(standing_.bound, outcome.bound);
   if (const double loss = outcome.feasible() ? total_score(structure_->layout, losses_, found_) : kInfinity;
       loss < loss_) {
@@ -158,11 +151,8 @@ void Race::take_turn(Runner& runner, std::int64_t work, const Query& query, std:
 
 void Race::learn(const Runner& winner, const Query& query) {
   constexpr double kWeightOfLatest = 0.125;
-  if (ways_.only_glpk() && winner.way == Way::simplex) {
-    const auto claimant = std::ranges::find_if(runners_, &Runner::has_claim);
-    if (claimant != runners_.end()) learn(*claimant, query);
-    return;
-  }
+  if (ways_.only_glpk() && !is_glpk(winner.way))
+    return learn(*std::ranges::find_if(runners_, [](const Runner& own) { return is_glpk(own.way); }), query);
   const bool first = !lessons_.leader || runners_[0].way != lessons_.leader;
   if (!lessons_.leader) lessons_.leader = winner.way;
   const std::int64_t wins = ++record_of(winner.way).wins;
@@ -188,7 +178,7 @@ void Race::hold_trial(const Query& query, std::int64_t leader_work) {
   };
   const Runner* challenger = nullptr;
   for (const Runner& runner : std::span{runners_}.subspan(1)) {
-    if (!runner.running || runner.way == Way::local || is_doubted(runner.way) ||
+    if (!runner.running || runner.way == Way::local || (standing_.doubted && is_glpk(runner.way)) ||
         ways_.work_to_begin(runner.way) > leader_work)
       continue;
     if (challenger == nullptr || priority(runner) < priority(*challenger)) challenger = &runner;

@@ -4,6 +4,9 @@
 // The first winner is the class's *leader*. It goes first on later problems, with enough work for most of
 // them. Now and then another way solves the same problem after it, and one that is cheaper several times
 // takes the lead. No clock is read, so runs repeat.
+//
+// Where GLPK is doubted, it only finds answers, and the proof has to be ours. If there is none long after
+// GLPK has finished, the answer is `bounded`.
 #pragma once
 
 #include <array>
@@ -45,7 +48,6 @@ class Race final : public Oracle {
     bool running;
     bool begun = false;
     std::int64_t work = 0;
-    bool has_claim = false;  // It has finished while it was doubted, and runs again once it no longer is.
   };
 
   /// One way's part in all problems.
@@ -64,9 +66,8 @@ class Race final : public Oracle {
 
   void line_up(const Query& query);
   const Runner* run(const Query& query, std::span<int> labels);
-  [[nodiscard]] std::ptrdiff_t count_provers() const;
-  [[nodiscard]] bool is_doubted(Way way) const;
-  bool call_reserve();
+  bool call_provers();
+  void note_doubt(const Outcome& outcome);
   void take_turn(Runner& runner, std::int64_t work, const Query& query, std::span<int> labels);
   void learn(const Runner& winner, const Query& query);
   void hold_trial(const Query& query, std::int64_t leader_work);
@@ -82,6 +83,7 @@ class Race final : public Oracle {
   // These are for the present problem.
   std::vector<Runner> runners_;
   Outcome standing_{};
+  std::int64_t patience_ = kEndless;  // Without a time limit, the race ends after this much work.
   std::vector<double> losses_;
   double loss_ = kInfinity;
   std::vector<int> found_;

@@ -8,6 +8,8 @@
 #include "tree/linear_bound.h"
 #include "tree/local_search.h"
 #include "tree/plain_bound.h"
+#include "tree/simplex.h"
+#include "tree/sparse_lp.h"
 #include "tree/tree_search.h"
 
 namespace amortix::detail {
@@ -18,7 +20,6 @@ constexpr std::size_t kMostTableBytes = std::size_t{256} << 20U;
 // A call of GLPK costs this much before its size counts.
 constexpr std::int64_t kWorkToBeginGlpk = 200'000;
 
-bool is_glpk(Way way) { return way == Way::glpk || way == Way::glpk_cuts; }
 bool is_split(Way way) { return way == Way::coarse || way == Way::fine; }
 
 }  // namespace
@@ -28,14 +29,12 @@ Ways::Ways(std::shared_ptr<const Structure> structure, Rows& cuts, bool only_glp
       cuts_{cuts},
       only_glpk_{only_glpk},
       weighted_{structure_->rows.any_weighted()},
-      safe_for_glpk_{!weighted_ || is_safe_for_glpk(structure_->rows)},
       is_matching_{!weighted_ && !only_glpk && MatchingOracle{}.bind(structure_->layout, structure_->rows)} {}
-
-bool Ways::is_doubtful(Way way) const { return is_glpk(way) && !safe_for_glpk_; }
 
 bool Ways::is_open(Way way, const Query& query) const {
   if (is_glpk(way)) return way == Way::glpk || weighted_;
-  if (only_glpk_ && way != Way::simplex) return false;
+  if (way == Way::simplex || way == Way::sparse) return true;
+  if (only_glpk_) return false;
   if (is_split(way)) return query.splits != nullptr;
   if (!structure_->class_key.empty()) return false;
   if (way == Way::matching) return is_matching_ && query.excluded.empty();
@@ -52,9 +51,13 @@ Outcome Ways::run(Way way, const Query& query, std::span<int> labels) {
 std::unique_ptr<Oracle> Ways::make(Way way, const Deadline& deadline) {
   const Structure& structure = *structure_;
   if (is_glpk(way)) return std::make_unique<GlpkOracle>(structure_, way == Way::glpk_cuts);
+  const auto search_with = [&](std::unique_ptr<LpSolver> lp) {
+    return std::make_unique<TreeSearch>(
+        structure, std::make_unique<LinearBound>(structure, cuts_, std::move(lp)), way == Way::deepening);
+  };
   if (way == Way::simplex || way == Way::deepening)
-    return std::make_unique<TreeSearch>(structure, std::make_unique<LinearBound>(structure, cuts_),
-                                        way == Way::deepening);
+    return search_with(std::make_unique<Simplex>(structure.layout));
+  if (way == Way::sparse) return search_with(std::make_unique<SparseLp>(structure.layout));
   if (way == Way::matching) {
     auto matching = std::make_unique<MatchingOracle>();
     return matching->bind(structure.layout, structure.rows) ? std::move(matching) : nullptr;

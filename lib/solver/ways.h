@@ -25,7 +25,8 @@ enum class Way : std::uint8_t {
   glpk_cuts,
   glpk,
   local,
-  matching
+  matching,
+  sparse
 };
 
 struct WayTraits {
@@ -37,7 +38,7 @@ struct WayTraits {
 };
 
 // Propagation alone wins at once or hardly ever. GLPK begins again at each turn, so it needs long ones.
-inline constexpr std::array<WayTraits, 10> kWays{{{"elimination", 1, 0},
+inline constexpr std::array<WayTraits, 11> kWays{{{"elimination", 1, 0},
                                                   {"simplex", 1, 0},
                                                   {"deepening", 0.5, 0},
                                                   {"propagation", 0.125, 0},
@@ -46,11 +47,14 @@ inline constexpr std::array<WayTraits, 10> kWays{{{"elimination", 1, 0},
                                                   {"glpk-cuts", 0.5, 1000},
                                                   {"glpk", 1, 1000},
                                                   {"local", 0.25, 20},
-                                                  {"matching", 1, 0}}};
+                                                  {"matching", 1, 0},
+                                                  {"sparse", 1, 0}}};
 
 [[nodiscard]] constexpr const WayTraits& traits_of(Way way) {
   return kWays.at(static_cast<std::size_t>(way));
 }
+
+[[nodiscard]] constexpr bool is_glpk(Way way) { return way == Way::glpk || way == Way::glpk_cuts; }
 
 /// What a class has learnt that holds for every objective.
 struct Lessons {
@@ -61,7 +65,7 @@ struct Lessons {
 /// Makes each way's oracle when it is first needed.
 class Ways {
  public:
-  /// `cuts` must outlive it. With `only_glpk`, the simplex is the one other way that is open.
+  /// `cuts` must outlive it. With `only_glpk`, the two that can take over its proof are the other open ways.
   Ways(std::shared_ptr<const Structure> structure, Rows& cuts, bool only_glpk);
 
   /// Whether the way can take this query, as far as is known without trying.
@@ -71,9 +75,6 @@ class Ways {
   Outcome run(Way way, const Query& query, std::span<int> labels);
 
   void release() { oracles_ = {}; }
-
-  /// Whether the way's proofs need the simplex's word too; see `is_safe_for_glpk`.
-  [[nodiscard]] bool is_doubtful(Way way) const;
 
   [[nodiscard]] bool only_glpk() const { return only_glpk_; }
   [[nodiscard]] std::int64_t work_to_begin(Way way) const;
@@ -86,7 +87,6 @@ class Ways {
   Rows& cuts_;
   bool only_glpk_;
   bool weighted_;
-  bool safe_for_glpk_;
   bool is_matching_;
   bool cannot_eliminate_ = false;
   std::array<std::unique_ptr<Oracle>, kWays.size()> oracles_;

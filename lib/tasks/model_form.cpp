@@ -59,7 +59,8 @@ Rows over_binaries(const LinearProgram& program) {
       fixed ? constants.push_back(coefficient * *fixed) : given.add(variable.index, 1, coefficient);
     }
     given.close(limits.lower, limits.upper);
-    append_judged(given[0], rows, constants);
+    if (!append_judged(given[0], rows, constants))
+      throw Error{fmt::format("the row {:?} is too large: {}", name, kTooLargeRow)};
   }
   return rows;
 }

@@ -30,6 +30,9 @@ class Bound {
   explicit Bound(const Layout& layout) : excess(layout.variables()), preferred(layout.groups()) {}
   virtual ~Bound() = default;
 
+  /// Takes the rows from `first` on, which the search has found and which hold for the whole class.
+  virtual void add_rows(const Rows& /*rows*/, int /*first*/) {}
+
   /// Begins a problem. `losses` must outlive the problem.
   virtual void start(std::span<const double> losses) = 0;
 

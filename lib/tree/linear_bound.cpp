@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::int64_t kWorkPerSlice = 200'000;
 
-// Beyond these, the dense inverse and its copies cost more than GLPK's sparse factors.
-constexpr std::size_t kLargestKernel = 400;
-constexpr std::size_t kMostSavedBytes = std::size_t{64} << 20U;
-
 // A node whose bound has not moved in this many slices is cycling, and is branched on as it is.
 constexpr int kMostIdleSlices = 8;
 
@@ -27,21 +23,21 @@ constexpr int kMoreCutsPerRow = 3;
 
 }  // namespace
 
-LinearBound::LinearBound(const Structure& structure, Rows& cuts)
+LinearBound::LinearBound(const Structure& structure, Rows& cuts, std::unique_ptr<LpSolver> lp)
     : Bound{structure.layout},
       structure_{structure},
       cuts_{cuts},
-      simplex_{structure.layout},
+      lp_{std::move(lp)},
       pseudocosts_(structure.layout.variables()) {
-  simplex_.add_rows(structure.rows, 0);
+  lp_->add_rows(structure.rows, 0);
   for (int r = 0; r < structure.rows.size(); ++r) {
     if (structure.rows[r].is_weighted()) weighted_rows_.push_back(r);
   }
 }
 
 void LinearBound::start(std::span<const double> losses) {
-  if (known_cuts_ < cuts_.size()) simplex_.add_rows(cuts_, std::exchange(known_cuts_, cuts_.size()));
-  simplex_.start(losses_ = losses);
+  if (known_cuts_ < cuts_.size()) lp_->add_rows(cuts_, std::exchange(known_cuts_, cuts_.size()));
+  lp_->start(losses_ = losses);
   side_ = {};
   highest_ = -kInfinity;
   cut_rounds_ = kMostCutRounds;
@@ -49,26 +45,22 @@ void LinearBound::start(std::span<const double> losses) {
 }
 
 Bound::State LinearBound::raise(const Propagation& domains, double cutoff) {
-  const Simplex::Result result = simplex_.solve(domains, cutoff, kWorkPerSlice + 30 * std::ssize(excess));
-  value = simplex_.evaluate(domains, excess);
-  work += std::exchange(simplex_.work, 0);
-  if (simplex_.ties().size() > kLargestKernel || saved_bytes_ > kMostSavedBytes) {
-    saved_ = std::vector<Saved>{};
-    saved_bytes_ = 0;
-    return State::abandoned;
-  }
-  solved_ = result == Simplex::Result::optimal;
+  const LpSolver::Result result = lp_->solve(domains, cutoff, kWorkPerSlice + 30 * std::ssize(excess));
+  value = lp_->evaluate(domains, excess);
+  work += std::exchange(lp_->work, 0);
+  if (result == LpSolver::Result::abandoned) return State::abandoned;
+  solved_ = result == LpSolver::Result::optimal;
   if (value >= cutoff) {
     learn(cutoff);
     return State::open;
   }
   idle_slices_ = value > highest_ ? 0 : idle_slices_ + 1;
   highest_ = std::max(highest_, value);
-  if (result == Simplex::Result::unfinished &&
-      idle_slices_ < kMostIdleSlices * (1 + std::ssize(simplex_.ties())))
+  if (result == LpSolver::Result::unfinished &&
+      idle_slices_ < kMostIdleSlices * (1 + std::ssize(lp_->ties())))
     return State::unfinished;
   learn(value);
-  if (result == Simplex::Result::cut_off) simplex_.start(losses_);  // Rounding has spoilt its proof.
+  if (result == LpSolver::Result::cut_off) lp_->start(losses_);  // Rounding has spoilt its proof.
   const State state = prefer_largest_shares(domains);
   return state == State::open && solved_ && add_cuts(domains) ? State::unfinished : state;
 }
@@ -76,10 +68,10 @@ Bound::State LinearBound::raise(const Propagation& domains, double cutoff) {
 /// Calls `visit(variable, share)` for the ties and their keys. A key may be visited twice.
 template <class Visit>
 void LinearBound::each_share(const Propagation& domains, const Visit& visit) const {
-  for (const Simplex::Tie& tie : simplex_.ties()) {
+  for (const LpSolver::Tie& tie : lp_->ties()) {
     const int group = domains.group_of(tie.variable);
     visit(tie.variable, tie.share);
-    visit(simplex_.keys()[group], simplex_.key_share(group));
+    visit(lp_->keys()[group], lp_->key_share(group));
   }
 }
 
@@ -89,7 +81,7 @@ Bound::State LinearBound::prefer_largest_shares(const Propagation& domains) {
       preferred[g] = std::ranges::min(domains.allowed(g), {}, [this](int j) { return excess[j]; });
     return State::labelled;
   }
-  std::ranges::copy(simplex_.keys(), preferred.begin());
+  std::ranges::copy(lp_->keys(), preferred.begin());
   bool whole = true;
   each_share(domains, [&](int variable, double share) {
     int& own = preferred[domains.group_of(variable)];
@@ -107,14 +99,14 @@ bool LinearBound::add_cuts(const Propagation& domains) {
   if (weighted_rows_.empty() || cuts_.size() >= most || cut_rounds_-- <= 0) return false;
   bound_before_cuts_ = value;
   shares_.assign(excess.size(), 0);
-  for (const int key : simplex_.keys()) shares_[key] = 1;
+  for (const int key : lp_->keys()) shares_[key] = 1;
   each_share(domains, [this](int variable, double share) { shares_[variable] = share; });
-  for (const auto& [row, side, multiplier] : simplex_.active()) {
+  for (const auto& [row, side, multiplier] : lp_->active()) {
     if (std::ranges::binary_search(weighted_rows_, row))
       work += add_cut(structure_.layout, structure_.rows[row], side, shares_, cuts_);
   }
   if (known_cuts_ == cuts_.size()) return false;
-  simplex_.add_rows(cuts_, std::exchange(known_cuts_, cuts_.size()));
+  lp_->add_rows(cuts_, std::exchange(known_cuts_, cuts_.size()));
   return true;
 }
 
@@ -160,28 +152,24 @@ std::optional<Decision> LinearBound::decide(const Propagation& domains) {
     best = {variable};
     decided_share_ = share;
   });
-  work += 20 * std::ssize(simplex_.ties());
+  work += 20 * std::ssize(lp_->ties());
   return best;
 }
 
 void LinearBound::descend(std::size_t depth, const Decision& decision) {
-  if (saved_.size() <= depth) saved_.resize(depth + 1);
-  Saved& saved = saved_[depth];
-  saved_bytes_ -= saved.basis.inverse.capacity() * sizeof(double);
-  simplex_.save(saved.basis);
-  saved_bytes_ += saved.basis.inverse.capacity() * sizeof(double);
-  side_ = saved.side = {decision.variable, true, decided_share_, value};
+  lp_->save(depth);
+  side_ = room_for(depth + 1, saved_sides_).back() = {decision.variable, true, decided_share_, value};
   cut_rounds_ = 0;
 }
 
 void LinearBound::turn(std::size_t depth) {
-  simplex_.restore(saved_[depth].basis);
-  side_ = saved_[depth].side;
+  lp_->restore(depth);
+  side_ = saved_sides_[depth];
   side_.chosen = false;
 }
 
 std::size_t LinearBound::bytes() const {
-  return Bound::bytes() + simplex_.bytes() + saved_bytes_ + sizeof(Pseudocost) * pseudocosts_.size() +
+  return Bound::bytes() + lp_->bytes() + sizeof(Pseudocost) * pseudocosts_.size() +
          sizeof(double) * shares_.size();
 }
 

@@ -4,20 +4,22 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "model/structure.h"
 #include "tree/bound.h"
-#include "tree/simplex.h"
+#include "tree/lp_solver.h"
 
 namespace amortix::detail {
 
 class LinearBound final : public Bound {
  public:
-  /// The arguments must outlive it. It adds to `cuts`, and others may add to it between problems.
-  LinearBound(const Structure& structure, Rows& cuts);
+  /// `structure` and `cuts` must outlive it. It adds to `cuts`, and others may add to it between problems.
+  LinearBound(const Structure& structure, Rows& cuts, std::unique_ptr<LpSolver> lp);
 
+  void add_rows(const Rows& rows, int first) override { lp_->add_rows(rows, first); }
   void start(std::span<const double> losses) override;
   State raise(const Propagation& domains, double cutoff) override;
   [[nodiscard]] std::optional<Decision> decide(const Propagation& domains) override;
@@ -41,10 +43,6 @@ class LinearBound final : public Bound {
     double share = 0;
     double bound = 0;
   };
-  struct Saved {
-    Simplex::Basis basis;
-    Side side;
-  };
 
   template <class Visit>
   void each_share(const Propagation& domains, const Visit& visit) const;
@@ -58,13 +56,12 @@ class LinearBound final : public Bound {
   Rows& cuts_;
   int known_cuts_ = 0;
   std::vector<int> weighted_rows_;  // Only these rows can give a cut.
-  Simplex simplex_;
+  std::unique_ptr<LpSolver> lp_;
   std::vector<Pseudocost> pseudocosts_;
   Pseudocost mean_pseudocost_;
 
   std::span<const double> losses_;
-  std::vector<Saved> saved_;
-  std::size_t saved_bytes_ = 0;
+  std::vector<Side> saved_sides_;
   Side side_;
   double decided_share_ = 0;
   bool solved_ = false;  // The simplex has a solution for the present node.

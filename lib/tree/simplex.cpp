@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
-#include "tree/bound.h"
-
 namespace amortix::detail {
 namespace {
+
+// Beyond these, the dense inverse and its copies cost more than sparse factors.
+constexpr int kLargestKernel = 400;
+constexpr std::size_t kMostSavedBytes = std::size_t{64} << 20U;
 
 // A share or a scaled row that is out by less is left alone.
 constexpr double kFeasible = 1e-9;
@@ -41,35 +42,16 @@ double dot(const double* a, const double* b, int count) {
 }  // namespace
 
 Simplex::Simplex(const Layout& layout)
-    : layout_{layout},
+    : LpSolver{layout},
       columns_{rows_.transposed(layout.variables())},
-      keys_(layout.groups()),
-      tie_counts_(layout.groups()),
       is_tie_(layout.variables()),
-      key_shares_(layout.groups()),
-      rates_(layout.variables()) {
-  for (int g = 0; g < layout.groups(); ++g) {
-    groups_.insert(groups_.end(), layout.size(g), g);
-    keys_[g] = layout.variable(g, 0);
-  }
-}
+      rates_(layout.variables()) {}
 
 void Simplex::add_rows(const Rows& rows, int first) {
-  for (int r = first; r < rows.size(); ++r) {
-    const Row row = rows[r];
-    double largest = 0, reach = 0, key_sum = 0;
-    for (const Term& term : row.terms) largest = std::max(largest, std::abs(term.coefficient));
-    const double scale = largest > 0 ? std::ldexp(1.0, -std::ilogb(largest)) : 1;
-    for (const Term& term : row.terms) {
-      const Entry entry{layout_.variable(term.group, term.label), scale * term.coefficient};
-      rows_.add(entry);
-      reach += std::abs(entry.value);
-      key_sum += keys_[term.group] == entry.index ? entry.value : 0;
-    }
-    rows_.close();
-    // A limit that no sum can meet is moved to just beyond them all, where it cannot overflow a product.
-    ranges_.push_back(
-        {std::min(scale * row.lower, reach + 1), std::max(scale * row.upper, -reach - 1), 2 * reach + 1});
+  LpSolver::add_rows(rows, first);
+  for (auto r = static_cast<int>(key_sums_.size()); r < rows_.size(); ++r) {
+    double key_sum = 0;
+    for (const auto [variable, value] : rows_[r]) key_sum += keys_[groups_[variable]] == variable ? value : 0;
     key_sums_.push_back(key_sum);
   }
   positions_.resize(rows_.size(), -1);
@@ -87,8 +69,7 @@ void Simplex::each_entry_less_key(int variable, const Visit& visit) {
 }
 
 void Simplex::start(std::span<const double> losses) {
-  losses_ = losses;
-  clear_basis();
+  LpSolver::start(losses);
   std::ranges::fill(key_sums_, 0);
   for (const int key : keys_) {
     for (const auto [row, value] : columns_[key]) key_sums_[row] += value;
@@ -107,17 +88,22 @@ void Simplex::clear_basis() {
   reduced_is_stale_ = true;
 }
 
-void Simplex::save(Basis& basis) {
+void Simplex::save(std::size_t depth) {
+  if (saved_.size() <= depth) saved_.resize(depth + 1);
+  Basis& basis = saved_[depth];
+  saved_bytes_ -= basis.inverse.capacity() * sizeof(double);
   for (Tie& tie : ties_) tie.key = keys_[groups_[tie.variable]];
   basis.ties = ties_;
   basis.active = active_;
   basis.inverse.clear();
   for (int t = 0; t < size(); ++t)
     basis.inverse.insert(basis.inverse.end(), inverse_row(t), inverse_row(t) + size());
+  saved_bytes_ += basis.inverse.capacity() * sizeof(double);
   work += size() * size() / 4;
 }
 
-void Simplex::restore(const Basis& basis) {
+void Simplex::restore(std::size_t depth) {
+  const Basis& basis = saved_[depth];
   clear_basis();
   ties_ = basis.ties;
   active_ = basis.active;
@@ -130,38 +116,6 @@ void Simplex::restore(const Basis& basis) {
     positions_[active_[t].row] = t;
   }
   work += size() * size() / 4;
-}
-
-void Simplex::reduce_losses() {
-  reduced_.assign(losses_.begin(), losses_.end());
-  for (Active& own : active_) {
-    const Range& range = ranges_[own.row];
-    if (own.multiplier * own.side < 0 && range.lower == range.upper) own.side = -own.side;
-    if (own.multiplier * own.side < 0) own.multiplier = 0;
-    for (const auto [variable, value] : rows_[own.row]) reduced_[variable] += own.multiplier * value;
-    work += std::ssize(rows_[own.row]);
-  }
-  reduced_is_stale_ = false;
-}
-
-double Simplex::evaluate(const Propagation& domains, std::span<double> excess) {
-  reduce_losses();
-  double bound = 0, magnitude = 0;
-  for (const Active& own : active_) {
-    bound -= own.multiplier * limit_of(own);
-    magnitude += std::abs(own.multiplier) * ranges_[own.row].reach;
-  }
-  for (int g = 0, unused = 0; g < layout_.groups(); ++g) {
-    const double least = measure_from_least(domains.allowed(g), reduced_, excess, unused);
-    bound += least;
-    magnitude += std::abs(least);
-    work += 4 + 2 * std::ssize(domains.allowed(g));
-  }
-  const double terms = layout_.groups() + size() + 4;
-  const double safe = bound - terms * std::numeric_limits<double>::epsilon() * magnitude;
-  if (std::isfinite(safe)) return safe;
-  clear_basis();
-  return evaluate(domains, excess);
 }
 
 void Simplex::set_key(int group, int variable) {
@@ -182,6 +136,14 @@ void Simplex::choose_key(int group, const Propagation& domains) {
 }
 
 Simplex::Result Simplex::solve(const Propagation& domains, double cutoff, std::int64_t most_work) {
+  const Result result = iterate(domains, cutoff, most_work);
+  if (size() <= kLargestKernel && saved_bytes_ <= kMostSavedBytes) return result;
+  saved_ = std::vector<Basis>{};
+  saved_bytes_ = 0;
+  return Result::abandoned;
+}
+
+Simplex::Result Simplex::iterate(const Propagation& domains, double cutoff, std::int64_t most_work) {
   if (reduced_is_stale_) reduce_losses();
   open_groups_.clear();
   objective_ = 0;
@@ -424,8 +386,8 @@ void Simplex::exchange(int leaving, int entering) {
 }
 
 std::size_t Simplex::bytes() const {
-  constexpr std::size_t kNumbersPerRow = 6, kNumbersPerVariable = 3, kNumbersPerGroup = 6;
-  return rows_.bytes() + columns_.bytes() +
+  constexpr std::size_t kNumbersPerRow = 3, kNumbersPerVariable = 2, kNumbersPerGroup = 4;
+  return LpSolver::bytes() + columns_.bytes() + saved_bytes_ +
          sizeof(double) * (inverse_.size() + kNumbersPerRow * ranges_.size() +
                            kNumbersPerVariable * rates_.size() + kNumbersPerGroup * keys_.size());
 }

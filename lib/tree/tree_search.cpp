@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "model/argmax.h"
+#include "model/row_pool.h"
 #include "model/unit.h"
 
 namespace amortix::detail {
 namespace {
 
 constexpr std::int64_t kWorkPerVisit = 30;
+constexpr std::int64_t kWorkPerSeparatedGroup = 30;
 constexpr std::int64_t kWorkBetweenLooks = 100'000;
 
 }  // namespace
@@ -64,6 +66,7 @@ void TreeSearch::start(std::span<const double> losses, double most_joint_loss) {
 }
 
 Outcome TreeSearch::minimise(const Query& query, double loss, std::span<int> labels) {
+  resolution_ = query.resolution;
   if (loss < best_loss_) set_best_loss(loss);
   Verdict verdict = Verdict::undecided;
   for (std::int64_t next_look = 0; open_ && verdict != Verdict::abandoned && work_ < query.work;) {
@@ -73,6 +76,8 @@ Outcome TreeSearch::minimise(const Query& query, double loss, std::span<int> lab
       next_look = work_ + kWorkBetweenLooks;
     }
     verdict = visit(query);
+    // A search for rows that is cut short calls a labelling infeasible.
+    if (!structure_.class_key.empty() && query.deadline->passed()) break;
     if (verdict == Verdict::closed) open_ = backtrack();
     work_ += kWorkPerVisit + domains_.take_work() + std::exchange(bound_->work, 0);
   }
@@ -96,7 +101,7 @@ TreeSearch::Verdict TreeSearch::visit(const Query& query) {
   if (state == Bound::State::abandoned) return Verdict::abandoned;
   node_bound_ = std::max(node_bound_, bound_->value);
   if (node_bound_ >= cutoff()) return Verdict::closed;
-  if (state == Bound::State::unfinished) return Verdict::undecided;
+  if (state == Bound::State::unfinished || find_rows(query)) return Verdict::undecided;
   if (state == Bound::State::labelled) try_preferred(query);
   if (node_bound_ >= cutoff()) return Verdict::closed;
 
@@ -154,7 +159,8 @@ void TreeSearch::fork(const Decision& decision, double bound) {
 
 /// Returns whether any label was struck out.
 bool TreeSearch::strike_by_excess() {
-  const double room = cutoff() - bound_->value;
+  constexpr double kRoundingOfExcess = 1e-12;
+  const double room = (cutoff() - bound_->value) * (1 + kRoundingOfExcess);
   bool struck = false;
   for (int g = 0; g < structure_.layout.groups(); ++g) {
     const auto allowed = domains_.allowed(g);
@@ -168,18 +174,43 @@ bool TreeSearch::strike_by_excess() {
   return struck;
 }
 
-void TreeSearch::try_preferred(const Query& query) {
+/// Makes the preferred labels the candidate, and returns their own losses.
+double TreeSearch::take_preferred() {
   double loss = 0;
   for (int g = 0; const int variable : bound_->preferred) {
     loss += losses_[variable];
     candidate_[g] = variable - structure_.layout.variable(g, 0);
     ++g;
   }
+  return loss;
+}
+
+/// Gives the bound the rows of the class key that the preferred labels violate. Returns whether any was new.
+bool TreeSearch::find_rows(const Query& query) {
+  if (structure_.class_key.empty()) return false;
+  take_preferred();
+  RowPool& pool = *query.pool;
+  const bool feasible = pool.separate(candidate_);
+  work_ += pool.take_work() + kWorkPerSeparatedGroup * std::ssize(candidate_) +
+           static_cast<std::int64_t>(pool.rows().nonzeros());
+  if (feasible) return false;
+  Rows found;
+  for (int r = 0; r < pool.size(); ++r) {
+    const Row row = pool[r];
+    if (!row.holds(candidate_) && found_rows_.insert(row.hash()).second) found.append(row);
+  }
+  if (found.size() > 0) bound_->add_rows(found, 0);
+  return found.size() > 0;
+}
+
+void TreeSearch::try_preferred(const Query& query) {
+  double loss = take_preferred();
   loss += bound_->joint_loss(candidate_);
   if (loss >= best_loss_ || (!query.excluded.empty() && std::ranges::equal(candidate_, query.excluded)))
     return;
   work_ += static_cast<std::int64_t>(structure_.rows.nonzeros());
-  if (!structure_.allows(candidate_)) return;
+  if (!structure_.allows(candidate_) || (!structure_.class_key.empty() && !query.pool->separate(candidate_)))
+    return;
   best_ = candidate_;
   set_best_loss(own_loss_ = loss);
 }
@@ -188,7 +219,7 @@ void TreeSearch::try_preferred(const Query& query) {
 void TreeSearch::set_best_loss(double loss) {
   constexpr double kShareOfUnit = 0.001;
   best_loss_ = loss;
-  cutoff_ = loss * (1 - kTolerance);
+  cutoff_ = loss - std::min(kTolerance * loss, resolution_);
   if (unit_ > 0 && loss < kLargestWholeLoss)
     cutoff_ = std::min(cutoff_, unit_ * (std::ceil(loss / unit_) - 1 + kShareOfUnit));
 }
@@ -220,7 +251,7 @@ double TreeSearch::least_open_loss() const {
 
 std::size_t TreeSearch::bytes() const {
   return domains_.bytes() + bound_->bytes() + sizeof(double) * own_losses_.size() +
-         sizeof(Fork) * forks_.capacity();
+         sizeof(Fork) * forks_.capacity() + 4 * sizeof(std::uint64_t) * found_rows_.size();
 }
 
 }  // namespace amortix::detail

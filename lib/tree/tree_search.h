@@ -1,5 +1,6 @@
-// Depth-first branch and bound over written rows. At each node it propagates the rows, asks its `Bound`, and
-// strikes out every label whose excess alone would rule out a better answer. It can pause and go on.
+// Depth-first branch and bound over written rows, and over those of a class key, which it asks the pool for
+// as it goes. At each node it propagates the rows, asks its `Bound`, and strikes out every label whose excess
+// alone would rule out a better answer. It can pause and go on.
 //
 // Depth first, a poor early answer can hold the search in the wrong part of the tree for long. A search that
 // *deepens* looks only for answers just above the root's bound, and widens that band each time that it is
@@ -11,6 +12,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "model/structure.h"
@@ -21,7 +23,7 @@ namespace amortix::detail {
 
 class TreeSearch final : public Oracle {
  public:
-  /// `structure` must outlive it, and have no class key.
+  /// `structure` must outlive it.
   TreeSearch(const Structure& structure, std::unique_ptr<Bound> bound, bool deepens = false);
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
@@ -56,6 +58,8 @@ class TreeSearch final : public Oracle {
 
   Verdict visit(const Query& query);
   bool strike_by_excess();
+  double take_preferred();
+  bool find_rows(const Query& query);
   void try_preferred(const Query& query);
   void set_best_loss(double loss);
   bool backtrack();
@@ -72,9 +76,11 @@ class TreeSearch final : public Oracle {
   bool rows_can_hold_;
   Propagation::Mark root_;
   std::vector<double> own_losses_;
+  std::unordered_set<std::uint64_t> found_rows_;  // These are the hashes of the rows that the bound has got.
 
   std::span<const double> losses_;
   double unit_ = 0;  // Every labelling's loss is a whole multiple of it, unless it is 0.
+  double resolution_ = kInfinity;
   double best_loss_ = kInfinity;
   double cutoff_ = 0;      // A node that loses this much holds nothing that is wanted.
   std::vector<int> best_;  // It is empty until this search has found a labelling.

@@ -7,6 +7,7 @@
 
 #include "io/json/writer.h"
 #include "tests/support/cases.h"
+#include "tests/support/exact_case.h"
 #include "tests/support/model_case.h"
 #include "tests/support/way_trial.h"
 
@@ -107,6 +108,19 @@ TEST_CASE("no claim of a way contradicts brute force") {
       for (int repeat = 0; repeat < kRepeats; ++repeat) trial.solve();
       trial.require_valid_cuts();
     }
+  }
+}
+
+TEST_CASE("no claim about rows of mixed size or whole scores up to 1e12 is false, and all are proven") {
+  constexpr unsigned kClasses = 250'000;
+  constexpr int kProblemsOfAClass = 4;
+  std::vector<Solver> solvers;
+  for (unsigned seed = 0; seed < kClasses; ++seed) {
+    CAPTURE(seed);
+    if (seed % kStructuresOfASolver == 0) solvers = solvers_of_all_oracles();
+    Random random{seed};
+    const ExactCase example{random, static_cast<ExactCase::Shape>(seed % ExactCase::kShapes)};
+    for (int repeat = 0; repeat < kProblemsOfAClass; ++repeat) example.solve(random, solvers);
   }
 }
 

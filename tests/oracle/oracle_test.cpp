@@ -97,23 +97,25 @@ TEST_CASE("GLPK claims nothing false on coefficients that are tiny, huge, far ap
                             {1e5, 1e5},
                             {9e5, 9e5},
                             {1e8, 1e8}}) {
-    int proven = 0;
+    int found = 0;
     for (unsigned seed = 0; seed < 400; ++seed) {
       Random random{seed};
       const auto structure = knapsacks(random, range.first, range.second);
       const auto scores = random.scores(structure->layout.variables(), Style::plain);
       std::vector<int> labels(structure->layout.groups());
-      const Status status = GlpkOracle{structure}.maximise({scores}, labels).status;
+      const Outcome outcome = GlpkOracle{structure}.maximise({scores}, labels);
       const BruteForce truth{*structure, scores};
-      if (status == Status::unknown || status == Status::bounded) continue;
-      truth.require_exact(status, labels);
-      ++proven;
+      if (is_proven(outcome.status)) truth.require_exact(outcome.status, labels);
+      if (range.first == 1 && range.second == 30) REQUIRE(is_proven(outcome.status));
+      if (!outcome.feasible()) continue;
+      REQUIRE((structure->allows(labels) && -outcome.bound <= truth.losses()[0]));
+      found += truth.loss(labels) == truth.losses()[0] ? 1 : 0;
     }
-    CHECK(proven > 300);
+    CHECK(found > 300);
   }
 }
 
-TEST_CASE("GLPK finds the one solution of two nearly parallel equations") {
+TEST_CASE("GLPK finds the one solution of two nearly parallel equations, and its proof is not taken") {
   const auto structure = std::make_shared<Structure>();
   structure->layout.add(8, 2);
   const auto equation = [&](const std::vector<double>& coefficients, double value) {
@@ -124,9 +126,11 @@ TEST_CASE("GLPK finds the one solution of two nearly parallel equations") {
   equation({90003, 90000, 90005, 90006, -90005, 0, 90001, -90004}, 180007);
   for (unsigned seed = 0; seed < 200; ++seed) {
     const auto scores = Random{seed}.scores(16, Style::plain);
+    const BruteForce truth{*structure, scores};
     std::vector<int> labels(8);
-    const Status status = GlpkOracle{structure}.maximise({scores}, labels).status;
-    BruteForce{*structure, scores}.require_exact(status, labels);
+    const Outcome outcome = GlpkOracle{structure}.maximise({scores}, labels);
+    REQUIRE((outcome.feasible() && truth.loss(labels) == truth.losses()[0]));
+    REQUIRE((outcome.status == Status::bounded || truth.losses()[0] == 0));
   }
 }
 
@@ -144,7 +148,7 @@ std::shared_ptr<Structure> fixed_charge(double big) {
 std::vector<int> solve_fixed_charge(GlpkOracle& oracle) {
   const std::vector<double> scores{0, 1, 0, 1, 0, -1.5};
   std::vector<int> labels(3);
-  if (oracle.maximise({scores}, labels).status != Status::optimal) return {};
+  if (!oracle.maximise({scores}, labels).feasible()) return {};
   return labels;
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/random.h"
 
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -26,11 +27,14 @@ double Random::score(Style style) {
       return 1e12 * plain;
     case Style::shifted:
       return 1e9 + plain;
+    case Style::priorities:
+      return between(-1, 3) * 3 * std::pow(10.0, priority_ - 1) + (chance(0.3) ? 30'000 : 0) + between(-2, 2);
   }
   return plain;
 }
 
 std::vector<double> Random::scores(int count, Style style) {
+  if (style == Style::priorities && (priority_ == 0 || chance(0.2))) priority_ = between(6, 12);
   std::vector<double> values(count);
   for (double& value : values) value = score(style);
   return values;

@@ -7,8 +7,9 @@
 
 namespace amortix::test {
 
-/// The kinds of scores that break careless solvers.
-enum class Style { plain, ties, near_ties, forbidden, masked, tiny, huge, shifted };
+/// The kinds of scores that break careless solvers. Priorities are whole numbers up to 1e12 that differ by
+/// little. Only a whole solver tells them apart, so they are not among the `kStyles` that any oracle takes.
+enum class Style { plain, ties, near_ties, forbidden, masked, tiny, huge, shifted, priorities };
 inline constexpr int kStyles = 8;
 
 class Random {
@@ -31,6 +32,7 @@ class Random {
   double score(Style style);
 
   std::mt19937 engine_;
+  int priority_ = 0;  // The present list of scores has priorities of this power of ten.
 };
 
 }  // namespace amortix::test

@@ -83,6 +83,6 @@ class WayTrial {
 };
 
 inline constexpr std::array kOwnWays{detail::Way::elimination, detail::Way::simplex, detail::Way::deepening,
-                                     detail::Way::propagation};
+                                     detail::Way::propagation, detail::Way::sparse};
 
 }  // namespace amortix::test

@@ -8,6 +8,7 @@
 #include "tree/linear_bound.h"
 #include "tree/local_search.h"
 #include "tree/plain_bound.h"
+#include "tree/simplex.h"
 
 namespace amortix::detail {
 namespace {
@@ -35,7 +36,7 @@ TEST_CASE("each way matches brute force, with a true bound at every pause and cu
     CHECK(optimal > 700);
     CHECK(infeasible > 20);
     CHECK(branched > 20);
-    CHECK((cuts > 100) == (way == Way::simplex || way == Way::deepening));
+    CHECK((cuts > 100) == (way != Way::elimination && way != Way::propagation));
   }
 }
 
@@ -81,7 +82,10 @@ TEST_CASE("the simplex's search matches plain GLPK where brute force is out of r
     const Structure structure = assignment_with_budgets(random, random.between(8, 18));
     const bench::FlatProgram program{structure};
     Rows cuts;
-    TreeSearch search{structure, std::make_unique<LinearBound>(structure, cuts), seed % 2 == 0};
+    TreeSearch search{
+        structure,
+        std::make_unique<LinearBound>(structure, cuts, std::make_unique<Simplex>(structure.layout)),
+        seed % 2 == 0};
     std::vector<int> labels(structure.layout.groups());
     for (const Style style : {Style::plain, Style::ties, Style::plain}) {
       const auto scores = random.scores(structure.layout.variables(), style);
@@ -103,7 +107,8 @@ TEST_CASE("without a branch, the simplex proves an assignment and a tree search 
   // The six assignments score 16, 13, 18, 14, 11 and 10, in lexical order.
   const std::vector<double> scores{9, 7, 1, 8, 4, 2, 5, 2, 3};
   Rows cuts;
-  TreeSearch search{structure, std::make_unique<LinearBound>(structure, cuts)};
+  TreeSearch search{
+      structure, std::make_unique<LinearBound>(structure, cuts, std::make_unique<Simplex>(structure.layout))};
   std::vector<int> best(3), second(3);
   CHECK(search.maximise({scores}, best).by == By::dual);
   CHECK(best == std::vector{1, 0, 2});
