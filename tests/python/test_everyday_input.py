@@ -92,3 +92,33 @@ def test_a_child_can_use_a_solver_that_another_thread_was_using_at_the_fork():
     leave.set()
     thread.join()
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [
+        (amortix.Solver(), "time_limit"),
+        (amortix.Solver(), "timelimit"),
+        (TAGS, "at_most"),
+        (amortix.Rules("flag p(i)"), "text"),
+        (amortix.Model.from_arrays([[1]], 0, 1), "objective"),
+        (amortix.Model.from_arrays([[1]], 0, 1), "variables"),
+        (amortix.ModelBuilder(), "sense"),
+        (amortix.Component("all", 1, np.ones_like), "fixing"),
+        (amortix.Examples(), "c"),
+    ],
+)
+def test_an_assignment_that_would_have_no_effect_is_refused(target, name):
+    with pytest.raises(AttributeError, match=name):
+        setattr(target, name, 1)
+
+
+def test_a_subclass_may_have_attributes_of_its_own_but_cannot_assign_an_option():
+    class Named(amortix.Solver):
+        pass
+
+    solver = Named()
+    solver.name = "mine"
+    assert solver.name == "mine"
+    with pytest.raises(AttributeError, match=r"Solver\(time_limit=1\)"):
+        solver.time_limit = 1

@@ -16,6 +16,7 @@ from amortix._arrays import Array, Path, expect, flags, integers, to_read, to_wr
 from amortix._lines import stream_of
 from amortix._models import Model
 from amortix._rules import Rules
+from amortix._sealed import Sealed
 from amortix._solver import Options, core_options
 from amortix._tasks import Layout, Task
 
@@ -37,7 +38,7 @@ def _named(features: Features) -> list[tuple[str, float]]:
     return named
 
 
-class Weights:
+class Weights(Sealed):
     """A trained linear model, from `train` or `read_weights`, which turns features into scores for a `Solver`.
 
     A label's score is the sum, over the features, of each one's value times its weight for that label. A feature that
@@ -108,7 +109,7 @@ def read_weights(path: Path) -> Weights:
     return Weights(_core.read_weights(to_read(path)))
 
 
-class Examples:
+class Examples(Sealed):
     """A training set for `train`. It starts empty, and `len(examples)` is its size.
 
     Its examples all have the same task, or else are all problems of models, which may differ.

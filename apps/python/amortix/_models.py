@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from amortix import _core
 from amortix._arrays import Array, Path, expect, flags, floats, to_read
+from amortix._sealed import Sealed
 from amortix._tasks import Batch, BatchScores, Layout, Output, Task
 
 if TYPE_CHECKING:
@@ -67,8 +68,7 @@ class Model(Task):
 
     def __init__(self, core: _core.Task) -> None:
         self._core = core
-        self.variables = tuple(_core.variable_names(core))
-        """The names of the variables, in the order of the scores and of `Answers.ones`."""
+        self._variables = tuple(_core.variable_names(core))
 
     @staticmethod
     def from_arrays(
@@ -88,6 +88,11 @@ class Model(Task):
         count, rows = _rows_of(A, lower, upper)
         columns = [(f"x{j}", own, None) for j, own in enumerate(_numbers("objective", objective, count, 0))]
         return Model(_core.model_from((_minimises(sense), 0.0, columns, rows, [], [])))
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The names of the variables, in the order of the scores and of `Answers.ones`."""
+        return self._variables
 
     @property
     def sense(self) -> Literal["maximise", "minimise"]:
@@ -173,7 +178,7 @@ class _Oracle:
         return flags(f"the answer of the oracle of {self.name!r}", values, (self.variables,)).astype(int).tolist()
 
 
-class Component:
+class Component(Sealed):
     """A constraint on some 0-1 variables that is given by a function of your own, such as a parser.
 
     Add it to models with `ModelBuilder.add_component`. All its uses share one cache in each solver.
@@ -202,7 +207,7 @@ class Component:
         self._core = _core.Component(name, variables, _Oracle(name, variables, oracle), fixing == "by_scores")
 
 
-class ModelBuilder:
+class ModelBuilder(Sealed):
     """Builds a `Model` from 0-1 variables and linear constraints, which are called rows.
 
     `sense` says whether the best objective is the largest or the smallest. A variable is the index that `add_variable`

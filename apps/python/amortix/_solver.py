@@ -5,7 +5,7 @@ import math
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -20,6 +20,7 @@ from amortix._entities import Entity, Pieces
 from amortix._lines import Problem, stream_of
 from amortix._models import Model, in_oracle
 from amortix._rules import Rules
+from amortix._sealed import Sealed
 from amortix._tables import Table
 from amortix._tasks import BatchScores, Layout, Sequence, Task
 
@@ -165,16 +166,18 @@ class Cache:
         solver.save_cache(path)
 
 
-class Solver:
+class Solver(Sealed):
     """Finds the labels with the best total score that keep a task's constraints.
 
     One solver serves any number of tasks, and keeps what it learns in caches, so use the same one for many problems.
-    Its keywords, such as `time_limit` and `threads`, are described in `Options`.
+    Its keywords, such as `time_limit` and `threads`, are described in `Options`, and cannot be changed later.
 
     Faulty input raises `ValueError` or `TypeError`. An infeasible problem or a time limit is no error, and shows in the
     answer's status. Python threads that share a solver take turns. A pickled solver keeps its options and caches, but
     not its statistics.
     """
+
+    _instead = "give the option to a new solver, as in Solver(time_limit=1)"
 
     def __init__(self, **options: "Unpack[Options]") -> None:
         if not isinstance(reuse := options.get("reuse", "auto"), str):
@@ -363,6 +366,9 @@ class Solver:
     def __setstate__(self, state: tuple[Options, Cache]) -> None:
         Solver.__init__(self, **state[0])
         self.load_cache(state[1])
+
+    def _settings(self) -> Container[str]:
+        return Options.__annotations__
 
     def _after_fork(self) -> None:
         if self._user == threading.get_ident():

@@ -3,7 +3,7 @@
 import json
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypedDict, TypeVar
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from amortix import _core
 from amortix._arrays import expect, flags, floats, integers
+from amortix._sealed import Sealed
 
 BatchScores: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
 """An array, a tensor or nested lists with a row for each problem. `Rules` takes a dict of those, by predicate."""
@@ -85,7 +86,7 @@ class Batch:
         return len(self.arrays["scores"])
 
 
-class Task:
+class Task(Sealed):
     """The labels and constraints that many problems share. A `Solver` takes any task, and a task never changes.
 
     This is the base class of `Sequence`, `SemanticRoles`, `EntityRelation`, `Rules` and `Model`. Make one of those.
@@ -144,6 +145,9 @@ class _SchemaTask(Task):
 
     def __setstate__(self, schema: dict[str, Any]) -> None:
         _SchemaTask.__init__(self, **schema)
+
+    def _settings(self) -> Container[str]:
+        return vars(self).get("_schema", ())
 
     def _read_items(self, scores: Any, given: dict[str, Any], labels: str, output: str) -> Batch:
         if scores is None:
