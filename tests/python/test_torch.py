@@ -155,7 +155,7 @@ def test_bad_gold_names_its_example(loss, gold, cause):
 def test_a_partition_that_is_out_of_reach_names_its_example():
     task = amortix.Rules("flag p(a, b) symmetric\npartition p")
     with pytest.raises(ValueError, match="problem 1: .*out of reach"):
-        losses.negative_log_likelihood(task, normal(2, 40, 40), torch.zeros(2, 40, 40), lengths=[3, 40])
+        losses.negative_log_likelihood(task, normal(2, 40, 40).triu(), torch.zeros(2, 40, 40), lengths=[3, 40])
 
 
 @pytest.mark.parametrize("loss", [losses.negative_log_likelihood, losses.hinge])

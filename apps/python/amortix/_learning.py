@@ -145,7 +145,8 @@ class Examples(Sealed):
             `relations`, which is a label's index or, under `multi_label`, a row of booleans.
 
         For `Rules`, `features`, `labels` and `args` are dicts by predicate, with an item for each tuple. `args` has the
-        tuples' arguments. A label is an index for `one`, a boolean for `flag`, and a row of booleans for `any`.
+        tuples' arguments. It must have every `given` predicate, if only with an empty list. A label is an index for
+        `one`, a boolean for `flag`, and a row of booleans for `any`.
 
         Raises `ValueError` if the task's schema differs from that of earlier examples, and `RuntimeError` while `train`
         is using the examples.
@@ -183,6 +184,7 @@ class Examples(Sealed):
     def _add_tuples(self, task: Rules, features: Any, labels: Any, args: Any) -> list[str]:
         features, labels = task._by_predicate("features", features), task._by_predicate("labels", labels)
         problem = {name: {"args": own} for name, own in task._by_predicate("args", args).items()}
+        task._expect_all("args", [*problem, *task._decided()], "an empty list")
         blank = 0.5 if _core.takes_probabilities(task._core) else 0.0
         gold = []
         for name in task._decided():

@@ -1,15 +1,16 @@
 """A task in the rule language, and which arrays it takes and gives."""
 
+import functools
 import json
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from amortix import _core
-from amortix._arrays import Shape, expect, flags, floats, integers
+from amortix import _core, _symmetric
+from amortix._arrays import Array, Shape, expect, flags, floats, integers
 from amortix._tables import Columns, Table
 from amortix._tasks import Batch, BatchScores, Output, Task
 
@@ -24,6 +25,27 @@ class _Predicate(NamedTuple):
 
 def _axes(given: Any) -> int:
     return int(given.ndim if hasattr(given, "ndim") else np.ndim(given))
+
+
+def _expect_plain_padding(part: dict[str, Any]) -> None:
+    """The extension takes every tuple with a negative argument for padding, so such a tuple must be nothing else."""
+    arguments: Array = part["args"]
+    if arguments.min(initial=0) >= 0:
+        return
+    listed = part.get("mask", True) & (np.arange(arguments.shape[1]) < part.get("lengths", arguments.shape[1]))
+    columns = np.moveaxis(arguments, 2, 0)
+    least, most = functools.reduce(np.minimum, columns), functools.reduce(np.maximum, columns)
+    wrong = listed & (least < 0) & ((least != -1) | (most != -1))
+    if len(columns) == 1:  # A lone -1 before a real tuple may well be a value, as in the offsets -1, 0 and 1.
+        precedes_real = np.logical_or.accumulate((listed & (least >= 0))[:, ::-1], axis=1)[:, ::-1]
+        wrong |= listed & (least < 0) & precedes_real
+    if wrong.any():
+        problem, place = np.argwhere(wrong)[0]
+        raise ValueError(
+            f"args[{part['name']!r}][{problem}][{place}]: {arguments[problem, place].tolist()} has a negative "
+            "argument, which an array cannot hold; pad at the end with tuples that are all -1, "
+            "and give negative values to solve_problems or solve_tables"
+        )
 
 
 class Rules(Task):
@@ -43,7 +65,11 @@ class Rules(Task):
     `Solver.solve` takes a dict with an array of scores for each predicate, or a plain array if the task decides only
     one. An array has an axis for the problems and one for each argument, whose values are the indices along that axis.
     A `one` or an `any` has a last axis for its labels. The array of a `given` predicate has booleans. If `args` lists a
-    predicate's tuples, its array has one axis for those in place of the arguments' axes.
+    predicate's tuples, its array has one axis for those in place of the arguments' axes. Every predicate must be
+    passed, unless the rules fix its table.
+
+    A `symmetric` predicate has square matrices, and is answered above their diagonals. Below its diagonal, a matrix of
+    scores must mirror what is above, or be blank.
     """
 
     _takes = frozenset({"lengths", "mask", "args"})
@@ -75,17 +101,20 @@ class Rules(Task):
     def _decided(self) -> list[str]:
         return [name for name, own in self._predicates.items() if own.kind != "given"]
 
-    def _warn_of_missing(self, present: Iterable[str]) -> None:
-        for name in sorted(self._predicates.keys() - set(present)):
-            warnings.warn(f"the predicate {name} was not passed, and so has no tuples", stacklevel=2)
+    def _expect_all(self, key: str, passed: Container[str], empty: str) -> None:
+        """A predicate without tuples changes what the rules allow, so a forgotten one must not count as empty."""
+        for name in self._predicates:
+            if name not in passed:
+                raise ValueError(f"{key}: the predicate {name} was not passed; if it has no tuples, pass {empty}")
 
     def _problem_of(self, tables: Mapping[str, Table]) -> dict[str, Any]:
         """Turns a table for each predicate into a line of a stream."""
         expect("tables", tables, Mapping, "a dict with a table for each predicate")
         splink = "match_probability" if _core.takes_probabilities(self._core) else "match_weight"
-        self._warn_of_missing(tables)
+        tables = self._by_predicate("tables", tables)
+        self._expect_all("tables", tables, "a table with its columns and no rows")
         problem: dict[str, Any] = {}
-        for name, table in self._by_predicate("tables", tables).items():
+        for name, table in tables.items():
             own, columns = self._predicates[name], Columns(f"tables[{name!r}]", table)
             problem[name] = {"args": list(zip(*map(columns.take, own.arguments), strict=True))}
             if own.kind == "flag":
@@ -111,22 +140,20 @@ class Rules(Task):
         arguments = self._by_predicate("args", given.get("args"))
         if not tables:
             raise TypeError("scores: missing")
-        self._warn_of_missing([*tables, *arguments, *self._decided()])
         has_items = bool(tables.keys() - arguments.keys())
         parts: list[dict[str, Any]] = []
         batch = Batch({})
         problems: int | str = "problems"
         for name, own in self._predicates.items():
-            if name in tables or name in arguments:
-                part, problems = self._read_tuples(name, problems, tables.get(name), arguments.get(name))
-                for key in sorted(given.keys() - {"args"}):
-                    # What is not given by predicate speaks of items, which a list of tuples has no axis for.
-                    of_items = has_items and not isinstance(given[key], Mapping)
-                    limit = given[key] if of_items else self._by_predicate(key, given[key]).get(name)
-                    if limit is not None and not (of_items and name in arguments):
-                        self._read_padding(key, limit, problems, part)
-            else:
-                part = {"name": name, "sizes": (0,), "symmetric": False}
+            if name not in tables and name not in arguments:
+                continue  # It is refused once the faults of the others are known.
+            part, problems = self._read_tuples(name, problems, tables.get(name), arguments.get(name))
+            for key in sorted(given.keys() - {"args"}):
+                # What is not given by predicate speaks of items, which a list of tuples has no axis for.
+                of_items = has_items and not isinstance(given[key], Mapping)
+                limit = given[key] if of_items else self._by_predicate(key, given[key]).get(name)
+                if limit is not None and not (of_items and name in arguments):
+                    self._read_padding(key, limit, problems, part)
             parts.append(part)
             if own.kind != "given":
                 shape = (*part["sizes"], len(own.labels)) if own.kind == "any" else part["sizes"]
@@ -134,13 +161,23 @@ class Rules(Task):
                     Output(name, shape, np.int32 if own.kind == "one" else bool, len(own.labels), "labels")
                 )
             if own.is_partition:
-                if len(set(shape)) > 1:
-                    raise ValueError(f"scores[{name!r}]: a partition needs square matrices, but found {shape}")
                 batch.outputs.append(
                     Output(name, (*shape, 2) if name in arguments else shape[:1], np.int32, 0, "clusters")
                 )
+        self._expect_all("scores", tables | arguments, "an array that is all false or has an axis of size 0")
         batch.arrays = {"scores": np.empty((int(problems), 0, 0)), "predicates": parts}
         return batch
+
+    def _check(self, batch: Batch) -> None:
+        for part in batch.arrays["predicates"]:
+            is_symmetric_matrix = part["symmetric"] and "args" not in part
+            if is_symmetric_matrix:
+                _symmetric.expect_one_value(part, len(batch))
+            if "facts" in part:  # The extension lists the tuples of a `given` that its mask keeps.
+                holds = part.pop("facts") & part.get("mask", True)
+                part["mask"] = np.ascontiguousarray(holds | holds.swapaxes(1, 2)) if is_symmetric_matrix else holds
+            if "args" in part:
+                _expect_plain_padding(part)
 
     def _read_tuples(self, name: str, problems: int | str, table: Any, arguments: Any) -> tuple[dict[str, Any], int]:
         """Returns the extension's arrays for one predicate, and the number of problems."""
@@ -148,6 +185,8 @@ class Rules(Task):
         part: dict[str, Any] = {"name": name, "symmetric": own.symmetric}
         shape: Shape = (problems, *own.arguments)
         if arguments is not None:
+            if isinstance(arguments, list) and all(type(tuples) is list and not tuples for tuples in arguments):
+                arguments = np.empty((len(arguments), 0, len(own.arguments)), np.int32)
             part["args"] = integers(f"args[{name!r}]", arguments, (problems, "tuples", len(own.arguments)))
             shape = part["args"].shape[:2]
         if own.kind != "given":
@@ -157,11 +196,11 @@ class Rules(Task):
             shape = table.shape[: len(shape)]
             part["scores"] = table.reshape(len(table), math.prod(table.shape[1 : len(shape)]), len(own.labels) or 1)
         elif table is not None:
-            part["mask"] = flags(f"scores[{name!r}]", table, shape)
-            shape = part["mask"].shape
-            if own.symmetric and arguments is None and shape[1] == shape[2]:
-                part["mask"] = part["mask"] | part["mask"].swapaxes(1, 2)
+            part["facts"] = flags(f"scores[{name!r}]", table, shape)
+            shape = part["facts"].shape
         part["sizes"] = tuple(map(int, shape[1:]))
+        if own.symmetric and len(set(part["sizes"])) > 1:
+            raise ValueError(f"scores[{name!r}]: a symmetric predicate needs square matrices, but found {shape[1:]}")
         if math.prod(part["sizes"]) >= 2**30:
             raise ValueError(f"scores[{name!r}]: a problem of the shape {shape[1:]} is too large")
         return part, int(shape[0])
@@ -179,5 +218,4 @@ class Rules(Task):
         elif _axes(given) == 2 and len(sizes) > 1 and len(set(sizes)) == 1:
             part["item_mask"] = flags(where, given, (problems, sizes[0]))
         else:
-            mask = flags(where, given, (problems, *sizes))
-            part[key] = mask & part[key] if key in part else mask
+            part[key] = flags(where, given, (problems, *sizes))

@@ -42,7 +42,8 @@ class Layout(TypedDict, total=False):
     args: BatchScores
     """For `Rules`, a dict that lists a predicate's tuples as whole numbers, in the shape (problems, tuples, arguments).
 
-    That predicate's scores then have one axis for the tuples. A tuple with a negative argument is padding.
+    That predicate's scores then have one axis for the tuples. A tuple whose arguments are all -1 is padding, and any
+    other negative argument raises `ValueError`.
     """
     spans: ArrayLike | None
     """The first token and the exclusive end of each item, in the shape (problems, items, 2).
@@ -96,6 +97,12 @@ class Task(Sealed):
     _takes: ClassVar[frozenset[str]] = frozenset()
 
     def _batch(self, scores: BatchScores, layout: Layout) -> Batch:
+        batch = self._unchecked_batch(scores, layout)
+        self._check(batch)
+        return batch
+
+    def _unchecked_batch(self, scores: BatchScores, layout: Layout) -> Batch:
+        """Its shapes and types are right. A loss marks more of it as padding before `_check` looks at its values."""
         given: dict[str, Any] = {key: value for key, value in layout.items() if value is not None}
         for key in given.keys() - self._takes:
             raise TypeError(f"{key}: {type(self).__name__} takes only scores and {sorted(self._takes)}")
@@ -103,6 +110,9 @@ class Task(Sealed):
 
     def _read(self, scores: BatchScores, given: dict[str, Any]) -> Batch:
         raise NotImplementedError
+
+    def _check(self, batch: Batch) -> None:
+        """Makes sure that the extension will pass over nothing but padding, or raises."""
 
 
 class _SchemaTask(Task):
