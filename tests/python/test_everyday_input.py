@@ -48,6 +48,12 @@ def test_objectives_may_omit_the_variable_that_carries_the_constant(tmp_path, na
     assert amortix.Solver().solve(model, [[2, 1, 3]]).score.tolist() == [4]
 
 
+def test_a_frame_may_omit_the_variable_that_carries_the_constant(tmp_path):
+    frame, model = pytest.importorskip("pandas").DataFrame, model_in(tmp_path, "x + 7 k + y", "", "k = 1")
+    assert amortix.Solver().solve(model, frame({"y": [3], "x": [2]})).ones.tolist() == [[False, True, True]]
+    assert amortix.Solver().solve(model, frame({"y": [3], "x": [2], "k": [1]})).score.tolist() == [4]
+
+
 def test_objectives_may_omit_no_other_variable(tmp_path):
     with pytest.raises(ValueError, match=r"expected the shape \(problems, 3\)"):
         amortix.Solver().solve(model_in(tmp_path, "x + k + y", "c: k + x <= 2", "k = 1"), [[2, 3]])

@@ -75,3 +75,57 @@ def test_a_relation_needs_one_signature_among_its_entities_types(oracle):
         np.testing.assert_allclose(
             (types * answers.entities).sum(axis=(1, 2)) + links[range(5), 0, answers.relations[:, 0]], best
         )
+
+
+def one_of_three():
+    builder = amortix.ModelBuilder()
+    builder.one_of([builder.add_variable(name) for name in ("wine", "kite", "book")])
+    return builder.build()
+
+
+def test_a_frames_columns_are_matched_to_the_variables_by_name():
+    pandas, solver = pytest.importorskip("pandas"), amortix.Solver()
+    frame = pandas.DataFrame({"book": [9, 1], "wine": [1, 2], "kite": [2, 5]})
+    for scores in frame, frame.astype(float), [frame.iloc[0], frame.iloc[1, ::-1]]:
+        assert solver.solve(one_of_three(), scores).ones.tolist() == [[0, 0, 1], [0, 1, 0]]
+    assert solver.solve(one_of_three(), pandas.DataFrame([[9.0, 1, 2]])).ones.tolist() == [[1, 0, 0]]
+    no_book = one_of_three().with_rows(pandas.DataFrame({"book": [1], "wine": [0], "kite": [0]}), upper=0)
+    assert solver.solve(no_book, frame).score.tolist() == [2, 5]
+
+
+@pytest.mark.parametrize(
+    ("columns", "fault"),
+    [("wine kite boot", "'boot' is unknown"), ("wine kite", "'book' is missing"), ("wine kite book kite", "twice")],
+)
+def test_a_frame_with_other_columns_than_the_variables_is_refused(columns, fault):
+    frame = pytest.importorskip("pandas").DataFrame(1.0, [0], columns.split())
+    with pytest.raises(ValueError, match=f"{fault}; name the columns wine, kite, book, or pass .to_numpy"):
+        amortix.Solver().solve(one_of_three(), frame)
+
+
+def test_a_frame_of_rows_names_the_variables_and_orders_the_series_beside_it():
+    pandas = pytest.importorskip("pandas")
+    rows = pandas.DataFrame({"wine": [2, 1], "kite": [1, 5]}, ["weight", "bulk"])
+    upper, worth = pandas.Series({"bulk": 6, "weight": 1}), pandas.Series({"kite": 3, "wine": 4})
+    model = amortix.Model.from_arrays(rows, None, upper, objective=worth)
+    answers = amortix.Solver().solve(model)
+    assert (model.variables, answers.ones.tolist(), answers.score) == (("wine", "kite"), [[0, 1]], [3])
+
+
+def test_frames_of_labels_and_of_arguments_are_read_by_name():
+    frame, solver = pytest.importorskip("pandas").DataFrame, amortix.Solver()
+    assert solver.solve(amortix.Sequence(tags=["O", "X"]), [frame({"X": [3], "O": [1]})]).tags.tolist() == [[1]]
+    task = amortix.Rules('one link(head, tail) of "no", "yes"\nnot link(1, 0, "yes")')
+    scores, args = [frame({"yes": [3], "no": [1]})], [frame({"tail": [1], "head": [0]})]
+    assert solver.solve(task, scores, args=args).labels["link"].tolist() == [[1]]
+
+
+def test_a_frame_in_a_dict_is_not_taken_for_the_names_of_its_columns():
+    scores = pytest.importorskip("pandas").DataFrame([[5.0, -5.0]])
+    with pytest.raises(ValueError, match="scores"):
+        amortix.Solver().solve_problems(amortix.Rules("flag pick(i)"), [{"pick": {"scores": scores}}])
+
+
+def test_the_gold_value_of_a_variable_is_0_or_1():
+    with pytest.raises(ValueError, match="only 0 and 1"):
+        amortix.Examples().add(one_of_three(), [["a"], ["b"], ["c"]], [-1, 0, 0])

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,8 @@ Path: TypeAlias = str | os.PathLike[str]
 
 #: Each axis has its size, or a name if any size will do.
 Shape: TypeAlias = tuple[int | str, ...]
+#: What the places along an array's last axis are called, if they have names. A frame's columns must be these.
+Names: TypeAlias = Sequence[object] | None
 
 
 def to_read(path: Path) -> bytes:
@@ -50,6 +53,45 @@ def _as_array(name: str, given: Any) -> Array:
         raise TypeError(f"{name}: expected a rectangular array or a tensor: {error}") from error
 
 
+def columns_of(given: Any) -> list[str] | None:
+    """The names of a frame's columns or a series' index. For a list, they are those of its first item."""
+    if isinstance(given, list | tuple):
+        return columns_of(given[0]) if given else None
+    for attribute in ("column_names", "columns", "index"):
+        if (names := getattr(given, attribute, None)) is not None and not callable(names):
+            return list(map(str, names))
+    return None
+
+
+def is_numbered(columns: list[str]) -> bool:
+    """Whether the columns are called 0, 1 and so on, as they are in a frame that was given no names."""
+    return all(own == str(place) for place, own in enumerate(columns))
+
+
+def _by_name(name: str, given: Any, names: Sequence[object]) -> Any:
+    """Puts the columns of a frame, or of each frame in a list, into the order of the names."""
+    if (columns := columns_of(given)) is None:
+        return given
+    if isinstance(given, list | tuple):
+        return [_by_name(name, own, names) for own in given]
+    wanted = list(map(str, names))
+    if columns == wanted or (is_numbered(columns) and set(columns) != set(wanted)):
+        return given
+    places = {own: place for place, own in enumerate(columns)}
+    if unknown := places.keys() - set(wanted):
+        fault = f"the column {min(unknown)!r} is unknown"
+    elif missing := set(wanted) - places.keys():
+        fault = f"the column {min(missing)!r} is missing"
+    elif not len(columns) == len(places) == len(wanted):
+        fault = "a name stands twice"
+    elif is_numbered(columns):
+        fault = "the columns 0, 1 and so on could be names or places"
+    else:
+        return _as_array(name, given)[..., [places[own] for own in wanted]]
+    shown = ", ".join(wanted[:8] + ["..."] * (len(wanted) > 8))
+    raise ValueError(f"{name}: {fault}; name the columns {shown}, or pass .to_numpy() to have them read by position")
+
+
 @functools.lru_cache(maxsize=1024)
 def _fault(found: tuple[int, ...], shape: Shape) -> str | None:
     """Batches mostly repeat their shapes, and a small one takes less time to solve than this to check."""
@@ -58,8 +100,11 @@ def _fault(found: tuple[int, ...], shape: Shape) -> str | None:
     return f"an axis of {found} is too long" if max(found) >= 2**30 else None
 
 
-def _shaped(name: str, given: ArrayLike, shape: Shape) -> Array:
-    array = given if type(given) is np.ndarray else _as_array(name, given)
+def _shaped(name: str, given: ArrayLike, shape: Shape, names: Names) -> Array:
+    if type(given) is np.ndarray:
+        array = given
+    else:
+        array = _as_array(name, _by_name(name, given, names) if names else given)
     if fault := _fault(array.shape, shape):
         raise ValueError(f"{name}: {fault}")
     return array
@@ -70,9 +115,9 @@ def _laid_out(array: Array, kind: type | None = None) -> Array:
     return array if array.flags.aligned else array.copy()
 
 
-def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
-    array = _shaped(name, given, shape)
-    if array.dtype.kind in "iu" and isinstance(given, list | tuple):
+def floats(name: str, given: ArrayLike, shape: Shape, names: Names = None) -> Array:
+    array = _shaped(name, given, shape, names)
+    if array.dtype.kind in "iu" and (isinstance(given, list | tuple) or columns_of(given) is not None):
         array = array.astype(np.float64)
     if array.itemsize == 2 and array.dtype.name in ("float16", "bfloat16"):
         array = array.astype(np.float32)
@@ -81,8 +126,10 @@ def floats(name: str, given: ArrayLike, shape: Shape) -> Array:
     return _laid_out(array)
 
 
-def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), most: int = 2**31 - 1) -> Array:
-    array = _shaped(name, given, shape)
+def integers(
+    name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), most: int = 2**31 - 1, names: Names = None
+) -> Array:
+    array = _shaped(name, given, shape, names)
     if array.size and array.dtype.kind not in "iub":
         raise TypeError(f"{name}: expected whole numbers, but found {array.dtype}")
     fits = array.dtype == np.int32 and (least, most) == (-(2**31), 2**31 - 1)
@@ -91,8 +138,8 @@ def integers(name: str, given: ArrayLike, shape: Shape, least: int = -(2**31), m
     return _laid_out(array, np.int32)
 
 
-def flags(name: str, given: ArrayLike, shape: Shape) -> Array:
-    array = _shaped(name, given, shape)
+def flags(name: str, given: ArrayLike, shape: Shape, names: Names = None) -> Array:
+    array = _shaped(name, given, shape, names)
     if array.dtype != bool and not ((array == 0) | (array == 1)).all():
         raise ValueError(f"{name}: expected only 0 and 1, or booleans")
     return _laid_out(array, bool)

@@ -18,7 +18,7 @@ from amortix._models import Model
 from amortix._rules import Rules
 from amortix._sealed import Sealed
 from amortix._solver import Options, core_options
-from amortix._tasks import Layout, Task
+from amortix._tasks import PAIR, SPAN, Layout, Task
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -160,22 +160,25 @@ class Examples(Sealed):
         schema = getattr(task, "schema", {})
         blank = 1.0 if schema.get("scores") == "probabilities" else 0.0
         count = len(features)
+        names = schema.get("tags") or schema.get("labels") or schema.get("entity_labels", [])
         if schema.get("multi_type"):
             blank /= 2
-            gold = flags("labels", labels, (count, len(schema["entity_labels"]))).astype(int).ravel().tolist()
+            gold = flags("labels", labels, (count, len(names)), names).astype(int).ravel().tolist()
+        elif isinstance(task, Model):
+            gold = flags("labels", labels, (count,), task.variables).astype(int).tolist()
         else:
             gold = integers("labels", labels, (count,)).tolist()
-        layout = Layout(spans=None if spans is None else integers("spans", spans, (count, 2))[None])
+        layout = Layout(spans=None if spans is None else integers("spans", spans, (count, 2), names=SPAN)[None])
         related: list[list[int]] = []
         if len(relation_features):
             shape = (len(relation_features), len(schema.get("relation_labels", [])))
-            layout["pairs"] = integers("pairs", () if pairs is None else pairs, (shape[0], 2), 0)[None]
+            layout["pairs"] = integers("pairs", () if pairs is None else pairs, (shape[0], 2), 0, names=PAIR)[None]
             layout["relation_scores"] = np.full((1, *shape), min(blank, 0.5))
             if schema.get("multi_label"):
-                related = [np.flatnonzero(row).tolist() for row in flags("relations", relations, shape)]
+                rows = flags("relations", relations, shape, schema["relation_labels"])
+                related = [np.flatnonzero(row).tolist() for row in rows]
             else:
                 related = integers("relations", relations, shape[:1])[:, None].tolist()
-        names = schema.get("tags") or schema.get("labels") or schema.get("entity_labels", [])
         batch = task._batch(
             np.zeros((1, count)) if isinstance(task, Model) else np.full((1, count, len(names)), blank), layout
         )
@@ -196,7 +199,7 @@ class Examples(Sealed):
                 f"labels[{name!r}]",
                 labels.get(name, ()) if count else np.zeros(shape[: 1 + (kind == "any")]),
             )
-            own = integers(where, given, (count,)) if kind == "one" else flags(where, given, shape)
+            own = integers(where, given, (count,)) if kind == "one" else flags(where, given, shape, own_labels)
             gold.append(own.astype(int).ravel().tolist())
         parts = [own for name in task._decided() for own in features.get(name, ())]
         return self._add(task, {"line": stream_of([problem])}, parts, [], gold)

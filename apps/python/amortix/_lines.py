@@ -14,12 +14,14 @@ def _plain(value: Any) -> object:
     """Stands in for a value that JSON lacks. Text does for most, since most such values are in ignored fields."""
     if hasattr(value, "tolist"):
         return value.tolist()
+    if hasattr(value, "columns"):  # As a list, a frame would be the names of its columns.
+        return "a data frame"
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Real | Decimal):
         return float(value)
     if isinstance(value, bytes | bytearray):
-        return value.decode(errors="replace")
+        return value.decode(errors="backslashreplace")
     is_ordered = hasattr(value, "__len__") and isinstance(value, Iterable) and not isinstance(value, set | frozenset)
     return list(value) if is_ordered else str(value)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amortix import _core
-from amortix._arrays import Array, Path, expect, flags, floats, to_read
+from amortix._arrays import Array, Names, Path, columns_of, expect, flags, floats, is_numbered, to_read
 from amortix._sealed import Sealed
 from amortix._tasks import Batch, BatchScores, Layout, Output, Task
 
@@ -37,24 +37,30 @@ def _minimises(sense: str) -> bool:
     return sense.lower().startswith("min")
 
 
-def _numbers(name: str, given: Any, count: int, absent: float) -> list[float]:
-    array = np.asarray(absent if given is None else given, float)
-    return list(floats(name, np.full(count, array) if array.ndim == 0 else array, (count,)).tolist())
+def _as_floats(given: Any) -> Any:
+    """A frame or a series keeps its names."""
+    return given.astype(float) if hasattr(given, "astype") else given if columns_of(given) else np.asarray(given, float)
 
 
-def _rows_of(matrix: Any, lower: Any, upper: Any) -> tuple[int, list[tuple[Any, ...]]]:
+def _numbers(name: str, given: Any, count: int, absent: float, names: Names) -> list[float]:
+    numbers = _as_floats(absent if given is None else given)
+    return list(floats(name, np.full(count, numbers) if np.ndim(numbers) == 0 else numbers, (count,), names).tolist())
+
+
+def _rows_of(matrix: Any, lower: Any, upper: Any, variables: Names) -> tuple[int, list[tuple[Any, ...]]]:
     """Returns the number of columns, and the rows as a pickled model has them."""
     entries: tuple[Any, ...]
     if hasattr(matrix, "tocoo"):
         sparse = matrix.tocoo()
         shape, entries = sparse.shape, (sparse.row, sparse.col, sparse.data)
     else:
-        dense = floats("A", np.asarray(matrix, float), ("rows", "variables"))
+        dense = floats("A", _as_floats(matrix), ("rows", "variables"), variables)
         shape, entries = dense.shape, (*dense.nonzero(), dense[dense.nonzero()])
     terms: list[list[tuple[int, float]]] = [[] for _ in range(shape[0])]
     for row, column, value in zip(*(own.tolist() for own in entries), strict=True):
         terms[row].append((column, float(value)))
-    limits = _numbers("lower", lower, shape[0], -math.inf), _numbers("upper", upper, shape[0], math.inf)
+    names = list(matrix.index) if hasattr(matrix, "columns") and hasattr(matrix, "index") else None
+    limits = _numbers("lower", lower, shape[0], -math.inf, names), _numbers("upper", upper, shape[0], math.inf, names)
     return shape[1], [("", *row, False) for row in zip(terms, *limits, strict=True)]
 
 
@@ -64,6 +70,8 @@ class Model(Task):
     Get one from `ModelBuilder`, `read_model` or `Model.from_arrays`. Each of its problems is an objective, with a
     coefficient for each variable, so `Solver.solve` takes scores in the shape (problems, variables). Without scores it
     solves the model's own objective. A coefficient of -inf, or inf when minimising, holds its variable at 0.
+
+    A data frame's columns are matched to the variables by name. It needs one for each variable, and no other.
     """
 
     def __init__(self, core: _core.Task) -> None:
@@ -84,9 +92,16 @@ class Model(Task):
         `A` is a dense or SciPy sparse matrix in the shape (rows, variables). `lower` and `upper` are each one number
         for all rows, one for each row, or None for no limit. `sense` says whether the best objective is the largest or
         the smallest. `objective` has the model's own coefficient for each variable, and is 0 by default.
+
+        If `A` is a data frame, its columns name the variables. A series is then matched by name: `objective` to the
+        columns, and `lower` and `upper` to the index.
         """
-        count, rows = _rows_of(A, lower, upper)
-        columns = [(f"x{j}", own, None) for j, own in enumerate(_numbers("objective", objective, count, 0))]
+        names = columns_of(A)
+        count, rows = _rows_of(A, lower, upper, names)
+        costs = _numbers("objective", objective, count, 0, names)
+        if names is None or is_numbered(names):
+            names = [f"x{j}" for j in range(count)]
+        columns = [(name, cost, None) for name, cost in zip(names, costs, strict=True)]
         return Model(_core.model_from((_minimises(sense), 0.0, columns, rows, [], [])))
 
     @property
@@ -117,7 +132,7 @@ class Model(Task):
 
         The arguments are as for `from_arrays`. Raises `ValueError` unless `A` has a column for each variable.
         """
-        count, rows = _rows_of(A, lower, upper)
+        count, rows = _rows_of(A, lower, upper, self.variables)
         if count != len(self.variables):
             raise ValueError(f"A: expected {len(self.variables)} columns, one for each variable, but found {count}")
         state = list(_core.model_state(self._core))
@@ -138,9 +153,16 @@ class Model(Task):
     def __setstate__(self, state: object) -> None:
         Model.__init__(self, _core.model_from(state))
 
+    def _names_for(self, given: Any) -> Names:
+        """The variables that a frame's columns stand for. It may omit the variable that carries the constant."""
+        if type(given) is np.ndarray or (columns := columns_of(given)) is None:
+            return None
+        omitted = _core.constant_variable(self._core)
+        return [name for j, name in enumerate(self.variables) if j != omitted or name in columns]
+
     def _read(self, scores: Any, given: dict[str, Any]) -> Batch:
-        count = len(self.variables)
-        table = np.empty((1, 0)) if scores is None else floats("scores", scores, ("problems", "variables"))
+        count, shape = len(self.variables), ("problems", "variables")
+        table = np.empty((1, 0)) if scores is None else floats("scores", scores, shape, self._names_for(scores))
         omits_constant = table.shape[1] == count - 1 and _core.constant_variable(self._core) >= 0
         if scores is not None and table.shape[1] != count and not omits_constant:
             raise ValueError(f"scores: expected the shape (problems, {count}), but found {table.shape}")

@@ -187,12 +187,13 @@ class Rules(Task):
         if arguments is not None:
             if isinstance(arguments, list) and all(type(tuples) is list and not tuples for tuples in arguments):
                 arguments = np.empty((len(arguments), 0, len(own.arguments)), np.int32)
-            part["args"] = integers(f"args[{name!r}]", arguments, (problems, "tuples", len(own.arguments)))
+            shape = (problems, "tuples", len(own.arguments))
+            part["args"] = integers(f"args[{name!r}]", arguments, shape, names=own.arguments)
             shape = part["args"].shape[:2]
         if own.kind != "given":
             if table is None:
                 raise TypeError(f"scores[{name!r}]: missing, though its args are given")
-            table = floats(f"scores[{name!r}]", table, (*shape, len(own.labels)) if own.labels else shape)
+            table = floats(f"scores[{name!r}]", table, (*shape, len(own.labels)) if own.labels else shape, own.labels)
             shape = table.shape[: len(shape)]
             part["scores"] = table.reshape(len(table), math.prod(table.shape[1 : len(shape)]), len(own.labels) or 1)
         elif table is not None:

@@ -19,6 +19,9 @@ BatchScores: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
 
 _Own = TypeVar("_Own", bound="_SchemaTask")
 
+#: These name the columns of a frame of spans, and of one of pairs.
+SPAN, PAIR = ("start", "end"), ("head", "tail")
+
 
 class Layout(TypedDict, total=False):
     """The keywords that describe a batch beside its scores, for `Solver.solve` and all that take the same arrays.
@@ -163,15 +166,16 @@ class _SchemaTask(Task):
         if scores is None:
             raise TypeError("scores: missing")
         axis = {"tags": "tokens", "roles": "candidates"}.get(output, output)
-        arrays = {"scores": floats("scores", scores, ("problems", axis, len(self._schema[labels])))}
+        names = self._schema[labels]
+        arrays = {"scores": floats("scores", scores, ("problems", axis, len(names)), names)}
         problems, items, _ = arrays["scores"].shape
         if "lengths" in given:
             arrays["lengths"] = integers("lengths", given["lengths"], (problems,), 0, items)
         if "mask" in given:
             arrays["mask"] = flags("mask", given["mask"], (problems, items))
         if "spans" in given:
-            arrays["spans"] = integers("spans", given["spans"], (problems, items, 2))
-        return Batch(arrays, [Output(output, (items,), np.int32, len(self._schema[labels]))])
+            arrays["spans"] = integers("spans", given["spans"], (problems, items, 2), names=SPAN)
+        return Batch(arrays, [Output(output, (items,), np.int32, len(names))])
 
 
 class Sequence(_SchemaTask):
@@ -273,16 +277,17 @@ class EntityRelation(_SchemaTask):
         problems, entities, types = batch.arrays["scores"].shape
         if self._schema.get("multi_type"):
             batch.outputs[0] = Output("entities", (entities, types), bool)
-        width = len(self._schema.get("relation_labels", []))
+        labels = self._schema.get("relation_labels", [])
+        width = len(labels)
         pairs: tuple[int, ...] = (0,)
         if "relation_scores" in given:
             axes: tuple[int | str, ...] = ("pairs",) if "pairs" in given else (entities, entities)
-            table = floats("relation_scores", given["relation_scores"], (problems, *axes, width))
+            table = floats("relation_scores", given["relation_scores"], (problems, *axes, width), labels)
             pairs = table.shape[1:-1]
             count = math.prod(pairs)
             batch.arrays["relation_scores"] = table.reshape(problems, count, width)
             if "pairs" in given:
-                batch.arrays["pairs"] = integers("pairs", given["pairs"], (problems, count, 2))
+                batch.arrays["pairs"] = integers("pairs", given["pairs"], (problems, count, 2), names=PAIR)
             else:
                 batch.arrays["pairs"] = np.ascontiguousarray(np.indices(pairs, np.int32).reshape(2, count).T[None])
                 batch.arrays["pair_mask"] = ~np.eye(entities, dtype=bool)[None]
