@@ -86,7 +86,7 @@ def test_a_loss_and_its_gradients_are_those_of_enumeration(case, loss):
         scores = {y: case.score(list(y), *tensors) for y in itertools.product(*map(range, case.sizes))}
         answers = np.array([y for y in scores if scores[y] is not None])
         scores = torch.stack([own for own in scores.values() if own is not None])
-        gold = np.where(random.random(len(case.sizes)) < unknown, -100, random.choice(answers))
+        gold = np.where(random.random(len(case.sizes)) < unknown, -1, random.choice(answers))
         mistakes = torch.tensor(((answers != gold) & (gold >= 0)).sum(axis=1))
         if loss is losses.hinge:
             expected = (scores + mistakes).max() - scores[mistakes == 0].max()
@@ -186,3 +186,128 @@ def test_gold_below_the_diagonal_counts_and_no_gold_is_refused():
 def test_second_derivatives_are_refused_rather_than_zero():
     with pytest.raises(RuntimeError, match="second derivatives"):
         torch.autograd.functional.hessian(lambda x: losses.negative_log_likelihood(BIO, x, [[0]]), torch.zeros(1, 1, 3))
+
+
+LOSSES = [losses.negative_log_likelihood, losses.hinge]
+
+
+def test_a_token_with_the_gold_label_minus_100_is_left_out_of_a_crf():
+    crf = pytest.importorskip("torchcrf").CRF(3, batch_first=True).double()
+    scores, gold = normal(1, 6, 3), torch.tensor([[-100, 1, -100, 2, 0, -100]])
+    task, tensors = amortix.Sequence(tags=list("abc")), [scores, *crf.parameters()]
+    found = losses.negative_log_likelihood(task, scores, gold, **dict(crf.named_parameters()))
+    expected = -crf(scores[:, [1, 3, 4]], gold[:, [1, 3, 4]])
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(torch.autograd.grad(found, tensors), torch.autograd.grad(expected, tensors))
+
+
+def spo_plus_against_halves(task, scores, gold, **layout):
+    true = {name: own.detach() / 2 for name, own in scores.items()} if isinstance(scores, dict) else scores.detach() / 2
+    if "relation_scores" in layout:
+        layout["true_relation_scores"] = layout["relation_scores"].detach() / 2
+    return losses.spo_plus(task, scores, true, gold, **layout)
+
+
+@pytest.mark.parametrize("loss", [*LOSSES, spo_plus_against_halves])
+def test_an_entity_or_a_pair_with_the_gold_label_minus_100_is_as_if_it_were_not_there(loss):
+    types, links = normal(1, 3, 2), normal(1, 3, 3, 1) + 2
+    relations = torch.zeros(1, 3, 3, 1)
+    relations[0, 1, 0] = -100
+    found = loss(LINKS, types, {"entities": [[0, 1, -100]], "relations": relations}, relation_scores=links)
+    gold = {"entities": [[0, 1]], "relations": [[[0]]]}
+    expected = loss(LINKS, types[:, :2], gold, relation_scores=links[:, 0, 1:2], pairs=[[[0, 1]]])
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*(torch.autograd.grad(own, [types, links]) for own in (found, expected)))
+
+
+@pytest.mark.parametrize("loss", [*LOSSES, spo_plus_against_halves])
+def test_a_tuple_with_the_gold_label_minus_100_is_as_if_it_were_not_there(loss):
+    task = amortix.Rules('any tag(i) of "a", "b"\nflag on(i)\ncount(i: on(i)) <= 1\ncount(i: tag(i, "a")) <= 1')
+    tags, on = normal(1, 2, 2) + 2, normal(1, 2) + 2
+    found = loss(task, {"tag": tags, "on": on}, {"tag": [[[0, 1], [-100, -100]]], "on": [[0, -100]]})
+    torch.testing.assert_close(
+        found, loss(task, {"tag": tags[:, :1], "on": on[:, :1]}, {"tag": [[[0, 1]]], "on": [[0]]})
+    )
+    with pytest.raises(ValueError, match="only some of its labels are -100"):
+        loss(task, {"tag": tags, "on": on}, {"tag": [[[0, 1], [0, -100]]]})
+
+
+def test_a_variable_with_the_gold_label_minus_100_is_unknown():
+    model = amortix.Model.from_arrays([[1, 1, 1]], 1, 1)
+    found = losses.negative_log_likelihood(model, torch.zeros(1, 3), [[0, -100, -100]])
+    assert found.item() == pytest.approx(-np.log(2 / 3))
+
+
+FREE = amortix.Rules("flag same(a, b) symmetric")
+
+
+@pytest.mark.parametrize(
+    ("gold", "known"),
+    [
+        ([[1, 1, 0], [1, 1, 1], [0, 1, 1]], 3),
+        ([[0, 1, -1], [0, 0, 1], [0, 0, 0]], 2),
+        ([[0, 1, -100], [0, 0, 1], [0, 0, 0]], 2),
+        ([[0, 1, -100], [1, 0, 1], [-100, 1, 0]], 2),
+        ([[-100, -100, -100], [1, -100, -100], [0, -1, -100]], 2),
+    ],
+)
+def test_a_symmetric_pair_has_one_gold_label_on_whichever_side(gold, known):
+    found = losses.negative_log_likelihood(FREE, torch.zeros(1, 3, 3), [gold])
+    assert found.item() == pytest.approx(known * np.log(2))
+
+
+@pytest.mark.parametrize("gold", [[[0, 0], [1, 0]], [[0, -100], [0, 0]]])
+def test_two_gold_labels_for_one_symmetric_pair_are_refused(gold):
+    with pytest.raises(ValueError, match="give each pair one label"):
+        losses.hinge(FREE, torch.zeros(1, 2, 2), [gold])
+
+
+def test_what_minus_100_leaves_out_may_hold_any_scores():
+    scores = torch.tensor([[[0, 0, 1], [0, 0, 2], [3, torch.nan, 0]]])
+    gold = [[[-100, 1, -100], [1, -100, -100], [-100] * 3]]
+    assert losses.negative_log_likelihood(FREE, scores, gold).item() == pytest.approx(np.log(2))
+
+
+@pytest.mark.parametrize("loss", [*LOSSES, spo_plus_against_halves])
+def test_the_losses_refuse_what_solve_refuses(loss):
+    with pytest.raises(ValueError, match="give each pair one score"):
+        loss(FREE, normal(1, 3, 3), torch.zeros(1, 3, 3))
+    with pytest.raises(ValueError, match="ok was not passed"):
+        loss(amortix.Rules("flag x(i)\ngiven ok(i)\nx(i) -> ok(i)"), normal(1, 2), [[0, 0]])
+
+
+def test_true_scores_of_another_shape_are_refused():
+    with pytest.raises(ValueError, match="true_scores: expected the shapes"):
+        losses.spo_plus(BIO, normal(2, 2, 3), normal(1, 2, 3), [[0, 0]] * 2)
+
+
+def test_frames_of_true_scores_and_gold_values_are_read_by_name():
+    frame, model = pytest.importorskip("pandas").DataFrame, amortix.Model.from_arrays([[1, 1]], 1, 1)
+    true, gold = frame({"x1": [1.0], "x0": [4.0]}), frame({"x1": [0], "x0": [1]})
+    assert losses.spo_plus(model, torch.zeros(1, 2), true, gold).item() == 4 - 1
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_probability_whose_gradient_would_overflow_is_refused(loss):
+    task = amortix.Sequence(tags=["a", "b"], scores="probabilities")
+    logits = torch.tensor([[[9, 0]], [[13, 0]]], dtype=torch.float16, requires_grad=True)
+    with pytest.raises(ValueError, match="problem 1: .*overflows torch.float16"):
+        loss(task, logits.softmax(-1), [[1], [1]])
+    with pytest.raises(ValueError, match="overflows torch.float16"):
+        loss(amortix.Rules("scores probabilities\nflag on(i)"), (-logits[1]).sigmoid(), [[1, 1]])
+    (loss(task, logits[:1].softmax(-1), [[1]]) + loss(task, logits[1:].float().softmax(-1), [[1]])).backward()
+    assert logits.grad.flatten().tolist() == pytest.approx([1, -1, 1, -1], abs=0.01)
+
+
+@pytest.mark.parametrize("loss", [*LOSSES, spo_plus_against_halves])
+@pytest.mark.parametrize(
+    "transformed",
+    [
+        lambda loss, scores: torch.vmap(loss)(scores[None]),
+        lambda loss, scores: torch.func.grad(loss)(scores),
+        lambda loss, scores: torch.autograd.functional.jacobian(loss, scores, vectorize=True),
+    ],
+)
+def test_the_losses_say_that_they_cannot_run_under_vmap(loss, transformed):
+    with pytest.raises(RuntimeError, match="amortix's losses cannot .* under .*vmap"):
+        transformed(lambda scores: loss(BIO, scores, [[0]]), normal(1, 1, 3))

@@ -18,6 +18,9 @@ Shape: TypeAlias = tuple[int | str, ...]
 #: What the places along an array's last axis are called, if they have names. A frame's columns must be these.
 Names: TypeAlias = Sequence[object] | None
 
+#: This gold label leaves its part out, as it does in PyTorch.
+LEFT_OUT = -100
+
 
 def to_read(path: Path) -> bytes:
     os.stat(path)  # for Python's usual errors

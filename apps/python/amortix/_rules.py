@@ -156,10 +156,10 @@ class Rules(Task):
                     self._read_padding(key, limit, problems, part)
             parts.append(part)
             if own.kind != "given":
-                shape = (*part["sizes"], len(own.labels)) if own.kind == "any" else part["sizes"]
-                batch.outputs.append(
-                    Output(name, shape, np.int32 if own.kind == "one" else bool, len(own.labels), "labels")
-                )
+                switches = tuple(own.labels) if own.kind == "any" else ()
+                shape = (*part["sizes"], len(switches)) if switches else part["sizes"]
+                kind = np.int32 if own.kind == "one" else bool
+                batch.outputs.append(Output(name, shape, kind, len(own.labels), "labels", switches))
             if own.is_partition:
                 batch.outputs.append(
                     Output(name, (*shape, 2) if name in arguments else shape[:1], np.int32, 0, "clusters")

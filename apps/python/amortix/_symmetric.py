@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from amortix._arrays import Array
+from amortix._arrays import LEFT_OUT, Array
 
 #: Two scores of a pair that were computed apart may differ by this many units in the last place.
 _ROUNDING = 256
@@ -103,3 +103,20 @@ def _is_rounding(above: Array, below: Array, listed: Array) -> Array:
     above, below = np.where(is_finite, above, 0), np.where(is_finite, below, 0)
     usual = np.quantile(abs(above[is_finite]), 0.25) if is_finite.any() else 0
     return np.asarray(is_finite & (abs(above - below) <= _ROUNDING * np.finfo(above.dtype).eps * (abs(above) + usual)))
+
+
+def mirrored_gold(part: dict[str, Any], gold: Array) -> Array:
+    """Gives both cells of a pair its gold label. One that is unknown above the diagonal may stand below it."""
+    items = part["sizes"][0]
+    above, below = _sides(gold)
+    listed = _listed(part, len(gold))[1].reshape(*above.shape[:2], *(1,) * (gold.ndim - 3))
+    has_labels_above = ~_throughout(above < 0, listed)
+    is_blank = _throughout(below == 0, listed) & has_labels_above
+    is_only_below = ~has_labels_above & ~_throughout(below <= 0, listed)
+    counts = listed & (below >= 0) & ~is_blank
+    wrong = counts & (above != below) & ((above >= 0) | (above == LEFT_OUT)) & ~is_only_below
+    advice = "give each pair one label: on both sides, or above the diagonal with -1 below it"
+    _refuse(f"gold[{part['name']!r}]", wrong, items, above, below, advice)
+    mirrored, (rows, columns) = gold.copy(), _pairs(items)
+    mirrored[:, rows, columns] = mirrored[:, columns, rows] = np.where(counts, below, above)
+    return mirrored

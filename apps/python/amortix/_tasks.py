@@ -73,6 +73,7 @@ class Output(NamedTuple):
     kind: type
     width: int = 0  # This is the number of labels, if `kind` is an index into them.
     field: str | None = None  # A rules task has a dict of this name, by predicate.
+    switches: tuple[object, ...] = ()  # The last axis runs over these labels, if each is on or off by itself.
 
     @property
     def shape_of_scores(self) -> tuple[int, ...]:
@@ -276,7 +277,9 @@ class EntityRelation(_SchemaTask):
         batch = self._read_items(scores, given, "entity_labels", "entities")
         problems, entities, types = batch.arrays["scores"].shape
         if self._schema.get("multi_type"):
-            batch.outputs[0] = Output("entities", (entities, types), bool)
+            batch.outputs[0] = Output(
+                "entities", (entities, types), bool, switches=tuple(self._schema["entity_labels"])
+            )
         labels = self._schema.get("relation_labels", [])
         width = len(labels)
         pairs: tuple[int, ...] = (0,)
@@ -296,7 +299,8 @@ class EntityRelation(_SchemaTask):
                 batch.arrays["pair_mask"] = chosen & batch.arrays.get("pair_mask", True)
         elif given.keys() & {"pairs", "pair_mask"}:
             raise TypeError("relation_scores: missing, though pairs or pair_mask is given")
-        several = self._schema.get("multi_label")
-        output = Output("relations", (*pairs, width), bool) if several else Output("relations", pairs, np.int32, width)
-        batch.outputs.append(output)
+        if self._schema.get("multi_label"):
+            batch.outputs.append(Output("relations", (*pairs, width), bool, switches=tuple(labels)))
+        else:
+            batch.outputs.append(Output("relations", pairs, np.int32, width))
         return batch

@@ -1,11 +1,12 @@
 """Losses for training a PyTorch model through the constraints of any task.
 
 Each loss takes the task, the scores and the `Layout` keywords of `Solver.solve`, with tensors as the scores. It returns
-a tensor on their device, though the work is done on the CPU. There are no second derivatives.
+a tensor on their device, though the work is done on the CPU. There are no second derivatives, and the losses raise
+`RuntimeError` under `torch.vmap` and the other transforms of `torch.func`.
 
 - `gold` has the correct labels, in the shape that `Answers` gives them. If there are several arrays, it is a dict with
-    the keys "entities" and "relations", or with the names of the predicates. A negative label, such as -100, is
-    unknown, and so is an array that the dict leaves out. Mark padding with `mask` or `lengths`, and not with -100.
+    the keys "entities" and "relations", or with the names of the predicates. A label of -100 leaves its token, entity,
+    pair or tuple out, as `mask` does. Any other negative label is unknown, and so is an array that the dict leaves out.
 - `reduction` is "mean" or "sum" over the examples, or "none" for a loss for each.
 - `solver` is a `Solver` with options of your own, such as `threads`. Calls that name none share one.
 """
@@ -17,8 +18,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import torch
 
-from amortix import _core
-from amortix._arrays import Array, expect, floats, integers
+from amortix import _core, _symmetric
+from amortix._arrays import LEFT_OUT, Array, expect, floats, integers
 from amortix._models import Model
 from amortix._rules import Rules
 from amortix._solver import Solver
@@ -113,7 +114,7 @@ def spo_plus(
     `gold` is the optimum under the true scores, and giving it spares a solve for each example. Raises `ValueError` if
     the task takes probabilities, or if no optimum is proven for an example.
     """
-    expect("task", task, Task, "a task or a model")
+    _expect_usable(task, reduction)
     if _core.takes_probabilities(task._core):
         raise ValueError("task: SPO+ needs scores that add up, and not probabilities")
     if (layout.get("relation_scores") is None) != (true_relation_scores is None):
@@ -124,30 +125,47 @@ def spo_plus(
         true_scores = givens | task._by_predicate("true_scores", true_scores)
         for name in scores.keys() - true_scores.keys():
             raise TypeError(f"true_scores[{name!r}]: missing")
+    true_layout: Layout = layout.copy()
+    if true_relation_scores is not None:
+        true_layout["relation_scores"] = true_relation_scores
     if gold is None:
-        true_layout: Layout = layout.copy()
-        if true_relation_scores is not None:
-            true_layout["relation_scores"] = true_relation_scores
         answers = (solver or _shared_solver).solve(task, true_scores, **true_layout)
         for index in np.flatnonzero(answers.status != "optimal"):
             cause = "infeasible" if answers.status[index] == "infeasible" else "not solved within the time limit"
             raise ValueError(f"problem {index}: under its true scores it is {cause}")
         labels = {key: own for key, own in vars(answers).items() if key in _LABELS}
         gold = answers.labels if isinstance(task, Rules) else labels
-    reflected: Layout = layout.copy()
-    if true_relation_scores is not None:
-        reflected["relation_scores"] = _reflected(layout["relation_scores"], true_relation_scores)
-    batch = task._batch(_reflected(scores, true_scores), reflected)
-    return _loss(task, scores, layout, gold, reduction, solver, cost=0.0, reflected=batch)
+    truth = task._unchecked_batch(true_scores, true_layout)
+    return _loss(task, scores, layout, gold, reduction, solver, cost=0.0, truth=truth)
 
 
-def _reflected(scores: Any, true: Any) -> Any:
+def _expect_usable(task: Task, reduction: Reduction) -> None:
+    expect("task", task, Task, "a task or a model")
+    if reduction not in ("mean", "sum", "none"):
+        raise ValueError(f"reduction: expected mean, sum or none, but found {reduction!r}")
+    if torch._C._are_functorch_transforms_active():
+        raise RuntimeError(
+            "amortix's losses cannot run under torch.vmap or another transform of torch.func; "
+            'pass the whole batch with reduction="none", and differentiate with torch.autograd'
+        )
+
+
+def _score_places(batch: Batch) -> list[tuple[dict[str, Any], str]]:
+    """The dict and the key under which a batch has each of its arrays of scores."""
+    holders = batch.arrays.get("predicates", [batch.arrays])
+    return [(own, key) for own in holders for key in ("scores", "relation_scores") if key in own]
+
+
+def _reflect(batch: Batch, truth: Batch) -> None:
     """SPO+ is the hinge loss without a cost, under twice the predicted scores less the true ones."""
-    if isinstance(scores, Mapping):
-        return {name: _reflected(own, true[name]) if _is_scores(own) else own for name, own in scores.items()}
-    expect("scores", scores, torch.Tensor, "a tensor")
-    predicted, true = (floats(*named, scores.shape) for named in (("scores", scores), ("true_scores", true)))
-    return np.subtract(2 * predicted, true, out=true.astype(np.result_type(predicted, true)), where=~np.isinf(true))
+    for (holder, key), (true_holder, _) in zip(_score_places(batch), _score_places(truth), strict=True):
+        predicted, true = holder[key], true_holder[key]
+        out = true.astype(np.result_type(predicted, true))
+        holder[key] = np.subtract(2 * predicted, true, out=out, where=~np.isinf(true))
+
+
+def _shapes(batch: Batch) -> list[tuple[int, ...]]:
+    return [(len(batch), *own.get("sizes", own[key].shape[1:])) for own, key in _score_places(batch)]
 
 
 def _is_scores(given: object) -> bool:
@@ -170,7 +188,11 @@ class _Known(torch.autograd.Function):  # type: ignore[misc]
     def backward(ctx: Any, outer: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         if torch.is_grad_enabled():
             raise RuntimeError("amortix's losses have no second derivatives, so create_graph cannot be used")
-        weights = ctx.factor * np.array(outer.tolist())
+        outer = outer.cpu()
+        try:
+            weights = ctx.factor * np.array(outer.tolist())
+        except RuntimeError as error:  # A tensor that vmap has batched has no values of its own.
+            raise RuntimeError("amortix's losses cannot be differentiated under vmap; use vectorize=False") from error
         results = []
         for own, (axes, dtype, device) in zip(ctx.gradients, ctx.likes, strict=True):
             if own.ndim > axes:  # All examples share this tensor.
@@ -192,13 +214,15 @@ def _loss(
     *,
     steps: tuple[torch.Tensor | None, ...] = (None,) * 3,
     cost: float | None = None,
-    reflected: Batch | None = None,
+    truth: Batch | None = None,
 ) -> torch.Tensor:
-    """With a cost it is the hinge, and otherwise the likelihood. SPO+ solves `reflected` in place of the scores."""
-    expect("task", task, Task, "a task or a model")
-    if reduction not in ("mean", "sum", "none"):
-        raise ValueError(f"reduction: expected mean, sum or none, but found {reduction!r}")
-    batch = task._batch(scores, layout) if reflected is None else reflected
+    """With a cost it is the hinge, and otherwise the likelihood. With the true scores too, it is SPO+."""
+    _expect_usable(task, reduction)
+    batch = task._unchecked_batch(scores, layout)
+    if truth is not None and _shapes(truth) != _shapes(batch):
+        raise ValueError(
+            f"true_scores: expected the shapes of the scores, {_shapes(batch)}, but found {_shapes(truth)}"
+        )
     outputs = [own for own in batch.outputs if own.field != "clusters"]
     tensors = _scores_of(task, scores, layout, outputs)
     # Only a model's variable for its constant can be missing from the scores.
@@ -208,10 +232,16 @@ def _loss(
         else None
     )
     values, gradients = np.empty(len(batch)), [np.empty((len(batch), *own.shape_of_scores)) for own in outputs]
-    known = _gold_arrays(gold, len(batch), outputs, omitted)
-    if isinstance(task, Rules):
-        matrices = {own["name"] for own in batch.arrays["predicates"] if own["symmetric"] and "args" not in own}
-        known = [_mirrored(a) if own.name in matrices else a for a, own in zip(known, outputs, strict=True)]
+    known = _gold_arrays(task, gold, len(batch), outputs, omitted)
+    for index, part in enumerate(batch.arrays.get("predicates", [])[: len(outputs)]):
+        if part["symmetric"] and "args" not in part:
+            known[index] = _symmetric.mirrored_gold(part, known[index])
+    for each in [batch] if truth is None else [batch, truth]:
+        if not isinstance(task, Model):  # A variable cannot be left out, so its label is only unknown.
+            _leave_out(each, outputs, known)
+        task._check(each)
+    if truth is not None:
+        _reflect(batch, truth)
     arrays = {"gold": known, "values": values, "gradients": gradients}
     core = _with_transitions(task, steps)
     of_steps = np.zeros((len(batch), outputs[0].width, outputs[0].width)) if steps[0] is not None else None
@@ -225,10 +255,12 @@ def _loss(
         tensors += steps
     if _core.takes_probabilities(task._core):
         gradients[: len(outputs)] = map(_by_probability, gradients, tensors, outputs)
+        for gradient, tensor in zip(gradients, tensors[: len(outputs)], strict=False):
+            _expect_in_range(gradient, tensor, len(batch) if reduction == "mean" else 1)
     pairs = [pair for pair in zip(gradients, tensors, strict=True) if _is_scores(pair[1])]
     if not pairs:
         raise TypeError("scores: expected tensors of floats")
-    found = (values, [own for own, _ in pairs], 1.0 if reflected is None else 2.0, reduction)
+    found = (values, [own for own, _ in pairs], 1.0 if truth is None else 2.0, reduction)
     return _Known.apply(found, *(own for _, own in pairs))
 
 
@@ -239,7 +271,7 @@ def _scores_of(task: Task, scores: Any, layout: Layout, outputs: list[Output]) -
     return [scores, layout.get("relation_scores")][: len(outputs)]
 
 
-def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int | None) -> list[Array]:
+def _gold_arrays(task: Task, gold: Any, examples: int, outputs: list[Output], omitted: int | None) -> list[Array]:
     names = [own.name for own in outputs]
     if not isinstance(gold, Mapping):
         if any(math.prod(own.shape) > 0 for own in outputs[1:]):
@@ -256,6 +288,7 @@ def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int |
             arrays.append(np.full((examples, *own.shape), -1, np.int32))
             continue
         shape = (examples, *own.shape) if omitted is None else (examples, "variables")
+        columns = task._names_for(given) if isinstance(task, Model) else own.switches
         if _is_scores(given) or (isinstance(given, np.ndarray) and given.dtype.kind == "f"):
             # Other solvers give solutions as floats, which may be a little off.
             near = floats("gold", given, shape)
@@ -263,18 +296,31 @@ def _gold_arrays(gold: Any, examples: int, outputs: list[Output], omitted: int |
             if not abs(near - given).max(initial=0) < 1e-4:
                 raise ValueError("gold: expected whole numbers")
             given = given.astype(np.int32)
-        array = integers(f"gold[{own.name!r}]" if len(names) > 1 else "gold", given, shape)
+        array = integers(f"gold[{own.name!r}]" if len(names) > 1 else "gold", given, shape, names=columns)
         if omitted is not None and array.shape[1] != own.shape[0]:
             array = integers("gold", np.insert(array, omitted, -1, axis=1), (examples, *own.shape))
         arrays.append(array)
     return arrays
 
 
-def _mirrored(gold: Array) -> Array:
-    """A symmetric predicate is read above the diagonal. A label that is unknown there may stand below it."""
-    if gold.ndim < 3 or gold.shape[1] != gold.shape[2]:
-        return gold
-    return np.ascontiguousarray(np.where(gold < 0, gold.swapaxes(1, 2), gold))
+def _leave_out(batch: Batch, outputs: list[Output], known: list[Array]) -> None:
+    """Masks each token, entity, pair or tuple whose gold label is -100."""
+    if "predicates" in batch.arrays:
+        masks = [(part, "mask") for part in batch.arrays["predicates"]]
+    else:
+        masks = [(batch.arrays, "mask"), (batch.arrays, "pair_mask")]
+    for output, gold, (holder, key) in zip(outputs, known, masks, strict=False):
+        is_kept = gold != LEFT_OUT
+        if is_kept.all():
+            continue
+        if output.switches:
+            is_kept, has_any = is_kept.all(axis=-1), is_kept.any(axis=-1)
+            for place in np.argwhere(is_kept != has_any)[:1].tolist():
+                raise ValueError(
+                    f"gold[{output.name!r}]{place}: only some of its labels are -100; "
+                    "set all of them to -100 to leave it out, or use -1 for a label that is unknown"
+                )
+        holder[key] = is_kept & holder.get(key, True)
 
 
 def _with_transitions(task: Task, steps: tuple[torch.Tensor | None, ...]) -> _core.Task:
@@ -312,3 +358,15 @@ def _by_probability(gradient: Array, given: Any, output: Output) -> Array:
     p = floats("scores", given, gradient.shape)
     divisor = p * (1 - p) if output.kind is bool else p
     return np.asarray(np.divide(gradient, divisor, out=np.zeros_like(gradient), where=(gradient != 0) & (divisor > 0)))
+
+
+def _expect_in_range(gradient: Array, given: Any, divisor: int) -> None:
+    """A probability's gradient is about its reciprocal. If that overflows, a softmax before it turns it into NaN."""
+    if not (_is_scores(given) and given.requires_grad and torch.is_grad_enabled()):
+        return
+    for problem in np.nonzero(abs(gradient) > torch.finfo(given.dtype).max * divisor)[0][:1]:
+        raise ValueError(
+            f"problem {problem}: a probability is so near 0 that its gradient overflows {given.dtype}; "
+            "compute the probabilities in a wider type, as in logits.float().softmax(-1), "
+            "or give the logits to a task with additive scores"
+        )
