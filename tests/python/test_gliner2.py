@@ -105,6 +105,7 @@ class OnlyInSlots(known.Constraint):
         return getattr(candidate, "slot", 0) is not None
 
 
+@pytest.mark.filterwarnings("error:amortix has proven no optimum")
 @pytest.mark.parametrize(
     "custom", [(), (EvenEdges(),), (AtMostThreeEntities(),), (OneKindOfRelation(),), (OnlyInSlots(),)]
 )
@@ -130,3 +131,54 @@ def test_a_candidate_may_replace_a_companion_that_is_refused():
     )
     problem = candidates.JointProblem((a, b), (there, back), (known.SymmetricRelation("r"), OnlyInSlots()))
     assert checked(Optimizer(), problem) == 2 + 2 + 3 - 1
+
+
+class DearCompanies(known.Constraint):
+    def penalty_edge(self, candidate, nodes=(), edges=()):
+        return 4 * any(own.candidate_id == candidate.tail and own.entity_type == "company" for own in nodes)
+
+
+class DearEdges(known.Constraint):
+    def penalty_edge(self, candidate, nodes=(), edges=()):
+        return 4 * len(edges)
+
+
+class DearNodes(known.Constraint):
+    def penalty_edge(self, candidate, nodes=(), edges=()):
+        return 4 * (len(nodes) > 2)
+
+
+class LivesOnlyIfEmployed(known.Constraint):
+    def allows(self, candidate, relations=(), entities=()):
+        return candidate.type != "lives in" or any(own.type == "employed by" for own in relations)
+
+
+def about_ada(constraint, employed=3):
+    ada, acme, york = (candidates.NodeCandidate(kind, i, i + 1, 1) for i, kind in enumerate(["who", "company", "town"]))
+    edges = (
+        candidates.EdgeCandidate("employed by", ada.key, acme.key, employed, slot=0),
+        candidates.EdgeCandidate("lives in", ada.key, york.key, 2, slot=1),
+    )
+    return candidates.JointProblem((ada, acme, york), edges, (constraint,))
+
+
+def test_a_penalty_may_depend_on_its_edge_and_that_edges_nodes():
+    assert Optimizer().optimize(about_ada(DearCompanies())).score == 1 + 1 + 1 + 2
+
+
+@pytest.mark.parametrize(("constraint", "others"), [(DearEdges(), "edges"), (DearNodes(), "nodes")])
+def test_a_penalty_that_depends_on_the_other_choices_is_refused(constraint, others):
+    with pytest.raises(ValueError, match=f"penalty_edge depends on the other {others}"):
+        Optimizer().optimize(about_ada(constraint))
+
+
+def test_a_refusal_that_another_candidate_would_overturn_is_not_taken_as_final():
+    with pytest.raises(ValueError, match="LivesOnlyIfEmployed refuses some candidates, but accepts them beside"):
+        Optimizer().optimize(about_ada(LivesOnlyIfEmployed(), employed=-1))
+
+
+def test_only_the_optimizers_own_settings_can_be_assigned():
+    optimizer = Optimizer()
+    optimizer.rounds = 3
+    with pytest.raises(AttributeError, match="give the option to its solver"):
+        optimizer.time_limit = 1

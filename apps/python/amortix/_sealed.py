@@ -9,6 +9,8 @@ class Sealed:
 
     #: An error gives this advice.
     _instead: ClassVar[str] = "make a new one with the settings that you want"
+    #: These attributes are read anew at each use, so they may be assigned to.
+    _variable: ClassVar[tuple[str, ...]] = ()
 
     def _settings(self) -> Container[str]:
         """The names that not even a subclass may assign to."""
@@ -18,7 +20,7 @@ class Sealed:
 
         def __setattr__(self, name: str, value: object) -> None:
             kind = type(self)
-            is_read = name[0] == "_" or hasattr(kind, name)
+            is_read = name[0] == "_" or hasattr(kind, name) or name in self._variable
             if not is_read and (kind.__module__.startswith("amortix.") or name in self._settings()):
                 raise AttributeError(f"{kind.__name__}.{name}: assigning to it would have no effect; {self._instead}")
             object.__setattr__(self, name, value)

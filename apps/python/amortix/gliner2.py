@@ -10,11 +10,12 @@ from dataclasses import replace
 from typing import Any
 
 from gliner2.joint_ie import constraints as known
-from gliner2.joint_ie.candidates import EdgeCandidate, JointProblem
+from gliner2.joint_ie.candidates import EdgeCandidate, JointProblem, NodeCandidate
 from gliner2.joint_ie.optimizers.base import BaseOptimizer, JointSolution
 from gliner2.joint_ie.optimizers.beam import BeamOptimizer
 
 from amortix._rules import Rules
+from amortix._sealed import Sealed
 from amortix._solver import Solver
 
 __all__ = ["Optimizer"]
@@ -180,7 +181,7 @@ class _Watched:
     __getattr__ = __len__ = __iter__ = __getitem__ = __contains__ = __add__ = __radd__ = __eq__ = _use
 
 
-class Optimizer(BaseOptimizer):  # type: ignore[misc]
+class Optimizer(Sealed, BaseOptimizer):  # type: ignore[misc]
     """Replaces the beam search of GLiNER2's joint extraction with an exact search.
 
     Use it as `JointIEEngine(model, optimizer=Optimizer())`. It finds the best solution that GLiNER2's own validation
@@ -188,27 +189,36 @@ class Optimizer(BaseOptimizer):  # type: ignore[misc]
 
     If a custom constraint rejects an answer, that answer is ruled out and the problem is solved again. If this happens
     more than `rounds` times, or the time limit comes first, the optimizer warns and gives the best solution that it or
-    beam search has found. A custom constraint that judges one candidate at a time must never accept a set after it has
-    refused a part of that set.
+    beam search has found. A custom constraint under which one candidate needs another must define `validate`.
     """
 
+    _instead = "give the option to its solver, as in Optimizer(Solver(time_limit=1))"
+    _variable = ("solver", "rounds")
+
+    solver: Solver
+    """The `Solver` that serves every call, and keeps its caches and statistics between them."""
+    rounds: int
+    """How often a problem may be solved again after a custom constraint has rejected an answer."""
+
     def __init__(self, solver: Solver | None = None, *, rounds: int = 200) -> None:
-        self.solver = solver or Solver()
-        """The `Solver` that serves every call, and keeps its caches and statistics between them."""
-        self.rounds = rounds
-        """How often a problem may be solved again after a custom constraint has rejected an answer."""
+        self.solver, self.rounds = solver or Solver(), rounds
 
     def optimize(self, problem: JointProblem) -> JointSolution:
         """Returns the best entities and relations among the problem's candidates. GLiNER2's engine calls it.
 
-        If the constraints cannot all hold, the solution is empty and its `feasible` is false. The `penalty_edge` of a
-        custom constraint is asked about each edge by itself, so it cannot depend on the other chosen edges.
+        If the constraints cannot all hold, the solution is empty and its `feasible` is false.
+
+        Raises `ValueError` if the `penalty_edge` of a custom constraint reads the other edges, or changes with other
+        nodes than the edge's own two. It does so too if a constraint without `validate` refuses some candidates, and
+        accepts them beside one more.
         """
+        custom = [own for own in problem.constraints if type(own).__module__ != known.__name__]
         nodes = problem.node_by_id
-        penalised = replace(
-            problem, constraints=tuple(own for own in problem.constraints if type(own).__module__ != known.__name__)
-        )
-        program = _Program(problem, lambda e: self.edge_penalty(penalised, e, [nodes[e.head], nodes[e.tail]], ()))
+
+        def penalty(edge: EdgeCandidate, chosen: Sequence[NodeCandidate] = problem.nodes) -> float:
+            return sum(self._penalty(own, edge, [nodes[edge.head], nodes[edge.tail]], chosen) for own in custom)
+
+        program = _Program(problem, penalty)
         found = []
         for _ in range(self.rounds + 1):
             [answer] = self.solver.solve_problems(_TASK, [program.line()])
@@ -218,6 +228,9 @@ class Optimizer(BaseOptimizer):  # type: ignore[misc]
                 break
             on = list(itertools.compress(itertools.count(), answer["labels"]["chosen"]))
             solution = self._solution_of(program, on, answer["score"])
+            for edge in solution.edges if custom else ():
+                if edge in problem.edges:
+                    penalty(edge, solution.nodes)  # It raises if these very nodes change it.
             rejecting = [own for own in program.custom if not self._accepts(own, problem, solution)]
             if not rejecting and answer["status"] == "optimal":
                 return solution
@@ -229,6 +242,24 @@ class Optimizer(BaseOptimizer):  # type: ignore[misc]
             "amortix has proven no optimum within its limits, so the solution may not be the best", stacklevel=2
         )
         return max([*found, BeamOptimizer().optimize(problem)], key=lambda own: (own.feasible, own.score))
+
+    def _penalty(
+        self, constraint: Any, edge: EdgeCandidate, ends: list[NodeCandidate], chosen: Sequence[NodeCandidate]
+    ) -> float:
+        """A penalty that varies with what was chosen before it varies with the search's order, so it has no optimum."""
+        method, edges = getattr(constraint, "penalty_edge", None), _Watched()
+        try:
+            alone, among = (float(self._invoke(method, edge, own, edges, 0.0)) for own in (ends, list(chosen)))
+        except Exception:
+            if not edges.seen:
+                raise
+        if edges.seen or alone != among:
+            raise ValueError(
+                f"{type(constraint).__name__}.penalty_edge depends on the other {'edges' if edges.seen else 'nodes'}, "
+                "so an edge has no score of its own; make it depend only on the edge and its two nodes, "
+                "or use beam search"
+            )
+        return alone
 
     def _solution_of(self, program: _Program, on: list[int], score: float) -> JointSolution:
         nodes, edges = program.problem.nodes, [program.edges[e] for e in on if e in program.edges]
@@ -247,13 +278,19 @@ class Optimizer(BaseOptimizer):  # type: ignore[misc]
         if getattr(type(constraint), "validate", known.Constraint.validate) is known.Constraint.validate:
             # It judges one candidate at a time, and GLiNER2 never takes back what such a check has refused. So
             # whatever contains the culprits is cut off, unless a candidate replaces one of their derived companions.
+            def replacements(chosen: list[int]) -> list[int]:
+                derived = {_ends(own) for own in self._solution_of(program, chosen, 0).edges if own.derived}
+                return [e for e in choices if e in edges and e not in chosen and _ends(edges[e]) in derived]
+
             for choice in reversed(on.copy()):
                 rest = [other for other in on if other != choice]
                 ends = {program.places[node] for e in rest if e in edges for node in (edges[e].head, edges[e].tail)}
-                if choice not in ends and not self._accepts(constraint, problem, self._solution_of(program, rest, 0)):
+                if choice in ends or choice in replacements(rest):  # The cut would spare an answer with a replacement.
+                    continue
+                if not self._accepts(constraint, problem, self._solution_of(program, rest, 0)):
                     on = rest
-            derived = {_ends(own) for own in self._solution_of(program, on, 0).edges if own.derived}
-            others = [e for e in choices if e in edges and e not in on and _ends(edges[e]) in derived]
+            others = replacements(on)
+            self._expect_no_remedy(program, constraint, on, set(choices) - {*on, *others})
             return program.at_most(len(on) - 1, on, others)
         relations = tuple(self._resolve_edge(problem, own) for own in solution.edges)
         entities = _Watched()
@@ -262,3 +299,14 @@ class Optimizer(BaseOptimizer):  # type: ignore[misc]
                 choices = choices[len(problem.nodes) :]  # No other nodes would have changed its verdict.
         kept = [choice for choice in on if choice in choices]
         program.at_most(len(kept) - 1, kept, set(choices) - set(kept))
+
+    def _expect_no_remedy(self, program: _Program, constraint: Any, culprits: list[int], others: set[int]) -> None:
+        """Cutting off all that contains the culprits would be wrong if one more candidate made them acceptable."""
+        for choice in others:
+            edge = program.edges.get(choice)
+            ends = [] if edge is None else [program.places[edge.head], program.places[edge.tail]]
+            if self._accepts(constraint, program.problem, self._solution_of(program, [*culprits, choice, *ends], 0)):
+                raise ValueError(
+                    f"{type(constraint).__name__} refuses some candidates, but accepts them beside another; "
+                    "state a constraint under which one candidate needs another in its method validate"
+                )
