@@ -50,6 +50,43 @@ def from_gurobi(model: Any, binary: bool) -> tuple[Model, list[Any]]:
     return Model(_core.model_from((model.ModelSense == 1, model.ObjCon, columns, rows, [], []))), variables
 
 
+def gurobi_signature(model: Any) -> object:
+    """A value that changes when the model does, and is much quicker to find than its conversion."""
+    import gurobipy
+
+    try:
+        model.update()
+        return model.Fingerprint, model.ModelSense
+    except gurobipy.GurobiError:  # The model has been disposed of, and so can change no more.
+        return None
+
+
+class _Same:
+    """Compares by identity, since the == of a Pyomo expression makes a constraint."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self._value is other._value
+
+
+def pyomo_signature(model: Any) -> object:
+    """A value that changes when the model does, and is quicker to find than its conversion."""
+    import pyomo.environ as pyomo
+
+    def each(*kinds: Any) -> Any:
+        return model.component_data_objects(kinds, active=True)
+
+    return (
+        [_Same(own.expr) for own in each(pyomo.Constraint, pyomo.Expression, pyomo.Objective)],
+        [(own.bounds, own.fixed and [own.value], _Same(own.domain)) for own in each(pyomo.Var)],
+        [getattr(own, "value", None) for own in each(pyomo.Param)],
+        [own.sense for own in each(pyomo.Objective)],
+        model.collect_ctypes(active=True),
+    )
+
+
 def from_pyomo(model: Any, binary: bool) -> tuple[Model, list[Any]]:
     """Also returns the variables, in the order of their declarations."""
     import pyomo.environ as pyomo
