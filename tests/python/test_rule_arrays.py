@@ -183,6 +183,7 @@ def test_below_its_diagonal_a_symmetric_matrix_may_be_mirrored_blank_or_masked(s
         (ABOVE.T, {}),
         (ABOVE - ABOVE.T, {}),
         (np.tri(3), {}),
+        (np.where(IS_ABOVE, -np.inf, 1), {}),
         ([[0, 0], [5, 0]], {}),
         ([[0, 1e9], [1e9 + 1, 0]], {}),
         ([[0, 3, 1], [-np.inf, 0, 2], [1, 2, 0]], {}),

@@ -58,8 +58,8 @@ def _as_array(name: str, given: Any) -> Array:
 
 def columns_of(given: Any) -> list[str] | None:
     """The names of a frame's columns or a series' index. For a list, they are those of its first item."""
-    if isinstance(given, list | tuple):
-        return columns_of(given[0]) if given else None
+    while isinstance(given, list | tuple) and given:
+        given = given[0]
     for attribute in ("column_names", "columns", "index"):
         if (names := getattr(given, attribute, None)) is not None and not callable(names):
             return list(map(str, names))
@@ -71,9 +71,9 @@ def is_numbered(columns: list[str]) -> bool:
     return all(own == str(place) for place, own in enumerate(columns))
 
 
-def _by_name(name: str, given: Any, names: Sequence[object]) -> Any:
+def _by_name(name: str, given: Any, names: Names) -> Any:
     """Puts the columns of a frame, or of each frame in a list, into the order of the names."""
-    if (columns := columns_of(given)) is None:
+    if not names or (columns := columns_of(given)) is None:
         return given
     if isinstance(given, list | tuple):
         return [_by_name(name, own, names) for own in given]
@@ -104,10 +104,7 @@ def _fault(found: tuple[int, ...], shape: Shape) -> str | None:
 
 
 def _shaped(name: str, given: ArrayLike, shape: Shape, names: Names) -> Array:
-    if type(given) is np.ndarray:
-        array = given
-    else:
-        array = _as_array(name, _by_name(name, given, names) if names else given)
+    array = given if type(given) is np.ndarray else _as_array(name, _by_name(name, given, names))
     if fault := _fault(array.shape, shape):
         raise ValueError(f"{name}: {fault}")
     return array

@@ -30,10 +30,14 @@ def _axes(given: Any) -> int:
 def _expect_plain_padding(part: dict[str, Any]) -> None:
     """The extension takes every tuple with a negative argument for padding, so such a tuple must be nothing else."""
     arguments: Array = part["args"]
-    if arguments.min(initial=0) >= 0:
+    columns, lowest = arguments.transpose(2, 0, 1), arguments.min(initial=0)
+    if lowest >= 0:
         return
-    listed = part.get("mask", True) & (np.arange(arguments.shape[1]) < part.get("lengths", arguments.shape[1]))
-    columns = np.moveaxis(arguments, 2, 0)
+    if lowest == -1 and len(columns) > 1 and all((own ^ columns[0]).min() >= 0 for own in columns[1:]):
+        return  # The signs agree within each tuple, as they do in most padded batches.
+    listed = part.get("mask", True)
+    if "lengths" in part:
+        listed = listed & (np.arange(arguments.shape[1]) < part["lengths"])
     least, most = functools.reduce(np.minimum, columns), functools.reduce(np.maximum, columns)
     wrong = listed & (least < 0) & ((least != -1) | (most != -1))
     if len(columns) == 1:  # A lone -1 before a real tuple may well be a value, as in the offsets -1, 0 and 1.
@@ -111,10 +115,8 @@ class Rules(Task):
         """Turns a table for each predicate into a line of a stream."""
         expect("tables", tables, Mapping, "a dict with a table for each predicate")
         splink = "match_probability" if _core.takes_probabilities(self._core) else "match_weight"
-        tables = self._by_predicate("tables", tables)
-        self._expect_all("tables", tables, "a table with its columns and no rows")
         problem: dict[str, Any] = {}
-        for name, table in tables.items():
+        for name, table in self._by_predicate("tables", tables).items():
             own, columns = self._predicates[name], Columns(f"tables[{name!r}]", table)
             problem[name] = {"args": list(zip(*map(columns.take, own.arguments), strict=True))}
             if own.kind == "flag":
@@ -123,6 +125,7 @@ class Rules(Task):
                 others = ["score"] if len(own.labels) == 1 else []
                 scores = [columns.take(label, *others, nulls=True) for label in own.labels]
                 problem[name]["scores"] = list(zip(*scores, strict=True))
+        self._expect_all("tables", problem, "a table with its columns and no rows")
         return problem
 
     def _by_predicate(self, key: str, given: Any) -> dict[str, Any]:
@@ -164,7 +167,7 @@ class Rules(Task):
                 batch.outputs.append(
                     Output(name, (*shape, 2) if name in arguments else shape[:1], np.int32, 0, "clusters")
                 )
-        self._expect_all("scores", tables | arguments, "an array that is all false or has an axis of size 0")
+        self._expect_all("scores", tables | arguments, "args with an empty list for each problem, or an empty array")
         batch.arrays = {"scores": np.empty((int(problems), 0, 0)), "predicates": parts}
         return batch
 

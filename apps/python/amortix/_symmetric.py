@@ -76,7 +76,10 @@ def expect_one_value(part: dict[str, Any], problems: int) -> None:
     if not below.any():
         return
     listed = _listed(part, problems)[1][..., None]
-    wrong = listed & (above != below) & ~np.isnan(above)  # The solver itself refuses a NaN that it reads.
+    wrong = listed & (above != below)
+    if not wrong.any():
+        return
+    wrong &= ~np.isnan(above)  # The solver itself refuses a NaN that it reads.
     for blank in (below == 0, below == -np.inf, np.isnan(below)):
         wrong &= ~_throughout(blank, listed)
     if wrong.any():
@@ -94,7 +97,8 @@ def _is_filler(part: dict[str, Any], scores: Array, above: Array, below: Array, 
     first = items.argmax(axis=1)
     filler = scores[np.arange(len(scores)), first, first][:, None]
     on_diagonal = _throughout(scores.diagonal(0, 1, 2).swapaxes(1, 2) == filler, items[..., None])
-    return np.asarray(on_diagonal & _throughout(below == filler, listed) & ~_throughout(above == 0, listed))
+    has_scores_above = ~_throughout((above == 0) | ~np.isfinite(above), listed)
+    return np.asarray(on_diagonal & _throughout(below == filler, listed) & has_scores_above)
 
 
 def _is_rounding(above: Array, below: Array, listed: Array) -> Array:

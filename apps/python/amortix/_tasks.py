@@ -161,7 +161,7 @@ class _SchemaTask(Task):
         _SchemaTask.__init__(self, **schema)
 
     def _settings(self) -> Container[str]:
-        return vars(self).get("_schema", ())
+        return set(vars(self).get("_schema", ()))
 
     def _read_items(self, scores: Any, given: dict[str, Any], labels: str, output: str) -> Batch:
         if scores is None:
