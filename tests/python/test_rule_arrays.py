@@ -19,8 +19,6 @@ TEXT = """
     rivals(a, b) & tag(a, t) -> not tag(b, t)
     cost 0.5: near(a, b) & type(a, 3) -> tag(b, "x")
 """
-EMPTY = {"type": (0, 3), "tag": (0, 2), "link": (0, 0, 2), "near": (0, 0), "rivals": (0, 0)}
-EMPTY = {name: np.zeros((1, *shape)) for name, shape in EMPTY.items()}
 
 
 def test_padded_arrays_give_what_dicts_give():
@@ -64,9 +62,9 @@ def test_each_axis_may_have_its_own_length_and_tuples_their_own_mask():
         ([[[0, 0, 0]]], {}, "expected a dict by predicate"),
         ({"type": [[[0, 0]]]}, {}, r"scores\['type'\]: expected the shape \(problems, item, 3\)"),
         ({"type": [[[0, 0, 0]]], "tag": np.zeros((2, 1, 2))}, {}, r"expected the shape \(1, item, 2\)"),
-        (EMPTY | {"near": [[0, 0]]}, {"args": {"near": [[[0, 1], [1, 0]]]}}, "listed twice"),
-        (EMPTY | {"near": np.ones((1, 3, 2))}, {}, "needs square matrices"),
-        (EMPTY | {"near": np.ones((1, 2, 2))}, {"lengths": {"near": [[2, 1]]}}, "need the same length"),
+        ({"near": [[0, 0]]}, {"args": {"near": [[[0, 1], [1, 0]]]}}, "listed twice"),
+        ({"near": np.ones((1, 3, 2))}, {}, "needs square matrices"),
+        ({"near": np.ones((1, 2, 2))}, {"lengths": {"near": [[2, 1]]}}, "need the same length"),
         ({"type": [[[0, 0, 0]]]}, {"lengths": [2]}, "expected 0 to 1"),
     ],
 )
@@ -122,9 +120,8 @@ def test_facts_that_are_declared_and_not_passed_are_refused(call):
         call(amortix.Solver())
 
 
-def test_scores_that_are_declared_and_not_passed_are_refused():
-    with pytest.raises(ValueError, match="pick was not passed"):
-        amortix.Solver().solve(BANS, {"banned": [[True]]})
+def test_a_decided_predicate_that_is_not_passed_has_no_labels():
+    assert amortix.Solver().solve(BANS, {"banned": [[True]]}).labels["pick"].shape == (1, 0)
 
 
 def test_a_predicate_can_be_passed_without_tuples():

@@ -69,8 +69,8 @@ class Rules(Task):
     `Solver.solve` takes a dict with an array of scores for each predicate, or a plain array if the task decides only
     one. An array has an axis for the problems and one for each argument, whose values are the indices along that axis.
     A `one` or an `any` has a last axis for its labels. The array of a `given` predicate has booleans. If `args` lists a
-    predicate's tuples, its array has one axis for those in place of the arguments' axes. Every predicate must be
-    passed, unless the rules fix its table.
+    predicate's tuples, its array has one axis for those in place of the arguments' axes. Every `given` predicate
+    must be passed, unless the rules fix its table.
 
     A `symmetric` predicate has square matrices, and is answered above their diagonals. Below its diagonal, a matrix of
     scores must mirror what is above, or be blank.
@@ -106,9 +106,9 @@ class Rules(Task):
         return [name for name, own in self._predicates.items() if own.kind != "given"]
 
     def _expect_all(self, key: str, passed: Container[str], empty: str) -> None:
-        """A predicate without tuples changes what the rules allow, so a forgotten one must not count as empty."""
-        for name in self._predicates:
-            if name not in passed:
+        """No answer shows that facts were forgotten, so they must not count as empty."""
+        for name, own in self._predicates.items():
+            if own.kind == "given" and name not in passed:
                 raise ValueError(f"{key}: the predicate {name} was not passed; if it has no tuples, pass {empty}")
 
     def _problem_of(self, tables: Mapping[str, Table]) -> dict[str, Any]:
@@ -148,10 +148,11 @@ class Rules(Task):
         batch = Batch({})
         problems: int | str = "problems"
         for name, own in self._predicates.items():
-            if name not in tables and name not in arguments:
-                continue  # It is refused once the faults of the others are known.
-            part, problems = self._read_tuples(name, problems, tables.get(name), arguments.get(name))
-            for key in sorted(given.keys() - {"args"}):
+            part: dict[str, Any] = {"name": name, "sizes": (0,), "symmetric": False}
+            is_passed = name in tables or name in arguments
+            if is_passed:
+                part, problems = self._read_tuples(name, problems, tables.get(name), arguments.get(name))
+            for key in sorted(given.keys() - {"args"}) if is_passed else []:
                 # What is not given by predicate speaks of items, which a list of tuples has no axis for.
                 of_items = has_items and not isinstance(given[key], Mapping)
                 limit = given[key] if of_items else self._by_predicate(key, given[key]).get(name)
