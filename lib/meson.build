@@ -9,6 +9,7 @@ library_deps = [
   glpk_dep,
   eigen_dep,
   hwy_dep,
+  dependency('libutf8proc'),
   dependency('libxxhash'),
   cpp.find_library('csv', has_headers: 'csv.h'),
   cpp.find_library('simdjson', has_headers: 'simdjson.h'),
@@ -22,7 +23,7 @@ folders = {
   'model': [
     'argmax', 'canonical', 'checker', 'conditional_row', 'explain', 'instance', 'json_strings',
     'linear_program', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
-    'span_index', 'structure', 'value',
+    'span_index', 'structure', 'typed_text', 'value',
   ],
   'oracle': [
     'arborescence', 'chain', 'closure', 'glpk', 'matching', 'needy_chain', 'one_of', 'renamed',
@@ -52,8 +53,8 @@ folders = {
     'solver', 'statistics', 'stream', 'ways', 'worker', 'worker_pool',
   ],
   'rules': [
-    'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner', 'program',
-    'selections', 'soft_rules', 'source', 'structures', 'table',
+    'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner',
+    'program', 'selections', 'soft_rules', 'source', 'structures', 'table',
   ],
   'tasks': [
     'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'rules',
@@ -64,7 +65,7 @@ folders = {
     'train', 'weights',
   ],
   'io': ['problem_reader', 'streams'],
-  'io/text': ['input', 'line_reader', 'output'],
+  'io/text': ['input', 'line_reader', 'output', 'text_decoder'],
   'io/tables': ['cells', 'decision_table', 'objective_table', 'table_reader', 'tuple_tables'],
   'io/json': [
     'answer_writer', 'parser', 'problem_lines', 'report_writer', 'rules_lines', 'schema_reader',

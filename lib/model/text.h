@@ -16,8 +16,12 @@ namespace amortix::detail {
 /// The largest schema, and the longest line of most files.
 inline constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kBlanks = " \t";
+
+/// Whether a byte of UTF-8 is any but the first of its character.
+[[nodiscard]] constexpr bool continues_character(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
 
 [[nodiscard]] inline std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlanks)));

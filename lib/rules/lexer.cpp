@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "model/json_strings.h"
 #include "model/text.h"
 
 namespace amortix::detail::rules {
@@ -81,7 +80,7 @@ Token::Kind Lexer::scan(std::size_t& end) const {
   if (first == '\'') fail("expected a string in double quotes, but found a single one");
   // Spellings of other languages are tokens too, so that an error shows the whole of them.
   if (is_among(text_.substr(at_, 2), {"->", "<=", ">=", "!=", "==", "=>", "&&", "||", ":-", "<>"})) ++end;
-  while (!is_utf8(text_.substr(at_, end - at_))) ++end;
+  while (continues_character(byte(end))) ++end;
   return Token::Kind::mark;
 }
 

@@ -328,25 +328,10 @@ class Parser {
   int conditions_ = 0;
 };
 
-/// Lines end in ASCII, so the first one that is no UTF-8 by itself is at fault.
-void expect_text(Source source) {
-  if (is_utf8(source.text) && source.text.find('\0') == std::string_view::npos) return;
-  for (std::string_view rest = source.text;;) {
-    const std::string_view line = rest.substr(0, rest.find_first_of(kLineEnds));
-    if (!is_utf8(line) || line.find('\0') != std::string_view::npos)
-      Source{{source.text.data(), line.data()}}.fail(line.substr(0, 0),
-                                                     "expected UTF-8 text; save the file as that");
-    rest.remove_prefix(line.size() + 1);
-  }
-}
-
 }  // namespace
 
 bool is_keyword(std::string_view word) { return std::ranges::binary_search(kKeywords, word); }
 
-syntax::File parse(Source source, Symbols& symbols) {
-  expect_text(source);
-  return Parser{source, symbols}.parse();
-}
+syntax::File parse(Source source, Symbols& symbols) { return Parser{source, symbols}.parse(); }
 
 }  // namespace amortix::detail::rules

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/text.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail::rules {
 namespace {
@@ -15,8 +16,6 @@ namespace {
 constexpr std::size_t kMostContext = 100;
 
 constexpr std::size_t kMostComparedBytes = 64;
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
 std::size_t characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
@@ -58,7 +57,7 @@ Error Fault::in_file(std::string_view name, int lines_before) const {
 }
 
 std::string without_margin(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_mark(text);
   const std::size_t margin = shared_indentation(text);
   std::string kept;
   for (std::size_t column = 0; const char byte : text) {

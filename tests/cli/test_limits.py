@@ -80,14 +80,8 @@ def test_an_endless_line_is_refused_or_can_be_interrupted(amortix, examples, thr
     assert interrupted.returncode == 1
 
 
-@pytest.mark.parametrize("table", [b"ti\0tle\nid,WINE\na,1\n", "id,wine\r\na,1\r\n".encode("utf-16")])
+@pytest.mark.parametrize("table", [b"ti\0tle\nid,WINE\na,1\n", "id,wine\r\na,1\r\n".encode("utf-16-le")])
 def test_a_header_that_is_no_text_ends_even_a_run_that_keeps_going(amortix, examples, table):
     done = amortix("solve", "--model", examples / "picnic.lp", "-", "--keep-going", stdin=table)
     assert (done.returncode, done.stdout) == (2, "")
     assert ":1: this is not UTF-8" in done.stderr
-
-
-def test_a_stream_in_utf_16_is_refused_once(amortix, examples):
-    stream = (examples / "tags.jsonl").read_text().encode("utf-16")
-    done = amortix("solve", "--schema", examples / "tags.schema.json", "-", "--keep-going", stdin=stream)
-    assert (done.returncode, done.stdout) == (2, "")

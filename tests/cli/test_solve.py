@@ -104,7 +104,7 @@ def test_a_bad_schema_is_named(amortix, examples, tmp_path, old, new, message):
 def test_unreadable_files_are_named(amortix, roles):
     assert "absent.jsonl: cannot open" in amortix.refusal(*roles, "absent.jsonl")
     assert "cut off" in amortix.refusal(*roles, "-", stdin=gzip.compress(GOOD.encode())[:-4])
-    assert "UTF-16" in amortix.refusal(*roles, "-", stdin=GOOD.encode("utf-16"))
+    assert "UTF-16" in amortix.refusal(*roles, "-", stdin=GOOD.encode("utf-16-le"))
 
 
 @pytest.mark.parametrize("option", ["--split=half", "--oracle=cplex", "--reuse=luck", "--time-limit=-1", "--fast"])

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "amortix/error.h"
 #include "io/text/line_reader.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {
@@ -15,18 +15,15 @@ constexpr std::size_t kMostCorpusBytes = std::size_t{512} << 20U;
 }  // namespace
 
 CorpusText::CorpusText(const std::filesystem::path& path) {
-  Input input{path};
-  name_ = input.name();
-  input.limit(kMostCorpusBytes,
+  LineReader lines{path};
+  name_ = lines.name();
+  lines.limit(kMostCorpusBytes,
               fmt::format("a corpus file may have {} MiB at most; split it", kMostCorpusBytes >> 20U));
-  input.read_beyond(0, bytes_);
-  if (bytes_.find('\0') != std::string::npos) throw Error{fmt::format("{}:1: {}", name_, kNotUtf8)};
-  input.read_beyond(kMostCorpusBytes, bytes_);
+  lines.limit_lines(kMostCorpusBytes);
+  bytes_ = lines.whole_text();
 }
 
-std::string_view CorpusText::body() const {
-  return std::string_view{bytes_}.substr(bytes_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
+std::string_view CorpusText::body() const { return without_mark(bytes_); }
 
 std::string CorpusText::place(std::int64_t line, std::string_view sentence) const {
   return fmt::format("{}:{}: sentence {}", name_, line, sentence);

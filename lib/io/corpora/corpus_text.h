@@ -9,7 +9,7 @@
 
 namespace amortix::detail {
 
-/// A whole file, unpacked but otherwise as it is.
+/// A whole file, unpacked and in UTF-8, but otherwise as it is.
 class CorpusText {
  public:
   /// Replaces `old`, which lies in `body()`.

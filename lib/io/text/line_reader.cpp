@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "amortix/error.h"
+#include "model/json_strings.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {
@@ -17,10 +19,8 @@ constexpr std::string_view kBlank = " \t\n";
 
 bool LineReader::next(std::string_view& line) {
   while (next_raw(line)) {
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
-      fail(kNotUtf8);  // No later line would be UTF-8 either.
-    if (line.find('\0') != std::string_view::npos) refuse(kNotUtf8);
+    if (!is_utf8(line) || line.find('\0') != std::string_view::npos) refuse_bytes(line);
+    line = without_mark(line);
     if (line.find_first_not_of(kBlank) == std::string_view::npos) continue;
     last_length_ = line.size() + 1;
     return true;
@@ -28,12 +28,19 @@ bool LineReader::next(std::string_view& line) {
   return false;
 }
 
+std::string LineReader::whole_text() {
+  transcript_.emplace();
+  for (std::string_view line; next(line);) {
+  }
+  return std::move(*transcript_);
+}
+
 bool LineReader::ready() const {
   return text_.find('\n', text_.find_first_not_of(kBlank, start_)) != std::string::npos;
 }
 
 std::int64_t LineReader::lines_left() const {
-  const std::optional<double> unread = input_.bytes_left();
+  const std::optional<double> unread = decoder_.bytes_left();
   return unread ? static_cast<std::int64_t>((*unread + static_cast<double>(text_.size() - start_)) /
                                             static_cast<double>(last_length_))
                 : 0;
@@ -49,6 +56,13 @@ void LineReader::warn(std::int64_t line, std::string_view cause) {
 
 void LineReader::refuse(std::string_view cause) const {
   throw BadLine{fmt::format("{}:{}: {}", name(), number_, cause), cause};
+}
+
+void LineReader::refuse_bytes(std::string_view line) const {
+  // These begin an .xlsx or .ods file, which is a zip archive, and an .xls file.
+  if (number_ == 1 && (line.starts_with("PK\x03\x04") || line.starts_with("\xD0\xCF\x11\xE0")))
+    fail("this is a spreadsheet's workbook or a zip archive, and not text; save the sheet as CSV");
+  refuse("this is not UTF-8 text; save the file as UTF-8, or as UTF-16 with a byte-order mark");
 }
 
 bool LineReader::next_raw(std::string_view& line) {
@@ -85,13 +99,14 @@ bool LineReader::fill() {
   const std::size_t first = text_.size();
   text_.resize(first + kChunkBytes);
   try {
-    text_.resize(first + input_.read(std::span{text_}.subspan(first)));
+    text_.resize(first + decoder_.read(std::span{text_}.subspan(first)));
   } catch (const Error& error) {
     text_.clear();
     ended_ = true;
     fail(number_ + 1, error.what());
   }
   ended_ = text_.size() == first;
+  if (transcript_) transcript_->append(text_, first);
   if (after_return_ || text_.find('\r', first) != std::string::npos) {
     std::size_t kept = first;
     for (const char c : std::string_view{text_}.substr(first)) {

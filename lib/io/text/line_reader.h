@@ -3,16 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "amortix/error.h"
 #include "io/text/input.h"
+#include "io/text/text_decoder.h"
 #include "model/text.h"
 
 namespace amortix::detail {
-
-inline constexpr std::string_view kNotUtf8 = "this is not UTF-8 text; if it is UTF-16, save it as UTF-8";
 
 /// A line that is too long, or is no text. The lines after it can still be read.
 struct BadLine : Error {
@@ -21,8 +21,9 @@ struct BadLine : Error {
   std::string cause;
 };
 
-/// The lines of UTF-8 text that are not blank. LF, CRLF and CR end a line, and a byte-order mark at
-/// the start of one is dropped.
+/// The lines of a text that are not blank, in valid UTF-8. Every reader of text gets it from here. LF, CRLF
+/// and CR end a line. Each line may begin with a byte-order mark, as where files were joined, and that is
+/// dropped.
 class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& path) : input_{path} {}
@@ -34,6 +35,10 @@ class LineReader {
 
   /// `line` is valid until the next call. Returns false at the end.
   bool next(std::string_view& line);
+
+  /// Checks all lines, and returns the whole text with its blank lines, line ends and marks. It takes the
+  /// place of `next`.
+  [[nodiscard]] std::string whole_text();
 
   /// Whether `next` can return a line without reading.
   [[nodiscard]] bool ready() const;
@@ -59,8 +64,11 @@ class LineReader {
   bool next_raw(std::string_view& line);
   bool fill();
   [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void refuse_bytes(std::string_view line) const;
 
   Input input_;
+  TextDecoder decoder_{input_};
+  std::optional<std::string> transcript_;  // If it is set, it gets all text as it arrives.
   std::vector<std::string> warnings_;
   std::string text_;
   std::size_t longest_ = kMostTextBytes;

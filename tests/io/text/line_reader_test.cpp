@@ -21,5 +21,15 @@ TEST_CASE("lines keep their numbers under any line end, across reads") {
   }
 }
 
+TEST_CASE("characters of UTF-16 stay whole across reads") {
+  using namespace std::string_view_literals;
+  std::string text{"\xFF\xFE"};
+  constexpr int kLines = 60'000;
+  for (int line = 0; line < kLines; ++line) text.append("\xAC\x20\x3D\xD8\x00\xDE\n\0"sv);
+  detail::LineReader reader{"lines", text};
+  for (std::string_view line; reader.next(line);) REQUIRE(std::string{line} == "\u20AC\U0001F600");
+  CHECK(reader.number() == kLines);
+}
+
 }  // namespace
 }  // namespace amortix::test
