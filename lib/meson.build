@@ -53,7 +53,7 @@ folders = {
     'solver', 'statistics', 'stream', 'ways', 'worker', 'worker_pool',
   ],
   'rules': [
-    'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner',
+    'domains', 'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner',
     'program', 'selections', 'soft_rules', 'source', 'structures', 'table',
   ],
   'tasks': [

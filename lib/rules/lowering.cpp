@@ -68,7 +68,6 @@ Clause Lowering::lower(const syntax::Rule& rule, std::size_t part) {
   for (const syntax::Condition& head :
        std::span{rule.head}.subspan(part, rule.needs_all ? 1 : rule.head.size()))
     add_head(head, scope);
-  if (!rule.needs_all) warn_of_labels(rule, scope);
 
   std::vector<Slot> own(clause_.variables.size());
   std::ranges::transform(clause_.variables, own.begin(), &Clause::Variable::slot);
@@ -171,17 +170,12 @@ int Lowering::predicate_of(const syntax::Condition& literal) const {
   return index;
 }
 
-int Lowering::label_of(const syntax::Term& term, const Predicate& predicate) const {
+int Lowering::label_of(const syntax::Term& term, int predicate) const {
   const Value value = term.constant.value_or(Value{});
-  if (const int label = predicate.labels.find(value); label >= 0) return label;
-  const PlainValue plain = program_.symbols.plain(value);
-  const int near = nearest(plain.is_string ? plain.text : term.text, predicate.label_names);
-  source_.fail(
-      term.text,
-      fmt::format("{} has no label {}{}", predicate.name, plain.written(),
-                  near < 0 ? ""
-                           : fmt::format("; did you mean {}?",
-                                         program_.symbols.plain(*predicate.labels[near]).written())));
+  const int label = program_.predicates[predicate].labels.find(value);
+  if (label < 0)
+    source_.fail(term.text, program_.unknown_label({&predicate, 1}, program_.symbols.plain(value)));
+  return label;
 }
 
 bool Lowering::is_decided(const syntax::Condition& condition) const {
@@ -213,7 +207,7 @@ Atom Lowering::atom(const syntax::Condition& literal, Scope& scope, bool binds) 
   if (!labelled) {
     atom.label = atom.test == Test::on ? 0 : -1;
   } else if (last.constant) {
-    atom.label = label_of(last, predicate);
+    atom.label = label_of(last, atom.predicate);
   } else if (last.is_wildcard() && predicate.kind == Kind::one) {
     atom.test = Test::listed;  // It has some label.
   } else {
@@ -234,11 +228,7 @@ Body Lowering::body(const std::vector<syntax::Condition>& conditions, Scope& sco
     if (own.form != syntax::Condition::Form::comparison) continue;
     const Comparison comparison{bound(own.terms[0], scope), own.sign, bound(own.terms[1], scope)};
     body.comparisons.push_back(comparison);
-    if (own.sign == Sign::equal || own.sign == Sign::unequal) {
-      warn_of_unknown_label(comparison.left, comparison.right);
-      warn_of_unknown_label(comparison.right, comparison.left);
-      continue;
-    }
+    if (own.sign == Sign::equal || own.sign == Sign::unequal) continue;
     clause_.alike.emplace_back(comparison.left, comparison.right);
     const auto plain = [&](int side) {
       return program_.symbols.plain(own.terms[side].constant.value_or(Value{}));
@@ -330,31 +320,6 @@ void Lowering::finish(Body& body, const std::vector<Slot>& around) {
     finish(denied, visible);
     body.decided |= denied.decided;
     for (const Slot slot : denied.outer) note(slot);
-  }
-}
-
-void Lowering::warn_of_unknown_label(Slot variable, Slot compared) {
-  const auto [predicate, column] = program_.origins[variable];
-  if (predicate < 0 || program_.origins[compared].predicate >= 0 || !program_.warning.empty()) return;
-  const Predicate& own = program_.predicates[predicate];
-  const Value value = program_.frame[compared];
-  if (column == own.arity() && own.labels.find(value) < 0)
-    program_.warning = fmt::format("{}: {} has no label {}", program_.title(clause_), own.name,
-                                   program_.symbols.plain(value).written());
-}
-
-/// A label without its quotes is a variable, which matches every label.
-void Lowering::warn_of_labels(const syntax::Rule& rule, const Scope& scope) {
-  for (const Clause::Variable& variable : clause_.variables) {
-    const auto [predicate, column] = program_.origins[scope.at(variable.name)];
-    const Predicate& own = program_.predicates[predicate];
-    if (column < own.arity() || uses_[variable.slot] > (rule.cost ? 2 : 1) || !program_.warning.empty())
-      continue;
-    if (const int symbol = program_.symbols.find(variable.name);
-        symbol >= 0 && own.labels.find(Value::of_symbol(symbol)) >= 0)
-      program_.warning =
-          fmt::format("{0}: {1} is a variable, which matches every label; the label is written {1:?}",
-                      program_.title(clause_), variable.name);
   }
 }
 

@@ -29,7 +29,7 @@ class Lowering {
   Slot number(const syntax::Term& term, const Scope& scope);
 
   [[nodiscard]] int predicate_of(const syntax::Condition& literal) const;
-  [[nodiscard]] int label_of(const syntax::Term& term, const Predicate& predicate) const;
+  [[nodiscard]] int label_of(const syntax::Term& term, int predicate) const;
   [[nodiscard]] bool is_decided(const syntax::Condition& condition) const;
   Atom atom(const syntax::Condition& literal, Scope& scope, bool binds);
 
@@ -41,8 +41,6 @@ class Lowering {
   void finish(Body& body, const std::vector<Slot>& around);
   void finish(Total& total, const std::vector<Slot>& own);
   void mark_implied(const Atom& counted);
-  void warn_of_unknown_label(Slot variable, Slot compared);
-  void warn_of_labels(const syntax::Rule& rule, const Scope& scope);
 
   Source source_;
   Program& program_;

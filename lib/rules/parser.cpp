@@ -186,8 +186,7 @@ class Parser {
     const std::string_view first = now_.text;
     const std::size_t before = own.table.size();
     expect("(", R"(a tuple in brackets, such as ("a", 1))");
-    short_list(kMostArguments,
-               [&] { own.table.push_back(constant("a number or a string").constant.value_or(Value{})); });
+    short_list(kMostArguments, [&] { own.table.push_back(constant("a number or a string")); });
     expect(")", "\",\" or \")\"");
     if (const std::size_t found = own.table.size() - before; found != own.arguments.size()) {
       source_.fail(since(first), fmt::format("expected as many values as {} has arguments, {}, but found {}",

@@ -18,7 +18,10 @@ void fill(Table& table, std::span<const Value> values, bool symmetric = false) {
 }
 
 /// A fixed table is a set, so a tuple that stands twice counts once.
-std::vector<Value> distinct_tuples(std::span<const Value> values, int arity) {
+std::vector<Value> distinct_tuples(std::span<const syntax::Term> terms, int arity) {
+  std::vector<Value> values(terms.size());
+  std::ranges::transform(terms, values.begin(),
+                         [](const syntax::Term& term) { return term.constant.value_or(Value{}); });
   Table all{arity};
   fill(all, values);
   std::vector<Value> distinct;
@@ -161,6 +164,7 @@ Program::Program(std::string_view source_text, std::vector<Predicate> built_in)
   if (decided == 0)
     source.fail(source.text.substr(0, 0),
                 R"(expected something to decide, declared by "one", "any" or "flag")");
+  find_domains(file, source, *this);
   for (const Predicate& own : predicates) {
     own.labels.build_indexes();
     own.table.build_indexes();
@@ -180,6 +184,30 @@ std::string Program::unknown(std::string_view name) const {
     return fmt::format(R"(unknown predicate {}; expected a declaration by "one", "any", "flag" or "given")",
                        name);
   return fmt::format("unknown predicate {}; did you mean {}?", name, names[near]);
+}
+
+bool Program::has_label(std::span<const int> owners, Value label) const {
+  return std::ranges::any_of(owners, [&](int owner) { return predicates[owner].labels.find(label) >= 0; });
+}
+
+std::string Program::unknown_label(std::span<const int> owners, const PlainValue& label) const {
+  std::vector<std::string> owner_names, names;
+  std::vector<Value> labels;
+  for (const int owner : owners) {
+    const Predicate& own = predicates[owner];
+    owner_names.push_back(own.name);
+    names.insert(names.end(), own.label_names.begin(), own.label_names.end());
+    labels.insert(labels.end(), own.labels.values().begin(), own.labels.values().end());
+  }
+  const int near = nearest(label.is_string ? std::string{label.text} : label.written(), names);
+  return fmt::format(
+      "{} has no label {}{}", fmt::join(owner_names, " or "), label.written(),
+      near < 0 ? "" : fmt::format("; did you mean {}?", symbols.plain(labels[near]).written()));
+}
+
+int Program::domain_of(Slot slot) const {
+  const auto [predicate, column] = origins[slot];
+  return predicate < 0 ? -1 : predicates[predicate].columns[column].domain;
 }
 
 bool Program::is_partition(int predicate) const {

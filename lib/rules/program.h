@@ -10,11 +10,13 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "rules/domains.h"
 #include "rules/syntax.h"
 #include "rules/table.h"
 
@@ -163,6 +165,13 @@ struct SelectionIndex {
 };
 
 struct Predicate {
+  struct Column {
+    int domain;
+
+    /// If the rules take the values of a given column only as labels, these predicates have those labels.
+    std::vector<int> labels_of;
+  };
+
   [[nodiscard]] int arity() const { return static_cast<int>(arguments.size()); }
 
   std::string name;
@@ -176,6 +185,8 @@ struct Predicate {
 
   /// It has the indexes that the plans need and, if the predicate is fixed, its tuples.
   Table table = Table{};
+
+  std::vector<Column> columns = {};  ///< It has one for each argument, and a last one for the label.
 
   /// These are for hard rules. The first list is for every label, and the one at 1 + l for the label l.
   std::vector<std::vector<Trigger>> triggers = {};
@@ -204,7 +215,16 @@ struct Program {
   /// The message for a name that no predicate has, which suggests the nearest.
   [[nodiscard]] std::string unknown(std::string_view name) const;
 
+  /// Whether one of these predicates has the label.
+  [[nodiscard]] bool has_label(std::span<const int> owners, Value label) const;
+
+  /// The message for a label that none of these predicates has, which suggests the nearest.
+  [[nodiscard]] std::string unknown_label(std::span<const int> owners, const PlainValue& label) const;
+
   [[nodiscard]] bool is_partition(int predicate) const;
+
+  /// The index of the domain that a slot takes its values from, or −1 for a constant.
+  [[nodiscard]] int domain_of(Slot slot) const;
 
   /// How an error speaks of a clause's rule.
   [[nodiscard]] std::string title(const Clause& clause) const;
@@ -212,7 +232,6 @@ struct Program {
   std::string text;
   Symbols symbols;
   ScoreKind scores = ScoreKind::additive;
-  std::string warning;  ///< About a rule that is valid, but can hardly be meant; or empty.
 
   /// The decided predicates come first, in the order of the text, and their indices are those of their item
   /// lists. Then come the others that a problem lists, and then the fixed ones.
@@ -221,6 +240,7 @@ struct Program {
   int listed = 0;
   std::unordered_map<std::string_view, int> by_name;
 
+  std::vector<Domain> domains;
   std::vector<Structure> structures;
   std::vector<Rule> rules;
   std::deque<Clause> clauses;  ///< Plans point into them.

@@ -70,7 +70,7 @@ struct Declaration {
   std::vector<std::string> arguments = {};
   std::vector<Term> labels = {};
   bool symmetric = false;
-  std::vector<Value> table = {};  ///< The fixed tuples, one after another.
+  std::vector<Term> table = {};  ///< The fixed tuples, one after another.
 };
 
 struct Structure {

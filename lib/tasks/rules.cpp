@@ -47,7 +47,6 @@ RulesPreset::RulesPreset(std::string_view text) : program{text, {}}, schema{prog
                      own.kind != rules::Kind::one, 0, own.kind == rules::Kind::flag});
   }
   score_kind = program.scores;
-  warning = program.warning;
 }
 
 void RulesPreset::unpack(const Instance& instance, Labels labels, Result& answer) const {
@@ -82,7 +81,7 @@ std::vector<int> RulesPreset::pack(const Instance& instance, const Result& answe
 void RulesPreset::add_constraints(Instance& instance) const { add_rules(program, instance); }
 
 void AddedRules::compile(std::string_view text, const std::vector<std::string>& names, bool has_spans,
-                         Preset& preset) {
+                         const Preset& preset) {
   if (text.empty()) return;
   std::vector<rules::Predicate> predicates;
   for (const ItemKind& kind : preset.kinds) {
@@ -94,7 +93,6 @@ void AddedRules::compile(std::string_view text, const std::vector<std::string>& 
   if (has_spans)
     predicates.push_back({std::string{kSpanPredicate}, rules::Kind::given, {"i", "start", "end"}});
   program_ = std::make_shared<const rules::Program>(text, std::move(predicates));
-  if (preset.warning.empty()) preset.warning = program_->warning;
 }
 
 bool AddedRules::use_spans() const {

@@ -32,7 +32,8 @@ class AddedRules {
  public:
   /// `names` has the predicate of each of the preset's kinds of item. With `has_spans`, the rules may also
   /// speak of the spans of the first kind.
-  void compile(std::string_view text, const std::vector<std::string>& names, bool has_spans, Preset& preset);
+  void compile(std::string_view text, const std::vector<std::string>& names, bool has_spans,
+               const Preset& preset);
 
   [[nodiscard]] bool use_spans() const;
 

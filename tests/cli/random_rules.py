@@ -104,6 +104,10 @@ class Task:
         self.values = {"item": self.items(), "label": random.choice([["x", "y", "z"], [0, 1, 2]]), "weight": WEIGHTS}
         self.counter = itertools.count()
         self.predicates = [self.decided_predicate(name) for name in "pq"[: random.randint(1, 2)]]
+        # The rules may write only labels that exist, though a problem may list any.
+        self.constants = self.values | {
+            "label": min((own.labels for own in self.predicates if own.labels), key=len, default=self.values["label"])
+        }
         for name in "gh":
             sorts = random.choice([("item",), ("label",), ("item", "item"), ("item", "label"), ("label", "label")])
             self.predicates.append(self.given_predicate(name, sorts))
@@ -130,12 +134,12 @@ class Task:
 
     def given_predicate(self, name, sorts):
         own = Predicate(name, "given", sorts, symmetric=sorts == ("item", "item") and self.chance(0.3))
-        return own._replace(table=tuple(self.tuples(own, 6))) if self.chance(0.5) else own
+        return own._replace(table=tuple(self.tuples(own, 6, self.constants))) if self.chance(0.5) else own
 
-    def tuples(self, predicate, most):
+    def tuples(self, predicate, most, values):
         if "weight" in predicate.sorts:
             return [(item, self.random.choice(WEIGHTS)) for item in self.values["item"] if self.chance(0.9)]
-        rows = list(itertools.product(*(self.values[sort] for sort in predicate.sorts)))
+        rows = list(itertools.product(*(values[sort] for sort in predicate.sorts)))
         self.random.shuffle(rows)
         if predicate.symmetric:
             rows = list({frozenset(row): row for row in rows}.values())
@@ -159,7 +163,7 @@ class Task:
             elif same and self.chance(0.85):
                 terms.append(self.random.choice(same))
             else:
-                terms.append(self.random.choice(predicate.labels if is_own_label else self.values[sort]))
+                terms.append(self.random.choice(predicate.labels if is_own_label else self.constants[sort]))
         return Literal(predicate, tuple(terms), negated, listed)
 
     def comparisons(self, known):
@@ -211,7 +215,7 @@ class Task:
     def problem(self):
         """The tuples of each predicate that is not fixed."""
         sizes = {"one": 4, "flag": 6, "any": 2, "given": 6}
-        return {own.name: self.tuples(own, sizes[own.kind]) for own in self.predicates if not own.table}
+        return {own.name: self.tuples(own, sizes[own.kind], self.values) for own in self.predicates if not own.table}
 
     def line(self, tuples):
         """A line of a stream for those tuples, with random scores."""

@@ -28,7 +28,7 @@ class StructuredTask(Task):
         return Predicate(name, "any" if labels else "flag", ("item", "item"), labels, self.shape == "partition")
 
     def problem(self):
-        tuples = {own.name: self.tuples(own, 3) for own in self.predicates if not own.table}
+        tuples = {own.name: self.tuples(own, 3, self.values) for own in self.predicates if not own.table}
         own, items = self.predicates[0], self.values["item"]
         pairs = list((itertools.combinations if own.symmetric else itertools.permutations)(items, 2))
         pairs = [pair[:: self.random.choice([1, -1])] if own.symmetric else pair for pair in pairs]

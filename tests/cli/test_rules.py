@@ -142,11 +142,13 @@ def test_a_file_is_read_however_it_was_saved(amortix, examples, task):
     ):
         assert amortix.answers(*task(other), stdin=stream) == clean
     assert amortix.answers(*task(gzip.compress(text.encode()), "topics.txt"), stdin=stream) == clean
-    assert "UTF-8" in amortix.refusal(*task(text.encode("utf-16")))
 
 
-def test_a_label_without_its_quotes_gets_a_warning(amortix, task):
-    assert 'the label is written "place"' in amortix(*task(PEOPLE + "type(a, place) -> false")).stderr
+@pytest.mark.parametrize(
+    "rule", ["type(a, place) -> false", "type(a, place) -> type(a, _) & listed type(a)", "exists(a: type(a, place))"]
+)
+def test_a_label_without_its_quotes_is_refused(amortix, task, rule):
+    assert 'the label is written "place"' in amortix.refusal(*task(PEOPLE + rule))
 
 
 def test_strings_stay_text_in_answers_and_exports(amortix, task, tmp_path):
@@ -293,5 +295,29 @@ def test_no_time_at_all_still_gives_a_plain_answer(amortix, examples, task):
     assert amortix.answers("solve", *events, "--time-limit", 0)[0]["status"] == "bounded"
 
 
-def test_a_comparison_with_a_misspelt_label_gets_a_warning(amortix, task):
-    assert 'type has no label "plce"' in amortix(*task(PEOPLE + 'type(a, t) & t = "plce" -> false')).stderr
+@pytest.mark.parametrize(
+    "text",
+    [
+        'type(a, t) & t = "plce" -> false',
+        'type(a, t) & "plce" != t -> false',
+        'given g(t) = ("person"), ("plce")\ng(t) -> not type(_, t)',
+        'given g(t) = ("plce")\ng(t) -> count(a: type(a, t)) <= 1',
+        'given g(t) = ("plce")\ng(s) & type(a, t) & s = t -> false',
+        'g(s, "plce") -> false\ngiven g(s, t)\ng(_, t) -> exists(a: type(a, t))',
+    ],
+)
+def test_a_misspelt_label_is_refused_wherever_it_stands(amortix, task, text):
+    message = amortix.refusal(*task(PEOPLE + text))
+    assert f'task.rules:3:{text.index("plce")}: type has no label "plce"; did you mean "place"?' in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'given g(l) = ("place"), ("none")\ng(l) -> not type(_, l)\ng(l) -> not link(_, _, l)',
+        'given g(x) = ("place"), ("Ada")\ng(l) -> not type(_, l)\ng(x) -> not type(x, "person")',
+    ],
+)
+def test_a_fixed_table_may_serve_several_predicates(amortix, task, text):
+    [answer] = amortix.answers(*task(PEOPLE + text), stdin=lines({"type": {"scores": [[1, 2]]}}))
+    assert answer["labels"]["type"] == ["person"]

@@ -19,7 +19,9 @@ one link(from, to) of "none", "x", "y"
 any tag(item) of "a", "b", "x"
 flag near(one, other) symmetric
 given size(item, weight)
-given next(label, other) = ("a", "b"), ("b", "c"), ("x", "y"), ("c", "x")
+given next(label, other) = ("a", "b"), ("b", "c"), ("x", "a"), ("b", "x")
+given turns(label, other) = ("x", "y")
+given capped(label, other) = ("a", 1), ("b", 1), ("c", 1), ("c", 2)
 )";
 
 constexpr std::array kRuleTexts{
@@ -33,8 +35,8 @@ constexpr std::array kRuleTexts{
     R"(tag(a, "a") -> count(b: listed link(a, b) & not near(a, b)) = 3)",
     R"(kind(a, "c") -> sum(w for b: near(a, b) & size(b, w)) >= 1.5)",
     R"(link(_, b, l) & tag(c, l) & b = c -> not near(b, _))",
-    R"(listed tag(a) & not tag(a, _) -> exists(b, l: link(b, a, l) & next(l, _)))",
-    R"(next(l, _) -> count(i: kind(i, l)) <= 5)"};
+    R"(listed tag(a) & not tag(a, _) -> exists(b, l: link(b, a, l) & turns(l, _)))",
+    R"(capped(l, _) -> count(i: kind(i, l)) <= 5)"};
 
 Rules::Problem random_rules_problem(Random& random, int items) {
   Rules::Problem problem;

@@ -1,0 +1,216 @@
+#include "rules/domains.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/disjoint_sets.h"
+#include "rules/program.h"
+
+namespace amortix::detail::rules {
+namespace {
+
+class DomainFinder {
+ public:
+  DomainFinder(Source source, Program& program) : source_{source}, program_{program} {
+    for (int p = 0; p < std::ssize(program.predicates); ++p) {
+      first_columns_.push_back(static_cast<int>(columns_.size()));
+      for (int c = 0; c <= program.predicates[p].arity(); ++c) columns_.push_back({{p, c}});
+    }
+    sets_.reset(static_cast<int>(columns_.size()));
+  }
+
+  void add(const syntax::Declaration& declaration) {
+    const int first = first_columns_[program_.find(declaration.name)];
+    const std::size_t arity = declaration.arguments.size();
+    for (std::size_t i = 0; i < declaration.table.size(); ++i)
+      columns_[first + i % arity].uses.constants.push_back(declaration.table[i]);
+    columns_[first + arity].uses.labels = declaration.labels;
+    if (declaration.symmetric) match(first, first + 1);
+  }
+
+  void add(const Structure& structure) {
+    const int items = first_columns_[structure.predicate];
+    match(items, items + 1);
+    for (const int keys : structure.apart_by) {
+      match(items, first_columns_[keys]);
+      columns_[first_columns_[keys] + 1].uses.is_matched = true;
+    }
+  }
+
+  void add(const syntax::Rule& rule) {
+    variables_.clear();
+    Scope scope;
+    add(rule.body, scope);
+    add(rule.head, scope);
+    if (rule.cost) measure(*rule.cost, scope);
+    for (const Variable& variable : variables_) conclude(variable);
+  }
+
+  void finish() {
+    std::vector<int> domains = sets_.roots();
+    program_.domains.resize(renumber(domains));
+    for (int c = 0; Column & own : columns_) {
+      if (own.holds_others) own.labels_of.clear();
+      for (const syntax::Term& constant : own.uses.constants) expect_label(constant, own.labels_of);
+      own.uses.has_items = own.origin.predicate < program_.decided && !is_label(own.origin);
+      merge(own.uses, program_.domains[domains[c]]);
+      program_.predicates[own.origin.predicate].columns.push_back({domains[c++], std::move(own.labels_of)});
+    }
+  }
+
+ private:
+  using Scope = std::unordered_map<std::string_view, int>;
+
+  struct Column {
+    Origin origin;
+    Domain uses = {};
+    std::vector<int> labels_of = {};
+    bool holds_others = false;  // Some rule takes its values for something other than labels.
+  };
+
+  /// Variables that a rule compares by "=" or "!=" count as one.
+  struct Variable {
+    std::string_view first_mention = {};
+    int mentions = 0;
+    int merged_into = -1;
+    std::vector<int> columns = {};
+    Domain uses = {};
+  };
+
+  [[nodiscard]] bool is_label(Origin origin) const {
+    return origin.column == program_.predicates[origin.predicate].arity();
+  }
+
+  void merge(const Domain& part, Domain& whole) const {
+    const auto is_number = [this](const syntax::Term& term) {
+      return !program_.symbols.plain(term.constant.value_or(Value{})).is_string;
+    };
+    whole.has_items |= part.has_items;
+    whole.is_measured |= part.is_measured;
+    whole.is_matched |= part.is_matched || !part.constants.empty();
+    whole.has_numbers |=
+        std::ranges::any_of(part.labels, is_number) || std::ranges::any_of(part.constants, is_number);
+    whole.labels.insert(whole.labels.end(), part.labels.begin(), part.labels.end());
+    whole.constants.insert(whole.constants.end(), part.constants.begin(), part.constants.end());
+  }
+
+  void match(int column, int other) {
+    sets_.join(column, other);
+    columns_[column].uses.is_matched = true;
+  }
+
+  int mention(const syntax::Term& term, Scope& scope) {
+    const auto [known, is_new] = scope.try_emplace(term.text, static_cast<int>(variables_.size()));
+    if (is_new) variables_.push_back({term.text});
+    int index = known->second;
+    while (variables_[index].merged_into >= 0) index = variables_[index].merged_into;
+    ++variables_[index].mentions;
+    return index;
+  }
+
+  void add(const std::vector<syntax::Condition>& conditions, Scope& scope) {
+    for (const syntax::Condition& own : conditions) {
+      if (own.form == syntax::Condition::Form::literal) {
+        add_literal(own, scope);
+        continue;
+      }
+      if (own.form != syntax::Condition::Form::comparison) {
+        Scope inner = scope;
+        for (const syntax::Term& term : own.named) variables_[mention(term, inner)].uses.is_matched = true;
+        add(own.body, inner);
+        for (const syntax::Term& term : own.terms) measure(term, inner);
+      } else if (own.sign == Sign::equal || own.sign == Sign::unequal) {
+        equate(own.terms[0], own.terms[1], scope);
+      } else {
+        for (const syntax::Term& term : own.terms) measure(term, scope);
+      }
+    }
+  }
+
+  void add_literal(const syntax::Condition& literal, Scope& scope) {
+    for (int column = first_columns_[program_.find(literal.predicate)];
+         const syntax::Term& term : literal.terms) {
+      if (term.constant) {
+        columns_[column].uses.constants.push_back(term);
+      } else if (!term.is_wildcard()) {
+        variables_[mention(term, scope)].columns.push_back(column);
+      }
+      ++column;
+    }
+  }
+
+  void measure(const syntax::Term& term, Scope& scope) {
+    if (!term.constant) variables_[mention(term, scope)].uses.is_measured = true;
+  }
+
+  void equate(const syntax::Term& left, const syntax::Term& right, Scope& scope) {
+    if (left.constant && right.constant) return;
+    if (left.constant) return equate(right, left, scope);
+    const int kept = mention(left, scope);
+    if (right.constant) return variables_[kept].uses.constants.push_back(right);
+    const int index = mention(right, scope);
+    if (index == kept) return;
+    const Variable other = std::exchange(variables_[index], {.merged_into = kept});
+    Variable& own = variables_[kept];
+    own.mentions += other.mentions;
+    own.columns.insert(own.columns.end(), other.columns.begin(), other.columns.end());
+    merge(other.uses, own.uses);
+  }
+
+  void conclude(const Variable& variable) {
+    if (variable.columns.empty()) return;
+    std::vector<int> labels_of;
+    for (const int column : variable.columns) {
+      if (is_label(columns_[column].origin)) labels_of.push_back(columns_[column].origin.predicate);
+    }
+    if (variable.mentions == 1 && !labels_of.empty()) expect_no_label(variable.first_mention, labels_of[0]);
+    for (const syntax::Term& constant : variable.uses.constants) expect_label(constant, labels_of);
+    merge(variable.uses, columns_[variable.columns[0]].uses);
+    for (const int column : variable.columns) {
+      if (variable.columns.size() > 1) match(column, variable.columns[0]);
+      Column& own = columns_[column];
+      if (own.origin.predicate < program_.decided) continue;
+      own.holds_others |= labels_of.empty() && (variable.columns.size() > 1 || variable.uses.is_measured);
+      for (const int predicate : labels_of) {
+        if (std::ranges::count(own.labels_of, predicate) == 0) own.labels_of.push_back(predicate);
+      }
+    }
+  }
+
+  void expect_label(const syntax::Term& term, const std::vector<int>& predicates) const {
+    const Value value = term.constant.value_or(Value{});
+    if (!predicates.empty() && !program_.has_label(predicates, value))
+      source_.fail(term.text, program_.unknown_label(predicates, program_.symbols.plain(value)));
+  }
+
+  /// A label without its quotes is a variable, which matches every label.
+  void expect_no_label(std::string_view name, int predicate) const {
+    const int symbol = program_.symbols.find(name);
+    if (symbol < 0 || program_.predicates[predicate].labels.find(Value::of_symbol(symbol)) < 0) return;
+    source_.fail(name,
+                 fmt::format("{0} is a variable, which matches every label; the label is written {0:?}, "
+                             "and _ stands for any",
+                             name));
+  }
+
+  Source source_;
+  Program& program_;
+  std::vector<int> first_columns_;  // It has one for each predicate.
+  std::vector<Column> columns_;     // Each predicate has one for each argument, and a last one for its label.
+  DisjointSets sets_;
+  std::vector<Variable> variables_;  // These are the present rule's.
+};
+
+}  // namespace
+
+void find_domains(const syntax::File& file, Source source, Program& program) {
+  DomainFinder finder{source, program};
+  for (const syntax::Declaration& declaration : file.declarations) finder.add(declaration);
+  for (const Structure& structure : program.structures) finder.add(structure);
+  for (const syntax::Rule& rule : file.rules) finder.add(rule);
+  finder.finish();
+}
+
+}  // namespace amortix::detail::rules
