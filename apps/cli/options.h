@@ -115,6 +115,8 @@ inline void add_corpora(CLI::App& command, std::string& schema, detail::CorpusSe
       ->type_name("FILE")
       ->required();
   add_tag_column(command, corpora.column);
+  command.add_flag("--ignore-unknown-labels", corpora.ignores_unknown_labels,
+                   "Train on the schema's labels only, and count any other as none");
   command
       .add_option("--recall-bias", corpora.recall_bias,
                   "More finds more relations or roles, and more wrong ones (default: 0.3)")

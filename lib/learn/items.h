@@ -1,30 +1,44 @@
 // Between a corpus's items and each task's problems and answers.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "amortix/scores.h"
 #include "learn/corpus.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 
 /// What a task says about one list of items.
 struct CorpusList {
+  /// The index of a label, however its accents are stored; −1 if the schema lacks it.
+  [[nodiscard]] int find(std::string_view name) const {
+    auto found = std::ranges::find(labels, name);
+    if (found == labels.end()) found = std::ranges::find(labels, composed(name), composed);
+    return found == labels.end() ? -1 : static_cast<int>(found - labels.begin());
+  }
+
+  [[nodiscard]] bool can_have_none() const { return several || !none.empty(); }
+
   const Names& labels;
   std::string_view blank;  ///< The label that a corpus leaves out; empty if there is none.
+  std::string_view none;   ///< The label that says "none", such as the blank one; empty if there is none.
   bool several = false;    ///< An item may have any number of labels.
 };
 
 inline std::vector<CorpusList> corpus_lists(const EntityRelation::Schema& schema) {
-  return {{schema.entity_labels, "", schema.multi_type},
-          {schema.relation_labels, schema.no_relation, schema.multi_label}};
+  return {{schema.entity_labels, "", schema.no_entity, schema.multi_type},
+          {schema.relation_labels, schema.no_relation, schema.no_relation, schema.multi_label}};
 }
 inline std::vector<CorpusList> corpus_lists(const SemanticRoles::Schema& schema) {
-  return {{schema.labels, schema.no_role}};
+  return {{schema.labels, schema.no_role, schema.no_role}};
 }
-inline std::vector<CorpusList> corpus_lists(const Sequence::Schema& schema) { return {{schema.tags, ""}}; }
+inline std::vector<CorpusList> corpus_lists(const Sequence::Schema& schema) {
+  return {{schema.tags, "", std::ranges::count(schema.tags, "O") > 0 ? "O" : ""}};
+}
 
 inline void add_item(const CorpusProblem::Item& item, Scores scores, EntityRelation::Problem& problem) {
   item.list == 0 ? problem.add_entity(item.first, item.second, scores)

@@ -46,27 +46,23 @@ auto at(const CorpusProblem& given, const Action& action) {
   }
 }
 
-/// A label that the schema lacks counts as blank, where there is such a label.
-std::vector<int> gold_labels(const CorpusList& list, int index, const Names& names, Names& flaws) {
-  const auto index_of = [&](std::string_view name) {
-    return static_cast<int>(std::ranges::find(list.labels, name) - list.labels.begin());
-  };
+/// A label that the schema lacks counts as none.
+std::vector<int> gold_labels(const CorpusList& list, int index, const Names& names) {
   std::vector<int> labels;
   for (const std::string& name : names) {
-    if (index_of(name) == std::ssize(list.labels)) {
-      flaws.push_back(fmt::format("the schema has no label {:?}", name));
-    } else if (!labels.empty() && !list.several) {
-      flaws.push_back(
-          fmt::format("{} has {:?} as a second label", index == 0 ? "an entity" : "a pair", name));
-    } else {
-      labels.push_back(index_of(name));
-    }
+    const int label = list.find(name);
+    if (label < 0 || std::ranges::count(labels, label) > 0) continue;
+    if (!labels.empty() && !list.several)
+      throw Error{fmt::format("{} has both {:?} and {:?}, so the schema needs {}",
+                              index == 0 ? "an entity" : "a pair", list.labels[labels[0]], name,
+                              index == 0 ? "multi_type" : "multi_label")};
+    labels.push_back(label);
   }
   if (!labels.empty() || list.several) return labels;
-  if (list.blank.empty())
+  if (names.empty() && list.blank.empty())
     throw Error{index == 0 ? "an entity has no type, so the schema needs multi_type"
                            : "a pair has no relation, so the schema needs no_relation"};
-  return {index_of(list.blank)};
+  return {list.find(list.none)};
 }
 
 /// Returns how the example breaks the schema.
@@ -83,7 +79,7 @@ Names add_example(const Task& task, const CorpusProblem& given, std::span<const 
     for (const std::string& label : list.labels)
       prior.push_back(list.several ? -recall_bias : label == list.blank ? recall_bias : 0);
     add_item(item, prior, problem);
-    add_labels(list, item.list, gold_labels(list, item.list, item.labels, flaws), gold);
+    add_labels(list, item.list, gold_labels(list, item.list, item.labels), gold);
   }
   for (std::string& broken : examples.add(task, std::move(problem), features, gold))
     flaws.push_back(std::move(broken));
@@ -114,7 +110,9 @@ std::vector<Names> best_labels(const Task& task, const CorpusProblem& given, con
 }  // namespace
 
 CorpusExamples::CorpusExamples(const BuiltInTask& given, const CorpusSettings& settings)
-    : task{plus_transitions(std::visit(with_additive_scores, given), {})}, recall_bias{settings.recall_bias} {
+    : task{plus_transitions(std::visit(with_additive_scores, given), {})},
+      recall_bias{settings.recall_bias},
+      ignores_unknown_labels{settings.ignores_unknown_labels} {
   if (!std::isfinite(recall_bias)) throw Error{"the recall bias must be a finite number"};
   ExampleSet::of(examples).weights.templates = templates_for(settings.column);
 }
@@ -123,13 +121,15 @@ void CorpusExamples::expect_known_labels(std::span<const std::unique_ptr<Corpus>
   const auto lists = std::visit([](const auto& own) { return corpus_lists(own.schema()); }, task);
   std::set<std::string> seen;
   std::string message;
+  bool can_ignore = false;
   for (const auto& corpus : corpora) {
     for (std::size_t i = 0; i < corpus->size(); ++i) {
       const CorpusProblem given = corpus->problem(i);
       for (const CorpusProblem::Item& item : given.items) {
         const CorpusList& list = lists[item.list];
         for (const std::string& name : item.labels) {
-          if (list.several || !list.blank.empty() || std::ranges::count(list.labels, name) > 0) continue;
+          if (list.find(name) >= 0 || (ignores_unknown_labels && list.can_have_none())) continue;
+          can_ignore |= list.can_have_none();
           if (!seen.insert(name).second || seen.size() > kMostLabelsNamed) continue;
           message += fmt::format("{}{}: the schema has no label {:?}", message.empty() ? "" : "\n",
                                  given.place, name);
@@ -138,6 +138,7 @@ void CorpusExamples::expect_known_labels(std::span<const std::unique_ptr<Corpus>
     }
   }
   if (seen.size() > kMostLabelsNamed) message += fmt::format("\nand {} more", seen.size() - kMostLabelsNamed);
+  if (can_ignore) message += "\nTo train on the schema's labels only, add --ignore-unknown-labels.";
   if (!message.empty()) throw Error{message};
 }
 

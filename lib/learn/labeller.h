@@ -19,6 +19,9 @@ struct CorpusSettings {
   /// The head start of "no relation" or "no role" in training. The other labels learn to overcome it, and so
   /// prediction, which leaves it out, finds more of them.
   double recall_bias = 0.3;
+
+  /// A label that the schema lacks counts as none, where the schema has a way to say that.
+  bool ignores_unknown_labels = false;
 };
 
 /// A score for each label of each item of one problem.
@@ -28,8 +31,8 @@ struct CorpusExamples {
   /// A sequence also learns its transitions.
   CorpusExamples(const BuiltInTask& given, const CorpusSettings& settings);
 
-  /// Throws if there are labels that the schema lacks and that cannot count as blank. The error names each of
-  /// them, with its first place.
+  /// Throws if there are labels that the schema lacks, and that are not to be ignored. The error names each
+  /// of them, with its first place.
   void expect_known_labels(std::span<const std::unique_ptr<Corpus>> corpora) const;
 
   /// The corpus must have passed that check. `name` is what errors call it.
@@ -37,6 +40,7 @@ struct CorpusExamples {
 
   BuiltInTask task;
   double recall_bias;
+  bool ignores_unknown_labels;
   Examples examples;
   std::vector<std::string> warnings;  ///< The place and the causes, for each example that breaks the schema.
 };

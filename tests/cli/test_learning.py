@@ -283,3 +283,86 @@ def test_a_printed_schema_is_enough_to_learn_entities_with_several_types(amortix
 def test_no_example_breaks_its_corpus_own_schema(amortix, examples, corpus):
     amortix.answers("schema", examples / corpus, "-o", "schema.json")
     amortix.answers("train", "--schema", "schema.json", examples / corpus, "-o", "w", "-q")
+
+
+def rearranged(text, order):
+    """The same sentences with their first ten columns in another order, which a first line declares."""
+    names = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+    rows = [line.split("\t") for line in text.split("\n")]
+    moved = ([row[names.index(name)] for name in order.split()] + row[10:] if len(row) > 1 else row for row in rows)
+    return f"# global.columns = {order}\n" + "\n".join(map("\t".join, moved))
+
+
+@pytest.mark.parametrize(
+    ("task", "order"),
+    [
+        ("upos", "ID FORM UPOS LEMMA XPOS FEATS HEAD DEPREL DEPS MISC"),
+        ("upos", "FORM UPOS"),
+        ("roles", "ID MISC DEPS HEAD DEPREL UPOS XPOS FEATS LEMMA FORM"),
+    ],
+)
+def test_declared_columns_are_followed(amortix, examples, tmp_path, task, order):
+    schema, text = examples / f"{task}.schema.json", (examples / "animals.conllu").read_text()
+    train(amortix, schema, examples / "animals.conllu", "-C", 10)
+    usual = (tmp_path / "model").read_bytes()
+    (tmp_path / "other.conllu").write_text(rearranged(text, order))
+    train(amortix, schema, "other.conllu", "-C", 10)
+    assert (tmp_path / "model").read_bytes() == usual
+    done = amortix("predict", "--weights", "model", "-", stdin=rearranged(without_labels(task, text), order))
+    assert done.stdout == rearranged(text, order)
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "message"),
+    [
+        ("upos", "# global.columns = ID UPOS\n1\tNOUN", ":1: sentence 1: global.columns has no FORM"),
+        ("upos", "# global.columns = ID FORM\n1\tCats", ":2: sentence 1: global.columns has no UPOS"),
+        ("roles", "# global.columns = ID FORM HEAD\n1\tCats\t0", ":2: sentence 1: roles need the ten columns"),
+        ("upos", "1\tCats\tcat\tcat\tNNS\tNNS\t_\t_\t0\t0\tROOT\tROOT\t_\t_", ":1: sentence 1: this is CoNLL-2009"),
+        ("roles", "1\tRun\trun\trun\tVB\tVB\t_\t_\t0\t0\tROOT\tROOT\tY\trun.01\t_", "this is CoNLL-2009"),
+    ],
+)
+def test_columns_that_cannot_serve_are_refused_by_name(amortix, examples, task, text, message):
+    schema = examples / f"{task}.schema.json"
+    assert message in amortix.refusal("train", "--schema", schema, "-", "-o", "model", stdin=text)
+
+
+def test_accents_and_spaces_at_the_ends_do_not_change_what_is_learnt(amortix, tmp_path):
+    (tmp_path / "s.json").write_text(json.dumps({"task": "sequence", "tags": ["X", "É"]}))
+    weights = []
+    for word, tag in [("é", "É"), ("e\u0301\u00a0", "\u00a0E\u0301")]:
+        (tmp_path / "c").write_text(f"1\t{word}\t_\t{tag}" + "\t_" * 6)
+        train(amortix, "s.json", "c")
+        weights.append((tmp_path / "model").read_bytes())
+    assert weights[0] == weights[1]
+
+
+@pytest.mark.parametrize(
+    ("task", "corpus", "label", "none"), [(*TASKS[0], '"WorksFor"', '"None"'), (*TASKS[1], "\tARG1", "\t_")]
+)
+def test_an_unknown_label_is_refused_unless_it_is_to_count_as_none(
+    amortix, examples, tmp_path, task, corpus, label, none
+):
+    schema, text = examples / f"{task}.schema.json", (examples / corpus).read_text()
+    (tmp_path / "misspelt").write_text(text.replace(label, label[0] + "Z" + label[1:]))
+    message = amortix.refusal("train", "--schema", schema, "misspelt", "-o", "model")
+    assert re.search(r'misspelt:\d+: .*the schema has no label "Z.*--ignore-unknown-labels', message, re.S)
+    train(amortix, schema, "misspelt", "--ignore-unknown-labels")
+    ignoring = (tmp_path / "model").read_bytes()
+    (tmp_path / "without").write_text(text.replace(label, none))
+    train(amortix, schema, "without")
+    assert (tmp_path / "model").read_bytes() == ignoring
+
+
+@pytest.mark.parametrize(("outside", "status"), [("O", 0), ("B-LOC", 2)])
+def test_an_unknown_tag_can_be_ignored_only_as_o(amortix, tmp_path, outside, status):
+    (tmp_path / "s.json").write_text(json.dumps({"task": "sequence", "tags": [outside, "B-PER"]}))
+    arguments = ["train", "--schema", "s.json", "-", "-o", "model", "--ignore-unknown-labels"]
+    assert amortix(*arguments, stdin="1\tAcme\t_\tB-ORG" + "\t_" * 6).returncode == status
+
+
+def test_a_second_label_of_a_pair_is_refused(amortix, examples):
+    sentences = json.loads((examples / "news.corpus.json").read_text())
+    sentences[0]["relations"] = [{"head": 0, "tail": 1, "type": name} for name in ("WorksFor", "LocatedIn")]
+    arguments = ["train", "--schema", examples / "news.schema.json", "-", "-o", "model"]
+    assert "so the schema needs multi_label" in amortix.refusal(*arguments, stdin=json.dumps(sentences))

@@ -1,7 +1,9 @@
 // CoNLL-U: a word a line in ten columns, and a blank line after each sentence.
-// conllu_roles.cpp has the columns that Universal Propositions adds.
+// A comment "global.columns" names other columns. conllu_roles.cpp has the columns that Universal
+// Propositions adds.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -15,11 +17,23 @@
 namespace amortix::detail {
 
 struct ConlluWord {
-  static constexpr int kForm = 1, kLemma = 2, kUpos = 3, kXpos = 4, kMorphology = 5, kHead = 6, kRelation = 7;
+  /// The first eight columns of CoNLL-U, in their usual order.
+  enum Field { id, form, lemma, upos, xpos, morphology, head, relation };
+  static constexpr std::array<std::string_view, 8> kFieldNames{"ID",   "FORM",  "LEMMA", "UPOS",
+                                                               "XPOS", "FEATS", "HEAD",  "DEPREL"};
+
+  /// The column of each field, which is −1 if `global.columns` leaves the field out.
+  using Columns = std::array<int, kFieldNames.size()>;
+
+  /// The field's cell, or "_" if it has none.
+  [[nodiscard]] std::string_view operator[](Field field) const {
+    return columns[field] < 0 ? "_" : cells[columns[field]];
+  }
 
   std::int64_t line;
   std::string_view text;
-  std::vector<std::string_view> cells;  ///< Ten or more, without empty ones at the end.
+  std::vector<std::string_view> cells;  ///< They are in the file's order, without empty ones at the end.
+  Columns columns;
 };
 
 /// Without its comments, multiword tokens and empty nodes.

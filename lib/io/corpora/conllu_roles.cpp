@@ -8,11 +8,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 
 #include "amortix/error.h"
 #include "io/corpora/conllu.h"
 #include "learn/features.h"
 #include "model/text.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {
@@ -33,7 +35,9 @@ struct RoleColumns {
       : flagged{file_has_flags && std::ranges::any_of(sentence.words, shows_flagged_layout)},
         sense{flagged ? kFlag + 1 : kFlag + 2} {}
 
-  static bool has_flag(const ConlluWord& word) { return same_word(word.cells[kFlag], "Y"); }
+  static bool has_flag(const ConlluWord& word) {
+    return std::ranges::max(word.columns) < int{kFlag} && same_word(word.cells[kFlag], "Y");
+  }
   static bool shows_flagged_layout(const ConlluWord& word) {
     const std::string_view cell = content(word, kFlag + 1);
     return has_flag(word) || (!cell.empty() && cell.find('=') == std::string_view::npos);
@@ -49,6 +53,7 @@ struct RoleColumns {
 class Roles final : public Corpus {
  public:
   Roles(const std::filesystem::path& path, Gold gold) : text_{path}, sentences_{parse_conllu(text_)} {
+    expect_ten_columns();
     const bool has_flags = std::ranges::any_of(sentences_, [](const ConlluSentence& sentence) {
       return std::ranges::any_of(sentence.words, RoleColumns::has_flag);
     });
@@ -76,7 +81,7 @@ class Roles final : public Corpus {
     const ConlluSentence& sentence = sentences_[s];
     CorpusProblem problem{text_.place(sentence.words[predicate].line, sentence.name), sentence.forms(), {}};
     for (int t = 0; t < std::ssize(sentence.words); ++t) {
-      const std::string role{content(sentence.words[t], column)};
+      const std::string role = composed(content(sentence.words[t], column));
       const bool none = role.empty() || role == kPredicateMark;
       if (t != predicate) problem.items.push_back({0, t, t + 1, none ? Names{} : Names{role}});
       if (t == predicate && !none)
@@ -88,7 +93,7 @@ class Roles final : public Corpus {
   [[nodiscard]] std::vector<Features> features(std::size_t index,
                                                const CorpusProblem& problem) const override {
     const auto [s, predicate, column] = predicates_[index];
-    const std::string_view sense = content(sentences_[s].words[predicate], columns_[s].sense);
+    const std::string sense = composed(content(sentences_[s].words[predicate], columns_[s].sense));
     std::vector<Features> features;
     for (const CorpusProblem::Item& item : problem.items)
       features.push_back(role_features(trees_[s], predicate, sense, item.first));
@@ -128,9 +133,22 @@ class Roles final : public Corpus {
     return names.empty() ? "_" : std::string_view{names[0]};
   }
 
+  /// The senses and roles are known only by their places, whatever `global.columns` calls them.
+  void expect_ten_columns() const {
+    constexpr int kFirstColumns = 10;
+    for (const ConlluSentence& sentence : sentences_) {
+      for (const ConlluWord& word : sentence.words) {
+        if (std::ssize(word.cells) >= kFirstColumns && std::ranges::max(word.columns) < kFirstColumns)
+          continue;
+        throw Error{fmt::format("{}: roles need the ten columns of CoNLL-U, in any order, before all others",
+                                text_.place(word.line, sentence.name))};
+      }
+    }
+  }
+
   /// Also checks that there are `wanted` columns of roles. A sentence without predicates needs no tree.
   [[nodiscard]] std::vector<TreeWord> tree_of(const ConlluSentence& sentence, const RoleColumns& columns,
-                                              std::size_t wanted, Gold gold) const {
+                                              std::size_t wanted, Gold gold) {
     std::vector<TreeWord> tree;
     for (const ConlluWord& word : sentence.words) {
       const auto fail = [&](std::string_view cause) {
@@ -143,13 +161,12 @@ class Roles final : public Corpus {
         fail(fmt::format("expected {} columns of roles, one for each predicate in column {}, but found {}",
                          wanted, columns.sense + 1, found));
       if (wanted == 0) continue;
-      const double head = to_number(word.cells[ConlluWord::kHead]).value_or(-1);
+      const double head = to_number(word[ConlluWord::head]).value_or(-1);
       if (head < 0 || head > static_cast<double>(sentence.words.size()) || head != std::floor(head))
         fail(fmt::format("roles need the dependency tree, but the head {:?} is no word's id",
-                         word.cells[ConlluWord::kHead]));
-      tree.push_back({word.cells[ConlluWord::kLemma], word.cells[ConlluWord::kUpos],
-                      word.cells[ConlluWord::kMorphology], word.cells[ConlluWord::kRelation],
-                      static_cast<int>(head) - 1});
+                         word[ConlluWord::head]));
+      tree.push_back({lemmas_.emplace_back(composed(word[ConlluWord::lemma])), word[ConlluWord::upos],
+                      word[ConlluWord::morphology], word[ConlluWord::relation], static_cast<int>(head) - 1});
     }
     return tree;
   }
@@ -157,6 +174,7 @@ class Roles final : public Corpus {
   CorpusText text_;
   std::vector<ConlluSentence> sentences_;
   std::vector<RoleColumns> columns_;
+  std::deque<std::string> lemmas_;  // The trees point into them.
   std::vector<std::vector<TreeWord>> trees_;
   std::vector<Predicate> predicates_;
 };

@@ -3,6 +3,7 @@
 #include "amortix/error.h"
 #include "io/corpora/conllu.h"
 #include "learn/features.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {
@@ -12,12 +13,16 @@ class Tags final : public Corpus {
   Tags(const std::filesystem::path& path, Gold gold, TagColumn column)
       : text_{path},
         sentences_{parse_conllu(text_)},
-        column_{column == TagColumn::upos ? ConlluWord::kUpos : ConlluWord::kXpos} {
+        field_{column == TagColumn::upos ? ConlluWord::upos : ConlluWord::xpos} {
     for (const ConlluSentence& sentence : sentences_) {
       for (const ConlluWord& word : sentence.words) {
-        if (gold == Gold::ignored || (word.cells[column_] != "_" && !word.cells[column_].empty())) continue;
-        throw Error{fmt::format("{}: the word has no tag in column {}", text_.place(word.line, sentence.name),
-                                column_ + 1)};
+        const auto fail = [&](const std::string& cause) {
+          throw Error{fmt::format("{}: {}", text_.place(word.line, sentence.name), cause)};
+        };
+        if (word.columns[field_] < 0)
+          fail(fmt::format("global.columns has no {} for the tags", ConlluWord::kFieldNames[field_]));
+        if (gold == Gold::needed && (word[field_] == "_" || word[field_].empty()))
+          fail(fmt::format("the word has no tag in column {}", word.columns[field_] + 1));
       }
     }
   }
@@ -28,7 +33,7 @@ class Tags final : public Corpus {
     const ConlluSentence& sentence = sentences_[index];
     CorpusProblem problem{text_.place(sentence.words[0].line, sentence.name), sentence.forms(), {}};
     for (int t = 0; t < std::ssize(sentence.words); ++t)
-      problem.items.push_back({0, t, t + 1, {std::string{sentence.words[t].cells[column_]}}});
+      problem.items.push_back({0, t, t + 1, {composed(sentence.words[t][field_])}});
     return problem;
   }
 
@@ -44,7 +49,7 @@ class Tags final : public Corpus {
     std::vector<CorpusText::Edit> edits;
     for (std::size_t s = 0; s < sentences_.size(); ++s) {
       for (std::size_t t = 0; t < labels[s].size(); ++t)
-        edits.push_back({sentences_[s].words[t].cells[column_], labels[s][t].at(0)});
+        edits.push_back({sentences_[s].words[t][field_], labels[s][t].at(0)});
     }
     return text_.edited(std::move(edits));
   }
@@ -52,7 +57,7 @@ class Tags final : public Corpus {
  private:
   CorpusText text_;
   std::vector<ConlluSentence> sentences_;
-  int column_;
+  ConlluWord::Field field_;
 };
 
 }  // namespace

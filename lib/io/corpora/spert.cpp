@@ -9,12 +9,18 @@
 #include "io/json/fields.h"
 #include "io/json/writer.h"
 #include "learn/features.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {
 
 // Every ordered pair of them gets features.
 constexpr int kMostEntities = 500;
+
+Names all_composed(Names texts) {
+  for (std::string& text : texts) text = composed(text);
+  return texts;
+}
 
 /// Where a field's value stands or, with `missing`, where the field can be added.
 struct Slot {
@@ -141,7 +147,7 @@ class Spert final : public Corpus {
   void read_sentence(Json& object, Sentence& sentence) const {
     const bool related = gold_ == Gold::needed && pairs_;
     const auto read = [&](std::size_t field, Json& value) {
-      if (field == 0) sentence.words = value.strings();
+      if (field == 0) sentence.words = all_composed(value.strings());
       if (field == 1) value.each_element([&](Json& entity) { read_entity(entity, sentence); });
       if (field == 2 && related)
         value.each_element([&](Json& relation) { read_relation(relation, sentence); });
@@ -176,8 +182,9 @@ class Spert final : public Corpus {
         object, {"start", "end", "type"}, gold_ == Gold::needed ? 3 : 2, [&](std::size_t field, Json& value) {
           if (field < 2) (field == 0 ? span.start : span.end) = value.integer();
           if (field == 2)
-            gold_ == Gold::needed ? void(type = value.is_list() ? value.strings() : Names{value.string()})
-                                  : value.skip();
+            gold_ == Gold::needed
+                ? void(type = all_composed(value.is_list() ? value.strings() : Names{value.string()}))
+                : value.skip();
           if (field == 2) std::ranges::sort(type);
           note(value, field == 2, slot);
         });
@@ -188,7 +195,7 @@ class Spert final : public Corpus {
     std::string type;
     read_fields<3>(object, {"head", "tail", "type"}, 3, [&](std::size_t field, Json& value) {
       if (field < 2) (field == 0 ? pair.first : pair.second) = value.integer();
-      if (field == 2) type = value.string();
+      if (field == 2) type = composed(value.string());
     });
     Names& names = sentence.relations[pair];
     if (std::ranges::find(names, type) == names.end()) names.push_back(std::move(type));
