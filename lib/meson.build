@@ -66,7 +66,10 @@ folders = {
   ],
   'io': ['problem_reader', 'streams'],
   'io/text': ['input', 'line_reader', 'output', 'text_decoder'],
-  'io/tables': ['cells', 'decision_table', 'objective_table', 'table_reader', 'tuple_tables'],
+  'io/tables': [
+    'cell_values', 'cells', 'decision_table', 'number_reader', 'objective_table', 'spellings', 'table_reader',
+    'totals', 'tuple_table', 'tuple_tables', 'verdicts',
+  ],
   'io/json': [
     'answer_writer', 'parser', 'problem_lines', 'report_writer', 'rules_lines', 'schema_reader',
     'schema_writer', 'writer',

@@ -70,6 +70,19 @@ def examples():
 
 
 @pytest.fixture
+def tables(tmp_path):
+    """Writes rules and a table for each predicate, and returns the options that name them."""
+
+    def write(rules, **texts):
+        (tmp_path / "task.rules").write_text(rules)
+        for name, text in texts.items():
+            (tmp_path / f"{name}.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return ["--schema", "task.rules", *(f"--table={name}={name}.csv" for name in texts)]
+
+    return write
+
+
+@pytest.fixture
 def run_python_of(examples, tmp_path, monkeypatch):
     """Runs a page's Python, and checks the values that its comments give."""
     (tmp_path / "examples").symlink_to(examples)

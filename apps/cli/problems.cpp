@@ -65,7 +65,7 @@ detail::Record only_problem(const Source& source, const detail::Preset& task) {
     detail::LineReader lines{file};
     tables.read(predicate, lines);
   }
-  for (const std::string& warning : tables.warnings()) fmt::print(stderr, "amortix: warning: {}\n", warning);
+  tables.finish();
   return record;
 }
 

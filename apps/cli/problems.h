@@ -30,7 +30,7 @@ struct Source {
 /// Throws unless the task is one of rules.
 [[nodiscard]] const detail::rules::Program& program_of(const detail::Preset& task);
 
-/// The problem of a source without a stream. It prints the tables' warnings.
+/// The problem of a source without a stream.
 [[nodiscard]] detail::Record only_problem(const Source& source, const detail::Preset& task);
 
 }  // namespace amortix::cli

@@ -71,7 +71,9 @@ bool writes_table(const SolveRequest& request) { return answers_tables_in(reques
 
 class Run {
  public:
-  explicit Run(const SolveRequest& request) : request_{request}, saved_{request}, output_{request.output} {
+  explicit Run(const SolveRequest& request)
+      : request_{request}, saved_{request}, output_{writes_table(request) ? "-" : request.output} {
+    if (writes_table(request)) table_.emplace(request.output);
     for (detail::Worker& worker : detail::Access::workers(saved_.solver).workers) {
       if (progress_.is_visible()) worker.watch = [this](const detail::Worker::Standing& now) { show(now); };
     }
@@ -110,18 +112,18 @@ class Run {
   void answer_only(const detail::Preset& task, const detail::Record& only, const detail::StreamState& state) {
     const detail::Reply reply = detail::reply_to({task, only.problem.read()}, saved_.solver, request_.stream);
     std::string line;
-    detail::AnswerWriter{task}.write(only, reply, line, !writes_table(request_));
-    if (!writes_table(request_)) return write(line, state);
+    detail::AnswerWriter{task}.write(only, reply, line, !table_);
     const detail::Reply::Answer& answer = reply.answers[0];
-    detail::write_decisions(program_of(task), only.problem.read(),
-                            answer.feasible() ? answer.labels : detail::Labels{},
-                            [this](std::string_view text) { output_.write(text); });
-    progress_.erase();
-    detail::Output{"-"}.write(line);
-    if (!answer.feasible())
-      warn(fmt::format(
-          "{} has no rows, since the status is {}{}", request_.output, to_string(answer.status),
-          answer.status == Status::infeasible && !request_.stream.explain ? "; --explain says why" : ""));
+    if (table_ && answer.feasible()) {
+      detail::write_decisions(program_of(task), only.problem.read(), answer.labels,
+                              [this](std::string_view text) { table_->write(text); });
+      table_->commit();
+    }
+    write(line, state);
+    if (!table_ || answer.feasible()) return;
+    throw std::runtime_error{fmt::format(
+        "{} was not written, since the status is {}{}", request_.output, to_string(answer.status),
+        answer.status == Status::infeasible && !request_.stream.explain ? "; --explain says why" : "")};
   }
 
   void write(std::string_view text, const detail::StreamState& state) {
@@ -170,6 +172,7 @@ class Run {
   const SolveRequest& request_;
   SavedSolver saved_;
   detail::Output output_;
+  std::optional<detail::Replacement> table_;
   std::optional<detail::Output> statistics_;
   bool shares_terminal_ = output_.is_terminal();
   Progress progress_;

@@ -38,8 +38,10 @@ void Tuples::count_rows() {
 }
 
 std::string Tuples::place_of(int tuple) const {
-  return origin ? fmt::format("{}:{}", origin->file, origin->lines[tuple])
-                : fmt::format("{}.args[{}]", predicate, tuple);
+  const std::int64_t place = origin ? origin->lines[tuple] : tuple;
+  // A frame has no file, and its "lines" are the indices of its rows.
+  return origin && !origin->file.empty() ? fmt::format("{}:{}", origin->file, place)
+                                         : fmt::format("{}.args[{}]", predicate, place);
 }
 
 const Tuples& ProblemData::tuples_of(std::string_view predicate, std::size_t usual) const {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "model/typed_text.h"
+
 namespace amortix::detail::rules {
 
 Facts::Facts(const Program& program, const Instance& instance)
@@ -25,7 +27,10 @@ bool Facts::load() {
   sign(next_signature_);
   if (next_signature_ == signature_) return false;
   signature_.clear();  // The tables fit no problem if one of them is refused.
-  if (!is_built_in_) rename_symbols();
+  if (!is_built_in_) {
+    rename_symbols();
+    find_numerals();
+  }
   for (const int predicate : open_) is_built_in_ ? fill_built_in(predicate) : fill(predicate);
   signature_.swap(next_signature_);
   return true;
@@ -49,7 +54,7 @@ void Facts::sign(std::string& signature) const {
     add(tuples.predicate, tuples.scores.rows());
     add(tuples.arguments, tuples.arity);
   }
-  append_bytes(std::array{-1}, signature);
+  append_bytes(std::array{is_from_tables() ? -2 : -1}, signature);
   problem.symbols.sign(signature);
 }
 
@@ -68,6 +73,20 @@ void Facts::rename_symbols() {
   for (int symbol = 0; symbol < problem.symbols.size(); ++symbol) {
     const int known = program_.symbols.find(problem.symbols, symbol);
     renamed_[symbol] = Value::of_symbol(known >= 0 ? known : program_.symbols.size() + symbol);
+  }
+}
+
+bool Facts::is_from_tables() const {
+  return std::ranges::any_of(instance_.problem->tables,
+                             [](const Tuples& own) { return own.origin != nullptr; });
+}
+
+void Facts::find_numerals() {
+  numerals_.clear();
+  const int symbols = is_from_tables() ? program_.symbols.size() + instance_.problem->symbols.size() : 0;
+  for (int symbol = 0; symbol < symbols; ++symbol) {
+    const PlainValue own = stored(Value::of_symbol(symbol));
+    numerals_.push_back(own.is_string ? typed_number(own.text) : std::nullopt);
   }
 }
 
@@ -124,9 +143,32 @@ void Facts::fill_built_in(int predicate) {
   kinds_[predicate] = {.numbers = ~Columns{}};
 }
 
-PlainValue Facts::plain(Value value) const {
+PlainValue Facts::stored(Value value) const {
   const int own = value.is_symbol() ? value.symbol() - program_.symbols.size() : -1;
   return own < 0 ? program_.symbols.plain(value) : instance_.problem->symbols.plain(Value::of_symbol(own));
+}
+
+PlainValue Facts::plain(Value value) const {
+  const PlainValue own = stored(value);
+  const std::optional<double> number =
+      numerals_.empty() || !value.is_symbol() ? std::nullopt : numerals_[value.symbol()];
+  return number ? PlainValue{false, *number, own.text} : own;
+}
+
+/// The ids of tables are all ordered, whatever they look like, so that `a < b` picks one order of any two.
+/// Numbers come before other ids, and the spellings of one number are ordered by their text.
+std::partial_ordering Facts::order(Slot left, Slot right, std::span<const Value> frame) const {
+  const PlainValue a = plain(frame[left]), b = plain(frame[right]);
+  if (numerals_.empty()) return a.compare(b);
+  const int domain = program_.domain_of(left), other = program_.domain_of(right);
+  const PlainValue stored_a = stored(frame[left]), stored_b = stored(frame[right]);
+  if (a.is_string != b.is_string) {
+    const bool are_ids =
+        domain >= 0 && other >= 0 && program_.domains[domain].has_items && program_.domains[other].has_items;
+    return are_ids ? a.is_string <=> b.is_string : stored_a.compare(stored_b);
+  }
+  const bool has_numeral = !a.is_string && (stored_a.is_string || stored_b.is_string);
+  return has_numeral && domain != other ? a.number <=> b.number : a.compare(b);
 }
 
 Facts::Kinds Facts::kinds_in(const Table& table) const {

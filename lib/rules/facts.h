@@ -2,6 +2,9 @@
 // are.
 #pragma once
 
+#include <compare>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +29,12 @@ class Facts {
   [[nodiscard]] const Table& table(int predicate) const { return *tables_[predicate]; }
   [[nodiscard]] const ItemList& list(int predicate) const { return instance_.lists[predicate]; }
 
+  /// In a problem from tables, a *numeral* such as 007 or 1.10 is stored as a string, so that it equals no
+  /// other spelling of its number. It comes from here as a number that has a text.
   [[nodiscard]] PlainValue plain(Value value) const;
+
+  /// The order of the values that two slots have in the frame.
+  [[nodiscard]] std::partial_ordering order(Slot left, Slot right, std::span<const Value> frame) const;
 
   /// Whether some value of these two slots could be a number, and some other a string.
   [[nodiscard]] bool may_differ_in_kind(Slot a, Slot b) const { return (kinds_of(a) | kinds_of(b)) == 3; }
@@ -43,6 +51,9 @@ class Facts {
 
   void sign(std::string& signature) const;
   void rename_symbols();
+  void find_numerals();
+  [[nodiscard]] PlainValue stored(Value value) const;
+  [[nodiscard]] bool is_from_tables() const;
   void fill(int predicate);
   void fill_built_in(int predicate);
   [[noreturn]] void refuse_repeat(int predicate, int row) const;
@@ -62,6 +73,11 @@ class Facts {
   std::vector<Kinds> label_kinds_;
 
   std::vector<Value> renamed_;  // It has a value for each of the problem's symbols.
+
+  // In a problem from tables, it has an item for each symbol of the program, and then for each of the
+  // problem.
+  std::vector<std::optional<double>> numerals_;
+
   std::string signature_;
   std::string next_signature_;
 };

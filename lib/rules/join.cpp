@@ -139,7 +139,7 @@ inline bool Join::holds(const Comparison& comparison) {
   const bool needs_symbols = (left.is_symbol() || right.is_symbol()) && comparison.sign != Sign::equal &&
                              comparison.sign != Sign::unequal;
   if (!needs_symbols) return fits(comparison.sign, left.number() < right.number(), left == right);
-  const std::partial_ordering order = facts_.plain(left).compare(facts_.plain(right));
+  const std::partial_ordering order = facts_.order(comparison.left, comparison.right, frame_);
   met_unordered_ |= order == std::partial_ordering::unordered;
   return order == std::partial_ordering::unordered ||
          fits(comparison.sign, std::is_lt(order), std::is_eq(order));
@@ -147,8 +147,10 @@ inline bool Join::holds(const Comparison& comparison) {
 
 void Join::expect_ordered(const Body& body) const {
   for (const auto& [left_slot, sign, right_slot] : body.comparisons) {
+    if (sign == Sign::equal || sign == Sign::unequal ||
+        facts_.order(left_slot, right_slot, frame_) != std::partial_ordering::unordered)
+      continue;
     const PlainValue left = facts_.plain(frame_[left_slot]), right = facts_.plain(frame_[right_slot]);
-    if (sign == Sign::equal || sign == Sign::unequal || left.is_string == right.is_string) continue;
     fail(fmt::format("{} and {} have no order, since one is a number and the other a string", left.written(),
                      right.written()));
   }

@@ -190,12 +190,18 @@ def test_notes_are_ignored_where_every_variable_has_its_column(amortix, model, t
 
 
 @pytest.mark.parametrize(
+    "rows", ["a,0.1,2\nb,0.2,-inf\nTotal,0.3,-inf\n,,", "a,1.33,2\nb,1.33,4\nSumme,2.67,6", "a,1,2\nTotal,1,2"]
+)
+def test_a_row_of_totals_is_refused(amortix, model, rows):
+    done = amortix(*model(LP), "-", stdin="id,y,z\n" + rows)
+    assert done.returncode == 2
+    assert f":{2 + len(done.stdout.splitlines())}: this row is the total of those above it" in done.stderr
+
+
+@pytest.mark.parametrize(
     ("rows", "warned"),
     [
         ("a,1,2\nb,3,4\nc,4,6", True),
-        ("a,0.1,2\nb,0.2,-inf\nTotal,0.3,-inf\n,,", True),
-        ("a,1.33,2\nb,1.33,4\nSumme,2.67,6", True),
-        ("a,1,2\nTotal,1,2", True),
         ("a,1,2\nb,1,2", False),
         ("a,1,2\nb,3,4\nc,4,7", False),
         ("a,1,2\nb,3,4\nc,4,6\nd,1,1", False),
@@ -287,7 +293,7 @@ def test_an_exported_problem_without_variables_stays_infeasible(amortix, tmp_pat
 
 def test_an_id_in_another_encoding_is_refused(amortix, examples):
     message = amortix.refusal("solve", "--model", examples / "picnic.lp", "-", stdin=b"id,wine\ncaf\xe9,1\n")
-    assert ":2: the id is not UTF-8" in message
+    assert ":2: this is not UTF-8" in message
 
 
 def test_exported_names_stay_names(amortix, tmp_path):

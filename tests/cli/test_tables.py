@@ -11,17 +11,6 @@ PAIRS = "a,b,score\n1,2,2.5\n2,3,1.5\n1,3,-2\n4,5,1\n"
 ANSWER = {"score": 3.5, "labels": {"same": [True, False, False, True]}, "clusters": {"same": [[1, 2], [3], [4, 5]]}}
 
 
-@pytest.fixture
-def tables(tmp_path):
-    def write(rules=RULES, **texts):
-        (tmp_path / "task.rules").write_text(rules)
-        for name, text in texts.items():
-            (tmp_path / f"{name}.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return ["--schema", "task.rules", *(f"--table={name}={name}.csv" for name in texts)]
-
-    return write
-
-
 def rows_of(path):
     with path.open(newline="") as file:
         return list(csv.reader(file))
@@ -34,13 +23,13 @@ def rows_of(path):
         gzip.compress(PAIRS.encode()),
         "\ufeffPairs, with a score\r\n\r\nA; B ;Score\r\n1;2;2,5\r\n;;\r\n2;3;1,5\r\n1;3;-2\r\n4;5;1",
         PAIRS.replace(",", "\t").replace("\n", "\r"),
-        ",score,b,a\n0,2.5,2.0,1.0\n1,1.5,3.0,2.0\n2,-2,3.0,1.0\n3,1,5.0,4.0\n",
+        ",score,b,a\n0,2.5,2,1\n1,1.5,3,2\n2,-2.0,3,1\n3,1.0,5,4\n",
         'match_weight,match_probability,a,b,street\n2.5,.8,1,2,"x\n\ny, ""z"""\n1.5,.7,2,3,\n-2,.2,1,3\n1,.6,4,5,5"\n',
         PAIRS.replace("-2\n", "-inf\n"),
     ],
 )
 def test_a_table_is_read_however_it_was_saved(amortix, tables, text):
-    [answer] = amortix.answers("solve", *tables(same=text))
+    [answer] = amortix.answers("solve", *tables(RULES, same=text))
     assert {key: answer[key] for key in ANSWER} == ANSWER
 
 
@@ -61,19 +50,13 @@ def test_a_table_is_read_however_it_was_saved(amortix, tables, text):
 )
 def test_a_bad_table_names_its_line_and_leaves_the_output(amortix, tables, tmp_path, text, message):
     (tmp_path / "out.csv").write_text("old")
-    assert message in amortix.refusal("solve", *tables(same=text), "-o", "out.csv")
+    assert message in amortix.refusal("solve", *tables(RULES, same=text), "-o", "out.csv")
     assert (tmp_path / "out.csv").read_text() == "old"
-
-
-def test_a_column_holds_numbers_only_if_every_cell_is_one(amortix, tables):
-    done = amortix("solve", *tables(same="a,b,score\n9007199254740993,1,1\n1,x,1\n"))
-    assert json.loads(done.stdout)["clusters"] == {"same": [[9007199254740993, "1"], [1, "x"]]}
-    assert 'same.csv:3: "x" makes the column "b" text' in done.stderr
 
 
 def test_the_decisions_are_a_table_in_which_text_stays_text(amortix, tables, tmp_path):
     text = 'a,b,score\n=1+1,"x, ""y""",2\n@z,-w,-1\n'
-    [summary] = amortix.answers("solve", *tables(same=text), "-o", "out.CSV")
+    [summary] = amortix.answers("solve", *tables(RULES, same=text), "-o", "out.CSV")
     assert summary == {"status": "optimal", "score": 2, "bound": 2, "by": "argmax"}
     assert rows_of(tmp_path / "out.CSV") == [
         ["a", "b", "same", "cluster_a", "cluster_b"],
@@ -94,19 +77,22 @@ def test_several_predicates_share_one_table_of_decisions(amortix, tables, tmp_pa
     ]
 
 
-def test_a_problem_without_an_answer_leaves_a_header_and_says_so(amortix, tables, tmp_path):
-    done = amortix(
-        "solve", *tables("flag p(a, b)\ntree p", p="a,b,score\n1,2,1\n2,1,1\n"), "-o", "out.csv", "--explain"
-    )
+@pytest.mark.parametrize("old", [{}, {"out.csv": "old"}])
+def test_a_problem_without_an_answer_fails_and_leaves_the_output(amortix, tables, tmp_path, old):
+    for name, text in old.items():
+        (tmp_path / name).write_text(text)
+    options = tables("flag p(a, b)\ntree p", p="a,b,score\n1,2,1\n2,1,1\n")
+    done = amortix("solve", *options, "-o", "out.csv", "--explain")
+    assert done.returncode == 1
     assert json.loads(done.stdout)["conflict"]
-    assert "out.csv has no rows, since the status is infeasible" in done.stderr
-    assert rows_of(tmp_path / "out.csv") == [["a", "b", "p"]]
+    assert "out.csv was not written, since the status is infeasible" in done.stderr
+    assert {path.name: path.read_text() for path in tmp_path.glob("out.csv*")} == old
 
 
 def test_export_and_inspect_take_tables_too(amortix, tables):
-    amortix.answers("export", *tables(same=PAIRS), "-o", "same.lp")
+    amortix.answers("export", *tables(RULES, same=PAIRS), "-o", "same.lp")
     assert amortix.answers("solve", "--model", "same.lp")[0]["score"] == ANSWER["score"]
-    assert "partition" in amortix("inspect", *tables(same=PAIRS)).stdout
+    assert "partition" in amortix("inspect", *tables(RULES, same=PAIRS)).stdout
 
 
 @pytest.mark.parametrize(
@@ -122,21 +108,4 @@ def test_export_and_inspect_take_tables_too(amortix, tables):
     ],
 )
 def test_options_that_do_not_fit_tables_are_refused(amortix, tables, more, message):
-    assert message in amortix.refusal("solve", *tables(same=PAIRS), *more)
-
-
-PICKS = "flag pick(name)\ngiven banned(name)\nbanned(n) -> not pick(n)\n"
-
-
-@pytest.mark.parametrize(
-    ("banned", "picked", "warning"),
-    [
-        ("name,note\nBo Li,x\nCy,y\n", [True, False], None),
-        ("name\nCy\nbo li\n", [True, True], 'banned.csv:3: "bo li" is not "Bo Li", since letter case counts'),
-        ("name,Banned\nAnn,no\nBo Li,yes\n", [False, False], 'banned.csv:1: the column "Banned" is ignored'),
-    ],
-)
-def test_a_slip_in_a_table_of_facts_gets_a_warning(amortix, tables, banned, picked, warning):
-    done = amortix("solve", *tables(PICKS, pick="name,score\nAnn,1\nBo Li,1\n", banned=banned))
-    assert json.loads(done.stdout)["labels"]["pick"] == picked
-    assert warning in done.stderr if warning else "warning" not in done.stderr
+    assert message in amortix.refusal("solve", *tables(RULES, same=PAIRS), *more)

@@ -89,7 +89,11 @@ void tuples(std::string_view text) {
   const auto& task = static_cast<const RulesPreset&>(*Access::preset(kTask));
   ProblemData problem;
   LineReader lines{"table", text};
-  TupleTables{task.program, problem}.read("same", lines);
+  LineReader sources{"sources", "record,name\ncrm-1,crm\n7,crm"};
+  TupleTables tables{task.program, problem};
+  tables.read("same", lines);
+  tables.read("source", sources);
+  tables.finish();
   Solver solver{kBrief};
   const Reply reply = reply_to({task, problem}, solver, {});
   if (reply.answers[0].feasible())

@@ -4,6 +4,8 @@
 
 #include <memory>
 
+#include "model/typed_text.h"
+
 namespace amortix::detail {
 
 bool split_row(std::string_view line, char separator, std::vector<std::string>& cells) {
@@ -13,7 +15,8 @@ bool split_row(std::string_view line, char separator, std::vector<std::string>& 
   const std::unique_ptr<csv_parser, decltype(&csv_free)> owner{&parser, csv_free};
   csv_set_delim(&parser, separator);
   const auto add = [](void* text, std::size_t size, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(static_cast<const char*>(text), size);
+    static_cast<std::vector<std::string>*>(list)->emplace_back(
+        stripped({static_cast<const char*>(text), size}));
   };
   if (csv_parse(&parser, line.data(), line.size(), add, nullptr, &cells) != line.size())
     throw std::bad_alloc{};

@@ -6,6 +6,7 @@
 
 #include "constraints/pair_graph.h"
 #include "io/tables/cells.h"
+#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {
@@ -13,12 +14,13 @@ namespace {
 constexpr std::size_t kBytesOfPiece = std::size_t{1} << 20U;
 
 /// A spreadsheet would run a cell that begins with one of these as a formula, unless an apostrophe comes
-/// first.
+/// first. A number such as +4930123 is no formula.
 constexpr std::string_view kFormulaStarts = "=+-@\t\r";
 
 std::string text_cell(std::string_view text) {
-  const bool is_formula = !text.empty() && kFormulaStarts.find(text[0]) != std::string_view::npos;
-  return quoted_cell(is_formula ? "'" + std::string{text} : std::string{text});
+  const bool is_formula =
+      !text.empty() && kFormulaStarts.find(text[0]) != std::string_view::npos && !typed_number(text);
+  return quoted_cell(std::string{is_formula ? "'" : ""}.append(text));
 }
 
 std::string cell_of(const PlainValue& value) {
@@ -43,7 +45,7 @@ class DecisionTable {
   }
 
   void write(const ProblemData& problem, Labels labels) {
-    for (int p = 0; p < program_.decided && !labels.empty(); ++p) {
+    for (int p = 0; p < program_.decided; ++p) {
       const rules::Predicate& own = program_.predicates[p];
       const Tuples& tuples = problem.tuples_of(own.name, p);
       const std::size_t width = own.kind == rules::Kind::any ? own.label_names.size() : 1;

@@ -10,7 +10,7 @@
 namespace amortix::detail {
 
 /// Writes an answer as CSV, piece by piece. It has a row for each tuple of each decided predicate, in their
-/// order, or only its header if `labels` is empty. docs/formats.md describes the columns.
+/// order. docs/formats.md describes the columns.
 void write_decisions(const rules::Program& program, const ProblemData& problem, Labels labels,
                      const std::function<void(std::string_view)>& write);
 

@@ -8,9 +8,11 @@
 #include "amortix/error.h"
 #include "io/json/writer.h"
 #include "io/problem_format.h"
+#include "io/tables/number_reader.h"
 #include "io/tables/table_reader.h"
-#include "model/json_strings.h"
+#include "io/tables/totals.h"
 #include "model/text.h"
+#include "model/typed_text.h"
 #include "tasks/model_form.h"
 
 namespace amortix::detail {
@@ -42,8 +44,8 @@ class ObjectiveTable final : public ProblemFormat {
       last_line_ = record.fault.empty() ? record.line : 0;
       return true;
     }
-    if (const auto line = std::exchange(last_line_, 0); line > 0 && table_.totals.last_is_total())
-      lines.warn(line, kLastRowIsTotal);
+    if (const auto line = std::exchange(last_line_, 0); line > 0 && totals_.last_is_sum())
+      lines.warn(line, "the last row is the sum of the others; if it is their total, ignore its answer");
     return false;
   }
 
@@ -60,13 +62,14 @@ class ObjectiveTable final : public ProblemFormat {
   /// The header is the first line that names a variable or the id; what is above it is a title.
   bool read_header(LineReader& lines) {
     for (int j = 0; const auto& column : model_.program.columns)
-      folded_.emplace(lower_case(column.name), Variable{j++});
+      folded_.emplace(folded(column.name), Variable{j++});
     const auto known = [&](const std::string& name) {
-      return folded_.contains(lower_case(name)) || same_word(name, "id");
+      return folded_.contains(folded(name)) || same_word(name, "id");
     };
     const auto is_variable = [this](const std::string& name) { return model_.find(name).has_value(); };
     const TableReader::Header header = table_.read_header(lines, known, 1, is_variable);
     header_line_ = header.line;
+    numbers_ = NumberReader{table_.separator()};
     seen_.resize(model_.places.size() + 1);
     for (const std::string& name : header.names) add_column(name, lines);
     ignore_notes(lines);
@@ -81,7 +84,7 @@ class ObjectiveTable final : public ProblemFormat {
     Column column{name.starts_with("Unnamed: ") ? "" : name, model_.find(name)};
     column.is_id = !column.variable && same_word(name, "id");
     if (!column.variable && !column.is_id && !column.name.empty()) {
-      const auto [first, last] = folded_.equal_range(lower_case(name));
+      const auto [first, last] = folded_.equal_range(folded(name));
       if (first != last && std::next(first) != last)
         fail(fmt::format("the column {:?} fits several variables that differ only in letter case", name));
       if (first != last) column.variable = first->second;
@@ -123,15 +126,16 @@ class ObjectiveTable final : public ProblemFormat {
       throw Error{fmt::format("expected {} cells as in the header on line {}, but found {}", columns_.size(),
                               header_line_, cells.size())};
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (!columns_[i].is_id || cells[i].empty()) continue;
-      if (!is_utf8(cells[i])) throw Error{"the id is not UTF-8 text; save the table as UTF-8"};
-      record.id = json_string(cells[i]);
+      if (columns_[i].is_id && !cells[i].empty()) record.id = json_string(cells[i]);
     }
+    totals_.begin_row();
     for (std::size_t i = 0; i < cells.size(); ++i) {
       auto& [name, variable, is_id, ignored] = columns_[i];
-      if (variable)
-        record.problem.write().changes.push_back(
-            {table_.number(name, cells[i], kEmptyCoefficient), *variable});
+      if (variable) {
+        const double coefficient = numbers_.expect(name, cells[i], record.line, kEmptyCoefficient);
+        record.problem.write().changes.push_back({coefficient, *variable});
+        totals_.add(coefficient, cells[i]);
+      }
       if (i == 0 || variable || is_id || cells[i].empty()) continue;
       // A number here may be the second half of one that a decimal comma has split.
       if (name.empty() && (!complete_ || to_number(cells[i])))
@@ -142,13 +146,19 @@ class ObjectiveTable final : public ProblemFormat {
       lines.warn(record.line, fmt::format("column {} has no name, so it is ignored", i + 1));
       ignored = true;
     }
-    table_.end_row();
+    // The row is answered before the next one is read, so later numbers cannot settle a doubt.
+    if (const std::optional<Doubt> doubt = numbers_.take_doubt())
+      throw Error{doubt->line == record.line ? doubt->cause
+                                             : fmt::format("on line {}, {}", doubt->line, doubt->cause)};
+    totals_.end_row(cells);
   }
 
   const ModelForm& model_;
   TableReader table_;
+  NumberReader numbers_;
+  Totals totals_;
   std::int64_t header_line_ = 0;
-  std::unordered_multimap<std::string, Variable> folded_;  // Its keys are the names in lower case.
+  std::unordered_multimap<std::string, Variable> folded_;  // Its keys are the folded names.
   std::vector<Column> columns_;
   std::vector<bool> seen_;      // It has a flag for each variable, and a last one for the id.
   bool complete_ = false;       // Every variable that is not fixed has a column.

@@ -1,5 +1,5 @@
 // What all tables share, as spreadsheets and data frames save them: a header that may have a title above it,
-// one of several separators, and a point or a comma as the decimal mark.
+// and one of several separators.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "io/tables/totals.h"
 #include "io/text/line_reader.h"
 
 namespace amortix::detail {
@@ -31,28 +30,17 @@ class TableReader {
   /// Makes one line the `cells`. Throws if a quote is not closed on it.
   void split(std::string_view line);
 
-  /// The same, but a cell in quotes may go on in later lines.
+  /// The same, but a cell in quotes may go on in later lines, and an error names the line.
   void split(std::string_view line, LineReader& lines);
 
   [[nodiscard]] bool is_blank() const;
 
-  /// A cell's number, which also counts toward `totals`. `hint` says what to do about an empty cell.
-  double number(std::string_view column, const std::string& cell, std::string_view hint);
-
-  /// Whether the numbers so far, or else the separator, make a comma the decimal mark.
-  [[nodiscard]] bool has_decimal_comma() const {
-    return decimal_mark_ == 0 ? separator_ == ';' : decimal_mark_ == ',';
-  }
-
-  /// Counts the present row toward `totals`.
-  void end_row();
+  [[nodiscard]] char separator() const { return separator_; }
 
   std::vector<std::string> cells;
-  Totals totals;
 
  private:
   char separator_ = ',';
-  char decimal_mark_ = 0;
 };
 
 }  // namespace amortix::detail

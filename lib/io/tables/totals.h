@@ -1,50 +1,37 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace amortix::detail {
 
-inline constexpr std::string_view kLastRowIsTotal =
-    "the last row is the sum of the others, and was solved like them; remove it if it is a total";
+inline constexpr std::string_view kRowOfTotals =
+    "this row is the total of those above it; remove it or, if it is no total, move it to the top";
 
-/// Tells whether a table's last row is the sum of the others, as a spreadsheet's "Total" row is.
+/// Whether some cell is a word such as "Total" or "Summe", or begins or ends with one.
+[[nodiscard]] bool is_called_total(std::span<const std::string> cells);
+
+/// Tells whether a row is the sum of those above it, as a spreadsheet's row of totals is.
 class Totals {
  public:
-  /// Adds the next cell of the row that is being read. `text` has a point as its decimal mark.
-  void add(double value, std::string_view text) {
-    // A spreadsheet saves numbers as it shows them, so each may be off by half a unit of its last decimal.
-    const std::size_t point = text.find('.');
-    const bool rounded =
-        point != std::string_view::npos && text.find_first_of("eE") == std::string_view::npos;
-    double unit = rounded ? 1 : 0;
-    for (std::size_t decimal = point + 1; rounded && decimal < text.size(); ++decimal) unit *= 0.1;
-    row_.push_back({value, unit / 2 + kRounding * std::abs(value)});
-  }
-
   void begin_row() { row_.clear(); }
 
-  /// Without this call, a row does not count. A row that calls itself a total needs only one row above it.
-  void end_row(bool called_total) {
-    sums_.resize(row_.size());
-    bool is_sum = ++rows_ > (called_total ? 1 : 2), has_weight = false;
-    for (std::size_t i = 0; i < row_.size(); ++i) {
-      const double error = sums_[i].error += row_[i].error;
-      is_sum &= row_[i].value == sums_[i].value ||
-                (std::isfinite(error) && std::abs(row_[i].value - sums_[i].value) <= error);
-      has_weight |= std::abs(row_[i].value) > (called_total ? 0 : 2 * error);
-      sums_[i].value += row_[i].value;
-    }
-    last_is_total_ = is_sum && has_weight;
-  }
+  /// Adds the row's next number, and the cell that it was read from. NaN stands for a cell without one.
+  void add(double value, std::string_view cell);
 
+  /// Counts the row. Throws if it is the sum and calls itself a total.
+  void end_row(std::span<const std::string> cells);
+
+  /// Whether the last row is the sum of two or more others. It may be so by chance, as a 3 after 1 and 2 is.
+  [[nodiscard]] bool last_is_sum() const { return last_is_sum_; }
+
+  /// Whether it is the sum of so many, and so much larger than each, that chance hardly explains that.
   [[nodiscard]] bool last_is_total() const { return last_is_total_; }
 
  private:
-  static constexpr double kRounding = 1e-9;
-
   struct Number {
     double value = 0;
     double error = 0;
@@ -52,7 +39,9 @@ class Totals {
 
   std::vector<Number> row_;
   std::vector<Number> sums_;
+  std::vector<double> largest_;  // It has the largest size in each column.
   std::int64_t rows_ = 0;
+  bool last_is_sum_ = false;
   bool last_is_total_ = false;
 };
 

@@ -1,10 +1,11 @@
 // One problem of a rules task, from a table for each predicate. The columns are the declaration's arguments,
-// and "score" or one for each label. Any others are ignored.
+// and "score" or one for each label. docs/formats.md says what becomes of any others.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/text/line_reader.h"
@@ -13,32 +14,30 @@
 
 namespace amortix::detail {
 
+class TupleTable;
+
+/// The name and the cells of each column. All columns are equally long.
+using Frame = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+/// Its errors name the file and the line, or a frame's row.
 class TupleTables {
  public:
   /// The arguments must outlive it, and `problem` must be empty.
   TupleTables(const rules::Program& program, ProblemData& problem);
+  ~TupleTables();
 
-  /// Throws for a bad table, with its file and line.
   void read(std::string_view predicate, LineReader& lines);
+  void read(std::string_view predicate, const Frame& frame);
 
-  /// What is doubtful about the tables that have been read.
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  /// Completes the problem, once all tables have been read.
+  void finish();
 
  private:
-  /// A column that holds text, though some of its cells are numbers.
-  struct MixedColumn {
-    std::string warning;
-    std::vector<double> numbers;
-  };
-
-  class File;
-
-  [[nodiscard]] std::optional<std::string> slip_of_letter_case() const;
+  TupleTable& add(std::string_view predicate, const std::string& file);
 
   const rules::Program& program_;
   ProblemData& problem_;
-  std::vector<std::string> warnings_;
-  std::vector<MixedColumn> mixed_;
+  std::vector<std::unique_ptr<TupleTable>> tables_;  // It has a place for each predicate that problems list.
 };
 
 }  // namespace amortix::detail
