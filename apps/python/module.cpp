@@ -2,9 +2,11 @@
 #include <system_error>
 
 #include "apps/python/batch.h"
+#include "io/json/answer_writer.h"
 #include "io/json/schema_reader.h"
 #include "io/store/stored.h"
 #include "io/streams.h"
+#include "io/tables/tuple_tables.h"
 #include "io/text/output.h"
 #include "search/ranking.h"
 #include "tasks/rules_preset.h"
@@ -133,6 +135,27 @@ py::bytes solve_text(Session& session, const Task& task, const std::string& text
   return answers;
 }
 
+py::bytes solve_tables(Session& session, const Task& task, const std::map<std::string, detail::Frame>& frames,
+                       const detail::StreamOptions& options) {
+  const auto& preset = static_cast<const detail::RulesPreset&>(*detail::preset_of(task.value));
+  std::string line;
+  session.signals.during([&] {
+    try {
+      detail::Record record;
+      detail::TupleTables tables{preset.program, record.problem.write()};
+      for (const auto& [predicate, frame] : frames) tables.read(predicate, frame);
+      tables.finish();
+      const detail::Reply reply = detail::reply_to({preset, record.problem.read()}, session.solver, options);
+      detail::AnswerWriter{preset}.write(record, reply, line);
+    } catch (const Error& error) {
+      if (!options.keep_going) throw;
+      detail::AnswerWriter::write_error({}, error.what(), line);
+      ++session.errors;
+    }
+  });
+  return line;
+}
+
 void bind_solver(py::module_& module) {
   py::class_<Options>(module, "Options").def(py::init(&options_of));
   py::class_<detail::StreamOptions>(module, "StreamOptions")
@@ -154,6 +177,7 @@ void bind_solver(py::module_& module) {
       .def("abandon", [](const py::object& self) { self.inc_ref(); })
       .def("solve_file", solve_file)
       .def("solve_text", solve_text)
+      .def("solve_tables", solve_tables)
       .def("statistics", [](const Session& self) { return to_json(self.solver.statistics()); })
       .def("looks_like_probabilities",
            [](Session& self) {

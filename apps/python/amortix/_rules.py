@@ -112,19 +112,21 @@ class Rules(Task):
                 raise ValueError(f"{key}: the predicate {name} was not passed; if it has no tuples, pass {empty}")
 
     def _problem_of(self, tables: Mapping[str, Table]) -> dict[str, Any]:
-        """Turns a table for each predicate into a line of a stream."""
+        """Takes from each predicate's table the columns that the extension reads."""
         expect("tables", tables, Mapping, "a dict with a table for each predicate")
         splink = "match_probability" if _core.takes_probabilities(self._core) else "match_weight"
         problem: dict[str, Any] = {}
         for name, table in self._by_predicate("tables", tables).items():
             own, columns = self._predicates[name], Columns(f"tables[{name!r}]", table)
-            problem[name] = {"args": list(zip(*map(columns.take, own.arguments), strict=True))}
+            for argument in own.arguments:
+                columns.take(argument)
             if own.kind == "flag":
-                problem[name]["scores"] = columns.take("score", splink, nulls=True)
-            elif own.labels:
-                others = ["score"] if len(own.labels) == 1 else []
-                scores = [columns.take(label, *others, nulls=True) for label in own.labels]
-                problem[name]["scores"] = list(zip(*scores, strict=True))
+                columns.take("score", splink, is_score=True)
+            for label in own.labels:
+                columns.take(label, *(["score"] if len(own.labels) == 1 else []), is_score=True)
+            if own.kind == "given":
+                columns.take_rest()
+            problem[name] = columns
         self._expect_all("tables", problem, "a table with its columns and no rows")
         return problem
 

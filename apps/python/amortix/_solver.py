@@ -316,10 +316,14 @@ class Solver(Sealed):
         row of that predicate's table.
         """
         expect("task", task, Rules, "a task of rules")
-        try:
-            return self.solve_problems(task, [task._problem_of(tables)], **options)[0]
-        except ValueError as error:
-            raise ValueError(str(error).removeprefix("problems:1: ")) from None
+        problem = task._problem_of(tables)
+        frames = {name: columns.texts() for name, columns in problem.items()}
+        with self._turn() as core:
+            answer = dict(json.loads(core.solve_tables(task._core, frames, stream_options(options))))
+        for ranked in [answer, *answer.get("best", [])]:
+            for name, clusters in ranked.get("clusters", {}).items():
+                ranked["clusters"][name] = problem[name].as_given(clusters)
+        return answer
 
     @property
     def errors(self) -> int:

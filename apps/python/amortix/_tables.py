@@ -1,48 +1,108 @@
-"""Reads the columns of a data frame, or of a dict of columns, without importing any library of data frames."""
+"""Reads the columns of a data frame, or of a dict of columns, without importing any library of data frames.
+
+The extension gets each cell as text, and reads that as it reads a CSV file. So 7, 7.0 and "7" are one id.
+"""
 
 import math
-from collections.abc import Mapping
-from numbers import Real
+import unicodedata
+from collections.abc import Mapping, Sized
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 Table: TypeAlias = Any
 """A pandas frame, or a dict with a list or an array for each column."""
 
 
-def _is_value(cell: object) -> bool:
-    return isinstance(cell, str) or (isinstance(cell, Real) and not isinstance(cell, bool) and not math.isnan(cell))
+def _is_value(cell: object, is_score: bool) -> bool:
+    if isinstance(cell, bool) or not isinstance(cell, Real):
+        return isinstance(cell, str) or (is_score and cell is None)
+    return isinstance(cell, Integral) or (not math.isnan(cell) if is_score else math.isfinite(cell))
+
+
+def _text(cell: Any) -> str:
+    """A whole float counts as the integer, since one missing cell turns a frame's integers into floats."""
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else str(float(cell))
+    if isinstance(cell, str | int):
+        return str(cell)
+    if isinstance(cell, Real):
+        return str(int(cell)) if isinstance(cell, Integral) else _text(float(cell))
+    return "null" if cell is None else str(cell)
+
+
+def _note(cell: Any) -> str:
+    """The text of a cell that may be missing, as None, NaN or pandas' NA."""
+    text = _text(cell)
+    return "" if text in ("null", "nan", "<NA>") else text
+
+
+def _folded(name: object) -> str:
+    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
+
+
+def _cells(column: Any) -> list[Any]:
+    return list(column.tolist() if hasattr(column, "tolist") else column)
 
 
 class Columns:
+    """The columns that have been taken from one table."""
+
     def __init__(self, where: str, table: Table) -> None:
         if not isinstance(table, Mapping) and not hasattr(table, "columns"):
             raise TypeError(f"{where}: expected a data frame or a dict of columns, but found {type(table).__name__}")
         self._where, self._table = where, table
         self._names = list(table if isinstance(table, Mapping) else table.columns)
-        self._rows: int | None = None
+        self._untaken = set(self._names)
+        self._texts: list[tuple[str, list[str]]] = []
+        self._ids: list[tuple[list[str], list[Any]]] = []
 
-    def take(self, *names: object, nulls: bool = False) -> list[Any]:
-        """The cells of the first of these columns that is there. With `nulls`, a cell may be None."""
+    def take(self, *names: object, is_score: bool = False) -> None:
+        """Takes the first of these columns that is there. A score may be None."""
         name = self._find(names)
-        column = self._table[name]
-        cells = list(column.tolist() if hasattr(column, "tolist") else column)
-        self._rows = len(cells) if self._rows is None else self._rows
-        if len(cells) != self._rows:
-            raise ValueError(f"{self._where}: the column {name!r} has {len(cells)} cells, and others {self._rows}")
+        cells = _cells(self._table[name])
+        if self._texts and len(cells) != (rows := len(self._texts[0][1])):
+            raise ValueError(f"{self._where}: the column {name!r} has {len(cells)} cells, and others {rows}")
         for row, cell in enumerate(cells):
-            # Most cells are of the first two kinds, which are quick to tell.
-            if type(cell) is int or (type(cell) is float and not math.isnan(cell)):
+            # Most cells are of the first three kinds, which are quick to tell.
+            if type(cell) in (int, str) or (type(cell) is float and math.isfinite(cell)):
                 continue
-            if not _is_value(cell) and not (nulls and cell is None):
-                wanted = "a score, or -inf to forbid it" if nulls else "a number or a string"
+            if not _is_value(cell, is_score):
+                wanted = "a score, or -inf to forbid it" if is_score else "a number or a string"
                 raise ValueError(f"{self._where}[{name!r}][{row}]: expected {wanted}, but found {cell!r}")
-        return cells
+        # The shortest text of a float is read back exactly.
+        texts = [repr(cell) if is_score and type(cell) is float else _text(cell) for cell in cells]
+        self._untaken.discard(name)
+        self._texts.append((str(names[0]), texts))
+        if not is_score:
+            self._ids.append((texts, cells))
+
+    def take_rest(self) -> None:
+        """Takes the other columns of a table of facts, since one of them may say which rows hold."""
+        for name in self._names:
+            column = self._table[name]
+            if name in self._untaken and isinstance(column, Sized) and len(column) == len(self._texts[0][1]):
+                self._texts.append((str(name), list(map(_note, _cells(column)))))
+
+    def texts(self) -> list[tuple[str, list[str]]]:
+        """The name and the cells of each column that was taken."""
+        return self._texts
+
+    def as_given(self, clusters: list[list[Any]]) -> list[list[Any]]:
+        """The extension gives the id "7" as a number. Here it becomes a string again if its first cell was one."""
+        first: dict[str, Any] = {}
+        for texts, cells in reversed(self._ids):
+            first.update(zip(reversed(texts), reversed(cells), strict=True))
+
+        def restored(member: Any) -> Any:
+            return _text(member) if isinstance(first.get(_text(member)), str) else member
+
+        return [list(map(restored, cluster)) for cluster in clusters]
 
     def _find(self, names: tuple[object, ...]) -> object:
         """A name in another letter case will do if none is exactly right."""
         for name in map(str, names):
             exact = [own for own in self._names if str(own) == name]
-            found = exact or [own for own in self._names if str(own).strip().lower() == name.lower()]
+            found = exact or [own for own in self._names if _folded(own) == _folded(name)]
             if len(found) > 1:
                 raise ValueError(f"{self._where}: the column {name!r} stands twice")
             if found:
