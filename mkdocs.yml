@@ -73,7 +73,7 @@ nav:
       - caches.md
       - limits.md
       - amortix-bench.md
-  - Explanation: [method.md, benchmarks.md, architecture.md, glossary.md, CONTRIBUTING.md]
+  - Explanation: [method.md, benchmarks.md, architecture.md, glossary.md, CHANGELOG.md, CONTRIBUTING.md]
 
 not_in_nav: |
   /cpp-api/

@@ -13,12 +13,13 @@ from mkdocs.structure.files import File
 ROOT = Path(__file__).parents[1]
 LINK = re.compile(r"(?<=\]\()[\w./-]+")
 LANGUAGES = {".py": "python", ".cpp": "cpp", ".h": "cpp"}
+ROOT_PAGES = ("CHANGELOG.md", "CONTRIBUTING.md")
 MODULES = ("amortix", "amortix.torch", "amortix.pyepo", "amortix.gliner2", "amortix.dask")
 
 
 def source_of(page: str) -> str:
     """A page's path in the checkout."""
-    return page if page == "CONTRIBUTING.md" else f"docs/{page}"
+    return page if page in ROOT_PAGES else f"docs/{page}"
 
 
 def page_of(source: str) -> str:
@@ -40,7 +41,8 @@ def on_files(files: Any, config: Any) -> None:
         files.append(File.generated(config, page, content=text))
 
     add("python-api.md", "\n\n".join(["# Python API", *(f"::: {module}" for module in MODULES)]))
-    add("CONTRIBUTING.md", (ROOT / "CONTRIBUTING.md").read_text())
+    for page in ROOT_PAGES:
+        add(page, (ROOT / page).read_text())
     pages = [own for own in files.documentation_pages() if is_written_by_hand(own.src_uri)]
     targets = {target_of(link, own.src_uri) for own in pages for link in LINK.findall(own.content_string)}
     for path in (ROOT / target for target in sorted(targets) if page_of(target).startswith("files/")):

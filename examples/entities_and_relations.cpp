@@ -7,7 +7,8 @@
 int main() {
   const amortix::EntityRelation task{{.entity_labels = {"person", "place", "organisation"},
                                       .relation_labels = {"spouse", "born_in", "located_at", "none"},
-                                      .signatures = {{"spouse", {"person"}, {"person"}}}}};
+                                      .signatures = {{"spouse", {"person"}, {"person"}}},
+                                      .scores = amortix::ScoreKind::additive}};
   amortix::EntityRelation::Problem sentence;
   const int dole = sentence.add_entity({0.5, 0.3, 0.2});
   const int elizabeth = sentence.add_entity({0.6, 0.1, 0.3});

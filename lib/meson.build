@@ -22,7 +22,7 @@ library_deps = [
 folders = {
   'model': [
     'argmax', 'canonical', 'checker', 'conditional_row', 'explain', 'instance', 'json_strings',
-    'linear_program', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
+    'linear_program', 'misspelling', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
     'span_index', 'structure', 'typed_text', 'value',
   ],
   'oracle': [
@@ -50,7 +50,7 @@ folders = {
   ],
   'solver': [
     'assessment', 'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'margins', 'members', 'race',
-    'solver', 'statistics', 'stream', 'ways', 'worker', 'worker_pool',
+    'score_check', 'solver', 'statistics', 'stream', 'ways', 'worker', 'worker_pool',
   ],
   'rules': [
     'domains', 'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner',

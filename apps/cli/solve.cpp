@@ -82,7 +82,6 @@ class Run {
 
   /// Without `lines`, it solves the `only` problem.
   void run(const detail::Preset& task, detail::LineReader* lines, const detail::Record& only) {
-    warn(task.warning);
     const Interrupt interrupt;
     detail::StreamState state;
     try {
@@ -130,7 +129,6 @@ class Run {
     const std::scoped_lock lock{showing_};
     if (shares_terminal_) progress_.erase();
     output_.write(text);
-    if (state.looks_like_probabilities) warn_of_probabilities();
     // Answers on a terminal are progress enough.
     if (!shares_terminal_)
       progress_.show(fmt::format("amortix: {} problem{}", state.answers, state.answers == 1 ? "" : "s"));
@@ -151,22 +149,15 @@ class Run {
   }
 
   void warn(std::string_view warning) {
-    if (warning.empty()) return;
     progress_.erase();
     fmt::print(stderr, "amortix: warning: {}\n", warning);
-  }
-
-  void warn_of_probabilities() {
-    if (!std::exchange(warned_, true)) warn(detail::kProbabilitiesWarning);
   }
 
   void finish(const detail::LineReader* lines) {
     for (const std::string& warning : lines != nullptr ? lines->warnings() : std::vector<std::string>{})
       warn(warning);
-    const Statistics statistics = saved_.solver.statistics();
-    if (statistics.looks_like_probabilities) warn_of_probabilities();
     saved_.save();
-    if (statistics_) statistics_->write(to_json(statistics) + "\n");
+    if (statistics_) statistics_->write(to_json(saved_.solver.statistics()) + "\n");
   }
 
   const SolveRequest& request_;
@@ -177,7 +168,6 @@ class Run {
   bool shares_terminal_ = output_.is_terminal();
   Progress progress_;
   std::mutex showing_;
-  bool warned_ = false;
 };
 
 }  // namespace

@@ -200,6 +200,7 @@ Chunks solve_batch(Session& session, const Task& task, const py::dict& problems,
   Chunks chunks(results.extras.spans ? size : 0);
   const auto solve_all = [&]<class Own>(const Own& own) {
     results.extras.expect_fit(*detail::Access::preset(own));
+    batch.examine_scores(own, session.solver);
     detail::Access::workers(session.solver)
         .run_batch(size, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
           session.signals.poll();

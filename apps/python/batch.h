@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/python/predicates.h"
+#include "solver/worker_pool.h"
 
 namespace amortix::python {
 
@@ -42,6 +43,26 @@ class Batch {
   void read(std::size_t index, Places& places, Sequence::Problem& problem) const;
   void read(std::size_t index, Places& places, Rules::Problem& problem) const;
   void read(std::size_t index, Places& places, Model::Problem& problem) const;
+
+  /// Shows the batch to the solver's check of undeclared scores.
+  template <class Task>
+  void examine_scores(const Task& task, Solver& solver) const {
+    detail::ScoreCheck& check = detail::Access::workers(solver).score_check;
+    if (!check.is_due(*detail::Access::preset(task))) return;
+    typename Task::Problem problem;
+    Places places;
+    check.examine(*detail::Access::preset(task),
+                  [&, index = std::size_t{0}]() mutable -> const detail::ProblemData* {
+                    if (index == size()) return nullptr;
+                    problem.clear();
+                    try {
+                      read(index++, places, problem);
+                    } catch (const Error&) {  // Solving it throws again, and says which problem it is.
+                      problem.clear();
+                    }
+                    return &detail::Access::refer(task, problem).data;
+                  });
+  }
 
  private:
   [[nodiscard]] int length(std::size_t index) const;

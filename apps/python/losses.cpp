@@ -59,6 +59,7 @@ void find_losses(Session& session, const Task& task, const py::dict& problems, c
                           {given, "transitions"}};
   std::size_t size = arrays.batch.size();
   const auto find_all = [&]<class Own>(const Own& own) {
+    arrays.batch.examine_scores(own, session.solver);
     detail::Access::workers(session.solver)
         .run_batch(size, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
           std::array<Lane<Own>, detail::kLanes> lanes;

@@ -55,8 +55,6 @@ std::string schema_of(const Task& task) {
       task.value);
 }
 
-std::string warning_of(const Task& task) { return detail::preset_of(task.value)->warning; }
-
 Task with_rules(const Task& task, const std::string& text) {
   const auto add = [&](const auto& own) -> Task {
     if constexpr (requires { own.with_rules(text); }) return {own.with_rules(text)};
@@ -179,12 +177,6 @@ void bind_solver(py::module_& module) {
       .def("solve_text", solve_text)
       .def("solve_tables", solve_tables)
       .def("statistics", [](const Session& self) { return to_json(self.solver.statistics()); })
-      .def("looks_like_probabilities",
-           [](Session& self) {
-             return std::ranges::any_of(
-                 detail::Access::workers(self.solver).workers,
-                 [](const detail::Worker& worker) { return worker.looks_like_probabilities(); });
-           })
       .def("load_cache", [](Session& self, const std::string& path) { self.solver.load_cache(path); })
       .def("save_cache", [](const Session& self, const std::string& path) { self.solver.save_cache(path); })
       .def(
@@ -207,7 +199,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("STATUSES") = detail::kStatusNames;
   module.attr("METHODS") = detail::kByNames;
   module.attr("CONDITIONS") = detail::kConditionNames;
-  py::class_<Task>(module, "Task").def("schema", schema_of).def("warning", warning_of);
+  py::class_<Task>(module, "Task").def("schema", schema_of);
   module.def("parse_task", [](const std::string& text) { return task_of(detail::parse_task("", text)); });
   module.def("read_task", [](const std::string& path) { return task_of(detail::read_task(path)); });
   module.def("parse_rules", [](const std::string& text) { return Task{Rules{text}}; });

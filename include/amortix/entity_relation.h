@@ -72,7 +72,7 @@ class EntityRelation {
     double threshold = 0;
 
     /// Whether the problems' numbers are additive scores or probabilities.
-    ScoreKind scores = ScoreKind::additive;
+    ScoreKind scores = ScoreKind::undeclared;
 
     /// The text of further rules, as `with_rules` takes it.
     std::string rules = {};

@@ -18,7 +18,9 @@ enum class ScoreKind {
   additive,
   /// They lie from 0 to 1, and 0 forbids a label. amortix sums their logarithms, or the log-odds of a label
   /// that is on or off by itself.
-  probabilities
+  probabilities,
+  /// They are taken as `additive`, but a solver refuses its first batch if that looks like probabilities.
+  undeclared
 };
 
 /// A parameter that takes floats or doubles: a braced list, or any contiguous range such as a

@@ -40,7 +40,7 @@ class SemanticRoles {
     std::map<std::string, std::string> continuations = {};
 
     /// Whether the problems' numbers are additive scores or probabilities.
-    ScoreKind scores = ScoreKind::additive;
+    ScoreKind scores = ScoreKind::undeclared;
 
     /// The text of further rules, as `with_rules` takes it.
     std::string rules = {};

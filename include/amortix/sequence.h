@@ -64,7 +64,7 @@ class Sequence {
     std::map<std::string, std::string> continuations = {};
 
     /// Whether the tokens' numbers are additive scores or probabilities. Transitions are always additive.
-    ScoreKind scores = ScoreKind::additive;
+    ScoreKind scores = ScoreKind::undeclared;
 
     /// The text of further rules, as `with_rules` takes it.
     std::string rules = {};

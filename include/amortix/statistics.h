@@ -83,10 +83,6 @@ struct Statistics {
   /// The counts of each class in each thread. The list is empty if no problem needed a cache.
   std::vector<CacheStatistics> caches;
 
-  /// Whether the scores of the first hundred problems all look like probabilities, though the task declares
-  /// them additive. If so, the schema probably needs `ScoreKind::probabilities`.
-  bool looks_like_probabilities = false;
-
   /// The problems whose marginals or samples were asked for, but were too costly to compute exactly.
   std::int64_t null_marginals = 0;
 };

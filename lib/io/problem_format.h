@@ -25,7 +25,7 @@ class ProblemFormat {
 };
 
 // The arguments must outlive these.
-[[nodiscard]] std::unique_ptr<ProblemFormat> json_lines(const Preset& preset, bool reads_pieces);
+[[nodiscard]] std::unique_ptr<ProblemFormat> json_lines(const Preset& preset);
 [[nodiscard]] std::unique_ptr<ProblemFormat> rules_lines(const rules::Program& program);
 [[nodiscard]] std::unique_ptr<ProblemFormat> objective_table(const ModelForm& model);
 

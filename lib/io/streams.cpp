@@ -11,18 +11,17 @@
 namespace amortix::detail {
 namespace {
 
-std::unique_ptr<ProblemFormat> format_for(const Preset& preset, bool reads_pieces = false) {
+std::unique_ptr<ProblemFormat> format_for(const Preset& preset) {
   if (const auto* rules = dynamic_cast<const RulesPreset*>(&preset)) return rules_lines(rules->program);
   const auto* model = dynamic_cast<const ModelPreset*>(&preset);
-  return model != nullptr ? objective_table(model->form) : json_lines(preset, reads_pieces);
+  return model != nullptr ? objective_table(model->form) : json_lines(preset);
 }
 
 class LineStream final : public StreamFormat {
  public:
   LineStream(const Preset& preset, LineReader& lines, const WorkerPool& pool, const StreamOptions& options)
       : lines_{lines}, keep_going_{options.keep_going}, reader_{format_for(preset)}, writer_{preset} {
-    while (parsers_.size() < pool.workers.size())
-      parsers_.push_back(format_for(preset, options.extras.spans));
+    while (parsers_.size() < pool.workers.size()) parsers_.push_back(format_for(preset));
     lines.stop_when([&pool] { return pool.ended() || pool.stopped(); });
   }
   LineStream(const LineStream&) = delete;
@@ -92,6 +91,7 @@ StreamState answer_lines(const Preset& preset, LineReader& lines, Solver& solver
 Reply reply_to(ProblemRef problem, Solver& solver, const StreamOptions& options) {
   const Worker::Stopwatch stopwatch{Access::workers(solver).workers[0]};
   options.extras.expect_fit(problem.preset);
+  Access::workers(solver).score_check.examine(problem);
   Reply reply;
   reply.solve(problem, options, stopwatch.worker);
   reply.assess(options, stopwatch.worker);

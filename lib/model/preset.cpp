@@ -74,7 +74,8 @@ void Preset::add_groups(const ProblemData& problem, Instance& instance) const {
     list.first_group = instance.layout.groups();
     instance.layout.add(list.groups(), list.multi_label ? 2 : list.width());
     instance.magnitude = std::max({instance.magnitude, table.magnitude(), std::abs(list.threshold)});
-    const bool in_place = !list.multi_label && score_kind == ScoreKind::additive && instance.scores.empty();
+    const bool in_place =
+        !list.multi_label && score_kind != ScoreKind::probabilities && instance.scores.empty();
     if (in_place) instance.scores = table.values();
     if (!in_place && list.size > 0) copy_scores(list, instance);
     if (list.shape == ItemKind::Shape::span) list.spans.bind(list.items->spans);
@@ -154,24 +155,6 @@ LinearProgram Preset::linear_program(const Instance& instance) const {
     if (!instance.constraints[c]->export_to(program)) each_row_of(instance, c, add_row);
   }
   return program;
-}
-
-std::optional<bool> looks_like_probabilities(const Instance& instance) {
-  constexpr double kRounding = 0.02;  // Probabilities may have been printed with two digits.
-  if (instance.preset->score_kind == ScoreKind::probabilities || instance.lists.empty()) return false;
-  std::optional<bool> verdict;
-  for (const ItemList& list : instance.lists) {
-    for (int item = 0; item < list.size && list.width() > 1; ++item) {
-      double sum = 0;
-      for (const double p : list.items->scores.values().subspan(item * list.width(), list.width())) {
-        if (p > 1 || (p < 0 && p != kForbidden)) return false;
-        sum += std::max(p, 0.0);
-        if (p > 0 && p < 1) verdict = true;  // Zeros and ones alone may as well be votes.
-      }
-      if (!list.multi_label && sum > 0 && std::abs(sum - 1) > kRounding) return false;
-    }
-  }
-  return verdict;
 }
 
 }  // namespace amortix::detail

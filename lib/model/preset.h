@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -67,7 +66,7 @@ class Preset : public std::enable_shared_from_this<Preset> {
 
   std::vector<ItemKind> kinds;  ///< One for each list of a problem.
   ScoreKind score_kind = ScoreKind::additive;
-  std::string warning;  ///< About a schema that is valid, but can hardly be meant; or empty.
+  std::string slip;  ///< Why the schema can hardly be meant, though it can be solved; or empty.
 
  protected:
   /// Does what `labels_of` does, for the groups before the penalties.
@@ -88,9 +87,5 @@ inline const Instance& load(ProblemRef problem, Instance& instance) {
   problem.preset.load(problem.data, instance);
   return instance;
 }
-
-/// Whether every item's scores look like a distribution, though they are declared additive. None if there is
-/// no item to tell by.
-[[nodiscard]] std::optional<bool> looks_like_probabilities(const Instance& instance);
 
 }  // namespace amortix::detail

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/misspelling.h"
 #include "model/text.h"
 #include "rules/lowering.h"
 #include "rules/planner.h"

@@ -231,7 +231,7 @@ struct Program {
 
   std::string text;
   Symbols symbols;
-  ScoreKind scores = ScoreKind::additive;
+  ScoreKind scores = ScoreKind::undeclared;
 
   /// The decided predicates come first, in the order of the text, and their indices are those of their item
   /// lists. Then come the others that a problem lists, and then the fixed ones.

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <vector>
 
 #include "model/text.h"
 #include "model/typed_text.h"
@@ -14,8 +12,6 @@ namespace {
 
 // A line of a table can be megabytes long, so only this many bytes on each side of a fault are shown.
 constexpr std::size_t kMostContext = 100;
-
-constexpr std::size_t kMostComparedBytes = 64;
 
 std::size_t characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
@@ -30,21 +26,6 @@ std::size_t shared_indentation(std::string_view text) {
     start = std::min(text.size(), text.find_first_of(kLineEnds, first)) + 1;
   }
   return least;
-}
-
-/// Levenshtein's distance.
-int edits(const std::string& from, const std::string& to) {
-  std::vector<int> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
-  for (const char letter : from) {
-    int diagonal = costs[0]++;
-    for (std::size_t j = 1; j <= to.size(); ++j) {
-      const int replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = costs[j];
-      costs[j] = std::min({replaced, costs[j] + 1, costs[j - 1] + 1});
-    }
-  }
-  return costs.back();
 }
 
 }  // namespace
@@ -92,14 +73,6 @@ void Source::fail(std::string_view place, std::string_view cause) const {
   const std::string tildes(std::max<std::size_t>(1, characters(place.substr(0, last - offset))) - 1, '~');
   throw Fault{line, fmt::format("{}: {}\n  {}\n  {}^{}", 1 + characters(text.substr(start, offset - start)),
                                 cause, shown, indent, tildes)};
-}
-
-int nearest(std::string_view word, std::span<const std::string> candidates) {
-  const auto compared = [](std::string_view text) { return lower_case(text.substr(0, kMostComparedBytes)); };
-  std::vector<int> distances(candidates.size());
-  std::ranges::transform(candidates, distances.begin(),
-                         [&](const std::string& other) { return edits(compared(word), compared(other)); });
-  return distances.empty() ? -1 : static_cast<int>(std::ranges::min_element(distances) - distances.begin());
 }
 
 }  // namespace amortix::detail::rules

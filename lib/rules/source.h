@@ -1,7 +1,6 @@
 // Faults in the text of rules. Every piece of syntax is a view into that text, and so knows its own place.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,8 +36,5 @@ struct Source {
 
   std::string_view text;
 };
-
-/// The candidate that the fewest edits turn into `word`, whatever the letter case; −1 if there is none.
-[[nodiscard]] int nearest(std::string_view word, std::span<const std::string> candidates);
 
 }  // namespace amortix::detail::rules

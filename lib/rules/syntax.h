@@ -83,7 +83,7 @@ struct File {
   std::vector<Declaration> declarations;
   std::vector<Structure> structures;
   std::vector<Rule> rules;
-  ScoreKind scores = ScoreKind::additive;
+  ScoreKind scores = ScoreKind::undeclared;
   std::string_view scores_line;
 };
 

@@ -34,11 +34,13 @@ detail::WorkerPool& Solver::workers() const {
 Statistics Solver::statistics() const { return workers().statistics(); }
 
 void Solver::solve_one(detail::ProblemRef problem, Result& answer) {
+  workers().score_check.examine(problem);
   const Worker::Stopwatch stopwatch{workers().workers[0]};
   stopwatch.worker.solve(problem, answer);
 }
 
 void Solver::rank(detail::ProblemRef problem, int count, const std::function<Result&()>& add_answer) {
+  workers().score_check.examine(problem);
   const Worker::Stopwatch stopwatch{workers().workers[0]};
   stopwatch.worker.solve_best(problem, count, add_answer);
 }
@@ -48,6 +50,7 @@ std::optional<std::vector<std::string>> Solver::find_conflict(detail::ProblemRef
 }
 
 Marginals Solver::find_marginals(detail::ProblemRef problem) {
+  workers().score_check.examine(problem);
   const Worker::Stopwatch stopwatch{workers().workers[0]};
   detail::Assessment assessment;
   assessment.write_marginals(stopwatch.worker.load(problem), {}, stopwatch.worker);
@@ -77,6 +80,7 @@ std::vector<LabelledSpan> Solver::find_chunks(detail::ProblemRef problem, const 
 
 void Solver::draw(detail::ProblemRef problem, int count, std::uint64_t seed,
                   const std::function<Result&()>& add_answer) {
+  workers().score_check.examine(problem);
   const Worker::Stopwatch stopwatch{workers().workers[0]};
   detail::draw_samples(stopwatch.worker.load(problem), count, seed, stopwatch.worker, add_answer);
 }
@@ -84,6 +88,9 @@ void Solver::draw(detail::ProblemRef problem, int count, std::uint64_t seed,
 void Solver::solve_batch(const detail::Preset& preset, detail::Strided<const detail::ProblemPointer> problems,
                          std::size_t count,
                          const std::function<detail::Strided<Result>(std::size_t)>& resize_answers) {
+  std::size_t examined = 0;
+  const auto next_problem = [&] { return examined < count ? &problems[examined++].read() : nullptr; };
+  workers().score_check.examine(preset, std::cref(next_problem));
   const auto answers = [&] {
     const Worker::Stopwatch stopwatch{workers().workers[0]};
     return resize_answers(count);

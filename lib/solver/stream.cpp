@@ -16,6 +16,9 @@ constexpr std::size_t kMostRecords = 256;
 constexpr std::size_t kMostRecordBytes = std::size_t{1} << 17U;
 constexpr std::chrono::milliseconds kSlowShare{5};
 
+// Undeclared scores are judged by the first records, which are held in memory together.
+constexpr std::size_t kMostExaminedRecords = 100, kMostExaminedBytes = std::size_t{16} << 20U;
+
 class Stream {
  public:
   Stream(const Preset& preset, StreamFormat& format, WorkerPool& pool, const StreamOptions& options,
@@ -28,7 +31,7 @@ class Stream {
         shares_(pool.workers.size()) {}
 
   StreamState run() && {
-    pool_.run({[this](Worker& worker, std::size_t) { return take(shares_[worker.index()]); },
+    pool_.run({[this](Worker& worker, std::size_t) { return take(shares_[worker.index()], worker.index()); },
                [this](Worker& worker, std::size_t) { return work(worker, shares_[worker.index()]); }});
     return std::move(state_);
   }
@@ -47,22 +50,56 @@ class Stream {
     std::vector<Record> records;
     std::vector<Reply> replies;
     std::size_t size = 0;
+    std::size_t bytes = 0;
+    std::size_t parsed = 0;  // So many of the records have been parsed already.
     std::size_t wanted = 1;
     Text text;
   };
 
   /// Takes what has arrived, but waits for one line at least: its writer may be waiting for earlier answers.
-  bool take(Share& share) {
-    if (exhausted_) return false;
-    share.size = 0;
+  bool take_record(Share& share, std::size_t most_records, std::size_t most_bytes) {
+    if (exhausted_ || share.size >= most_records || share.bytes >= most_bytes ||
+        (share.size > 0 && !format_.ready()))
+      return false;
+    share.records.resize(std::max(share.size + 1, share.records.size()));
+    share.replies.resize(share.records.size());
+    exhausted_ = !format_.take(share.records[share.size]);
+    if (!exhausted_) share.bytes += share.records[share.size++].text.size();
+    return !exhausted_;
+  }
+
+  /// Takes and parses as many records as the check of their scores needs. If it refuses them, none is
+  /// answered.
+  void take_examined(Share& share, int thread) {
+    std::exception_ptr unreadable;
+    const auto next = [&]() -> const ProblemData* {
+      try {
+        while (take_record(share, kMostExaminedRecords, kMostExaminedBytes)) {
+          Record& record = share.records[share.parsed++];
+          if (record.fault.empty()) format_.parse(record, thread);
+          if (record.fault.empty()) return &record.problem.read();
+        }
+      } catch (const Error&) {
+        unreadable = std::current_exception();
+      }
+      return nullptr;
+    };
     try {
-      share.records.resize(std::max(share.wanted, share.records.size()));
-      share.replies.resize(share.records.size());
-      for (std::size_t bytes = 0;
-           share.size < share.wanted && bytes < kMostRecordBytes && (share.size == 0 || format_.ready());) {
-        exhausted_ = !format_.take(share.records[share.size]);
-        if (exhausted_) break;
-        bytes += share.records[share.size++].text.size();
+      pool_.score_check.examine(preset_, next);
+    } catch (const Error& refusal) {
+      share.size = share.parsed = 0;
+      share.records[0].fault = refusal.what();
+      throw Error{format_.message_of(share.records[0])};
+    }
+    if (unreadable) std::rethrow_exception(unreadable);
+  }
+
+  bool take(Share& share, int thread) {
+    if (exhausted_) return false;
+    share.size = share.parsed = share.bytes = 0;
+    try {
+      if (pool_.score_check.is_due(preset_)) take_examined(share, thread);
+      while (take_record(share, share.wanted, kMostRecordBytes)) {
       }
     } catch (...) {
       exhausted_ = share.text.last = true;
@@ -74,7 +111,7 @@ class Stream {
   WorkerPool::Delivery work(Worker& worker, Share& share) {
     const auto start = Worker::Clock::now();
     try {
-      for (Record& record : std::span{share.records}.first(share.size)) {
+      for (Record& record : std::span{share.records}.first(share.size).subspan(share.parsed)) {
         if (record.fault.empty()) format_.parse(record, worker.index());
       }
       solve(worker, share);
@@ -82,7 +119,6 @@ class Stream {
     } catch (...) {
       share.text.failure = std::current_exception();
     }
-    share.text.counts.looks_like_probabilities = worker.sure_of_probabilities();
     // A very long line's memory is given back. Otherwise each record would in time hold that much.
     if (share.size > 1 && share.records[share.size - 1].text.size() > kMostRecordBytes) {
       std::exchange(share.records[share.size - 1], {});
@@ -147,7 +183,6 @@ class Stream {
     state_.answers += text.counts.answers;
     state_.errors += text.counts.errors;
     if (state_.first_error.empty()) state_.first_error = text.counts.first_error;
-    state_.looks_like_probabilities |= text.counts.looks_like_probabilities;
     write_(text.answers, state_);
     if (text.failure) std::rethrow_exception(text.failure);
     return !text.last;

@@ -15,11 +15,6 @@
 
 namespace amortix::detail {
 
-inline constexpr std::string_view kProbabilitiesWarning =
-    "the scores look like probabilities, whose sum picks other answers than that of their logarithms; "
-    R"(if they are, add "scores": "probabilities" to the schema, )"
-    R"(or the line "scores probabilities" to a rules file)";
-
 struct StreamOptions {
   std::optional<int> best;
   bool explain = false;
@@ -31,7 +26,6 @@ struct StreamState {
   std::int64_t answers = 0;
   std::int64_t errors = 0;
   std::string first_error;
-  bool looks_like_probabilities = false;  ///< The first hundred problems of some thread did.
 };
 
 /// One line of a stream.

@@ -134,12 +134,7 @@ Labels Worker::take_from_lane(const Lanes& lanes, std::size_t lane, Objective sc
 }
 
 inline void Worker::tally(const Instance& instance, const Outcome& outcome, bool changed) {
-  if (totals_.problems++ < problems_to_examine_) {
-    if (const auto alike = detail::looks_like_probabilities(instance)) {
-      totals_.looks_like_probabilities = *alike;
-      if (!*alike) problems_to_examine_ = 0;
-    }
-  }
+  ++totals_.problems;
   totals_.changed += changed ? 1 : 0;
   ++by_status_.at(static_cast<int>(outcome.status));
   ++by_method_.at(static_cast<int>(outcome.by));

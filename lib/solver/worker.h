@@ -112,13 +112,6 @@ class alignas(64) Worker {
   /// Whether the last problem saw `Options::stop` say true.
   [[nodiscard]] bool stopped() const { return stopped_; }
 
-  [[nodiscard]] bool looks_like_probabilities() const { return totals_.looks_like_probabilities; }
-
-  /// Whether the scores look like probabilities, and enough problems have been examined to be sure.
-  [[nodiscard]] bool sure_of_probabilities() const {
-    return totals_.looks_like_probabilities && totals_.problems >= problems_to_examine_;
-  }
-
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] Classes& classes() { return classes_; }
@@ -156,7 +149,6 @@ class alignas(64) Worker {
 
   Statistics totals_;
   Clock::duration elapsed_{};
-  std::int64_t problems_to_examine_ = 100;  // Only the first are tested for being probabilities.
   std::array<std::int64_t, kStatusNames.size()> by_status_{};
   std::array<std::int64_t, kByNames.size()> by_method_{};
 };

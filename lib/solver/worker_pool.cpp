@@ -28,9 +28,6 @@ constexpr std::size_t kWaitingPerThread = 16;
 constexpr std::chrono::milliseconds kBetweenPolls{5};
 
 void add(const Statistics& part, Statistics& total) {
-  if (part.problems > 0)
-    total.looks_like_probabilities =
-        part.looks_like_probabilities && (total.problems == 0 || total.looks_like_probabilities);
   total.problems += part.problems;
   total.changed += part.changed;
   total.solver_calls += part.solver_calls;

@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 
+#include "solver/score_check.h"
 #include "solver/worker.h"
 
 namespace amortix::detail {
@@ -45,6 +46,9 @@ class WorkerPool {
 
   /// Its size must stay as it is.
   std::deque<Worker> workers;
+
+  /// Whoever hands in users' scores shows them to this first.
+  ScoreCheck score_check;
 
  private:
   class Run;

@@ -74,8 +74,10 @@ std::string unusable_tags(const std::vector<std::string>& tags, const ChainSchem
     if (!can_begin[chain.needs[tag]] || !can_end[chain.opens[tag]]) unusable.emplace_back(tags[tag]);
   }
   if (unusable.empty()) return {};
-  return fmt::format("the scheme can never use {:?}, for lack of a tag that begins or ends the chunk",
-                     fmt::join(unusable, ", "));
+  return fmt::format(
+      "scheme: it can never use {:?}, for lack of a tag that begins or ends the chunk; add that tag, or name "
+      "the scheme that the tags follow, such as IOB1",
+      fmt::join(unusable, ", "));
 }
 
 Chunker::Chunker(const std::vector<std::string>& tags, Sequence::Scheme scheme)

@@ -23,7 +23,7 @@ struct ChunkTag {
 /// Throws if a tag is foreign to the scheme. The result still needs `ChainScheme::index`.
 [[nodiscard]] ChainScheme chain_scheme(const std::vector<std::string>& tags, Sequence::Scheme scheme);
 
-/// A warning that names the tags that no labelling under the scheme has; empty if there are none.
+/// A message that names the tags that no labelling under the scheme has; empty if there are none.
 [[nodiscard]] std::string unusable_tags(const std::vector<std::string>& tags, const ChainScheme& chain);
 
 /// Reads chunks off the tags of a scheme.

@@ -61,7 +61,7 @@ class SequencePreset final : public Preset {
     scheme_ = chain_scheme(schema.tags, schema.scheme);
     free_ = chain_scheme(schema.tags, Sequence::Scheme::none);
     chunker_ = Chunker{schema.tags, schema.scheme};
-    warning = unusable_tags(schema.tags, scheme_);
+    slip = unusable_tags(schema.tags, scheme_);
     transitions_ = flat_transitions(schema.transitions, schema.tags.size());
     magnitude_ = magnitude_of(transitions_);
     scheme_.index(!transitions_.empty());

@@ -50,18 +50,9 @@ def test_keys_that_contradict_each_other_are_named(amortix, tmp_path, keys, name
     assert [name for name in names if name not in message] == []
 
 
-@pytest.mark.parametrize(("last", "count", "warnings"), [(0.75, 1, 1), (0.75, 300, 1), (0.5, 300, 0)])
-def test_undeclared_probabilities_get_one_warning(amortix, tmp_path, last, count, warnings):
-    (tmp_path / "s.json").write_text(json.dumps(RELATIONS))
-    line = json.dumps({"entities": [{"scores": [0.5, 0.5]}, {"scores": [0.25, last]}]}) + "\n"
-    done = amortix("solve", "--schema", "s.json", "-", stdin=line * count)
-    assert (done.returncode, done.stderr.count("look like probabilities")) == (0, warnings)
-
-
-def test_a_tag_that_the_scheme_can_never_use_gets_a_warning(amortix, tmp_path):
+def test_a_tag_that_the_scheme_can_never_use_is_refused(amortix, tmp_path):
     (tmp_path / "s.json").write_text(json.dumps({"task": "sequence", "tags": ["O", "I-X"], "scheme": "BIO"}))
-    done = amortix("solve", "--schema", "s.json", "-")
-    assert (done.returncode, done.stderr.count('never use "I-X"')) == (0, 1)
+    assert 's.json:1: scheme: it can never use "I-X"' in amortix.refusal("solve", "--schema", "s.json", "-")
 
 
 @pytest.mark.parametrize("overlap", ["none", "nested"])

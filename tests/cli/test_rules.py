@@ -175,7 +175,7 @@ def test_a_conflict_names_each_rule_with_its_values(amortix, task):
 def test_problems_with_the_same_tuples_share_a_diagram_that_is_saved(amortix, task):
     rng = random.Random(1)
     pairs = list(itertools.combinations(range(24), 2))
-    text = "flag p(x)\n" + "".join(f"p({a}) -> not p({b})\n" for a, b in rng.sample(pairs, 90))
+    text = "scores additive\nflag p(x)\n" + "".join(f"p({a}) -> not p({b})\n" for a, b in rng.sample(pairs, 90))
     stream = lines(*({"p": {"scores": [rng.random() for _ in range(24)]}} for _ in range(400)))
     plain = [answer["score"] for answer in amortix.answers(*task(text), "--oracle", "glpk", stdin=stream)]
     cold = amortix.statistics(*task(text), "--cache", "c.cache", stdin=stream)

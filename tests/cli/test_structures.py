@@ -145,7 +145,7 @@ def test_a_matching_is_the_best_whether_or_not_its_pairs_return(solve, sign, roo
 
 def test_the_best_few_matchings_and_their_conflicts_do_not_depend_on_the_oracle(solve):
     random, pairs = Random(5), list(itertools.product(range(8), repeat=2))
-    scores = [{pair: random.random() for pair in pairs} for _ in range(4)]
+    scores = [{pair: 2 * random.random() for pair in pairs} for _ in range(4)]
     scores[3] |= {(a, b): None for a, b in pairs if a < 2 and b > 0}
     ours, plain = (
         solve(MATCHING.format("=", 1), map(line, scores), "--best", 4, "--explain", *options)

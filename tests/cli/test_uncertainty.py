@@ -29,7 +29,7 @@ def test_a_span_takes_in_the_pieces_of_its_last_word(solve):
     assert answer["spans"] == [{"start": 1, "end": 6, "label": "X", "probability": pytest.approx(math.exp(3) / total)}]
     assert answer["confidence"] == {"tags": [None, 3, None, 1, None, None, None, None]}
     assert [own is None for own in answer["marginals"]["tags"]] == [tag is None for tag in answer["tags"]]
-    assert solve(BIO, {"tokens": tokens})[0]["tags"][2] == "O"
+    assert solve(BIO, {"tokens": tokens})[0]["tags"] == answer["tags"]
 
 
 def test_spans_need_a_scheme(amortix, solve):

@@ -58,7 +58,9 @@ void answer(const Task& task, std::string_view text) {
 
 void schema(std::string_view text) {
   const ScratchFile file{"schema", text};
-  const auto again = [](const auto& task) { static_cast<void>(parse_task("", to_json(task.schema()))); };
+  const auto again = [](const auto& task) {
+    static_cast<void>(parse_task("", to_json(task.schema()), /*is_stored=*/true));
+  };
   const AnyTask task = read_task(file.path());
   must_succeed([&] { std::visit(again, task); });
 }

@@ -55,7 +55,7 @@ def test_a_column_named_after_a_given_says_which_rows_hold(solve):
 
 def test_scores_and_quantities_keep_every_bit(solve):
     task = amortix.Rules("flag pick(name)\ngiven weight(name, kg)\nsum(w for n: pick(n) & weight(n, w)) <= 2")
-    pick = {"name": ["a", "b", "c"], "score": [0.1 + 0.2, 1e-7, -np.inf]}
+    pick = {"name": ["a", "b", "c"], "score": [0.1 + 0.2, -1e-7, -np.inf]}
     assert solve(task, pick=pick, weight={"name": ["a", "b"], "kg": [1.125, 1]})["score"] == 0.1 + 0.2
 
 

@@ -130,9 +130,23 @@ def test_an_empty_batch_has_answers_of_its_shape(shape):
     assert amortix.Solver().solve(BIO, np.zeros(shape)).tags.shape == shape[:2]
 
 
-def test_undeclared_probabilities_get_a_warning():
-    with pytest.warns(UserWarning, match="probabilities"):
-        amortix.Solver().solve(BIO, [[[0.2, 0.3, 0.5]]])
+def test_undeclared_probabilities_are_refused_until_the_solver_has_seen_other_scores():
+    solver, probabilities = amortix.Solver(), [[[0.2, 0.3, 0.5]]]
+    for call in (
+        solver.solve,
+        lambda *given: solver.solve_best(*given, 2),
+        lambda *given: solver.sample(*given, 1, seed=0),
+    ):
+        with pytest.raises(ValueError, match='"scores": "probabilities" or "scores": "additive"'):
+            call(BIO, probabilities)
+    assert solver.solve(BIO, [*probabilities, [[2, 0, 0]]]).score.tolist() == [0.3, 2]
+    assert solver.solve(BIO, probabilities).score == [0.3]
+
+
+def test_declared_additive_scores_stay_declared_in_a_pickle_and_a_schema():
+    task = amortix.Sequence(tags=["O", "X"], scores="additive")
+    for copy in (pickle.loads(pickle.dumps(task)), amortix.Sequence(**task.schema)):
+        assert amortix.Solver().solve(copy, [[[0.25, 0.75]]]).score == [0.75]
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -206,8 +220,8 @@ def test_a_solver_counts_the_lines_that_failed(tmp_path):
         ("O B-A I-A S-A B-B E-B I-C E-C", "BIOES", '"B-A", "I-A", "I-C", "E-C"'),
     ],
 )
-def test_tags_that_the_scheme_can_never_use_get_a_warning(tags, scheme, unusable):
-    with pytest.warns(UserWarning, match=f"never use {unusable}, for"):
+def test_tags_that_the_scheme_can_never_use_are_refused(tags, scheme, unusable):
+    with pytest.raises(ValueError, match=f"never use {unusable}, for"):
         amortix.Sequence(tags=tags.split(), scheme=scheme)
 
 

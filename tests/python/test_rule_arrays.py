@@ -62,9 +62,9 @@ def test_each_axis_may_have_its_own_length_and_tuples_their_own_mask():
         ([[[0, 0, 0]]], {}, "expected a dict by predicate"),
         ({"type": [[[0, 0]]]}, {}, r"scores\['type'\]: expected the shape \(problems, item, 3\)"),
         ({"type": [[[0, 0, 0]]], "tag": np.zeros((2, 1, 2))}, {}, r"expected the shape \(1, item, 2\)"),
-        ({"near": [[0, 0]]}, {"args": {"near": [[[0, 1], [1, 0]]]}}, "listed twice"),
+        ({"near": [[0, 0]], "rivals": [[[0]]]}, {"args": {"near": [[[0, 1], [1, 0]]]}}, "listed twice"),
         ({"near": np.ones((1, 3, 2))}, {}, "needs square matrices"),
-        ({"near": np.ones((1, 2, 2))}, {"lengths": {"near": [[2, 1]]}}, "need the same length"),
+        ({"near": np.ones((1, 2, 2)), "rivals": [[[0]]]}, {"lengths": {"near": [[2, 1]]}}, "need the same length"),
         ({"type": [[[0, 0, 0]]]}, {"lengths": [2]}, "expected 0 to 1"),
     ],
 )

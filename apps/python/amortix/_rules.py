@@ -3,7 +3,6 @@
 import functools
 import json
 import math
-import warnings
 from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
@@ -83,8 +82,6 @@ class Rules(Task):
         self._core = _core.parse_rules(text)
         #: These are the predicates that a problem lists, with the decided ones first.
         self._predicates = {name: _Predicate(*rest) for name, *rest in _core.predicates(self._core)}
-        if warning := self._core.warning():
-            warnings.warn(warning, stacklevel=2)
 
     @property
     def schema(self) -> dict[str, Any]:

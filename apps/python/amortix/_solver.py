@@ -186,7 +186,6 @@ class Solver(Sealed):
         self._core = _core.Solver(core_options(options))
         self._lock = threading.RLock()
         self._user: int | None = None  # This thread is inside the core.
-        self._warned = False
         _forks.watched.add(self)
 
     def solve(
@@ -398,13 +397,6 @@ class Solver(Sealed):
                 self._user = None
             for message in self._core.take_warnings():
                 warnings.warn(message, stacklevel=4)
-            if not self._warned and self._core.looks_like_probabilities():
-                self._warned = True
-                warnings.warn(
-                    'the scores look like probabilities; if they are, give the task scores="probabilities", '
-                    'or add the line "scores probabilities" to its rules',
-                    stacklevel=3,
-                )
 
     def _solve(
         self,

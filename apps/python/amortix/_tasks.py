@@ -2,7 +2,6 @@
 
 import json
 import math
-import warnings
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypedDict, TypeVar
@@ -132,8 +131,6 @@ class _SchemaTask(Task):
             raise ValueError(f"task: expected {self._name}, but found {schema['task']}")
         self._core = _core.parse_task(json.dumps(schema, default=plain))
         self._schema: dict[str, Any] = self.schema
-        if warning := self._core.warning():
-            warnings.warn(warning, stacklevel=2)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -193,8 +190,8 @@ class Sequence(_SchemaTask):
     - `at_most` and `at_least` are dicts from tags to how many tokens may, or must, have them.
     - `references` is a dict from a tag to another that it needs on some other token.
     - `continuations` is a dict from a tag to another that it needs on an earlier token.
-    - `scores` is "additive", the default, for logits or log-probabilities, or else "probabilities". Transitions are
-        always additive.
+    - `scores` is "additive", for logits or log-probabilities, or else "probabilities". Without it, a first batch that
+        looks like probabilities is refused. Transitions are always additive.
     - `rules` is the text of further rules, as `with_rules` takes it.
     """
 
@@ -232,7 +229,8 @@ class SemanticRoles(_SchemaTask):
     - `unique` lists the labels that one span at most may have.
     - `references` is a dict from a label, such as "R-ARG0", to another that it needs on some other span.
     - `continuations` is a dict from a label, such as "C-ARG0", to another that it needs on a span that ends before it.
-    - `scores` is "additive", the default, for logits or log-probabilities, or else "probabilities".
+    - `scores` is "additive", for logits or log-probabilities, or else "probabilities". Without it, a first batch that
+        looks like probabilities is refused.
     - `rules` is the text of further rules, as `with_rules` takes it.
     """
 
@@ -266,7 +264,8 @@ class EntityRelation(_SchemaTask):
     - `multi_label=True` lets a pair have any number of labels. Each gains its score minus `threshold`, which is 0 by
         default and is in log-odds for probabilities.
     - `multi_type=True` lets an entity have any number of types, each of which gains its score.
-    - `scores` is "additive", the default, for logits or log-probabilities, or else "probabilities".
+    - `scores` is "additive", for logits or log-probabilities, or else "probabilities". Without it, a first batch that
+        looks like probabilities is refused.
     - `rules` is the text of further rules, as `with_rules` takes it.
     """
 

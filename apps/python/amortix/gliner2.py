@@ -22,6 +22,7 @@ __all__ = ["Optimizer"]
 
 #: Each node and edge is a choice. Cycles have a rule, and every other constraint becomes weighted rows.
 _TASK = Rules("""
+    scores additive
     flag chosen(choice)
     given limit(row, most)
     given term(row, choice, weight)

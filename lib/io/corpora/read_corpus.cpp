@@ -61,7 +61,9 @@ CorpusExamples read_examples(const BuiltInTask& task, const CorpusSettings& sett
 Labeller read_labeller(const std::filesystem::path& weights) {
   const Weights learnt = read_weights(weights);
   const TagColumn column = tag_column(learnt, weights.string());
-  return {learnt, built_in(parse_task(weights.string(), learnt.schema()), weights.string()), column};
+  return {learnt,
+          built_in(parse_task(weights.string(), learnt.schema(), /*is_stored=*/true), weights.string()),
+          column};
 }
 
 std::string stream_line(const BuiltInTask& task, std::size_t id, const CorpusProblem& problem,

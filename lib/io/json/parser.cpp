@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <new>
 
 #include "model/layout.h"
 
@@ -52,9 +53,9 @@ double Json::number() {
 Value Json::value(Symbols& symbols) {
   std::string_view text;
   double number = 0;
-  const bool is_string = *position_ == '"';
-  expect(is_string ? value_.get_string().get(text) : value_.get_double().get(number), "a string or a number");
-  return is_string ? symbols.string(text) : symbols.number(token(), number);
+  expect(is_string() ? value_.get_string().get(text) : value_.get_double().get(number),
+         "a string or a number");
+  return is_string() ? symbols.string(text) : symbols.number(token(), number);
 }
 
 void Json::scores(std::vector<double>& values) {
@@ -76,7 +77,7 @@ double Json::unusual_score() {
 std::string_view Json::scalar_text() {
   std::string_view text;
   double number = 0;
-  expect(*position_ == '"' ? value_.get_string().get(text) : value_.get_double().get(number),
+  expect(is_string() ? value_.get_string().get(text) : value_.get_double().get(number),
          "a string or a number");
   return token();
 }
@@ -88,7 +89,7 @@ void Json::skip(int depth) {
     throw JsonError{fmt::format("nested more than {} deep", kDeepestNesting), position_};
   if (is_object()) return each_field([&](std::string_view, Json& field) { field.skip(depth + 1); });
   if (is_list()) return each_element([&](Json& element) { element.skip(depth + 1); });
-  if (*position_ == '"') {
+  if (is_string()) {
     simdjson::ondemand::raw_json_string text;
     return expect(value_.get_raw_json_string().get(text));
   }
@@ -154,6 +155,7 @@ Json JsonParser::begin(std::string_view text, bool list) {
   simdjson::ondemand::value root;
   auto code = parser_.iterate(text_.data(), text.size(), text_.size()).get(document_);
   if (code == simdjson::SUCCESS) code = document_.get_value().get(root);
+  if (code == simdjson::MEMALLOC) throw std::bad_alloc{};
   if (code != simdjson::SUCCESS)
     throw JsonError{fmt::format("broken JSON: {}", simdjson::error_message(code)), nullptr};
   return {root, nullptr, {}, -1};

@@ -52,6 +52,8 @@ class Json {
   }
 
   [[nodiscard]] bool is_null() const { return token() == "null"; }
+  [[nodiscard]] bool is_true() const { return *position_ == 't'; }
+  [[nodiscard]] bool is_string() const { return *position_ == '"'; }
   [[nodiscard]] bool is_list() const { return *position_ == '['; }
   [[nodiscard]] bool is_object() const { return *position_ == '{'; }
 

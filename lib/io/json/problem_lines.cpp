@@ -10,18 +10,37 @@ namespace {
 
 class ItemLines final : public JsonLines {
  public:
-  ItemLines(const Preset& preset, bool reads_pieces) : kinds_{preset.kinds}, reads_pieces_{reads_pieces} {}
+  explicit ItemLines(const Preset& preset) : kinds_{preset.kinds} {}
 
  private:
   void read(Json& root, Record& record) override {
+    bool has_pairs = false;
     const auto read_list = [&](std::size_t field, Json& value) {
+      has_pairs |= field == 1;
       if (field > 0 && value.is_null()) return;
       if (field == kinds_.size()) return void(record.id = value.scalar_text());
       Items& items = record.problem.write().lists.at(field);
       value.each_element([&](Json& item) { read_item(kinds_[field], item, items); });
     };
     if (kinds_.size() == 1) return read_fields<2>(root, {kinds_[0].field, "id"}, 1, read_list);
-    read_fields<3>(root, {kinds_[0].field, kinds_[1].field, "id"}, 1, read_list);
+    std::string_view scored_pairs;
+    read_fields<3>(root, {kinds_[0].field, kinds_[1].field, "id"}, 1, read_list,
+                   [&](std::string_view key, Json& value) {
+                     if (has_pairs || !value.is_list()) return value.skip();
+                     if (holds_scored_pairs(value)) scored_pairs = key;
+                   });
+    if (!has_pairs && !scored_pairs.empty())
+      root.fail(fmt::format(R"(the field "{}" holds scored pairs, so it must be written "{}")", scored_pairs,
+                            kinds_[1].field));
+  }
+
+  static bool holds_scored_pairs(Json& list) {
+    constexpr unsigned kAll = 0b111;
+    bool found = false;
+    list.each_element([&](Json& item) {
+      found |= (skip_noting_keys<3>(item, {"scores", "head", "tail"}) & kAll) == kAll;
+    });
+    return found;
   }
 
   void read_item(const ItemKind& kind, Json& item, Items& items) {
@@ -33,8 +52,7 @@ class ItemLines final : public JsonLines {
         items.scores.add(kind.field, scores_);
         break;
       case ItemKind::Shape::token:
-        reads_pieces_ ? read_token<3>(item, {"scores", "skip", "piece"}, items)
-                      : read_token<2>(item, {"scores", "skip"}, items);
+        read_token(item, items);
         break;
       case ItemKind::Shape::span:
         // An entity is a span only because of its schema, so the message says that.
@@ -62,10 +80,10 @@ class ItemLines final : public JsonLines {
   }
 
   /// A skipped token or a piece needs no scores.
-  template <std::size_t Count>
-  void read_token(Json& item, const std::array<std::string_view, Count>& names, Items& items) {
+  void read_token(Json& item, Items& items) {
     std::array<bool, 3> has{};
-    read_fields(item, names, 0, [&](std::size_t field, Json& value) {
+    read_fields<3>(item, {"scores", "skip", "piece"}, 0, [&](std::size_t field, Json& value) {
+      if (field == 2 && value.is_string()) return value.skip();  // It is the token's own text.
       if (value.is_null()) return;
       if (field == 0) value.scores(scores_);
       has.at(field) = field == 0 || value.boolean();
@@ -76,15 +94,14 @@ class ItemLines final : public JsonLines {
   }
 
   std::span<const ItemKind> kinds_;
-  bool reads_pieces_;
   std::vector<double> scores_;
   std::array<int, 2> numbers_{};
 };
 
 }  // namespace
 
-std::unique_ptr<ProblemFormat> json_lines(const Preset& preset, bool reads_pieces) {
-  return std::make_unique<ItemLines>(preset, reads_pieces);
+std::unique_ptr<ProblemFormat> json_lines(const Preset& preset) {
+  return std::make_unique<ItemLines>(preset);
 }
 
 }  // namespace amortix::detail

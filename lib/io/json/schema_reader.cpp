@@ -13,6 +13,7 @@
 #include "amortix/read.h"
 #include "io/json/parser.h"
 #include "io/text/line_reader.h"
+#include "model/preset.h"
 #include "model/text.h"
 #include "tasks/rules_preset.h"
 
@@ -66,7 +67,7 @@ class SchemaFile {
     try {
       const std::string task = task_name(wanted);
       if (task == kEntityRelation) return EntityRelation{entity_relation()};
-      if (task == kSequence) return Sequence{sequence()};
+      if (task == kSequence) return checked(Sequence{sequence()});
       if (task == kRules) return Rules{rules()};
       return SemanticRoles{semantic_roles()};
     } catch (const JsonError& error) {
@@ -76,7 +77,14 @@ class SchemaFile {
     }
   }
 
+  bool is_stored = false;
+
  private:
+  [[nodiscard]] Sequence checked(Sequence task) const {
+    if (const std::string& slip = Access::preset(task)->slip; !slip.empty() && !is_stored) throw Error{slip};
+    return task;
+  }
+
   [[noreturn]] void fail(int line, std::string_view cause) const {
     throw Error{name_.empty() ? std::string{cause} : fmt::format("{}:{}: {}", name_, line, cause)};
   }
@@ -283,7 +291,11 @@ BuiltInTask with_rules_file(const BuiltInTask& task, const std::filesystem::path
                     task);
 }
 
-AnyTask parse_task(std::string_view name, std::string_view text) { return SchemaFile{name, text}.read({}); }
+AnyTask parse_task(std::string_view name, std::string_view text, bool is_stored) {
+  SchemaFile file{name, text};
+  file.is_stored = is_stored;
+  return file.read({});
+}
 
 }  // namespace detail
 

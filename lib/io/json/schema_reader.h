@@ -9,8 +9,9 @@ namespace amortix::detail {
 /// The task that a schema file or a rules file describes.
 [[nodiscard]] AnyTask read_task(const std::filesystem::path& path);
 
-/// The same from a JSON schema's text, which errors call `name`; if that is empty, they give no place.
-[[nodiscard]] AnyTask parse_task(std::string_view name, std::string_view text);
+/// The same from a JSON schema's text, which errors call `name`; if that is empty, they give no place. A
+/// schema that `is_stored` with weights cannot be mended any more, so its `Preset::slip` is let pass.
+[[nodiscard]] AnyTask parse_task(std::string_view name, std::string_view text, bool is_stored = false);
 
 /// Throws for a rules task, whose file the error calls `name`.
 [[nodiscard]] BuiltInTask built_in(const AnyTask& task, std::string_view name);

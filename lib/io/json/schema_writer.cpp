@@ -34,7 +34,8 @@ void write_keys(detail::JsonWriter& json, std::string_view key, const Value& val
 template <class... KeysAndValues>
 std::string schema_text(std::string_view task, ScoreKind kind, std::string_view rules,
                         const KeysAndValues&... all) {
-  const std::string_view scores = kind == ScoreKind::probabilities ? "probabilities" : "";
+  constexpr std::array<std::string_view, 3> kKinds{"additive", "probabilities", ""};
+  const std::string_view scores = kKinds.at(static_cast<int>(kind));
   std::string text;
   detail::JsonWriter json{text, 1};
   json.object([&] { write_keys(json, "task", task, all..., "scores", scores, "rules", rules); });
@@ -66,7 +67,7 @@ std::string to_json(const SemanticRoles::Schema& schema) {
 }
 
 std::string to_json(const Rules::Schema& schema) {
-  return schema_text("rules", ScoreKind::additive, schema.rules);
+  return schema_text("rules", ScoreKind::undeclared, schema.rules);
 }
 
 std::string to_json(const Sequence::Schema& schema) {
