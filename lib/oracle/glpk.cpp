@@ -42,6 +42,7 @@ constexpr double kCoarsestScale = 16;
 constexpr double kMarginOfResolution = 10;
 // A solve gives up after it has cut off this many infeasible "solutions".
 constexpr int kMostRejections = 50;
+constexpr std::int64_t kMostWorkInDoubt = 50'000'000;
 // The simplex runs in slices, since it has no callback through which to stop it.
 constexpr std::int64_t kWorkPerSlice = 40'000'000;
 constexpr std::int64_t kFewestPivotsPerSlice = 10;
@@ -133,6 +134,13 @@ int milliseconds_left(const Deadline& deadline) {
   return static_cast<int>(std::clamp(std::ceil(deadline.seconds_left() * 1000), 1.0, double{INT_MAX}));
 }
 
+/// On doubtful rows, the simplex of a node can cycle for ever, and only a clock gets GLPK out of that. This
+/// is far longer than the work should take.
+int milliseconds_for(std::int64_t work) {
+  constexpr std::int64_t kWorkPerMillisecond = 100'000, kFewestMilliseconds = 100;
+  return static_cast<int>(std::min<std::int64_t>(kFewestMilliseconds + work / kWorkPerMillisecond, INT_MAX));
+}
+
 /// The result of one solve. `bound` is a lower bound on the loss.
 struct Attempt {
   Status status;
@@ -178,13 +186,13 @@ class Program {
   }
 
   /// One slice of the dual simplex for the loaded objective; see `GlpkRelaxation::minimise`.
-  Outcome pivot(std::int64_t most_work, std::span<double> multipliers, std::span<double> shares) {
+  Outcome pivot(std::int64_t wanted_work, std::span<double> multipliers, std::span<double> shares) {
     glp_smcp settings;
     glp_init_smcp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
     settings.meth = GLP_DUALP;
     settings.r_test = GLP_RT_FLIP;
-    settings.it_lim = pivots_for(std::max(most_work, kWorkPerSlice));
+    settings.it_lim = pivots_for(std::max(wanted_work, kWorkPerSlice));
     int code = trapped(glp_simplex, lp(), &settings);
     if (code != 0 && code != GLP_EITLIM) {
       glp_std_basis(lp());
@@ -265,7 +273,12 @@ class Program {
   }
 
   [[nodiscard]] bool must_pause(const Query& query) const {
-    return work() > query.work || query.deadline->passed();
+    return work() > most_work(query) || query.deadline->passed();
+  }
+
+  /// A doubted search has to let others work, since it cannot end the problem.
+  [[nodiscard]] std::int64_t most_work(const Query& query) const {
+    return is_doubted_ && query.work == kEndless ? kMostWorkInDoubt : query.work;
   }
 
  private:
@@ -367,6 +380,7 @@ class Program {
     settings.tol_int = kIntegrality;
     settings.tol_obj = kPruning;
     settings.tm_lim = milliseconds_left(*query.deadline);
+    if (is_doubted_) settings.tm_lim = std::min(settings.tm_lim, milliseconds_for(most_work(query)));
     const bool small = entries_ <= kMostEntriesOfSmallProgram;
     settings.br_tech = small ? GLP_BR_DTH : GLP_BR_MFV;
     // The best of GLPK's cuts on small MIPLIB models. Its pseudocost branching is no option: with

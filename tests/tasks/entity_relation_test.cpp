@@ -14,7 +14,8 @@ const EntityRelation& marriages() {
                                     .relation_labels = {"spouse", "born_in", "located_at", "none"},
                                     .no_relation = "none",
                                     .signatures = {{"spouse", {"per"}, {"per"}}},
-                                    .one_direction = true}};
+                                    .one_direction = true,
+                                    .scores = ScoreKind::additive}};
   return task;
 }
 
