@@ -68,7 +68,7 @@ folders = {
   'io/text': ['input', 'line_reader', 'output', 'text_decoder'],
   'io/tables': [
     'cell_values', 'cells', 'decision_table', 'number_reader', 'objective_table', 'spellings', 'table_reader',
-    'totals', 'tuple_table', 'tuple_tables', 'verdicts',
+    'text_order', 'totals', 'tuple_table', 'tuple_tables', 'verdicts',
   ],
   'io/json': [
     'answer_writer', 'parser', 'problem_lines', 'report_writer', 'rules_lines', 'schema_reader',

@@ -72,8 +72,8 @@ bool sums_exactly(const Magnitudes& numbers, const Row& row) {
   const auto was_held = [&](double limit) {
     return std::abs(limit) < kLargestWhole || std::abs(limit) > numbers.sum;
   };
-  return std::ldexp(numbers.sum, -numbers.lowest_bit) < kLargestWhole && was_held(row.lower) &&
-         was_held(row.upper);
+  return numbers.largest < kLargestWhole && std::ldexp(numbers.sum, -numbers.lowest_bit) < kLargestWhole &&
+         was_held(row.lower) && was_held(row.upper);
 }
 
 /// A coefficient that alone takes the sum past all limits, whatever else is on, does so at a smaller size

@@ -33,7 +33,9 @@ void Rows::close(double lower, double upper) {
   auto kept = first;
   for (auto next = first; next != terms_.end();) {
     Term sum = *next++;
-    while (next != terms_.end() && variable(*next) == variable(sum)) sum.coefficient += next++->coefficient;
+    // With more digits, whole coefficients are rounded only if their total is too large to be checked.
+    for (long double total = sum.coefficient; next != terms_.end() && variable(*next) == variable(sum);)
+      sum.coefficient = static_cast<double>(total += next++->coefficient);
     if (sum.coefficient != 0) *kept++ = sum;
   }
   terms_.erase(kept, terms_.end());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -43,6 +44,16 @@ std::string mapped(std::string_view text, int options) {
   return size < 0 ? std::string{text} : std::string(reinterpret_cast<const char*>(bytes), size);
 }
 
+/// Word processors replace the apostrophes and hyphens that were typed.
+std::string with_plain_marks(std::string text) {
+  for (const auto& [typeset, plain] :
+       {std::pair{"\u2018", "'"}, {"\u2019", "'"}, {"\u2010", "-"}, {"\u2013", "-"}, {"\u2014", "-"}}) {
+    for (std::size_t at = 0; (at = text.find(typeset, at)) != std::string::npos;)
+      text.replace(at, std::strlen(typeset), plain);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string_view without_mark(std::string_view text) {
@@ -70,7 +81,7 @@ std::string folded(std::string_view text) {
   constexpr int kFolding =
       UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
   text = stripped(text);
-  std::string rest = is_ascii(text) ? lower_case(text) : mapped(text, kFolding);
+  std::string rest = is_ascii(text) ? lower_case(text) : with_plain_marks(mapped(text, kFolding));
   const auto repeats_space = [](char a, char b) { return a == ' ' && b == ' '; };
   rest.erase(std::unique(rest.begin(), rest.end(), repeats_space), rest.end());
   return rest;
@@ -84,6 +95,13 @@ std::string with_plain_minus(std::string_view text) {
   }
   plain.append(text);
   return plain;
+}
+
+bool is_date_or_time(std::string_view text) {
+  const bool has_three_parts =
+      std::ranges::count_if(text, [](char c) { return c == '-' || c == '/' || c == '.'; }) == 2;
+  return text.find_first_not_of("0123456789-/.: T") == std::string_view::npos &&
+         (has_three_parts || text.find(':') != std::string_view::npos);
 }
 
 std::optional<double> typed_number(std::string_view text) {

@@ -16,12 +16,15 @@ namespace amortix::detail {
 /// The text with composed accents (NFC). Texts that look the same then have the same bytes.
 [[nodiscard]] std::string composed(std::string_view text);
 
-/// What is left of a text without its letter case, its invisible characters, and the kind and number of its
-/// spaces. Two texts that fold alike are most likely spellings of one thing.
+/// What is left of a text without its letter case, its invisible characters, its kind of apostrophe or dash,
+/// and the kind and number of its spaces. Two texts that fold alike are most likely spellings of one thing.
 [[nodiscard]] std::string folded(std::string_view text);
 
 /// The text with a hyphen for each minus sign (U+2212).
 [[nodiscard]] std::string with_plain_minus(std::string_view text);
+
+/// Whether the text has only digits and the marks of dates and times, as 2024-03-01 9:00 has.
+[[nodiscard]] bool is_date_or_time(std::string_view text);
 
 /// All of the text as a finite number, whose decimal mark may be a point or a comma.
 [[nodiscard]] std::optional<double> typed_number(std::string_view text);

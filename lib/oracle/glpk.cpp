@@ -203,7 +203,11 @@ class Program {
     if (code != 0 && !outcome.paused) return outcome;
     if (!outcome.paused)
       outcome.status = glp_get_status(lp()) == GLP_OPT ? Status::optimal : Status::infeasible;
-    outcome.status == Status::infeasible ? read_ray(multipliers) : read_solution(multipliers, shares);
+    if (outcome.status == Status::infeasible) {
+      read_ray(multipliers);
+    } else {
+      read_solution(multipliers, shares);
+    }
     return outcome;
   }
 
@@ -331,8 +335,11 @@ class Program {
     });
     double lower = row.lower - constant;
     double upper = row.upper - constant;
-    if (conditions) condition_row(values, lower, upper);
-    is_doubted_ = is_doubted_ || (row.is_weighted() && is_doubtful(row));
+    if (conditions) {
+      const double step = row.is_weighted() ? trusted_step(row) : 1;
+      is_doubted_ |= step == 0;
+      condition_row(step, values, lower, upper);
+    }
     int type = lower == upper ? GLP_FX : GLP_DB;
     if (lower == -kInfinity) type = upper == kInfinity ? GLP_FR : GLP_UP;
     if (lower != -kInfinity && upper == kInfinity) type = GLP_LO;

@@ -74,7 +74,7 @@ double largest_of(const std::vector<double>& values) {
 
 }  // namespace
 
-bool is_doubtful(const Row& row) {
+double trusted_step(const Row& row) {
   constexpr int kMostTrustedSteps = 100;
   double largest = 0;
   for (const Term& term : row.terms) largest = std::max(largest, std::abs(term.coefficient));
@@ -83,12 +83,18 @@ bool is_doubtful(const Row& row) {
       const double size = std::abs(term.coefficient) / largest * steps;
       return std::abs(size - std::round(size)) <= 4 * std::numeric_limits<double>::epsilon() * size;
     };
-    if (std::ranges::all_of(row.terms, is_on_grid)) return false;
+    if (std::ranges::all_of(row.terms, is_on_grid)) return row.terms.empty() ? 1 : largest / steps;
   }
-  return true;
+  return 0;
 }
 
-void condition_row(std::vector<double>& values, double& lower, double& upper) {
+void condition_row(double step, std::vector<double>& values, double& lower, double& upper) {
+  if (step > 0 && step != 1) {
+    for (double& value : values) value = std::round(value / step);
+    lower = std::ceil(lower / step - kRounding);
+    upper = std::floor(upper / step + kRounding);
+    if (lower > upper) lower = upper = upper + 0.5;
+  }
   // Cancelling a big M must not take the last digits of the limits with it.
   double rounding = 0;
   for (const double value : values) rounding += 2 * std::numeric_limits<double>::epsilon() * std::abs(value);

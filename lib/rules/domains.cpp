@@ -19,6 +19,7 @@ class DomainFinder {
       for (int c = 0; c <= program.predicates[p].arity(); ++c) columns_.push_back({{p, c}});
     }
     sets_.reset(static_cast<int>(columns_.size()));
+    scales_ = sets_;
   }
 
   void add(const syntax::Declaration& declaration) {
@@ -41,11 +42,17 @@ class DomainFinder {
 
   void add(const syntax::Rule& rule) {
     variables_.clear();
+    ordered_.clear();
     Scope scope;
     add(rule.body, scope);
     add(rule.head, scope);
     if (rule.cost) measure(*rule.cost, scope);
     for (const Variable& variable : variables_) conclude(variable);
+    for (const auto& [left, right] : ordered_) {
+      const std::vector<int>&first = variables_[resolved(left)].columns,
+            &second = variables_[resolved(right)].columns;
+      if (!first.empty() && !second.empty()) scales_.join(first[0], second[0]);
+    }
   }
 
   void finish() {
@@ -56,6 +63,7 @@ class DomainFinder {
       for (const syntax::Term& constant : own.uses.constants) expect_label(constant, own.labels_of);
       own.uses.has_items = own.origin.predicate < program_.decided && !is_label(own.origin);
       merge(own.uses, program_.domains[domains[c]]);
+      program_.domains[domains[c]].scale = scales_.root(c);
       program_.predicates[own.origin.predicate].columns.push_back({domains[c++], std::move(own.labels_of)});
     }
   }
@@ -94,18 +102,24 @@ class DomainFinder {
         std::ranges::any_of(part.labels, is_number) || std::ranges::any_of(part.constants, is_number);
     whole.labels.insert(whole.labels.end(), part.labels.begin(), part.labels.end());
     whole.constants.insert(whole.constants.end(), part.constants.begin(), part.constants.end());
+    whole.limits.insert(whole.limits.end(), part.limits.begin(), part.limits.end());
   }
 
   void match(int column, int other) {
     sets_.join(column, other);
+    scales_.join(column, other);
     columns_[column].uses.is_matched = true;
+  }
+
+  [[nodiscard]] int resolved(int variable) const {
+    while (variables_[variable].merged_into >= 0) variable = variables_[variable].merged_into;
+    return variable;
   }
 
   int mention(const syntax::Term& term, Scope& scope) {
     const auto [known, is_new] = scope.try_emplace(term.text, static_cast<int>(variables_.size()));
     if (is_new) variables_.push_back({term.text});
-    int index = known->second;
-    while (variables_[index].merged_into >= 0) index = variables_[index].merged_into;
+    const int index = resolved(known->second);
     ++variables_[index].mentions;
     return index;
   }
@@ -124,7 +138,7 @@ class DomainFinder {
       } else if (own.sign == Sign::equal || own.sign == Sign::unequal) {
         equate(own.terms[0], own.terms[1], scope);
       } else {
-        for (const syntax::Term& term : own.terms) measure(term, scope);
+        order(own.terms[0], own.terms[1], scope);
       }
     }
   }
@@ -143,6 +157,15 @@ class DomainFinder {
 
   void measure(const syntax::Term& term, Scope& scope) {
     if (!term.constant) variables_[mention(term, scope)].uses.is_measured = true;
+  }
+
+  void order(const syntax::Term& left, const syntax::Term& right, Scope& scope) {
+    if (left.constant && right.constant) return;
+    if (left.constant) return order(right, left, scope);
+    const int first = mention(left, scope);
+    variables_[first].uses.is_measured = true;
+    if (right.constant) return variables_[first].uses.limits.push_back(right);
+    variables_[ordered_.emplace_back(first, mention(right, scope)).second].uses.is_measured = true;
   }
 
   void equate(const syntax::Term& left, const syntax::Term& right, Scope& scope) {
@@ -200,7 +223,9 @@ class DomainFinder {
   std::vector<int> first_columns_;  // It has one for each predicate.
   std::vector<Column> columns_;     // Each predicate has one for each argument, and a last one for its label.
   DisjointSets sets_;
-  std::vector<Variable> variables_;  // These are the present rule's.
+  DisjointSets scales_;
+  std::vector<Variable> variables_;           // These are the present rule's.
+  std::vector<std::pair<int, int>> ordered_;  // That rule orders these variables against each other.
 };
 
 }  // namespace

@@ -24,6 +24,8 @@ struct Domain {
   bool has_numbers = false;  ///< Some label or constant of it is a number.
   std::vector<syntax::Term> labels;
   std::vector<syntax::Term> constants;  ///< These stand in rules and fixed tables.
+  std::vector<syntax::Term> limits;     ///< Rules order its values against these constants.
+  int scale = 0;  ///< Domains whose values are ordered against each other have the same number here.
 };
 
 /// Sets the program's domains, and the `columns` of its predicates. The rules must have been lowered. Throws

@@ -81,8 +81,7 @@ std::optional<Branch> Engine::tighten(double& bound) {
     stalled = dual < bound || steps == 0 ? 0 : stalled + 1;
     bound = std::min(bound, dual);
     show(bound);
-    if (beaten(bound) || (branches_ > 0 && bound < relaxation_.floor() * (1 + kTolerance)))
-      return std::nullopt;
+    if (beaten(bound) || (branches_ > 0 && is_below_floor(bound))) return std::nullopt;
     if (relaxation_.separate()) {
       keep_if_best();
       if (beaten(bound)) return std::nullopt;
@@ -167,8 +166,14 @@ void Engine::show(double bound) const {
   query_->show(std::max({bound, open_bound_, best_value_}), best_value_);
 }
 
-/// Whether the incumbent meets `bound`. Its value is minus its loss. Under a resolution, no two scores are as
-/// close as that.
+/// Whether `bound` shows that no labelling is feasible.
+bool Engine::is_below_floor(double bound) {
+  const double missed = query_->resolution < kInfinity ? query_->resolution / 2 : 0;
+  return bound + missed < relaxation_.floor() * (1 + kTolerance);
+}
+
+/// Whether the incumbent meets `bound`. Its value is minus its loss. Scores with a resolution are whole, so a
+/// bound that comes within it of the incumbent leaves no room for a better answer.
 bool Engine::beaten(double bound) const {
   if (query_->resolution < kInfinity) return bound - query_->resolution / 2 <= best_value_;
   return bound <= best_value_ * (1 - kTolerance);

@@ -64,6 +64,7 @@ class Engine {
   [[nodiscard]] std::int64_t spent() const;
   void keep_if_best();
   void show(double bound) const;
+  [[nodiscard]] bool is_below_floor(double bound);
   [[nodiscard]] bool beaten(double bound) const;
 
   Relaxation relaxation_;

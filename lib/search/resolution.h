@@ -14,6 +14,10 @@ namespace amortix::detail {
 
 class Resolution {
  public:
+  /// Without a resolution, no proof overlooks more than this share of the loss. A cache's certificate may
+  /// rest on a thousand times the tolerance.
+  static constexpr double kMostDoubt = 2e3 * kTolerance;
+
   /// `scores` are the instance's, or others at their scale.
   Resolution(const Instance& instance, Objective scores) {
     const double scale = instance.magnitude > kLargestScore ? kDownscale : 1;
@@ -33,8 +37,7 @@ class Resolution {
   /// What to ask of another solve, whose answer loses about this much. It is infinite where the tolerance is
   /// fine enough, and where a double cannot hold the loss.
   [[nodiscard]] double for_loss(double loss) const {
-    constexpr double kFewestUnits = 5e5;  // A cache's certificate may rest on a thousand times the tolerance.
-    return loss > kFewestUnits * unit_ && loss < kLargestWhole * unit_ ? unit_ / 2 : kInfinity;
+    return kMostDoubt * loss > unit_ && loss < kLargestWhole * unit_ ? unit_ / 2 : kInfinity;
   }
 
  private:

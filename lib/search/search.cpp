@@ -50,21 +50,27 @@ Outcome Search::refine(const Query& query, Outcome outcome) {
       query, {.scores = query.scores, .incumbent = labels_, .resolution = resolution.for_loss(loss)}, loss);
 }
 
-/// Replaces the answer to `query` by that to a finer one. If that has no proof, the answer stays, and is then
-/// optimal only to the tolerance of a loss of that size.
+/// Replaces the answer to `query` by that to a finer one. If that has no proof, the better answer stays, and
+/// is then optimal only to the doubt of a loss of that size.
 Outcome Search::solve_again(const Query& query, Query finer, double size) {
   const Layout& layout = instance_->layout;
   const std::vector<int> before(labels_.begin(), labels_.end());
   const bool changed = changed_;
   finer.deadline = query.deadline;
-  if (!finer.incumbent.empty()) finer.incumbent = before;
+  if (!finer.incumbent.empty()) {
+    finer.incumbent = before;
+    finer.watch = query.watch;
+  }
   const Outcome outcome = start_from_argmax(finer);
   detail::argmax(layout, query.scores, argmax_);
   changed_ = changed;
   if (outcome.status == Status::optimal) return outcome;
-  std::ranges::copy(before, labels_.begin());
-  const double loss = loss_of(layout, query.scores, argmax_, labels_);
-  return {.status = Status::bounded, .by = outcome.by, .bound = kTolerance * size - loss};
+  if (!outcome.feasible() || lead_of(layout, query.scores, labels_, before) < 0)
+    std::ranges::copy(before, labels_.begin());
+  const double loss = loss_of(layout, query.scores, argmax_, before);
+  return {.status = Status::bounded,
+          .by = outcome.by,
+          .bound = std::min(0.0, Resolution::kMostDoubt * size - loss)};
 }
 
 Outcome Search::start_from_argmax(const Query& query) {

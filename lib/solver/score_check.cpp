@@ -11,10 +11,10 @@ namespace amortix::detail {
 namespace {
 
 /// A later kind outweighs an earlier one. Zeros and ones alone may as well be votes.
-enum class Evidence { none, zeros_and_ones, probabilities, other };
+enum class Evidence { none, probabilities, other };
 
 Evidence evidence_of_item(Objective scores, bool is_one_of) {
-  Evidence evidence = Evidence::zeros_and_ones;
+  Evidence evidence = Evidence::none;
   double sum = 0;
   for (const double p : scores) {
     if (p > 1 || (p < 0 && p != kForbidden)) return Evidence::other;
@@ -43,10 +43,12 @@ Evidence evidence_of(const Preset& preset, const ProblemData& problem) {
 void ScoreCheck::examine(const Preset& preset, const std::function<const ProblemData*()>& next) {
   if (!is_due(preset)) return;
   Evidence evidence = Evidence::none;
-  for (const ProblemData* problem = nullptr; evidence != Evidence::other && (problem = next()) != nullptr;)
+  int count = 0;
+  for (const ProblemData* problem = nullptr; evidence != Evidence::other && (problem = next()) != nullptr;
+       ++count)
     evidence = std::max(evidence, evidence_of(preset, *problem));
   if (evidence != Evidence::probabilities) {
-    has_passed_ = evidence != Evidence::none;
+    problems_left_ = evidence == Evidence::other ? 0 : problems_left_ - count;
     return;
   }
   throw Error{fmt::format(

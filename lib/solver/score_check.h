@@ -13,7 +13,7 @@ namespace amortix::detail {
 class ScoreCheck {
  public:
   [[nodiscard]] bool is_due(const Preset& preset) const {
-    return !has_passed_ && preset.score_kind == ScoreKind::undeclared;
+    return problems_left_ > 0 && preset.score_kind == ScoreKind::undeclared;
   }
 
   /// If a check is due, calls `next()` for one problem after another until it gives null or the verdict is
@@ -26,7 +26,7 @@ class ScoreCheck {
   }
 
  private:
-  bool has_passed_ = false;
+  int problems_left_ = 100;  // So many may yet come that tell nothing, such as those of only zeros and ones.
 };
 
 }  // namespace amortix::detail

@@ -241,7 +241,7 @@ def test_a_row_of_totals_is_refused_as_that(refusal, rules, texts, place):
     assert "total" in message
 
 
-@pytest.mark.parametrize(("last", "score"), [("c,3", 6), ("total,5", 8)])
+@pytest.mark.parametrize(("last", "score"), [("c,3", 6), ("total,2", 5)])
 def test_a_row_is_no_total_just_by_its_sum_or_by_its_name(solve, last, score):
     assert solve("flag pick(name)", pick=f"name,score\na,1\nb,2\n{last}\n")["score"] == score
 
@@ -264,3 +264,48 @@ def test_a_label_that_does_not_exist_is_refused_in_a_table_of_facts(refusal):
 
 def test_a_predicate_without_its_table_is_refused(refusal):
     assert "banned has no table" in refusal(PICKS, pick=liked("a"))
+
+
+LATE = "flag pick(name)\ngiven start(name, t)\ngiven earliest(t)\nstart(n, t) & earliest(e) & t < e -> not pick(n)\n"
+
+
+@pytest.mark.parametrize(("early", "late"), [("9:00", "10:00"), ("$900", "$1000"), ("28.02.2024", "15.03.2024")])
+def test_text_that_would_sort_against_its_value_is_refused(refusal, early, late):
+    message = refusal(LATE, pick=liked("a"), start=f"name;t\na;{early}\n", earliest=f"t\n{late}\n")
+    assert "would not sort by its" in message
+    rules = f'flag pick(name)\ngiven start(name, t)\nstart(n, t) & t < "{late}" -> not pick(n)'
+    assert "would not sort by its" in refusal(rules, pick=liked("a"), start=f"name;t\na;{early}\n")
+
+
+@pytest.mark.parametrize(("early", "late"), [("09:00", "10:00"), ("2024-02-28", "2024-03-01 09:00"), ("ann", "bo")])
+def test_text_that_sorts_as_its_value_is_ordered(solve, early, late):
+    assert solve(LATE, pick=liked("a"), start=f"name;t\na;{early}\n", earliest=f"t\n{late}\n")["score"] == 0
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("2024-03-01", "2024-03-01 00:00:00"), ("2024-03-01", "2024-3-1"), ("09:00", "9:00"), ("O'Neil", "O\u2019Neil")],
+)
+def test_a_date_a_time_or_an_apostrophe_in_two_spellings_is_refused(refusal, solve, one, other):
+    assert "is spelt" in refusal(PICKS, pick=liked(one), banned=f"name\n{other}\n")
+    assert solve(PICKS, pick=liked(one), banned="name\n2024-03-10\n9:01\n")["score"] == 1
+
+
+@pytest.mark.parametrize("column", [["f", "t", "t"], ["no", "n/a", "yes"]])
+def test_a_database_s_true_and_false_are_not_passed_over(refusal, column):
+    rows = "".join(f"{name},{cell}\n" for name, cell in zip("abc", column, strict=True))
+    assert "has true and false" in refusal(PICKS, pick=liked("a"), banned="name,approved\n" + rows)
+
+
+def test_points_before_three_digits_are_ambiguous_beside_semicolons_even_without_whole_numbers(refusal):
+    rules = WEIGHTS + "sum(w for n: pick(n) & weight(n, w)) <= 2000"
+    assert "is ambiguous" in refusal(rules, pick=liked("a", "b"), weight="name;kg\na;1.800\nb;1.500\n")
+
+
+@pytest.mark.parametrize("rows", ["Tea,5\nSoup,3\nPie,-inf\nTotal,8", "Tea,5\nSoup,3\nPie,2\nTotal,11"])
+def test_a_total_that_is_not_quite_the_sum_is_refused(refusal, rows):
+    assert "total of those above" in refusal("flag pick(name)", pick=f"name,score\n{rows}\n")
+
+
+def test_a_name_with_a_word_for_total_may_repeat_the_only_score_above_it(solve):
+    assert solve("flag pick(name)", pick="name,score\nTea,5\nDim Sum,5\n")["score"] == 10

@@ -1,5 +1,7 @@
 """The cells of frames mean what those of CSV files do."""
 
+from datetime import datetime
+
 import numpy as np
 import pytest
 
@@ -63,3 +65,26 @@ def test_a_faulty_table_gets_an_answer_under_keep_going():
     solver = amortix.Solver()
     answer = solver.solve_tables(CLUSTERS, {"same": {"a": [1, 1], "b": [2, 2], "score": [1, 1]}}, keep_going=True)
     assert (answer["status"], solver.errors) == ("error", 1)
+
+
+def test_columns_that_name_their_rows_are_matched_by_those_names():
+    tables = {"pick": {"name": {3: "a", 8: "b"}, "score": {8: -4, 3: 5}}, "banned": {"name": {}}}
+    assert amortix.Solver().solve_tables(PICKS, tables)["labels"]["pick"] == [True, False]
+    tables["pick"]["score"] = {0: 5, 1: -4}
+    with pytest.raises(ValueError, match="names other rows"):
+        amortix.Solver().solve_tables(PICKS, tables)
+
+
+def test_a_lone_value_is_no_column():
+    with pytest.raises(TypeError, match="expected a column"):
+        amortix.Solver().solve_tables(PICKS, {"pick": {"name": ["Ann"], "score": [2]}, "banned": {"name": "Ann"}})
+
+
+def test_a_date_is_the_id_that_a_file_would_have(solve):
+    assert picked(solve, ["2024-03-01", "2024-03-02"], {"name": [datetime(2024, 3, 1)]}) == [False, True]
+
+
+def test_a_series_with_names_is_not_read_by_position():
+    scores = pytest.importorskip("pandas").Series({"PER": 5, "O": 0})
+    with pytest.raises(ValueError, match="a series with names"):
+        amortix.Solver().solve_problems(amortix.Sequence(tags=["O", "PER"]), [{"tokens": [{"scores": scores}]}])

@@ -132,6 +132,7 @@ def test_an_empty_batch_has_answers_of_its_shape(shape):
 
 def test_undeclared_probabilities_are_refused_until_the_solver_has_seen_other_scores():
     solver, probabilities = amortix.Solver(), [[[0.2, 0.3, 0.5]]]
+    assert solver.solve(BIO, [[[1, 0, 0]]]).score == [1]
     for call in (
         solver.solve,
         lambda *given: solver.solve_best(*given, 2),

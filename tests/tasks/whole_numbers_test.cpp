@@ -60,6 +60,15 @@ TEST_CASE("a whole row whose sums a double would round is refused by its name") 
   CHECK((mentions(message, "load") && mentions(message, "cannot be checked exactly")));
 }
 
+TEST_CASE("terms of one label that add up to more than a double holds are refused too") {
+  const Rules task{"flag take(i)\ngiven weight(i, k, w)\nsum(w for i, k: take(i) & weight(i, k, w)) <= 0"};
+  Rules::Problem problem;
+  problem.add_items("take", 2, {5, 1});
+  for (int k = 0; k < 20; ++k) problem.add("weight", {k % 2, k, k % 2 == 0 ? 1e15 : -1e15});
+  problem.add("weight", {0, 20, 1});
+  CHECK(mentions(error_of([&] { return Solver{}.solve(task, problem); }), "cannot be checked exactly"));
+}
+
 TEST_CASE("a doubtful problem that is too large for the dense simplex gets a proof that is not GLPK's") {
   // Of each two neighbours on a path of 1,001, one at most is taken. The weights just leave room for the even
   // ones.

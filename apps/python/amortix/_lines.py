@@ -12,6 +12,8 @@ Problem: TypeAlias = Mapping[str, Any] | str | bytes
 
 def _plain(value: Any) -> object:
     """Stands in for a value that JSON lacks. Text does for most, since most such values are in ignored fields."""
+    if hasattr(value, "tolist") and hasattr(value, "keys") and any(isinstance(key, str) for key in value.keys()):  # noqa: SIM118
+        return "a series with names"  # As a list, it would be read by position.
     if hasattr(value, "tolist"):
         return value.tolist()
     if hasattr(value, "columns"):  # As a list, a frame would be the names of its columns.

@@ -3,9 +3,10 @@
 The extension gets each cell as text, and reads that as it reads a CSV file. So 7, 7.0 and "7" are one id.
 """
 
+import datetime
 import math
 import unicodedata
-from collections.abc import Mapping, Sized
+from collections.abc import Iterable, Mapping, Sized
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -15,7 +16,8 @@ Table: TypeAlias = Any
 
 def _is_value(cell: object, is_score: bool) -> bool:
     if isinstance(cell, bool) or not isinstance(cell, Real):
-        return isinstance(cell, str) or (is_score and cell is None)
+        is_date = isinstance(cell, datetime.date | datetime.time) and cell == cell  # Pandas' NaT is a date too.
+        return isinstance(cell, str) or (cell is None if is_score else is_date)
     return isinstance(cell, Integral) or (not math.isnan(cell) if is_score else math.isfinite(cell))
 
 
@@ -27,6 +29,8 @@ def _text(cell: Any) -> str:
         return str(cell)
     if isinstance(cell, Real):
         return str(int(cell)) if isinstance(cell, Integral) else _text(float(cell))
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
     return "null" if cell is None else str(cell)
 
 
@@ -40,10 +44,6 @@ def _folded(name: object) -> str:
     return unicodedata.normalize("NFKC", str(name)).strip().casefold()
 
 
-def _cells(column: Any) -> list[Any]:
-    return list(column.tolist() if hasattr(column, "tolist") else column)
-
-
 class Columns:
     """The columns that have been taken from one table."""
 
@@ -52,6 +52,7 @@ class Columns:
             raise TypeError(f"{where}: expected a data frame or a dict of columns, but found {type(table).__name__}")
         self._where, self._table = where, table
         self._names = list(table if isinstance(table, Mapping) else table.columns)
+        self._row_names: list[Any] | None = None
         self._untaken = set(self._names)
         self._texts: list[tuple[str, list[str]]] = []
         self._ids: list[tuple[list[str], list[Any]]] = []
@@ -59,7 +60,7 @@ class Columns:
     def take(self, *names: object, is_score: bool = False) -> None:
         """Takes the first of these columns that is there. A score may be None."""
         name = self._find(names)
-        cells = _cells(self._table[name])
+        cells = self._cells(name)
         if self._texts and len(cells) != (rows := len(self._texts[0][1])):
             raise ValueError(f"{self._where}: the column {name!r} has {len(cells)} cells, and others {rows}")
         for row, cell in enumerate(cells):
@@ -80,8 +81,9 @@ class Columns:
         """Takes the other columns of a table of facts, since one of them may say which rows hold."""
         for name in self._names:
             column = self._table[name]
-            if name in self._untaken and isinstance(column, Sized) and len(column) == len(self._texts[0][1]):
-                self._texts.append((str(name), list(map(_note, _cells(column)))))
+            is_column = isinstance(column, Sized) and not isinstance(column, str)
+            if name in self._untaken and is_column and len(column) == len(self._texts[0][1]):
+                self._texts.append((str(name), list(map(_note, self._cells(name)))))
 
     def texts(self) -> list[tuple[str, list[str]]]:
         """The name and the cells of each column that was taken."""
@@ -97,6 +99,24 @@ class Columns:
             return _text(member) if isinstance(first.get(_text(member)), str) else member
 
         return [list(map(restored, cluster)) for cluster in clusters]
+
+    def _cells(self, name: object) -> list[Any]:
+        """In a dict of columns, a series or a dict names its rows. It is put into the order of the first that does."""
+        column = self._table[name]
+        if isinstance(column, str | bytes) or not isinstance(column, Iterable):
+            raise TypeError(f"{self._where}[{name!r}]: expected a column of cells, but found {column!r}")
+        plain = column.tolist() if hasattr(column, "tolist") else column
+        cells = list(plain.values() if isinstance(plain, Mapping) else plain)
+        if not isinstance(self._table, Mapping) or not hasattr(column, "keys"):
+            return cells
+        rows = list(column.keys())
+        self._row_names = self._row_names or rows
+        if rows == self._row_names:
+            return cells
+        by_row = dict(zip(rows, cells, strict=True))
+        if len(by_row) != len(self._row_names) or by_row.keys() != set(self._row_names):
+            raise ValueError(f"{self._where}: the column {name!r} names other rows than an earlier one; pass lists")
+        return [by_row[row] for row in self._row_names]
 
     def _find(self, names: tuple[object, ...]) -> object:
         """A name in another letter case will do if none is exactly right."""

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "io/tables/spellings.h"
+#include "io/tables/text_order.h"
 #include "model/typed_text.h"
 
 namespace amortix::detail {
@@ -30,10 +32,11 @@ struct ArgumentColumn {
 
 class DomainValues {
  public:
-  DomainValues(const rules::Program& program, const rules::Domain& domain, Symbols& symbols)
-      : program_{program}, domain_{domain}, symbols_{symbols} {}
+  DomainValues(const rules::Program& program, const rules::Domain& domain, TextOrder& order, Symbols& symbols)
+      : program_{program}, domain_{domain}, order_{order}, symbols_{symbols} {}
 
   void read(std::span<const ArgumentColumn> columns) {
+    for (const rules::syntax::Term& limit : domain_.limits) add_limit(limit);
     add_constants(domain_.labels, true);
     add_constants(domain_.constants, false);
     for (const ArgumentColumn* last = nullptr; const ArgumentColumn& own : columns) {
@@ -66,6 +69,14 @@ class DomainValues {
                        1 + rules::count_lines({program_.text.data(), term.text.data()}));
   }
 
+  void add_limit(const rules::syntax::Term& limit) {
+    try {
+      if (plain(limit).is_string) order_.add(plain(limit).text, domain_.has_items);
+    } catch (const Error& error) {
+      throw Error{fmt::format("{}: {}", place_of(limit), error.what())};
+    }
+  }
+
   /// Where the rules have both 1 and "1", a cell means the number.
   void add_constants(std::span<const rules::syntax::Term> terms, bool declares) {
     spellings_.begin({declares, [this, terms](int index) { return place_of(terms[index]); }});
@@ -90,6 +101,7 @@ class DomainValues {
           values_[added.number];
       if (!added.is_new_in_source) continue;
       try {
+        if (domain_.is_measured) order_.add(text, domain_.has_items);
         if (domain_.is_quantity()) {
           table.numbers.read(table.heading(argument), cell, table.line(row));
         } else if (domain_.is_measured && typed_number(cell)) {
@@ -152,6 +164,7 @@ class DomainValues {
 
   const rules::Program& program_;
   const rules::Domain& domain_;
+  TextOrder& order_;
   Symbols& symbols_;
   Spellings spellings_;
   std::vector<Value> values_;  // It has one for each text of `spellings_`.
@@ -165,9 +178,11 @@ void give_values(const rules::Program& program, std::span<TupleTable* const> tab
     for (int argument = 0; argument < table->predicate.arity(); ++argument)
       columns[table->predicate.columns[argument].domain].push_back({table, argument});
   }
+  std::map<int, TextOrder> orders;
   for (std::size_t domain = 0; domain < columns.size(); ++domain) {
     if (!columns[domain].empty())
-      DomainValues{program, program.domains[domain], symbols}.read(columns[domain]);
+      DomainValues{program, program.domains[domain], orders[program.domains[domain].scale], symbols}.read(
+          columns[domain]);
   }
   for (TupleTable* table : tables) table->refuse(table->numbers.take_doubt());
 }

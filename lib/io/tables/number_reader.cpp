@@ -76,7 +76,7 @@ void NumberReader::note_mark(std::string_view column, std::string_view cell, std
 }
 
 std::optional<Doubt> NumberReader::take_doubt() {
-  const bool is_ambiguous = has_whole_numbers_ || (mark_ == ',' && separator_ != ';');
+  const bool is_ambiguous = has_whole_numbers_ || mark_ != (separator_ == ';' ? ',' : '.');
   if (!doubt_ || mark_is_proven_ || !is_ambiguous) return std::nullopt;
   mark_ = 0;
   return std::exchange(doubt_, std::nullopt);

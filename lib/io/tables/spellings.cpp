@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
@@ -10,16 +11,26 @@
 
 #include "amortix/error.h"
 #include "model/typed_text.h"
+#include "model/unit.h"
 
 namespace amortix::detail {
 namespace {
 
+/// The numbers in a date or a time, without the zeros that pad them or stand for midnight.
+std::string numbers_in(std::string_view text) {
+  std::string numbers;
+  for (const char c : text) {
+    const bool begins = numbers.empty() || numbers.back() == ':';
+    if (c != '0' || !begins) numbers += std::isdigit(static_cast<unsigned char>(c)) != 0 ? c : ':';
+  }
+  return numbers.erase(numbers.find_last_not_of(':') + 1) + ':';
+}
+
 /// The spellings of one thing have the same key.
 std::string key_of(std::string_view text) {
-  constexpr double kLargestExactWhole = 0x1p53;
   const std::optional<double> number = typed_number(text);
-  if (!number) return folded(text);
-  if (std::abs(*number) < kLargestExactWhole) return fmt::to_string(*number + 0.0);
+  if (!number) return is_date_or_time(text) ? numbers_in(text) : folded(text);
+  if (std::abs(*number) < kLargestWhole) return fmt::to_string(*number + 0.0);
   // Long ids that differ can round to one double.
   if (is_whole_float(text)) text = text.substr(0, text.find_first_of(".,"));
   return folded(text.substr(text.find_first_not_of("+0")));

@@ -41,21 +41,27 @@ void Totals::add(double value, std::string_view cell) {
 void Totals::end_row(std::span<const std::string> cells) {
   sums_.resize(std::max(sums_.size(), row_.size()));
   largest_.resize(sums_.size());
-  bool is_sum = true, has_weight = false, beats_rounding = false, stands_out = false;
+  bool is_sum = true, has_weight = false, beats_rounding = false, stands_out = false, is_largest = false;
   for (std::size_t i = 0; i < row_.size(); ++i) {
     const double value = row_[i].value, size = std::abs(value);
-    if (std::isnan(value)) continue;
+    if (!std::isfinite(value)) continue;  // A spreadsheet takes -inf for a word, and leaves it out of a sum.
     const double error = sums_[i].error += row_[i].error;
-    is_sum &= value == sums_[i].value || (std::isfinite(error) && std::abs(value - sums_[i].value) <= error);
+    is_sum &= std::abs(value - sums_[i].value) <= error;
     has_weight |= size > 0 && largest_[i] > 0;
     beats_rounding |= size > 2 * error;
     stands_out |= size > 2 * largest_[i];
+    is_largest |= size > largest_[i];
     sums_[i].value += value;
     largest_[i] = std::max(largest_[i], size);
   }
-  if (is_sum && has_weight && is_called_total(cells)) throw Error{std::string{kRowOfTotals}};
+  const auto is_named = [&] {
+    return std::ranges::any_of(cells, [](const std::string& cell) { return means_total(folded(cell)); });
+  };
+  if (is_sum && has_weight && (rows_ >= 2 ? is_called_total(cells) : is_named()))
+    throw Error{std::string{kRowOfTotals}};
   last_is_sum_ = rows_ >= 2 && is_sum && beats_rounding;
-  last_is_total_ = rows_ >= kFewestRowsOfUnnamedTotal && last_is_sum_ && stands_out;
+  last_is_total_ = (rows_ >= kFewestRowsOfUnnamedTotal && last_is_sum_ && stands_out) ||
+                   (rows_ >= 2 && is_largest && is_named());
   ++rows_;
 }
 

@@ -28,7 +28,8 @@ class Totals {
   /// Whether the last row is the sum of two or more others. It may be so by chance, as a 3 after 1 and 2 is.
   [[nodiscard]] bool last_is_sum() const { return last_is_sum_; }
 
-  /// Whether it is the sum of so many, and so much larger than each, that chance hardly explains that.
+  /// Whether it is the sum of so many, and so much larger than each, that chance hardly explains that. A
+  /// total of other rows than those that were saved counts too, if it is named so and is the largest.
   [[nodiscard]] bool last_is_total() const { return last_is_total_; }
 
  private:

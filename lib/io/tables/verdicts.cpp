@@ -11,11 +11,16 @@ namespace {
 
 /// Spreadsheets save true and false in their user's language.
 std::optional<bool> verdict_of(std::string_view cell) {
-  if (is_among(cell, {"true", "yes", "y", "x", "1", "1.0", "wahr", "ja", "vrai", "oui", "verdadero", "vero"}))
+  if (is_among(cell,
+               {"true", "t", "yes", "y", "x", "1", "1.0", "wahr", "ja", "vrai", "oui", "verdadero", "vero"}))
     return true;
-  if (is_among(cell, {"false", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", "falso"}))
+  if (is_among(cell, {"false", "f", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", "falso"}))
     return false;
   return std::nullopt;
+}
+
+bool is_missing(std::string_view cell) {
+  return is_among(cell, {"", "n/a", "na", "#n/a", "null", "none", "-", "?"});
 }
 
 /// Such a column numbers the rows, so in a short table it has only 0 and 1.
@@ -47,10 +52,10 @@ bool Verdicts::holds(std::span<const std::string> cells, std::int64_t line) {
         own_->name, cells[own_->index])};
   }
   std::erase_if(others_, [&](const Column& other) {
-    return !cells[other.index].empty() && !verdict_of(cells[other.index]);
+    return !is_missing(cells[other.index]) && !verdict_of(cells[other.index]);
   });
   for (Column& other : others_) {
-    other.has_verdict |= !cells[other.index].empty();
+    other.has_verdict |= !is_missing(cells[other.index]);
     if (!other.first_denial && !verdict_of(cells[other.index]).value_or(false)) other.first_denial = line;
   }
   return true;
