@@ -20,41 +20,44 @@ library_deps = [
 # Each folder is compiled as one unit, since parsing the standard library's headers and instantiating its
 # templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
 folders = {
+  'base': ['json_strings', 'misspelling', 'typed_text'],
   'model': [
-    'argmax', 'canonical', 'checker', 'conditional_row', 'explain', 'instance', 'json_strings',
-    'linear_program', 'misspelling', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
-    'span_index', 'structure', 'typed_text', 'value',
+    'argmax', 'canonical', 'chain_scheme', 'checker', 'conditional_row', 'explain', 'instance',
+    'linear_program', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
+    'span_index', 'structure', 'value',
   ],
-  'oracle': [
-    'arborescence', 'chain', 'closure', 'glpk', 'matching', 'needy_chain', 'one_of', 'renamed',
-    'row_conditioning', 'spans', 'user',
-  ],
-  'diagram': [
+  'circuit': [
     'builder', 'compile', 'diagram', 'diagram_oracle', 'incidence', 'lanes', 'order', 'paths', 'sifting',
     'whole_row',
   ],
-  'diagram/vectors': ['lane_kernels'],
-  'tree': [
-    'buckets', 'cuts', 'elimination', 'linear_bound', 'local_search', 'lp_solver', 'pair_bound',
-    'propagation', 'simplex', 'sparse_lp', 'tree_search',
+  'circuit/vectors': ['lane_kernels'],
+  'circuit/sums': [
+    'automaton', 'circuit', 'marginaliser', 'parts', 'tables', 'trees', 'trellis', 'trellises',
   ],
-  'cluster': [
+  'oracles': ['arborescence', 'chain', 'closure', 'matching', 'needy_chain', 'one_of', 'spans', 'user'],
+  'oracles/cluster': [
     'branching', 'cluster_oracle', 'cut_bound', 'graph', 'inequalities', 'local_moves', 'reductions',
   ],
   'constraints': ['acyclic', 'pair_graph', 'partition', 'tree'],
-  'sum': ['automaton', 'parts', 'summer', 'tables', 'trees', 'trellis', 'trellises'],
-  'reuse': ['cache', 'cached_oracle', 'conditions', 'cones', 'leads', 'nnls'],
+  'backend': ['glpk', 'row_conditioning'],
   'search': [
-    'blocks', 'conflict_solver', 'conflicts', 'conflicts_apart', 'engine', 'line_search', 'masks', 'ranking',
-    'relaxation', 'search', 'split', 'strategy',
+    'blocks', 'buckets', 'elimination', 'local_search', 'masks', 'portfolio', 'propagation', 'ranking',
+    'search', 'split', 'strategy', 'subsolvers', 'tree_search',
+  ],
+  'search/bounds': ['cuts', 'linear_bound', 'lp_solver', 'pair_bound', 'simplex', 'sparse_lp'],
+  'search/lagrangian': ['lagrangian_search', 'line_search', 'relaxation'],
+  'search/components': ['component_solver', 'components', 'independent_components'],
+  'cache': [
+    'cache', 'cached_oracle', 'class', 'classes', 'compiling_oracle', 'conditions', 'cones', 'leads', 'nnls',
+    'renamed',
   ],
   'solver': [
-    'assessment', 'class', 'classes', 'compiling_oracle', 'conflict', 'inspect', 'margins', 'members', 'race',
-    'score_check', 'solver', 'statistics', 'stream', 'ways', 'worker', 'worker_pool',
+    'assessment', 'conflict', 'inspect', 'margins', 'members', 'score_check', 'solver', 'statistics',
+    'stream', 'worker', 'worker_pool',
   ],
   'rules': [
-    'domains', 'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner',
-    'program', 'selections', 'soft_rules', 'source', 'structures', 'table',
+    'domains', 'facts', 'grounder', 'hard_rules', 'join', 'lexer', 'lowering', 'parser', 'planner', 'program',
+    'selections', 'soft_rules', 'source', 'structures', 'table',
   ],
   'tasks': [
     'chunking', 'entity_relation', 'label_list', 'model', 'model_builder', 'model_form', 'rules',
@@ -74,9 +77,7 @@ folders = {
     'answer_writer', 'parser', 'problem_lines', 'report_writer', 'rules_lines', 'schema_reader',
     'schema_writer', 'writer',
   ],
-  'io/models': [
-    'lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser',
-  ],
+  'io/models': ['lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser'],
   'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'read_corpus', 'spert'],
   'io/store': ['binary', 'cache_file', 'cache_upgrade', 'weights_file'],
 }

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-SOLVING = ["model", "oracle", "diagram", "tree", "cluster", "constraints", "sum", "reuse", "search", "solver"]
+SOLVING = ["base", "model", "circuit", "oracles", "constraints", "backend", "search", "cache", "solver"]
 ORDER = ["amortix", *SOLVING, "rules", "tasks", "learn", "io"]
 
 

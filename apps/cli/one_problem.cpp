@@ -5,10 +5,10 @@
 #include <functional>
 
 #include "apps/cli/paths.h"
+#include "base/json_strings.h"
 #include "io/models/lp_writer.h"
 #include "io/streams.h"
 #include "io/text/output.h"
-#include "model/json_strings.h"
 #include "solver/inspect.h"
 #include "solver/worker_pool.h"
 

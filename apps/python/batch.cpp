@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "apps/python/results.h"
-#include "model/hash.h"
+#include "base/hash.h"
 #include "model/status.h"
 #include "solver/worker_pool.h"
 

@@ -8,8 +8,8 @@
 #include "amortix/amortix.h"
 #include "bench/timing.h"
 #include "bench/workloads/generate.h"
+#include "cache/cached_oracle.h"
 #include "model/argmax.h"
-#include "reuse/cached_oracle.h"
 
 namespace amortix::bench {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "base/hash.h"
 #include "bench/timing.h"
 #include "model/argmax.h"
-#include "model/hash.h"
 #include "search/split.h"
 #include "solver/worker.h"
 

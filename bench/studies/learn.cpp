@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "base/deadline.h"
 #include "bench/report/plots.h"
-#include "model/deadline.h"
 
 namespace amortix::bench {
 namespace {

@@ -34,6 +34,7 @@ class Acyclic : public GraphConstraint {
   void each_cycle(const CycleVisit& visit) const;
 
  private:
+  [[nodiscard]] std::string_view keyword() const override { return "acyclic"; }
   void extend(const Lists<Link>& links, int start, int end, std::vector<int>& path, std::int64_t& steps,
               const CycleVisit& visit) const;
 };

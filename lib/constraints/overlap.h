@@ -13,7 +13,7 @@
 
 #include "model/constraint.h"
 #include "model/outline.h"
-#include "oracle/spans.h"
+#include "oracles/spans.h"
 
 namespace amortix::detail {
 

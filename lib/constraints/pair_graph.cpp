@@ -8,10 +8,9 @@
 #include <map>
 #include <numeric>
 #include <set>
-#include <typeinfo>
 
 #include "amortix/error.h"
-#include "model/disjoint_sets.h"
+#include "base/disjoint_sets.h"
 
 namespace amortix::detail {
 namespace {
@@ -94,8 +93,7 @@ void GraphConstraint::load() {
 }
 
 std::string GraphConstraint::class_key() const {
-  std::string key =
-      fmt::format("{} {} {} {} ", typeid(*this).name(), list_.first_group, list_.width(), graph_.size());
+  std::string key = fmt::format("{} {} {} {} ", keyword(), list_.first_group, list_.width(), graph_.size());
   if (graph_.size() > 0) append_bytes(graph_.pairs, key);
   for (int item = 0; item < graph_.keys.size(); ++item)
     key += fmt::format("{};", fmt::join(graph_.keys[item], " "));

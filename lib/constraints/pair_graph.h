@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "base/lists.h"
 #include "model/instance.h"
 #include "model/linear_program.h"
-#include "model/lists.h"
 
 namespace amortix::detail {
 
@@ -82,6 +82,9 @@ class GraphConstraint : public Constraint {
 
  protected:
   using Link = PairGraph::Link;
+
+  /// The structure's word in the rule language. Saved caches have it in their class keys.
+  [[nodiscard]] virtual std::string_view keyword() const = 0;
 
   /// Is called when the graph has changed.
   virtual void prepare() {}

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "amortix/error.h"
-#include "model/disjoint_sets.h"
+#include "base/disjoint_sets.h"
 
 namespace amortix::detail {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <vector>
 
-#include "cluster/cluster_oracle.h"
 #include "constraints/pair_graph.h"
+#include "oracles/cluster/cluster_oracle.h"
 
 namespace amortix::detail {
 
@@ -28,6 +28,7 @@ class Partition final : public GraphConstraint {
   void offer_components(Objective scores, Subproblems& components) override;
 
  private:
+  [[nodiscard]] std::string_view keyword() const override { return "partition"; }
   /// A row's key has the pair that closes the path, or this, and then the path's pairs.
   static constexpr int kSharedKey = -1;
 

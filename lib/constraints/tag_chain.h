@@ -16,7 +16,7 @@
 #include "model/argmax.h"
 #include "model/instance.h"
 #include "model/outline.h"
-#include "oracle/needy_chain.h"
+#include "oracles/needy_chain.h"
 
 namespace amortix::detail {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/disjoint_sets.h"
+#include "base/disjoint_sets.h"
 #include "model/outline.h"
 
 namespace amortix::detail {

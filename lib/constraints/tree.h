@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "constraints/acyclic.h"
-#include "oracle/arborescence.h"
+#include "oracles/arborescence.h"
 
 namespace amortix::detail {
 
@@ -27,6 +27,7 @@ class Tree final : public Acyclic {
   bool add_to(Outline& outline) const override;
 
  private:
+  [[nodiscard]] std::string_view keyword() const override { return "tree"; }
   /// A row's key is this and a dependent, or else the items of a set in ascending order.
   static constexpr int kOneHead = -1;
 

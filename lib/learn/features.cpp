@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace amortix::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "amortix/scores.h"
+#include "base/typed_text.h"
 #include "learn/corpus.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 

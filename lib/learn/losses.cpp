@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "circuit/sums/marginaliser.h"
 #include "model/argmax.h"
 #include "model/checker.h"
 #include "solver/assessment.h"
-#include "sum/summer.h"
 
 namespace amortix::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "amortix/error.h"
+#include "base/hash.h"
 #include "learn/weight_table.h"
-#include "model/hash.h"
 
 namespace amortix {
 namespace {

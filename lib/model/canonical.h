@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "model/deadline.h"
+#include "base/deadline.h"
 #include "model/structure.h"
 
 namespace amortix::detail {

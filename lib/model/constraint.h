@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "model/deadline.h"
+#include "base/deadline.h"
 #include "model/item_list.h"
 #include "model/rows.h"
 #include "model/subproblem.h"
@@ -118,8 +118,8 @@ class Constraint {
 
   /// Problems share a cache if their feasible sets are equal, which is told by listing their rows. A
   /// constraint with too many rows returns a text instead, and is then never listed while a problem is
-  /// solved. Equal texts must mean equal rows, whatever the task or the kind of constraint. Such a class
-  /// is solved by the engine or GLPK, and its cache is not saved.
+  /// solved. Equal texts must mean equal rows, whatever the task or the kind of constraint. The text is
+  /// saved with the class's record, so it must mean the same in every release.
   [[nodiscard]] virtual std::string class_key() const { return {}; }
 
   /// Whether the row gets a multiplier even where it lies within one component.

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "amortix/options.h"
+#include "base/deadline.h"
 #include "model/constraint.h"
-#include "model/deadline.h"
 #include "model/layout.h"
 
 namespace amortix::detail {

@@ -8,10 +8,9 @@
 #include <vector>
 
 #include "amortix/scores.h"
+#include "base/limits.h"
 
 namespace amortix::detail {
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// A labelling's *loss* is how far its score trails the unconstrained argmax. `optimal` allows it
 /// to miss the optimum by this share of its loss, which no constant and no unused mask affects.

@@ -9,7 +9,8 @@ namespace amortix::detail {
 
 struct ChainScheme;
 
-/// What some constraints say, in terms that let all labellings be summed without any rows (sum/parts.h).
+/// What some constraints say, in terms that let all labellings be summed without any rows
+/// (circuit/sums/parts.h).
 struct Outline {
   enum class Overlap { any, none, nested };
 

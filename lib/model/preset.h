@@ -9,8 +9,8 @@
 #include "amortix/detail/access.h"
 #include "amortix/result.h"
 #include "amortix/uncertainty.h"
+#include "base/lists.h"
 #include "model/instance.h"
-#include "model/lists.h"
 
 namespace amortix::detail {
 
@@ -54,7 +54,8 @@ class Preset : public std::enable_shared_from_this<Preset> {
   [[nodiscard]] virtual bool has_chunks() const { return false; }
 
   /// For such a task: appends the labels' chunks and, unless `events` is null, the same number of events
-  /// (sum/summer.h) for each. A labelling has a chunk exactly if it is in one of those, which are disjoint.
+  /// (circuit/sums/marginaliser.h) for each. A labelling has a chunk exactly if it is in one of those, which
+  /// are disjoint.
   virtual void write_chunks(const Instance& /*instance*/, Labels /*labels*/,
                             std::vector<LabelledSpan>& /*chunks*/, Lists<Place>* /*events*/) const {}
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "base/interner.h"
 #include "model/instance.h"
-#include "model/interner.h"
 
 namespace amortix::detail {
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "model/hash.h"
+#include "base/hash.h"
 
 namespace amortix::detail {
 

@@ -1,6 +1,6 @@
 #include "model/structure.h"
 
-#include "model/hash.h"
+#include "base/hash.h"
 
 namespace amortix::detail {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace amortix::detail {
 namespace {

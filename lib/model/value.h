@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/interner.h"
+#include "base/interner.h"
 
 namespace amortix::detail {
 

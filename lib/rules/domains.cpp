@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/disjoint_sets.h"
+#include "base/disjoint_sets.h"
 #include "rules/program.h"
 
 namespace amortix::detail::rules {

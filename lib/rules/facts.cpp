@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/typed_text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail::rules {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "model/interner.h"
+#include "base/interner.h"
 #include "rules/join.h"
 
 namespace amortix::detail::rules {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "oracle/matching.h"
+#include "oracles/matching.h"
 #include "rules/grounder.h"
 
 namespace amortix::detail::rules {

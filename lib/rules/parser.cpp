@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "model/json_strings.h"
-#include "model/text.h"
+#include "base/json_strings.h"
+#include "base/text.h"
 #include "rules/lexer.h"
 #include "rules/syntax.h"
 

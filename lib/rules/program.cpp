@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "model/misspelling.h"
-#include "model/text.h"
+#include "base/misspelling.h"
+#include "base/text.h"
 #include "rules/lowering.h"
 #include "rules/planner.h"
 

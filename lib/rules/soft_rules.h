@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/lists.h"
+#include "base/lists.h"
 #include "model/written_rows.h"
 #include "rules/hard_rules.h"
 

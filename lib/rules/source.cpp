@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "model/text.h"
-#include "model/typed_text.h"
+#include "base/text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail::rules {
 namespace {

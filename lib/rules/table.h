@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "model/hash.h"
+#include "base/hash.h"
 #include "model/value.h"
 
 namespace amortix::detail::rules {

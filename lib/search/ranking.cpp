@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "diagram/paths.h"
+#include "circuit/paths.h"
 #include "model/argmax.h"
 
 namespace amortix::detail {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "diagram/paths.h"
+#include "circuit/paths.h"
 #include "model/argmax.h"
 #include "model/status.h"
 #include "search/masks.h"
@@ -128,7 +128,7 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
   if (model != nullptr) {
     solve_whole(*model);
   } else {
-    run_engine_stages(argmax_separated);
+    run_lagrangian_stages(argmax_separated);
   }
   if (!instance_->plan.user_components && is_open()) search_endlessly();
   if (best_.status == Status::unknown) try_plain_labellings();
@@ -136,26 +136,26 @@ Outcome Search::run_stages(const Query& query, bool argmax_separated) {
   return best_;
 }
 
-void Search::run_engine_stages(bool argmax_separated) {
+void Search::run_lagrangian_stages(bool argmax_separated) {
   const Instance& instance = *instance_;
   const Plan& plan = instance.plan;
-  engine_work_ = 0;
+  lagrangian_work_ = 0;
   const auto attempt = [&](Split split, const std::function<bool()>* pauses_at_root) {
-    write_components(instance, query_.scores, split, options_, components_);
+    write_components(instance, query_.scores, split, options_, subproblems_);
     const auto components = with_oracles();
     decompose({components, effort_for(instance, split),
                std::exchange(argmax_separated, false) && components.empty(), pauses_at_root});
   };
   const Split split = split_for(plan, options_);
-  const bool is_free = leaves_choice(options_) && !for_conflicts_ && !query_.accept_unproven;
+  const bool is_free = leaves_choice(options_) && !for_components_ && !query_.accept_unproven;
   const bool starts = is_free && starts_apart();
-  if (starts) solve_conflicts_apart();
+  if (starts) solve_components_apart();
   argmax_separated &= !starts;
   const bool may_part = split == Split::fine && is_free && !starts;
   bool parted = false;
   const auto parts_early = [&] {
     return parted =
-               pool_.size() >= kFewestRowsApart && apart_.find(instance.layout, {}, kFewestConflictsApart);
+               pool_.size() >= kFewestRowsApart && apart_.find(instance.layout, {}, kFewestComponentsApart);
   };
   const std::function<bool()> pauses = std::cref(parts_early);
 
@@ -165,19 +165,20 @@ void Search::run_engine_stages(bool argmax_separated) {
   query_.work = kEndless;
   if (split == Split::fine && plan.then_coarse && is_open()) attempt(Split::coarse, nullptr);
   best_.gap_allowed |= query_.accept_unproven && split != Split::whole;
-  if (may_part && is_open() && apart_.find(instance.layout, {}, 1)) solve_conflicts_apart();
+  if (may_part && is_open() && apart_.find(instance.layout, {}, 1)) solve_components_apart();
   if (parted && is_open()) attempt(split, nullptr);
   Oracle* const whole = !plan.user_components && is_open() ? whole_oracle(*query_.deadline) : nullptr;
   if (whole != nullptr) solve_whole(*whole);
-  if (compiles_model(plan, options_)) classes_.charge_model(instance, engine_work_, whole == nullptr);
+  if (compiles_model(plan, options_)) classes_.charge_model(instance, lagrangian_work_, whole == nullptr);
 }
 
 /// For where every way of the race has given up, or the rows are too many to write out. No class is asked.
 void Search::search_endlessly() {
-  write_coarse_components(*instance_, query_.scores, components_);
+  write_coarse_components(*instance_, query_.scores, subproblems_);
   const auto has_oracle = [](const Subproblem& own) { return own.oracle != nullptr; };
-  const bool coarse = has_coarse_split(instance_->plan) && std::ranges::all_of(components_.all(), has_oracle);
-  decompose({components_.all().first(coarse ? components_.all().size() : 0), kEndlessEffort});
+  const bool coarse =
+      has_coarse_split(instance_->plan) && std::ranges::all_of(subproblems_.all(), has_oracle);
+  decompose({subproblems_.all().first(coarse ? subproblems_.all().size() : 0), kEndlessEffort});
   if (is_open()) decompose({{}, kEndlessEffortWithoutSteps});
 }
 
@@ -188,8 +189,8 @@ Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels)
   query.work = turn.work;
   Effort effort = effort_for(*instance_, split);
   effort.work = effort.work_while_far = kEndless;
-  write_components(*instance_, query_.scores, split, options_, components_);
-  return engine_.solve(instance_->layout, query, {with_oracles(), effort}, labels);
+  write_components(*instance_, query_.scores, split, options_, subproblems_);
+  return lagrangian_.solve(instance_->layout, query, {with_oracles(), effort}, labels);
 }
 
 /// These are answers where the time allowed no other. The argmax may break only soft rules, and most
@@ -231,10 +232,11 @@ Relaxation& Search::multipliers_for(const Query& query) {
   found_ = room_for(labels_.size(), found_room_);
   Query with_argmax = query;
   with_argmax.argmax = argmax_;
-  const Engine::Totals before = engine_.totals;  // This solves nothing, so the statistics leave it out.
-  engine_.solve(instance_->layout, with_argmax, {{}, effort_for(*instance_, Split::fine)}, found_);
-  engine_.totals = before;
-  return engine_.root();
+  const LagrangianSearch::Totals before =
+      lagrangian_.totals;  // This solves nothing, so the statistics leave it out.
+  lagrangian_.solve(instance_->layout, with_argmax, {{}, effort_for(*instance_, Split::fine)}, found_);
+  lagrangian_.totals = before;
+  return lagrangian_.root();
 }
 
 bool Search::is_open() const {
@@ -251,14 +253,14 @@ Oracle* Search::whole_oracle(const Deadline& deadline) {
   const bool required = split_for(instance_->plan, options_) == Split::whole;
   std::optional<Structure> structure =
       whole_structure(*instance_, deadline, listing_for(options_), required ? kEndless : kMostWrittenTerms);
-  return structure ? classes_.oracle(std::move(*structure), for_conflicts_ ? "conflict" : "whole", deadline)
+  return structure ? classes_.oracle(std::move(*structure), for_components_ ? "conflict" : "whole", deadline)
                    : nullptr;
 }
 
-/// Gives each of `components_` that has no oracle that of its class. If the deadline passes first, such
+/// Gives each of `subproblems_` that has no oracle that of its class. If the deadline passes first, such
 /// components are dropped, and the engine relaxes their rows instead.
 std::span<const Subproblem> Search::with_oracles() {
-  std::span<Subproblem> components = components_.all();
+  std::span<Subproblem> components = subproblems_.all();
   const auto lacks_oracle = [](const Subproblem& own) { return own.oracle == nullptr; };
   for (Subproblem& own : components) {
     if (own.user) own.oracle = &classes_.oracle(own.user);
@@ -274,8 +276,8 @@ std::span<const Subproblem> Search::with_oracles() {
 }
 
 void Search::decompose(const Stage& stage) {
-  const Outcome outcome = engine_.solve(instance_->layout, query_, stage, found_);
-  engine_work_ += outcome.work;
+  const Outcome outcome = lagrangian_.solve(instance_->layout, query_, stage, found_);
+  lagrangian_work_ += outcome.work;
   improve(outcome);
 }
 
@@ -288,36 +290,36 @@ bool Search::starts_apart() {
     return (MatchingOracle::is_count(first) && MatchingOracle::is_count(last)) ||
            ClosureOracle::is_implication(instance_->layout, first);
   };
-  components_.shrink(0);
+  subproblems_.shrink(0);
   if (plan.parts) {
-    write_coarse_components(*instance_, query_.scores, components_);
-    const std::span<Subproblem> all = components_.all();
+    write_coarse_components(*instance_, query_.scores, subproblems_);
+    const std::span<Subproblem> all = subproblems_.all();
     const auto lacks_oracle = [](const Subproblem& own) { return own.oracle == nullptr; };
-    components_.shrink(std::remove_if(all.begin(), all.end(), lacks_oracle) - all.begin());
+    subproblems_.shrink(std::remove_if(all.begin(), all.end(), lacks_oracle) - all.begin());
   } else if (plan.split != Split::fine || plan.then_coarse || pool_.size() < kFewestRowsToStartApart ||
              pool_.rows().nonzeros() < kFewestTermsToStartApart || !is_for_quick_oracle()) {
     return false;
   }
-  return apart_.find(instance_->layout, components_.all(), std::numeric_limits<int>::max());
+  return apart_.find(instance_->layout, subproblems_.all(), std::numeric_limits<int>::max());
 }
 
-Outcome Search::solve_conflict(const Instance& conflict, const Query& query, std::span<int> labels) {
-  Outcome outcome = maximise(conflict, query, labels);
-  outcome.work = changed_ ? engine_work_ : 0;
+Outcome Search::solve_component(const Instance& component, const Query& query, std::span<int> labels) {
+  Outcome outcome = maximise(component, query, labels);
+  outcome.work = changed_ ? lagrangian_work_ : 0;
   return outcome;
 }
 
-void Search::solve_conflicts_apart() {
-  if (!conflict_search_) conflict_search_ = std::make_unique<Search>(options_, classes_, true);
-  const auto make_other = [this]() -> ConflictSolver::Search {
+void Search::solve_components_apart() {
+  if (!component_search_) component_search_ = std::make_unique<Search>(options_, classes_, true);
+  const auto make_other = [this]() -> ComponentSolver::Search {
     const std::shared_ptr<ClassOracles> classes = classes_.for_other_thread();
     return [classes, search = std::make_shared<Search>(options_, *classes, true)](auto&&... arguments) {
-      return search->solve_conflict(arguments...);
+      return search->solve_component(arguments...);
     };
   };
-  const auto own = [this](auto&&... arguments) { return conflict_search_->solve_conflict(arguments...); };
+  const auto own = [this](auto&&... arguments) { return component_search_->solve_component(arguments...); };
   const Outcome outcome = apart_.maximise(*instance_, query_, {own, make_other, options_}, found_);
-  engine_work_ += outcome.work + pool_.take_work();
+  lagrangian_work_ += outcome.work + pool_.take_work();
   improve(outcome);
 }
 

@@ -2,9 +2,11 @@
 //
 //  1. The argmax, which is the answer if it violates no row.
 //  2. The engine, over the components of the chosen split.
-//  3. Each conflict apart (search/conflicts_apart.h). The engine comes here before it branches, if it can.
+//  3. Each component apart (search/components/independent_components.h). The engine comes here before it
+//  branches, if it can.
 //     A matching, a large hierarchy and a structure of many parts come here before the engine.
-//  4. The oracle of the whole problem's class, which is a cache before a diagram or a race (solver/race.h).
+//  4. The oracle of the whole problem's class, which is a cache before a diagram or a race
+//  (search/portfolio.h).
 //     A model comes here at once if it has a diagram, or if the engine is unlikely to settle it.
 //  5. The engine without a limit, should that fail.
 //  6. Plain labellings, such as that with everything off, should the time have run out with no answer.
@@ -21,8 +23,8 @@
 #include "amortix/statistics.h"
 #include "model/row_pool.h"
 #include "model/structure.h"
-#include "search/conflicts_apart.h"
-#include "search/engine.h"
+#include "search/components/independent_components.h"
+#include "search/lagrangian/lagrangian_search.h"
 
 namespace amortix::detail {
 
@@ -52,9 +54,13 @@ class ClassOracles {
 
 class Search {
  public:
-  /// The arguments must outlive it. A search `for_conflicts` serves another, and takes nothing apart itself.
-  Search(const Options& options, ClassOracles& classes, bool for_conflicts = false)
-      : options_{options}, classes_{classes}, for_conflicts_{for_conflicts}, engine_{pool_}, apart_{pool_} {}
+  /// The arguments must outlive it. A search `for_components` serves another, and takes nothing apart itself.
+  Search(const Options& options, ClassOracles& classes, bool for_components = false)
+      : options_{options},
+        classes_{classes},
+        for_components_{for_components},
+        lagrangian_{pool_},
+        apart_{pool_} {}
 
   /// Maximises the query's scores under the instance's constraints. `labels` gets the answer, if there is
   /// one.
@@ -78,9 +84,9 @@ class Search {
 
   /// Adds the steps and the branches.
   void report(Statistics& statistics) const {
-    statistics.subgradient_steps += engine_.totals.steps;
-    statistics.branches += engine_.totals.branches;
-    if (conflict_search_) conflict_search_->report(statistics);
+    statistics.subgradient_steps += lagrangian_.totals.steps;
+    statistics.branches += lagrangian_.totals.branches;
+    if (component_search_) component_search_->report(statistics);
   }
 
  private:
@@ -89,7 +95,7 @@ class Search {
   Outcome start_from_argmax(const Query& query);
   void keep_argmax();
   Outcome run_stages(const Query& query, bool argmax_separated);
-  void run_engine_stages(bool argmax_separated);
+  void run_lagrangian_stages(bool argmax_separated);
   Outcome run_split(Split split, const Query& turn, std::span<int> labels);
 
   [[nodiscard]] bool is_open() const;
@@ -100,8 +106,8 @@ class Search {
   // These improve on `best_` and `labels_`.
   void decompose(const Stage& stage);
   [[nodiscard]] bool starts_apart();
-  void solve_conflicts_apart();
-  Outcome solve_conflict(const Instance& conflict, const Query& query, std::span<int> labels);
+  void solve_components_apart();
+  Outcome solve_component(const Instance& component, const Query& query, std::span<int> labels);
   void solve_whole(Oracle& oracle);
   void search_endlessly();
   void try_plain_labellings();
@@ -109,12 +115,12 @@ class Search {
 
   const Options& options_;
   ClassOracles& classes_;
-  bool for_conflicts_;
+  bool for_components_;
   RowPool pool_;
   RowSink check_;  // It tells whether a labelling is feasible, and writes no row.
-  Engine engine_;
-  ConflictsApart apart_;
-  std::unique_ptr<Search> conflict_search_;
+  LagrangianSearch lagrangian_;
+  IndependentComponents apart_;
+  std::unique_ptr<Search> component_search_;
 
   const Instance* instance_ = nullptr;
   std::vector<int> argmax_;
@@ -122,13 +128,13 @@ class Search {
   bool changed_ = false;
   bool by_whole_diagram_ = false;  // One diagram proved its answer, without the engine and its tolerance.
   bool is_resolved_ = false;       // The last solve told whole scores apart.
-  std::int64_t engine_work_ = 0;
+  std::int64_t lagrangian_work_ = 0;
   Query query_;  // Its incumbent is `labels_`, once those are feasible.
   Outcome best_{};
   std::span<int> labels_;
   std::span<int> found_;
   std::vector<int> found_room_;
-  Subproblems components_;
+  Subproblems subproblems_;
   std::vector<double> softened_;
 };
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "model/instance.h"
+#include "model/oracle.h"
 #include "model/structure.h"
-#include "oracle/oracle.h"
 
 namespace amortix::detail {
 

@@ -5,7 +5,7 @@
 
 #include "amortix/options.h"
 #include "model/instance.h"
-#include "search/engine.h"
+#include "search/lagrangian/lagrangian_search.h"
 
 namespace amortix::detail {
 
@@ -61,9 +61,9 @@ void write_components(const Instance& instance, Objective scores, Split split, c
 
 [[nodiscard]] Effort effort_for(const Instance& instance, Split split);
 
-/// Rather than branch, the engine hands its conflicts over to be solved apart if there are this many, with
+/// Rather than branch, the engine hands its components over to be solved apart if there are this many, with
 /// this many rows in all.
-inline constexpr int kFewestConflictsApart = 2;
+inline constexpr int kFewestComponentsApart = 2;
 inline constexpr int kFewestRowsApart = 12;
 
 /// Matchings and hierarchies whose argmax breaks this many rows, with this many terms, are not given to the

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 
+#include "circuit/sums/marginaliser.h"
 #include "model/argmax.h"
 #include "search/ranking.h"
-#include "sum/summer.h"
 
 namespace amortix::detail {
 namespace {

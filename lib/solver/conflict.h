@@ -13,7 +13,7 @@
 
 #include "amortix/detail/access.h"
 #include "amortix/options.h"
-#include "model/deadline.h"
+#include "base/deadline.h"
 
 namespace amortix::detail {
 

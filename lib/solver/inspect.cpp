@@ -6,7 +6,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "diagram/compile.h"
+#include "circuit/compile.h"
 #include "model/canonical.h"
 #include "search/split.h"
 #include "search/strategy.h"

@@ -6,7 +6,7 @@
 
 #include "amortix/error.h"
 #include "model/argmax.h"
-#include "search/excerpt.h"
+#include "model/submodel.h"
 #include "search/strategy.h"
 
 namespace amortix::detail {
@@ -46,7 +46,7 @@ class Rivals {
   }
 
   void take_part(std::span<const int> groups, const Structure& structure) {
-    Excerpt& part = excerpt_ ? *excerpt_ : excerpt_.emplace();
+    Submodel& part = submodel_ ? *submodel_ : submodel_.emplace();
     part.reset(structure.layout);
     scores_.clear();
     best_.clear();
@@ -86,7 +86,7 @@ class Rivals {
   const Deadline& deadline_;
   std::vector<double>& margins_;
   double scale_;
-  std::optional<Excerpt> excerpt_;
+  std::optional<Submodel> submodel_;
 
   // These belong to the problem or the part that is being solved.
   const Instance* solved_ = nullptr;
@@ -99,7 +99,7 @@ class Rivals {
 
 }  // namespace
 
-bool write_margins(const Instance& instance, Labels optimum, Search& search, sum::Summer& summer,
+bool write_margins(const Instance& instance, Labels optimum, Search& search, sum::Marginaliser& marginaliser,
                    const Deadline& deadline, std::vector<double>& margins) {
   if (!can_fix(instance)) throw Error{"confidence needs to fix variables, which Fixing::never rules out"};
   const Layout& layout = instance.layout;
@@ -111,7 +111,7 @@ bool write_margins(const Instance& instance, Labels optimum, Search& search, sum
     for (auto g = groups.begin(); g != groups.end() && *g < instance.decisions; ++g) is_solved[*g] = true;
   };
   const bool is_small = std::int64_t{layout.groups()} * layout.variables() < kLeastSizeForPasses;
-  if (is_small || !summer.write_gaps(instance, deadline, margins, std::cref(solve))) {
+  if (is_small || !marginaliser.write_gaps(instance, deadline, margins, std::cref(solve))) {
     std::vector<int> all(instance.decisions);
     std::iota(all.begin(), all.end(), 0);
     solve(all, nullptr);

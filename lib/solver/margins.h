@@ -5,14 +5,15 @@
 
 #include <vector>
 
+#include "circuit/sums/marginaliser.h"
 #include "search/search.h"
-#include "sum/summer.h"
 
 namespace amortix::detail {
 
 /// Writes a margin for each variable of the decisions that is on in `optimum`, and for all those of a model.
 /// The others get theirs or infinity. Returns false if the deadline passes first.
 [[nodiscard]] bool write_margins(const Instance& instance, Labels optimum, Search& search,
-                                 sum::Summer& summer, const Deadline& deadline, std::vector<double>& margins);
+                                 sum::Marginaliser& marginaliser, const Deadline& deadline,
+                                 std::vector<double>& margins);
 
 }  // namespace amortix::detail

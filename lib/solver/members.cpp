@@ -2,7 +2,7 @@
 
 #include "model/checker.h"
 #include "model/status.h"
-#include "tree/propagation.h"
+#include "search/propagation.h"
 
 namespace amortix::detail {
 namespace {

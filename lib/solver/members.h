@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cache/classes.h"
 #include "model/instance.h"
-#include "search/excerpt.h"
+#include "model/submodel.h"
 #include "search/search.h"
-#include "solver/classes.h"
 
 namespace amortix::detail {
 
@@ -62,7 +62,7 @@ class Members {
   // A group after the decisions follows from them, through rows that are no members and always apply.
   std::multimap<int, int> defining_rows_;
 
-  Excerpt part_;  // This is the problem of only the chosen members.
+  Submodel part_;  // This is the problem of only the chosen members.
 
   Options options_{.reuse = std::vector<Condition>{}, .cache_memory = 0};
   Classes classes_{options_, nullptr};

@@ -54,20 +54,23 @@ std::optional<std::vector<std::string>> Worker::conflict(ProblemRef problem) con
   return find_conflict(problem, Deadline{options_.time_limit, &options_.stop});
 }
 
-sum::Summer& Worker::summer() {
-  if (!summer_) summer_ = std::make_unique<sum::Summer>(options_.cache_memory.value_or(kDefaultCacheMemory));
-  return *summer_;
+sum::Marginaliser& Worker::marginaliser() {
+  if (!marginaliser_)
+    marginaliser_ =
+        std::make_unique<sum::Marginaliser>(classes_, options_.cache_memory.value_or(kDefaultCacheMemory));
+  return *marginaliser_;
 }
 
-std::optional<double> Worker::sum(const Instance& instance, Objective scores, const sum::Wishes& wishes) {
+std::optional<double> Worker::sum(const Instance& instance, Objective scores, const sum::Request& request) {
   const std::optional<double> total =
-      summer().sum(instance, scores, wishes, Deadline{options_.time_limit, &options_.stop});
+      marginaliser().sum(instance, scores, request, Deadline{options_.time_limit, &options_.stop});
+  classes_.trim();
   totals_.null_marginals += total ? 0 : 1;
   return total;
 }
 
 bool Worker::write_margins(const Instance& instance, Labels optimum, std::vector<double>& margins) {
-  return detail::write_margins(instance, optimum, search_, summer(),
+  return detail::write_margins(instance, optimum, search_, marginaliser(),
                                Deadline{options_.time_limit, &options_.stop}, margins);
 }
 

@@ -12,16 +12,16 @@
 #include "amortix/options.h"
 #include "amortix/result.h"
 #include "amortix/statistics.h"
+#include "cache/classes.h"
 #include "model/names.h"
 #include "model/preset.h"
 #include "search/search.h"
-#include "solver/classes.h"
 
 namespace amortix::detail {
 
 namespace sum {
-class Summer;
-struct Wishes;
+class Marginaliser;
+struct Request;
 }  // namespace sum
 
 class alignas(64) Worker {
@@ -101,9 +101,9 @@ class alignas(64) Worker {
   /// See solver/conflict.h. It gets a time limit of its own.
   [[nodiscard]] std::optional<std::vector<std::string>> conflict(ProblemRef problem) const;
 
-  /// See sum/summer.h and solver/margins.h. Each gets a time limit of its own.
+  /// See circuit/sums/marginaliser.h and solver/margins.h. Each gets a time limit of its own.
   [[nodiscard]] std::optional<double> sum(const Instance& instance, Objective scores,
-                                          const sum::Wishes& wishes);
+                                          const sum::Request& request);
   [[nodiscard]] bool write_margins(const Instance& instance, Labels optimum, std::vector<double>& margins);
 
   /// Throws unless the options allow that many best answers.
@@ -122,7 +122,7 @@ class alignas(64) Worker {
   std::function<void(const Standing&)> watch;
 
  private:
-  [[nodiscard]] sum::Summer& summer();
+  [[nodiscard]] sum::Marginaliser& marginaliser();
   [[nodiscard]] bool can_join_lanes(std::size_t lane) const;
   std::shared_ptr<const Lanes> solve_in_lanes(std::span<const Query> queries);
   Labels take_from_lane(const Lanes& lanes, std::size_t lane, Objective scores, Result& result);
@@ -138,7 +138,7 @@ class alignas(64) Worker {
   int index_;
   Classes classes_;
   Search search_;
-  std::unique_ptr<sum::Summer> summer_;  // It is made when it is first needed.
+  std::unique_ptr<sum::Marginaliser> marginaliser_;  // It is made when it is first needed.
 
   std::array<Instance, kLanes> instances_;
   bool wants_lanes_ = false;  // The last problem needed its model's diagram, so the next ones probably will.

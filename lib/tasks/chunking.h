@@ -6,9 +6,9 @@
 
 #include "amortix/sequence.h"
 #include "amortix/uncertainty.h"
+#include "base/lists.h"
 #include "model/item_list.h"
-#include "model/lists.h"
-#include "oracle/chain.h"
+#include "oracles/chain.h"
 
 namespace amortix::detail {
 

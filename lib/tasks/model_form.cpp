@@ -10,7 +10,7 @@
 #include "amortix/error.h"
 #include "model/argmax.h"
 #include "model/row_rule.h"
-#include "oracle/matching.h"
+#include "oracles/matching.h"
 #include "search/blocks.h"
 #include "search/strategy.h"
 

@@ -1,4 +1,6 @@
+import itertools
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -37,7 +39,7 @@ def test_a_cache_of_format_1_opens_whole(amortix, picnic, roles, tmp_path):
         assert scores(amortix.answers(*run, "--cache", "kept")) == scores(amortix.answers(*run))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_cache_of_rows_with_fractions_still_serves_its_model(amortix, tmp_path, version):
     shutil.copy(FIXTURES / f"format-{version}-fractions.cache", tmp_path / "kept")
     table = "a,b,c,d,e,f,g,h\n" + "".join(
@@ -47,6 +49,24 @@ def test_a_cache_of_rows_with_fractions_still_serves_its_model(amortix, tmp_path
     statistics = amortix.statistics(*run, "--cache", "kept", stdin=table)
     assert (statistics["solver_calls"], len(statistics["caches"])) == (0, 1)
     assert scores(amortix.answers(*run, "--cache", "kept", stdin=table)) == scores(amortix.answers(*run, stdin=table))
+
+
+def orders(count):
+    """Each problem is a noisy order of twelve items, as arcs both ways."""
+    draw, arcs = random.Random(1), list(itertools.permutations(range(12), 2))
+    problems = ({"arc": {"args": arcs, "scores": [draw.gauss(1, 1) for _ in arcs]}} for _ in range(count))
+    return "".join(json.dumps(problem) + "\n" for problem in problems)
+
+
+def test_a_class_with_a_key_is_saved(amortix, tmp_path):
+    (tmp_path / "order.rules").write_text("flag arc(a, b)\nacyclic arc")
+    run = ["solve", "--schema", "order.rules", "-"]
+    assert amortix.statistics(*run, "--cache", "kept", stdin=orders(20))["solver_calls"] > 0
+    assert amortix.statistics(*run, "--cache", "kept", stdin=orders(20))["solver_calls"] == 0
+    shutil.copy(FIXTURES / "format-3-orders.cache", tmp_path / "kept")
+    assert amortix.statistics(*run, "--cache", "kept", stdin=orders(3))["solver_calls"] == 0
+    expected = scores(amortix.answers(*run, "--oracle", "glpk", stdin=orders(20)))
+    assert scores(amortix.answers(*run, "--cache", "kept", stdin=orders(20))) == pytest.approx(expected)
 
 
 def test_caches_merge_without_doubling(amortix, picnic, roles):

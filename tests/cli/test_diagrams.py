@@ -1,5 +1,6 @@
 import gzip
 import json
+import math
 import random
 import re
 import shutil
@@ -82,8 +83,20 @@ def test_a_diagram_is_saved_merged_and_shown(amortix):
     assert (int(shown[1]), int(shown[2]) > 0) == (cold["nodes"], True)
 
 
-def test_a_diagram_of_format_2_still_answers(amortix, tmp_path):
-    shutil.copy(FIXTURES / "format-2-fractions.cache", tmp_path / "kept")
+@pytest.mark.parametrize("first", [["--marginals"], ["--oracle", "diagram"]])
+def test_marginals_pass_over_a_saved_diagram(amortix, tmp_path, first):
+    names = [f"x{j}" for j in range(40)]
+    (tmp_path / "m.lp").write_text(f"max\n 0 x0\nst\n {' + '.join(names)} <= 3\nbin\n {' '.join(names)}\nend")
+    run = ["solve", "--model", "m.lp", "--cache", "kept"]
+    assert amortix.statistics(*run, *first)["caches"][0]["compile_work"] > 0
+    assert [own["compile_work"] for own in amortix.statistics(*run, "--marginals")["caches"]] == [0]
+    answer = json.loads((tmp_path / "answers.jsonl").read_text())
+    assert answer["log_partition"] == pytest.approx(math.log(sum(math.comb(40, ones) for ones in range(4))))
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_diagram_of_each_format_still_answers(amortix, tmp_path, version):
+    shutil.copy(FIXTURES / f"format-{version}-fractions.cache", tmp_path / "kept")
     run = ["solve", "--model", FIXTURES / "fractions.lp"]
     (own,) = amortix.statistics(*run, "--oracle", "diagram", "--cache", "kept")["caches"]
     assert (own["compile_work"], own["diagram_queries"]) == (0, 1)

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "amortix/amortix.h"
-#include "diagram/lanes.h"
+#include "circuit/lanes.h"
 #include "io/corpora/read_corpus.h"
 #include "io/json/schema_reader.h"
 #include "io/store/binary.h"

@@ -9,7 +9,7 @@
 #include "tests/support/cases.h"
 #include "tests/support/exact_case.h"
 #include "tests/support/model_case.h"
-#include "tests/support/way_trial.h"
+#include "tests/support/subsolver_trial.h"
 
 namespace amortix::test {
 namespace {
@@ -97,14 +97,14 @@ TEST_CASE("no claim about a model contradicts brute force") {
   });
 }
 
-// Problems this small hardly reach the race, so each of its ways also gets them directly.
-TEST_CASE("no claim of a way contradicts brute force") {
+// Problems this small hardly reach the portfolio, so each tree search also gets them directly.
+TEST_CASE("no claim of a subsolver contradicts brute force") {
   constexpr unsigned kClasses = 32'000;
-  for (const detail::Way way : kOwnWays) {
+  for (const std::string_view name : kTreeSearches) {
     for (unsigned seed = 0; seed < kClasses; ++seed) {
       CAPTURE(seed);
       Random random{seed};
-      WayTrial trial{way, random};
+      SubsolverTrial trial{*detail::find_subsolver(name), random};
       for (int repeat = 0; repeat < kRepeats; ++repeat) trial.solve();
       trial.require_valid_cuts();
     }

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "oracle/renamed.h"
+#include "cache/renamed.h"
 #include "tests/support/brute_force.h"
 #include "tests/support/compiled.h"
 #include "tests/support/random.h"

@@ -1,4 +1,4 @@
-#include "search/line_search.h"
+#include "search/lagrangian/line_search.h"
 
 #include <doctest/doctest.h>
 

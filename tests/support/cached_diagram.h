@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "reuse/cached_oracle.h"
+#include "cache/cached_oracle.h"
 #include "tests/support/compiled.h"
 
 namespace amortix::test {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "diagram/compile.h"
-#include "diagram/diagram_oracle.h"
+#include "circuit/compile.h"
+#include "circuit/diagram_oracle.h"
 
 namespace amortix::test {
 

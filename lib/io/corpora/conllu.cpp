@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "amortix/error.h"
-#include "model/text.h"
-#include "model/typed_text.h"
+#include "base/text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail {
 namespace {

@@ -11,10 +11,10 @@
 #include <deque>
 
 #include "amortix/error.h"
+#include "base/text.h"
+#include "base/typed_text.h"
 #include "io/corpora/conllu.h"
 #include "learn/features.h"
-#include "model/text.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

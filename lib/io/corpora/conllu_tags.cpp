@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "amortix/error.h"
+#include "base/typed_text.h"
 #include "io/corpora/conllu.h"
 #include "learn/features.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

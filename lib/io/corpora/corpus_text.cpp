@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/typed_text.h"
 #include "io/text/line_reader.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

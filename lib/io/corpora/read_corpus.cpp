@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "amortix/error.h"
+#include "base/text.h"
 #include "io/corpora/conllu.h"
 #include "io/corpora/spert.h"
 #include "io/json/schema_reader.h"
 #include "io/json/writer.h"
 #include "model/preset.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

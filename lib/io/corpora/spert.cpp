@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/typed_text.h"
 #include "io/corpora/corpus_text.h"
 #include "io/json/fields.h"
 #include "io/json/writer.h"
 #include "learn/features.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
+#include "base/misspelling.h"
+#include "base/text.h"
 #include "io/json/parser.h"
-#include "model/misspelling.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 

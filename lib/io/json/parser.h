@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "amortix/error.h"
-#include "model/json_library.h"
+#include "base/json_library.h"
 #include "model/value.h"
 
 namespace amortix::detail {

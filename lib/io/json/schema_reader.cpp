@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "amortix/read.h"
+#include "base/text.h"
 #include "io/json/parser.h"
 #include "io/text/line_reader.h"
 #include "model/preset.h"
-#include "model/text.h"
 #include "tasks/rules_preset.h"
 
 namespace amortix {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "model/json_strings.h"
+#include "base/json_strings.h"
 
 namespace amortix::detail {
 namespace {

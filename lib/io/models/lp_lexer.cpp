@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace amortix::detail {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.h"
 #include "io/models/lp_lexer.h"
 #include "io/models/model_draft.h"
 #include "model/row_rule.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "amortix/error.h"
 #include "amortix/export.h"
+#include "base/text.h"
 #include "io/json/writer.h"
 #include "model/linear_program.h"
 #include "model/preset.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "amortix/read.h"
+#include "base/text.h"
 #include "io/models/model_draft.h"
 #include "io/text/line_reader.h"
-#include "model/text.h"
 
 namespace amortix {
 namespace {

@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.h"
 #include "io/models/model_draft.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

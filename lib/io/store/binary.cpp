@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "amortix/error.h"
-#include "model/hash.h"
+#include "base/hash.h"
 
 namespace amortix::detail {
 namespace {

@@ -14,9 +14,13 @@ namespace amortix {
 namespace detail {
 namespace {
 
-constexpr BinaryFormat kCacheFormat{"cache", 2};
+constexpr BinaryFormat kCacheFormat{"cache", 3};
 constexpr int kMostVariables = 200'000'000;
 
+// Version 2 names a class's leader by its place here, or by 255 if there is none.
+constexpr std::array<std::string_view, 11> kLeadersOfVersion2{
+    "elimination", "simplex", "deepening", "propagation", "coarse", "fine",
+    "glpk-cuts",   "glpk",    "",          "matching",    "sparse"};
 constexpr std::uint8_t kNoLeader = 255;
 
 void put_rows(const Rows& rows, Encoder& out) {
@@ -28,12 +32,7 @@ void put_rows(const Rows& rows, Encoder& out) {
   }
 }
 
-void put_class(const Class& saved, Encoder& out) {
-  const auto& [layout, rows, class_key] = saved.structure();
-  out.put_list(saved.kind());
-  out.put_list(layout.starts().subspan(1));
-  put_rows(rows, out);
-  const Cache& cache = saved.cache();
+void put_cache(const Cache& cache, Encoder& out) {
   out.put<std::uint64_t>(cache.dead_ends().size());
   for (const std::vector<int>& variables : cache.dead_ends()) out.put_list(variables);
   out.put<std::uint64_t>(cache.solutions().size());
@@ -58,9 +57,17 @@ void put_diagram(const Diagram* diagram, Encoder& out) {
   }
 }
 
-void put_lessons(const Lessons& lessons, Encoder& out) {
-  out.put(lessons.leader ? static_cast<std::uint8_t>(*lessons.leader) : kNoLeader);
-  put_rows(lessons.cuts, out);
+void put_class(const Class& saved, Encoder& out) {
+  const auto& [layout, rows, class_key] = saved.structure();
+  const auto& [cache, diagram, cuts, leader] = saved.record();
+  out.put_list(saved.kind());
+  out.put_list(layout.starts().subspan(1));
+  put_rows(rows, out);
+  out.put_list(class_key);
+  put_cache(cache, out);
+  out.put_list(leader != nullptr ? leader->name : "");
+  put_rows(cuts, out);
+  put_diagram(diagram.get(), out);
 }
 
 Rows get_rows(Decoder& in, const Layout& layout) {
@@ -86,13 +93,15 @@ Structure get_structure(Decoder& in) {
     layout.add(1, end - layout.variables());
   }
   Rows rows = get_rows(in, layout);
-  return {std::move(layout), std::move(rows)};
+  return {std::move(layout), std::move(rows), in.version() >= 3 ? in.get_text() : ""};
 }
 
-Lessons get_lessons(Decoder& in, const Layout& layout) {
+/// A leader that this release lacks is no leader, and the portfolio finds another.
+const Subsolver* get_leader(Decoder& in) {
+  if (in.version() >= 3) return find_subsolver(in.get_text());
   const auto leader = in.get<std::uint8_t>();
-  in.require((leader < kWays.size() && static_cast<Way>(leader) != Way::local) || leader == kNoLeader);
-  return {leader == kNoLeader ? std::nullopt : std::optional{static_cast<Way>(leader)}, get_rows(in, layout)};
+  in.require(leader < kLeadersOfVersion2.size() || leader == kNoLeader);
+  return leader == kNoLeader ? nullptr : find_subsolver(kLeadersOfVersion2.at(leader));
 }
 
 Cache get_cache(Decoder& in, const Structure& structure) {
@@ -136,40 +145,31 @@ std::shared_ptr<const Diagram> get_diagram(Decoder& in, const Layout& layout) {
 struct SavedClass {
   std::string kind;
   Structure structure;
-  Cache cache;
-  Lessons lessons;
-  std::shared_ptr<const Diagram> diagram;
+  ClassRecord record;
 };
 
-std::vector<SavedClass> read_classes(Decoder& in) {
-  std::vector<SavedClass> classes;
-  while (!in.done()) {
-    std::string kind = in.get_text();
-    Structure structure = get_structure(in);
-    Cache cache = get_cache(in, structure);
-    Lessons lessons = in.version() == 1 ? Lessons{} : get_lessons(in, structure.layout);
-    auto diagram = in.version() == 1 ? nullptr : get_diagram(in, structure.layout);
-    if (in.version() == 1) upgrade_from_version_1(structure, cache);
-    classes.push_back(
-        {std::move(kind), std::move(structure), std::move(cache), std::move(lessons), std::move(diagram)});
+SavedClass get_class(Decoder& in) {
+  SavedClass saved{in.get_text(), get_structure(in), {}};
+  auto& [cache, diagram, cuts, leader] = saved.record;
+  cache = get_cache(in, saved.structure);
+  if (in.version() == 1) {
+    upgrade_from_version_1(saved.structure, cache);
+    return saved;
   }
-  return classes;
+  leader = get_leader(in);
+  cuts = get_rows(in, saved.structure.layout);
+  diagram = get_diagram(in, saved.structure.layout);
+  in.require(!diagram || saved.structure.class_key.empty());
+  return saved;
 }
 
-/// Nothing would tell whether a user's function is the same in a later run, and the format has no place for a
-/// class key.
-bool is_saved(const Class* item) {
-  return (item->cache().bytes() > 0 || item->diagram() || item->lessons().leader) &&
-         item->user() == nullptr && item->structure().class_key.empty();
-}
+/// Nothing would tell whether a user's function is the same in a later run.
+bool is_saved(const Class& item) { return !item.record().is_empty() && item.user() == nullptr; }
 
 std::string encode(const Classes& classes) {
   Encoder out{kCacheFormat};
   for (const Class* item : classes.list()) {
-    if (!is_saved(item)) continue;
-    put_class(*item, out);
-    put_lessons(item->lessons(), out);
-    put_diagram(item->diagram().get(), out);
+    if (is_saved(*item)) put_class(*item, out);
   }
   return std::move(out).finish();
 }
@@ -181,8 +181,7 @@ std::string encode_cache(const WorkerPool& pool) {
   Classes merged{{}, nullptr};
   for (const Worker& worker : pool.workers) {
     for (const Class* item : worker.classes().list()) {
-      if (is_saved(item))
-        merged.merge(item->structure(), item->kind(), item->cache(), item->lessons(), item->diagram());
+      if (is_saved(*item)) merged.merge(item->structure(), item->kind(), item->record());
     }
   }
   return encode(merged);
@@ -190,12 +189,11 @@ std::string encode_cache(const WorkerPool& pool) {
 
 void decode_cache(Input& input, WorkerPool& pool) {
   Decoder in{kCacheFormat, input};
-  for (auto& [kind, structure, cache, lessons, diagram] : read_classes(in)) {
-    // The last worker takes the diagram over, so that only the workers share its cost.
-    for (Worker& worker : pool.workers)
-      worker.classes().merge(structure, kind, cache, lessons,
-                             &worker == &pool.workers.back() ? std::move(diagram) : diagram);
-    cache = {};
+  std::vector<SavedClass> classes;
+  while (!in.done()) classes.push_back(get_class(in));
+  for (auto& [kind, structure, record] : classes) {
+    for (Worker& worker : pool.workers) worker.classes().merge(structure, kind, record);
+    record = {};
   }
   for (Worker& worker : pool.workers) worker.classes().trim();
 }

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <limits>
 
+#include "base/hash.h"
+#include "base/text.h"
 #include "model/argmax.h"
 #include "model/canonical.h"
-#include "model/hash.h"
 #include "model/row_rule.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 namespace {

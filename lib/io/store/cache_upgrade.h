@@ -3,8 +3,8 @@
 // most.
 #pragma once
 
+#include "cache/cache.h"
 #include "model/structure.h"
-#include "reuse/cache.h"
 
 namespace amortix::detail {
 

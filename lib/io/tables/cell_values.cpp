@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/typed_text.h"
 #include "io/tables/spellings.h"
 #include "io/tables/text_order.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

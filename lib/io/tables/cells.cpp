@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "model/typed_text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/typed_text.h"
 #include "constraints/pair_graph.h"
 #include "io/tables/cells.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

@@ -6,13 +6,13 @@
 #include <unordered_map>
 
 #include "amortix/error.h"
+#include "base/text.h"
+#include "base/typed_text.h"
 #include "io/json/writer.h"
 #include "io/problem_format.h"
 #include "io/tables/number_reader.h"
 #include "io/tables/table_reader.h"
 #include "io/tables/totals.h"
-#include "model/text.h"
-#include "model/typed_text.h"
 #include "tasks/model_form.h"
 
 namespace amortix::detail {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "amortix/error.h"
-#include "model/typed_text.h"
+#include "base/typed_text.h"
 #include "model/unit.h"
 
 namespace amortix::detail {

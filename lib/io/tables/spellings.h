@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/interner.h"
+#include "base/interner.h"
 
 namespace amortix::detail {
 

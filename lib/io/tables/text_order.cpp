@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "amortix/error.h"
-#include "model/typed_text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail {
 namespace {

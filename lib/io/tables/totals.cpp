@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "amortix/error.h"
-#include "model/text.h"
-#include "model/typed_text.h"
+#include "base/text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/text.h"
+#include "base/typed_text.h"
 #include "model/layout.h"
-#include "model/text.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 namespace {

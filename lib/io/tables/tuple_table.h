@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lists.h"
 #include "io/tables/number_reader.h"
 #include "io/tables/totals.h"
 #include "io/tables/verdicts.h"
-#include "model/lists.h"
 #include "model/problem_data.h"
 #include "rules/program.h"
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/typed_text.h"
 #include "io/tables/cell_values.h"
 #include "io/tables/table_reader.h"
 #include "io/tables/tuple_table.h"
-#include "model/typed_text.h"
 
 namespace amortix::detail {
 

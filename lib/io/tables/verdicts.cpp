@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "amortix/error.h"
-#include "model/text.h"
-#include "model/typed_text.h"
+#include "base/text.h"
+#include "base/typed_text.h"
 
 namespace amortix::detail {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 
 #include "amortix/error.h"
+#include "base/text.h"
 #include "io/text/input.h"
 #include "io/text/text_decoder.h"
-#include "model/text.h"
 
 namespace amortix::detail {
 

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "base/hash.h"
+
+namespace amortix::detail {
+
+/// Numbers the distinct keys that it is given, from 0. A key is a list of characters or of whole numbers. The
+/// table is flat, with linear probing, and needs no allocation from one problem to the next.
+template <class Item>
+class Interner {
+ public:
+  using Key = std::span<const Item>;
+
+  struct Numbered {
+    int number;
+    bool is_new;
+  };
+
+  /// A key is written piece by piece, and then closed.
+  void push(Item item) { items_.push_back(item); }
+  void push(Key items) { items_.insert(items_.end(), items.begin(), items.end()); }
+
+  Numbered close() {
+    if (std::ssize(slots_) <= 2 * size()) grow();
+    int& slot = slots_[slot_of(Key{items_}.subspan(starts_.back()))];
+    if (slot >= 0) {
+      items_.resize(starts_.back());
+      return {slot, false};
+    }
+    slot = size();
+    starts_.push_back(items_.size());
+    return {slot, true};
+  }
+
+  Numbered add(Key key) {
+    push(key);
+    return close();
+  }
+
+  /// Returns −1 for an unknown key.
+  [[nodiscard]] int find(Key key) const { return slots_.empty() ? -1 : slots_[slot_of(key)]; }
+
+  [[nodiscard]] int size() const { return static_cast<int>(starts_.size()) - 1; }
+  [[nodiscard]] Key operator[](int number) const {
+    return Key{items_}.subspan(starts_[number], starts_[number + 1] - starts_[number]);
+  }
+
+  void clear() {
+    items_.clear();
+    starts_.resize(1);
+    slots_.clear();
+  }
+
+ private:
+  /// The slot that holds the key, or else the free one where it belongs.
+  [[nodiscard]] std::size_t slot_of(Key key) const {
+    std::uint64_t hash = 1;
+    if constexpr (std::is_same_v<Item, int>) {
+      for (const int item : key) hash = mixed(hash, item);
+    } else {
+      hash = hash_of(key);
+    }
+    for (std::size_t at = hash >> 32U;; ++at) {
+      const int number = slots_[at &= slots_.size() - 1];
+      if (number < 0 || std::ranges::equal((*this)[number], key)) return at;
+    }
+  }
+
+  void grow() {
+    constexpr std::size_t kFewestSlots = 32;
+    slots_.assign(std::max(kFewestSlots, 4 * slots_.size()), -1);
+    for (int number = 0; number < size(); ++number) slots_[slot_of((*this)[number])] = number;
+  }
+
+  std::vector<Item> items_;
+  std::vector<std::size_t> starts_{0};
+  std::vector<int> slots_;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,178 @@
+#include "circuit/sums/parts.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "amortix/error.h"
+#include "base/disjoint_sets.h"
+
+namespace amortix::detail::sum {
+namespace {
+
+constexpr std::size_t kMostTermsToSum = 10'000'000;
+
+/// Whether the row says that one arc comes from the tree's root, as at least one must anyway.
+bool says_one_root(const Row& row, const Outline::Tree& tree) {
+  const std::size_t width = tree.groups.size() / tree.arcs.size();
+  auto term = row.terms.begin();
+  for (std::size_t g = 0; g < tree.groups.size(); ++g) {
+    if (tree.arcs[g / width].head != tree.items) continue;
+    if (term == row.terms.end() || *term++ != Term{tree.groups[g], 1, 1}) return false;
+  }
+  return term == row.terms.end() && row.lower <= 1 && row.upper == 1;
+}
+
+}  // namespace
+
+bool Parts::divide(const Instance& instance, const Deadline& deadline) {
+  if (instance.plan.user_components) return false;
+  if (instance.plan.one_class && preset_.lock().get() == instance.preset && variant_ == instance.variant)
+    return true;
+  preset_.reset();
+  outline_ = {};
+  rows_.clear();
+  infeasible_ = false;
+  if (const Structure* whole = circuits_.compiled_model(instance, deadline)) {
+    add_outlined(instance);
+    std::vector<int> groups(instance.layout.groups());
+    std::iota(groups.begin(), groups.end(), 0);
+    parts_.push_back({Part::Kind::rows, std::move(groups), *whole});
+  } else if (!find_parts(instance, deadline)) {
+    return false;
+  }
+  if (instance.plan.one_class) preset_ = instance.preset_owner;
+  variant_ = instance.plan.one_class ? instance.variant : "";
+  return true;
+}
+
+bool Parts::find_parts(const Instance& instance, const Deadline& deadline) {
+  std::vector<int> outlined, others;
+  for (int c = 0; const auto& constraint : instance.constraints) {
+    if (!constraint->dormant) (constraint->add_to(outline_) ? outlined : others).push_back(c);
+    ++c;
+  }
+  if (!list_rows(instance, others, deadline)) return false;
+  add_outlined(instance);
+  if (!rows_spare_outlined()) {
+    outline_ = {};
+    add_outlined(instance);
+    if (!list_rows(instance, outlined, deadline)) return false;
+  }
+  add_others(instance.layout);
+  return true;
+}
+
+bool Parts::list_rows(const Instance& instance, std::span<const int> constraints,
+                      const Deadline& deadline) try {
+  const auto keep = [&](RowId /*id*/, const Row& row) {
+    if (row.always_holds()) return;
+    infeasible_ |= row.terms.empty();
+    if (!row.terms.empty()) rows_.append(row);
+  };
+  const std::function<bool()> must_stop = [&] {
+    return deadline.passed() || rows_.nonzeros() > kMostTermsToSum;
+  };
+  return std::ranges::all_of(constraints, [&](int c) {
+    return each_row_of(instance, c, std::cref(keep), Deadline{kInfinity, &must_stop});
+  });
+} catch (const Error&) {  // A constraint has refused to list so many rows.
+  return false;
+}
+
+Part& Parts::add(Part::Kind kind, std::vector<int> groups, const Layout& layout) {
+  Part& part = parts_.emplace_back(Part{kind, std::move(groups)});
+  for (const int g : part.groups) {
+    part.structure.layout.add(1, layout.size(g));
+    part_of_[g] = static_cast<int>(parts_.size()) - 1;
+  }
+  return part;
+}
+
+/// Replaces all parts.
+void Parts::add_outlined(const Instance& instance) {
+  parts_.clear();
+  part_of_.assign(instance.layout.groups(), -1);
+  for (const Outline::Tree& tree : outline_.trees)
+    add(Part::Kind::tree, tree.groups, instance.layout).trees = {&tree};
+  const ItemList* list = outline_.list;
+  if (list == nullptr) return;
+  if (list->size == 0) {
+    infeasible_ |=
+        std::ranges::any_of(outline_.counts, [](const Outline::Count& count) { return count.least > 0; });
+    return;
+  }
+  const int steps = outline_.scheme != nullptr ? instance.first_penalty() - instance.decisions : 0;
+  std::vector<int> groups(list->size + std::min(steps, 1));
+  std::iota(groups.begin(), groups.end(), list->first_group);
+  add(Part::Kind::list, std::move(groups), instance.layout).steps = steps;
+  std::fill_n(part_of_.begin() + instance.decisions, steps, static_cast<int>(parts_.size()) - 1);
+}
+
+/// Whether no row touches the parts so far, but for those that give a tree one root.
+bool Parts::rows_spare_outlined() {
+  for (int r = 0; r < rows_.size() && !parts_.empty(); ++r) {
+    const Row row = rows_[r];
+    const int first = part_of_[row.terms[0].group];
+    if (first >= 0 && parts_[first].kind == Part::Kind::tree &&
+        says_one_root(row, *parts_[first].trees.tree)) {
+      parts_[first].trees.has_one_root = true;
+    } else if (std::ranges::any_of(row.terms,
+                                   [this](const Term& term) { return part_of_[term.group] >= 0; })) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The groups that no row touches are one part, which is quicker than one for each.
+void Parts::add_others(const Layout& layout) {
+  DisjointSets sets{layout.groups()};
+  std::vector<bool> is_touched(layout.groups());
+  for (int r = 0; r < rows_.size(); ++r) {
+    for (const Term& term : rows_[r].terms) {
+      sets.join(rows_[r].terms[0].group, term.group);
+      is_touched[term.group] = true;
+    }
+  }
+  std::vector<int> lone, locals(layout.groups());
+  for (int g = 0; g < layout.groups(); ++g) {
+    const int root = sets.root(g);
+    if (!is_touched[g] && part_of_[g] < 0) lone.push_back(g);
+    if (!is_touched[g] || (part_of_[root] >= 0 && parts_[part_of_[root]].kind != Part::Kind::rows)) continue;
+    if (part_of_[root] < 0) part_of_[root] = static_cast<int>(parts_.size());
+    Part& part =
+        part_of_[root] < std::ssize(parts_) ? parts_[part_of_[root]] : add(Part::Kind::rows, {}, layout);
+    part_of_[g] = part_of_[root];
+    locals[g] = part.structure.layout.groups();
+    part.groups.push_back(g);
+    part.structure.layout.add(1, layout.size(g));
+  }
+  for (int r = 0; r < rows_.size(); ++r) {
+    const Row row = rows_[r];
+    Part& part = parts_[part_of_[row.terms[0].group]];
+    if (part.kind != Part::Kind::rows) continue;
+    for (const Term& term : row.terms)
+      part.structure.rows.add(locals[term.group], term.label, term.coefficient);
+    part.structure.rows.close(row.lower, row.upper);
+  }
+  if (!lone.empty()) add(Part::Kind::lone_groups, std::move(lone), layout);
+}
+
+Method Parts::method_for(const Part& part, std::int64_t most_work, const Deadline& deadline) {
+  if (part.kind == Part::Kind::tree)
+    return part.trees.tree->items <= Trees::kMostItems
+               ? Trees{part.trees.tree, part.trees.has_one_root, &deadline}
+               : Method{};
+  if (part.kind != Part::Kind::rows) {
+    const bool fits = part.kind == Part::Kind::list ? lists_.write(outline_, part.steps > 0, trellis_)
+                                                    : write_lone_groups(part.structure.layout, trellis_);
+    return fits && trellis_.work() <= most_work ? &trellis_ : Method{};
+  }
+  const bool is_whole = part.groups.size() == part_of_.size();
+  const Circuit* circuit =
+      circuits_.circuit_of(part.structure, is_whole ? "whole" : "part", most_work, deadline);
+  return circuit != nullptr ? circuit->method(most_work) : Method{};
+}
+
+}  // namespace amortix::detail::sum

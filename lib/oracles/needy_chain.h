@@ -1,0 +1,82 @@
+// The best path of a chain in which some tags need another tag, anywhere or before them. As rows, those needs
+// grow with the square of the length, and their multipliers settle slowly. Here a path carries a small
+// *state* instead: which needed tags it has had, and which it still owes.
+//
+// Only the needs that a best path has broken are tracked, and only the paths that come near the best are
+// followed. So the time grows in step with the length. Where there are too many states all the same, the
+// answer is the best path under fewer needs. That is still a bound, and the engine sees to the rest.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "oracles/chain.h"
+
+namespace amortix::detail {
+
+/// For each tag, the tag that it needs on any other token, and the one that it needs on an earlier token; or
+/// −1.
+using TagNeeds = std::array<std::vector<int>, 2>;
+
+class NeedyChainOracle final : public Oracle {
+ public:
+  /// The arguments must outlive the calls. The groups are those of `ChainOracle`.
+  void bind(const ChainScheme& scheme, const TagNeeds& needs, int tokens);
+
+  Outcome maximise(const Query& query, std::span<int> labels) override;
+
+ private:
+  /// Each tracked tag has a bit.
+  struct State {
+    std::uint32_t had = 0;
+    std::uint32_t owed = 0;
+    bool operator==(const State&) const = default;
+  };
+
+  /// The best path that reaches a token with this tag and this state.
+  struct Path {
+    State state;
+    int tag;
+    int link;           // It leads back to its tags so far, through `links_`.
+    double excess;      // Its best completion trails the best of all paths by this much.
+    int same_tag = -1;  // This earlier item of its list has the same tag.
+  };
+  struct Link {
+    int tag;
+    int before;
+  };
+  enum class Result { found, too_narrow, no_path, given_up };
+
+  bool track_broken_needs(Labels tags);
+  bool measure_completions(const Deadline& deadline);
+  [[nodiscard]] double gain(int token, int from, int to) const;
+  Result follow_paths(double& width, const Deadline& deadline, std::span<int> labels);
+  void extend(int token, const Path& path, double width);
+  [[nodiscard]] std::uint32_t bit_of(int tag) const { return tag < 0 ? 0 : bits_[tag]; }
+
+  ChainOracle plain_;
+  const ChainScheme* scheme_ = nullptr;
+  const TagNeeds* needs_ = nullptr;
+  int tokens_ = 0;
+
+  // After it has given up, it tracks no need for this many calls, and for twice as many the next time.
+  std::int64_t resting_ = 0;
+  std::int64_t next_rest_ = 0;
+
+  Objective scores_;
+  std::vector<std::uint32_t> bits_;  // It is 0 for a tag that is not tracked.
+  int tracked_ = 0;
+
+  // completions_[t][a] is the best score of the tokens after t, if t has the tag a.
+  std::vector<double> completions_;
+  std::vector<Path> paths_;
+  std::vector<Path> longer_;
+  std::vector<int> latest_;  // For each tag, it has the last item of `longer_` with that tag.
+  std::vector<Link> links_;
+  double least_dropped_ = 0;
+  std::int64_t work_ = 0;
+};
+
+}  // namespace amortix::detail

@@ -1,0 +1,71 @@
+#include "search/bounds/sparse_lp.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace amortix::detail {
+
+void SparseLp::add_rows(const Rows& rows, int first) {
+  LpSolver::add_rows(rows, first);
+  for (int r = glpk_.rows.size(); r < rows_.size(); ++r) {
+    for (const auto [variable, value] : rows_[r])
+      glpk_.rows.add(groups_[variable], variable - layout_.variable(groups_[variable], 0), value);
+    glpk_.rows.close(ranges_[r].lower, ranges_[r].upper);
+  }
+}
+
+SparseLp::Result SparseLp::solve(const Propagation& domains, double cutoff, std::int64_t most_work) {
+  numbers_.resize(losses_.size());
+  for (int j = 0; j < std::ssize(losses_); ++j) numbers_[j] = domains.is_allowed(j) ? losses_[j] : kInfinity;
+  const Outcome outcome = glpk_.minimise(numbers_, most_work);
+  work += outcome.work;
+  clear_basis();
+  if (outcome.status == Status::infeasible) {
+    follow_ray(domains, cutoff);
+    return Result::cut_off;
+  }
+  if (outcome.status != Status::optimal && !outcome.paused) return Result::abandoned;
+  take_multipliers(1);
+  take_shares(domains);
+  return outcome.paused ? Result::unfinished : Result::optimal;
+}
+
+void SparseLp::clear_basis() {
+  std::ranges::fill(tie_counts_, 0);
+  ties_.clear();
+  active_.clear();
+}
+
+void SparseLp::take_multipliers(double factor) {
+  active_.clear();
+  for (int r = 0; r < rows_.size(); ++r) {
+    const double multiplier = factor * glpk_.multipliers[r];
+    const Active own{r, multiplier > 0 ? 1 : -1, multiplier};
+    if (multiplier != 0 && std::abs(limit_of(own)) <= ranges_[r].reach) active_.push_back(own);
+  }
+}
+
+void SparseLp::take_shares(const Propagation& domains) {
+  for (int g = 0; g < layout_.groups(); ++g) {
+    keys_[g] = std::ranges::max(domains.allowed(g), {}, [this](int j) { return glpk_.shares[j]; });
+    key_shares_[g] = glpk_.shares[keys_[g]];
+    for (const int j : domains.allowed(g)) {
+      if (j == keys_[g] || glpk_.shares[j] <= 0) continue;
+      ties_.push_back({j, keys_[g], glpk_.shares[j]});
+      ++tie_counts_[g];
+    }
+  }
+}
+
+/// If no labelling is feasible, L grows without end along the ray, in one of its two directions.
+void SparseLp::follow_ray(const Propagation& domains, double cutoff) {
+  constexpr double kFar = 0x1p40;
+  take_multipliers(kFar * cutoff);
+  if (evaluate(domains, numbers_) < cutoff) take_multipliers(-kFar * cutoff);
+}
+
+std::size_t SparseLp::bytes() const {
+  return LpSolver::bytes() + glpk_.rows.bytes() + sizeof(double) * (2 * numbers_.size() + ranges_.size());
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,411 @@
+#include "search/lagrangian/relaxation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "model/argmax.h"
+
+namespace amortix::detail {
+namespace {
+
+constexpr double kRounding = 2 * std::numeric_limits<double>::epsilon();
+
+// An oracle's own tolerance grows with the multipliers in its scores. Allowing this much for it
+// refuses a proof that rests on multipliers a thousand times the loss.
+constexpr double kOracleRounding = 1e-3 * kTolerance;
+
+// A row is idle after this many steps that it took no part in. Rows retire only once they are many, and most
+// of the pool, since writing a row again costs as much as looking at it in several steps.
+constexpr int kStepsUntilIdle = 3;
+constexpr int kFewestRetiring = 64;
+
+}  // namespace
+
+void Relaxation::reset(const Layout& layout, const Query& query, std::span<const Subproblem> components,
+                       bool argmax_separated) {
+  layout_ = &layout;
+  scores_ = query.scores;
+  argmax_ = query.argmax;
+  components_ = components;
+  deadline_ = query.deadline;
+  epsilon_ = query.epsilon;
+  resolution_ = query.resolution;
+  argmax_separated_ = argmax_separated;
+
+  adjusted_ = room_for(scores_.size(), room_);
+  any_score_changed_ = false;
+  if (is_touched_.size() < argmax_.size()) is_touched_.resize(argmax_.size());
+  for (const int g : touched_) is_touched_[g] = 0;
+  touched_.clear();
+  floor_ = 0;
+  floored_ = 0;
+  labels_.assign(argmax_.begin(), argmax_.end());
+  solved_.assign(components.size(), {});
+  if (components.size() == 1 && components[0].groups.size() == argmax_.size()) touch_all();
+  if (!components.empty()) owners_.assign(argmax_.size(), -1);
+  for (int k = 0; k < std::ssize(components); ++k) {
+    for (const int g : components[k].groups) {
+      owners_[g] = k;
+      if (is_touched_[g] == 0) touch(g);
+    }
+  }
+
+  multipliers_.clear();
+  add_multipliers();
+  largest_multiplier_ = 0;
+  drift_ = {};
+  changes_.clear();
+  saved_labels_.clear();
+  saved_numbers_.clear();
+  marked_rows_.clear();
+  queried_ = oracle_work_ = 0;
+  answered_by_.reset();
+}
+
+void Relaxation::touch(int group) {
+  if (std::exchange(is_touched_[group], 1) != 0) return;
+  touched_.push_back(group);
+  const bool shared = layout_->variable(group, 0) >= std::ssize(adjusted_);
+  if (shared && is_touched_[group - 1] != 0) return;
+  const auto scores = layout_->of(scores_, group);
+  std::ranges::transform(scores, adjusted(group).begin(),
+                         [top = scores[argmax_[group]]](double score) { return score - top; });
+}
+
+/// Does what `touch` does for every group, in one pass. No group may have been touched yet.
+void Relaxation::touch_all() {
+  touched_.resize(argmax_.size());
+  std::iota(touched_.begin(), touched_.end(), 0);
+  std::fill_n(is_touched_.begin(), touched_.size(), 1);
+  measure_from_best(*layout_, scores_, argmax_, adjusted_);
+}
+
+/// Gives a multiplier to each new row of the pool.
+void Relaxation::add_multipliers() {
+  for (int r = static_cast<int>(multipliers_.size()); r < pool_.size(); ++r) {
+    const auto terms = pool_[r].terms;
+    if (!terms.empty() && layout_->variable(terms.back().group + 1, 0) >= std::ssize(adjusted_))
+      unshare_scores();
+    for (const Term& term : terms) touch(term.group);
+    const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
+    multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
+  }
+}
+
+/// Gives each of the groups that share their scores a copy of its own.
+void Relaxation::unshare_scores() {
+  if (std::ssize(adjusted_) == layout_->variables()) return;
+  const std::vector<double> shared(adjusted_.begin(), adjusted_.end());
+  layout_->expand(shared, room_);
+  adjusted_ = room_;
+}
+
+void Relaxation::retire_idle_rows() {
+  const int first = marked_rows_.empty() ? 0 : marked_rows_.back();
+  const auto is_idle = [](const Multiplier& multiplier) { return multiplier.idle_steps >= kStepsUntilIdle; };
+  const auto count = std::count_if(multipliers_.begin() + first, multipliers_.end(), is_idle);
+  if (count < std::max(kFewestRetiring, pool_.size() / 2)) return;
+  std::vector<bool> idle(multipliers_.size());
+  std::transform(multipliers_.begin() + first, multipliers_.end(), idle.begin() + first, is_idle);
+  pool_.retire(idle);
+  multipliers_.erase(std::remove_if(multipliers_.begin() + first, multipliers_.end(), is_idle),
+                     multipliers_.end());
+}
+
+Objective Relaxation::adjusted_scores() {
+  for (int g = 0; g < layout_->groups(); ++g) touch(g);
+  return adjusted_;
+}
+
+Status Relaxation::maximise() {
+  for (int k = 0; k < std::ssize(components_); ++k) {
+    if (!solved_[k].stale) continue;
+    if (const Status status = maximise(k); status != Status::optimal) return status;
+  }
+  return Status::optimal;
+}
+
+/// The adjusted scores of some groups, side by side.
+Objective Relaxation::gather(std::span<const int> groups) {
+  const bool consecutive = !groups.empty() && std::ranges::adjacent_find(groups, [](int a, int b) {
+                                                return b != a + 1;
+                                              }) == groups.end();
+  if (consecutive) return {adjusted(groups.front()).begin(), adjusted(groups.back()).end()};
+  query_scores_.clear();
+  for (const int g : groups)
+    query_scores_.insert(query_scores_.end(), adjusted(g).begin(), adjusted(g).end());
+  return query_scores_;
+}
+
+Status Relaxation::maximise(int component) {
+  const std::span<const int> groups = components_[component].groups;
+  const Objective scores = gather(groups);
+  queried_ += std::ssize(scores);
+  query_labels_.resize(groups.size());
+  const bool whole =
+      !any_score_changed_ && groups.size() == argmax_.size() && scores.data() == adjusted_.data();
+  const Outcome outcome = components_[component].oracle->maximise(
+      {.scores = scores,
+       .deadline = deadline_,
+       .epsilon = epsilon_,
+       .argmax = whole ? argmax_ : Labels{},
+       .resolution = resolution_ / static_cast<double>(2 * components_.size())},
+      query_labels_);
+  oracle_work_ += outcome.work;
+  // A constraint's own oracle has no cache that could make up for its work later.
+  if (!components_[component].oracle_name.empty())
+    queried_ += std::max<std::int64_t>(0, outcome.work - 2 * std::ssize(scores));
+  answered_by_ = answered_by_.value_or(outcome.by) == outcome.by ? outcome.by : By::dual;
+  if (!outcome.feasible()) return outcome.status;
+  for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
+  solved_[component] = {.stale = false, .gap = outcome.gap};
+  return Status::optimal;
+}
+
+bool Relaxation::separate() {
+  if (std::exchange(argmax_separated_, false)) return false;
+  const bool feasible = pool_.separate(labels_);
+  oracle_work_ += pool_.take_work();
+  add_multipliers();
+  return feasible;
+}
+
+bool Relaxation::step() {
+  for (int r = 0; r < pool_.size(); ++r) {
+    Multiplier& multiplier = multipliers_[r];
+    const Pull pull = pull_on(pool_[r], multiplier.value, labels_);
+    multiplier.idle_steps = pull.direction == 0 && multiplier.value == 0 ? multiplier.idle_steps + 1 : 0;
+    if (pull.direction != 0 && !step(r, pull)) return false;
+  }
+  if (pool_.size() >= kFewestRetiring) retire_idle_rows();
+  return true;
+}
+
+bool Relaxation::step(int row, const Pull& pull) {
+  Multiplier& multiplier = multipliers_[row];
+  line_.scan(pool_[row], pull.direction, *layout_, adjusted_, labels_);
+  double length = step_length(multiplier, pull, line_.crossing(pull.excess));
+  if (multiplier.value * pull.direction < 0) length = std::min(length, std::abs(multiplier.value));
+  if (length == kInfinity) return false;
+  length = std::min(length, kLongestStep);
+
+  shift(row, pull.direction * length);
+  double excess = pull.excess;
+  for (const Breakpoint& breakpoint : line_.breakpoints()) {
+    if (breakpoint.length > length || (breakpoint.length == length && excess <= 0)) break;
+    if (owner(breakpoint.group) < 0) relabel(breakpoint);
+    excess -= breakpoint.relief;
+  }
+  return true;
+}
+
+double Relaxation::step_length(const Multiplier& multiplier, const Pull& pull,
+                               const Crossing& crossing) const {
+  if (crossing.from == kInfinity) return kInfinity;
+  // The middle of the crossing leaves no ties, which would stall the next row. But its far end may
+  // be a mask, and a multiplier of that size would round the other scores away.
+  double reach = std::max(crossing.from, largest_multiplier_);
+  if (reach == 0) reach = smallest_loss();
+  const double length = crossing.from + std::min((crossing.to - crossing.from) / 2, reach);
+  if (!multiplier.coupled) return length;
+
+  // A component's breakpoints are unknown: double the step until it overshoots, and then halve it.
+  const double last = multiplier.last_step * pull.direction;
+  if (last == 0) return length > 0 ? length : reach;
+  return last > 0 ? 2 * last : -last / 2;
+}
+
+void Relaxation::shift(int row, double delta) {
+  Multiplier& multiplier = multipliers_[row];
+  const double size = std::abs(multiplier.value) + std::abs(delta);
+  multiplier.value += delta;
+  multiplier.last_step = delta;
+  largest_multiplier_ = std::max(largest_multiplier_, std::abs(multiplier.value));
+  double weight = 0;
+  for (const Term& term : pool_[row].terms) {
+    const int variable = layout_->variable(term.group, term.label);
+    const double change = -delta * term.coefficient;
+    set_score(variable, adjusted_[variable] + change);
+    weight += std::abs(term.coefficient);
+    // An answer stays optimal while its labels only gain and the others only lose.
+    const int k = owner(term.group);
+    if (k >= 0 && (labels_[term.group] == term.label) == (change < 0)) solved_[k].stale = true;
+  }
+  const bool trusts_tolerance = multiplier.coupled && resolution_ == kInfinity;
+  drift_.error += size * (kRounding * weight + (trusts_tolerance ? kOracleRounding : 0));
+  drift_.moved += std::abs(delta) * weight;
+  ++drift_.steps;
+}
+
+void Relaxation::relabel(const Breakpoint& passed) {
+  // At the breakpoint itself the labels tie, and rounding must not send the group back.
+  const auto scores = adjusted(passed.group);
+  const int best = argmax(scores);
+  const double behind = scores[best] - scores[passed.label];
+  const bool tied = behind <= kRounding * (std::abs(scores[best]) + largest_multiplier_);
+  labels_[passed.group] = tied ? passed.label : best;
+  if (tied) drift_.error += behind;
+}
+
+void Relaxation::set_score(int variable, double score) {
+  any_score_changed_ = true;
+  if (!marked_rows_.empty()) changes_.push_back({variable, adjusted_[variable]});
+  adjusted_[variable] = score;
+}
+
+double Relaxation::smallest_loss() const {
+  double smallest = kInfinity;
+  for (const int g : touched_) {
+    for (const double score : layout_->of(adjusted_, g))
+      smallest = std::min(smallest, score < 0 ? -score : kInfinity);
+  }
+  return smallest == kInfinity ? 1 : smallest;
+}
+
+bool Relaxation::stationary() const {
+  for (int r = 0; r < pool_.size(); ++r) {
+    if (pull_on(pool_[r], multipliers_[r].value, labels_).direction != 0) return false;
+  }
+  return true;
+}
+
+std::optional<Branch> Relaxation::choose_branch() {
+  // The row with the largest multiplier has the most at stake, and its nearest breakpoint is the
+  // group most in doubt.
+  std::optional<Branch> best;
+  double stake = -1;
+  for (int r = 0; r < pool_.size(); ++r) {
+    const double multiplier = multipliers_[r].value;
+    if (std::abs(multiplier) <= stake) continue;
+    const Row row = pool_[r];
+    const Pull pull = pull_on(row, multiplier, labels_);
+    if (pull.direction == 0) continue;
+    line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
+    const auto nearest = std::ranges::find_if(
+        line_.breakpoints(), [this](const Breakpoint& own) { return is_fixable(own.group); });
+    if (nearest == line_.breakpoints().end()) continue;  // Only steps can settle this row.
+    const int group = nearest->group;
+    best = {r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])};
+    stake = std::abs(multiplier);
+  }
+  return best;
+}
+
+void Relaxation::restrict(const Branch& branch, bool moved) {
+  const int group = branch.group;
+  const auto terms = pool_[branch.row].terms_of(group);
+  for (int label = 0; label < layout_->size(group); ++label) {
+    const double coefficient = coefficient_of(terms, label);
+    const bool moves = branch.direction * (branch.coefficient - coefficient) > 0;
+    if (moves != moved) set_score(layout_->variable(group, label), kForbidden);
+  }
+  if (!moved) return;
+  labels_[group] = argmax(adjusted(group));
+  if (owner(group) >= 0) solved_[owner(group)].stale = true;
+}
+
+/// Forbids each label that would burden the row more than its group's present one. A component would
+/// otherwise answer a forced group by moving another into its place.
+void Relaxation::hold(const Row& row, double direction) {
+  row.each_group([&](int group, std::span<const Term> terms) {
+    const double present = coefficient_of(terms, labels_[group]);
+    for (int label = 0; is_fixable(group) && label < layout_->size(group); ++label) {
+      if (direction * (coefficient_of(terms, label) - present) > 0)
+        set_score(layout_->variable(group, label), kForbidden);
+    }
+  });
+}
+
+bool Relaxation::force_rows() {
+  bool moved = false;
+  for (int r = 0; r < pool_.size(); ++r) {
+    const Row row = pool_[r];
+    Pull pull = pull_on(row, 0, labels_);
+    if (pull.direction == 0) continue;
+    line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
+    for (const auto& [length, relief, group, label] : line_.breakpoints()) {
+      if (pull.excess <= 0) break;
+      if (!is_fixable(group)) continue;
+      restrict({r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])}, true);
+      pull.excess -= relief;
+      moved = true;
+    }
+    if (multipliers_[r].coupled) hold(row, pull.direction);
+  }
+  return moved;
+}
+
+Relaxation::Mark Relaxation::mark() {
+  const Mark mark{changes_.size(), saved_labels_.size(), saved_numbers_.size(), drift_};
+  for (const int g : touched_) saved_labels_.push_back(labels_[g]);
+  for (const Multiplier& multiplier : multipliers_) saved_numbers_.push_back(multiplier.value);
+  for (const Solved& solved : solved_) saved_numbers_.push_back(solved.gap);
+  marked_rows_.push_back(pool_.size());
+  return mark;
+}
+
+void Relaxation::undo(const Mark& mark) {
+  for (; changes_.size() > mark.changes; changes_.pop_back()) {
+    adjusted_[changes_.back().variable] = changes_.back().score;
+  }
+  for (std::size_t i = 0, saved = mark.labels; i < touched_.size(); ++i, ++saved)
+    labels_[touched_[i]] = saved < saved_labels_.size() ? saved_labels_[saved] : argmax_[touched_[i]];
+  std::size_t next = mark.numbers;
+  largest_multiplier_ = 0;
+  for (int r = 0; r < pool_.size(); ++r) {
+    multipliers_[r].value = r < marked_rows_.back() ? saved_numbers_[next++] : 0;
+    largest_multiplier_ = std::max(largest_multiplier_, std::abs(multipliers_[r].value));
+  }
+  for (Solved& solved : solved_) solved = {.stale = false, .gap = saved_numbers_[next++]};
+  saved_labels_.resize(mark.labels);
+  saved_numbers_.resize(mark.numbers);
+  drift_ = mark.drift;
+  marked_rows_.pop_back();
+}
+
+void Relaxation::forget_steps() {
+  for (Multiplier& multiplier : multipliers_) multiplier.last_step = 0;
+}
+
+double Relaxation::value() const {
+  double value = 0;
+  for (const int g : touched_)
+    value += layout_->score(scores_, g, labels_[g]) - layout_->score(scores_, g, argmax_[g]);
+  return value;
+}
+
+double Relaxation::floor() {
+  for (; floored_ < touched_.size(); ++floored_) {
+    const auto group = layout_->of(scores_, touched_[floored_]);
+    const double best = group[argmax_[touched_[floored_]]];
+    double worst = best;
+    for (const double score : group) worst = score == kForbidden ? worst : std::min(worst, score);
+    floor_ += worst - best;
+  }
+  return floor_;
+}
+
+std::int64_t Relaxation::take_work() {
+  constexpr std::int64_t kScoresPerUnit = 4;  // A sweep over scores is that much quicker than a visit.
+  return std::ssize(labels_) + static_cast<std::int64_t>(pool_.rows().nonzeros()) +
+         std::exchange(queried_, 0) / kScoresPerUnit;
+}
+
+double Relaxation::bound() const {
+  double bound = drift_.error;
+  for (const int g : touched_) bound += layout_->score(adjusted_, g, labels_[g]);
+  for (const Solved& solved : solved_) bound += solved.gap;
+  for (int r = 0; r < pool_.size(); ++r) {
+    const double multiplier = multipliers_[r].value;
+    if (multiplier != 0) bound += multiplier * (multiplier > 0 ? pool_[r].upper : pool_[r].lower);
+  }
+  if (resolution_ == kInfinity || drift_.steps == 0) return bound;
+  // The scores' own last digits are far below the tolerance, but not always below a resolution.
+  const auto additions = static_cast<double>(drift_.steps + pool_.size() + std::ssize(touched_));
+  return bound + additions * std::numeric_limits<double>::epsilon() / 2 * (std::abs(bound) + drift_.moved);
+}
+
+}  // namespace amortix::detail

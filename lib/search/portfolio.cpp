@@ -1,0 +1,251 @@
+#include "search/portfolio.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "model/argmax.h"
+
+namespace amortix::detail {
+namespace {
+
+// The leader's first turn is this many times its usual work, and at least this long.
+constexpr double kUsualTurns = 4;
+constexpr double kShortestTurn = 100'000;
+constexpr double kFirstWorkPerTerm = 100;
+constexpr double kLongestTurn = 1e18;
+
+// A call of an outsider costs this much before the size of its problem counts.
+constexpr std::int64_t kWorkToCallOutsider = 200'000;
+
+// Our own subsolvers get this many times the work up to a doubted claim, and at least about half a minute.
+constexpr std::int64_t kPatienceAfterClaim = 20, kLeastPatience = 30'000'000'000;
+
+// However rarely a subsolver has won, it keeps this much of its share.
+constexpr double kLeastOfShare = 0.25;
+
+// Trials may cost this share of all work. Each of a class's first few problems pays for a whole trial if it
+// is quick, so that a short stream finds its best subsolver too.
+constexpr double kTrialShare = 0.03;
+constexpr std::int64_t kEarlyTrials = 3;
+constexpr double kMostWorkOfEarlyTrial = 1e6;
+
+// A challenger takes the lead once it has needed under this share of the leader's work, over so many
+// problems.
+constexpr double kDecisiveRatio = 0.8;
+constexpr int kDecisiveDuels = 3;
+
+}  // namespace
+
+Portfolio::Portfolio(std::shared_ptr<const Structure> structure, Rows& cuts, const Subsolver*& leader,
+                     bool only_outsiders, std::span<const Subsolver> subsolvers)
+    : structure_{std::move(structure)},
+      cuts_{cuts},
+      leader_{leader},
+      only_outsiders_{only_outsiders},
+      subsolvers_{subsolvers} {}
+
+Outcome Portfolio::maximise(const Query& query, std::span<int> labels) {
+  const Layout& layout = structure_->layout;
+  losses_.resize(layout.variables());
+  found_.resize(layout.groups());
+  if (!write_losses(layout, query.scores, losses_)) return {Status::infeasible, By::argmax};
+  loss_ = query.incumbent.empty() ? kInfinity : total_score(layout, losses_, query.incumbent);
+  std::ranges::copy(query.incumbent, labels.begin());
+  standing_ = {Status::unknown, By::dual};
+  patience_ = kEndless;
+
+  if (members_.empty()) gather_members();
+  line_up(query);
+  if (Member* winner = run(query, labels)) {
+    learn(*winner, query);
+  } else if (loss_ < kInfinity) {
+    standing_.status = Status::bounded;
+    standing_.gap = std::max(0.0, loss_ + standing_.bound) + kTolerance * loss_;
+  }
+  return standing_;
+}
+
+void Portfolio::gather_members() {
+  for (const Subsolver& own : subsolvers_) {
+    if (only_outsiders_ && own.role != Role::outsider && !own.takes_over) continue;
+    if (!structure_->class_key.empty() && !own.finds_rows) continue;
+    if (own.suits == nullptr || own.suits(*structure_)) members_.push_back({&own});
+  }
+}
+
+void Portfolio::line_up(const Query& query) {
+  line_.clear();
+  for (Member& member : members_) {
+    const Subsolver& own = *member.subsolver;
+    if (member.is_unsuited || (own.needs_splits && query.splits == nullptr)) continue;
+    if (!own.finds_runner_up && !query.excluded.empty()) continue;
+    member.running =
+        only_outsiders_ ? own.role == Role::outsider : own.role != Role::reserve || &own == leader_;
+    member.begun = false;
+    member.work = 0;
+    line_.push_back(&member);
+  }
+  const auto leader = std::ranges::find(line_, leader_, &Member::subsolver);
+  if (leader != line_.end()) std::rotate(line_.begin(), leader, leader + 1);
+}
+
+/// Returns the winner, if there is one before all have given up or the time is up.
+Portfolio::Member* Portfolio::run(const Query& query, std::span<int> labels) {
+  const auto size = static_cast<double>(structure_->rows.nonzeros() + losses_.size());
+  double turn =
+      std::max({kShortestTurn, kUsualTurns * usual_work_, usual_work_ == 0 ? kFirstWorkPerTerm * size : 0});
+  for (; call_provers(); turn *= 2) {
+    for (Member* member : line_) {
+      if (!member->running) continue;
+      const bool alone =
+          !member->is(Role::heuristic) && std::ranges::count(line_, true, &Member::running) == 1;
+      const auto work = static_cast<std::int64_t>(std::min(share_of(*member) * turn, kLongestTurn));
+      if (!alone && member->subsolver != leader_ && work < work_to_begin(*member)) continue;
+      const bool is_endless = (alone && !standing_.doubted) || member->is(Role::specialist);
+      take_turn(*member, is_endless ? kEndless : work, query, labels);
+      if (is_proven(standing_.status)) return member;
+      standing_.gap_allowed = standing_.work > patience_ && query.deadline->seconds_left() == kInfinity;
+      if (standing_.gap_allowed || query.deadline->passed()) return nullptr;
+    }
+  }
+  return nullptr;
+}
+
+/// Where an outsider is doubted or nothing else is left, this wakes the first subsolver that can take the
+/// proof over and has not given up. Returns whether any that runs may end the problem.
+bool Portfolio::call_provers() {
+  const bool any =
+      std::ranges::any_of(line_, [](const Member* own) { return own->running && !own->is(Role::heuristic); });
+  if (any && !standing_.doubted) return true;
+  for (Member& member : members_) {
+    if (!member.subsolver->takes_over || member.is_unsuited) continue;
+    member.running |= !member.begun;
+    if (member.running) return true;
+  }
+  return any;
+}
+
+double Portfolio::share_of(const Member& member) const {
+  if (member.subsolver == leader_ || (member.is(Role::heuristic) && loss_ == kInfinity)) return 1;
+  if (leader_ == nullptr) return member.subsolver->share;
+  const auto leader = std::ranges::find(members_, leader_, &Member::subsolver);
+  const double ratio = static_cast<double>(1 + member.form.wins) /
+                       static_cast<double>(1 + (leader != members_.end() ? leader->form.wins : 0));
+  return std::clamp(ratio, kLeastOfShare * member.subsolver->share, 1.0);
+}
+
+std::int64_t Portfolio::work_to_begin(const Member& member) const {
+  const auto size = static_cast<std::int64_t>(structure_->rows.nonzeros()) + structure_->layout.variables();
+  return member.subsolver->work_to_begin * size + (member.is(Role::outsider) ? kWorkToCallOutsider : 0);
+}
+
+void Portfolio::take_turn(Member& member, std::int64_t work, const Query& query, std::span<int> labels) {
+  Query own = query;
+  own.incumbent = loss_ < kInfinity ? Labels{labels} : Labels{};
+  own.work = work;
+  own.resumes = std::exchange(member.begun, true);
+  const Outcome outcome = ask(member, own);
+  member.work += outcome.work;
+  member.running = outcome.paused;
+  if (outcome.doubted) note_doubt(outcome);
+  standing_.bound = std::min(standing_.bound, outcome.bound);
+  if (const double loss = outcome.feasible() ? total_score(structure_->layout, losses_, found_) : kInfinity;
+      loss < loss_) {
+    loss_ = loss;
+    std::ranges::copy(found_, labels.begin());
+  }
+  if (!member.is(Role::heuristic) && (outcome.paused || is_proven(outcome.status))) standing_.by = outcome.by;
+  if (outcome.status == Status::optimal || (outcome.status == Status::infeasible && loss_ == kInfinity))
+    standing_.status = outcome.status;
+  query.show(standing_.bound, -loss_);
+}
+
+/// Any labels go into `found_`.
+Outcome Portfolio::ask(Member& member, const Query& query) {
+  if (!member.oracle) member.oracle = member.subsolver->make({structure_, cuts_, *query.deadline});
+  member.is_unsuited = !member.oracle && !query.deadline->passed();
+  const Outcome outcome =
+      member.oracle ? member.oracle->maximise(query, found_) : Outcome{Status::unknown, By::dual};
+  standing_.work += outcome.work;
+  return outcome;
+}
+
+/// Once one outsider has finished, the others have nothing more to find.
+void Portfolio::note_doubt(const Outcome& outcome) {
+  standing_.doubted = true;
+  if (outcome.paused) return;
+  for (Member* member : line_) member->running &= !member->is(Role::outsider);
+  patience_ = std::max(kLeastPatience, kPatienceAfterClaim * standing_.work);
+}
+
+void Portfolio::learn(Member& winner, const Query& query) {
+  constexpr double kWeightOfLatest = 0.125;
+  if (only_outsiders_ && !winner.is(Role::outsider))
+    return learn(**std::ranges::find_if(line_, [](const Member* own) { return own->is(Role::outsider); }),
+                 query);
+  const bool first = line_[0]->subsolver != leader_;
+  if (leader_ == nullptr) leader_ = winner.subsolver;
+  const std::int64_t wins = ++winner.form.wins;
+  credit_ += kTrialShare * static_cast<double>(standing_.work);
+  const auto work = static_cast<double>(winner.work);
+  if (winner.subsolver != leader_) {
+    // The leader has not finished, so it would have needed more than it has had.
+    if (!first) note_duel(winner, work, 2 * static_cast<double>(line_[0]->work));
+    return;
+  }
+  usual_work_ += std::max(kWeightOfLatest, 1.0 / static_cast<double>(wins)) * (work - usual_work_);
+  if (first) return;
+  if (wins <= 1 + kEarlyTrials && work < kMostWorkOfEarlyTrial) credit_ += work;
+  hold_trial(query, winner.work);
+}
+
+/// A subsolver that is ahead in its duels is tried again at once. Otherwise it is the one whose trials have
+/// cost least.
+void Portfolio::hold_trial(const Query& query, std::int64_t leader_work) {
+  const auto priority = [](const Member* own) { return own->form.duels > 0 ? -1 : own->form.trial_work; };
+  Member* challenger = nullptr;
+  for (Member* member : std::span{line_}.subspan(1)) {
+    const bool may_prove =
+        member->running && !member->is(Role::heuristic) && !(standing_.doubted && member->is(Role::outsider));
+    if (!may_prove || work_to_begin(*member) > leader_work) continue;
+    if (challenger == nullptr || priority(member) < priority(challenger)) challenger = member;
+  }
+  if (challenger == nullptr || (challenger->form.duels == 0 && credit_ < static_cast<double>(leader_work)))
+    return;
+
+  Query trial = query;
+  trial.work = leader_work + leader_work / 4;
+  trial.watch = nullptr;
+  const Outcome outcome = ask(*challenger, trial);
+  const auto work = static_cast<double>(outcome.work);
+  credit_ -= work;
+  const double needed = is_proven(outcome.status) ? work : 2 * static_cast<double>(trial.work);
+  challenger->form.trial_work += needed / challenger->subsolver->share;
+  note_duel(*challenger, needed, static_cast<double>(leader_work));
+}
+
+void Portfolio::note_duel(Member& challenger, double own_work, double leader_work) {
+  Form& form = challenger.form;
+  form.own_work += own_work;
+  form.leader_work += leader_work;
+  const bool ahead = form.own_work < kDecisiveRatio * form.leader_work;
+  if (ahead && ++form.duels < kDecisiveDuels) return;
+  form = {form.wins, form.trial_work};
+  if (!ahead) return;
+  leader_ = challenger.subsolver;
+  usual_work_ = own_work;
+  for (Member& member : members_) member.form = {};
+}
+
+void Portfolio::release() {
+  for (Member& member : members_) member.oracle.reset();
+}
+
+std::size_t Portfolio::bytes() const {
+  std::size_t bytes = sizeof(Member) * members_.capacity();
+  for (const Member& member : members_) bytes += member.oracle ? member.oracle->bytes() : 0;
+  return bytes;
+}
+
+}  // namespace amortix::detail

@@ -1,0 +1,58 @@
+// A subsolver is one method for a whole class. Its oracle spends a given amount of work on the portfolio's
+// incumbent, bound and rows, and goes on from there at its next turn. subsolvers.cpp lists them all.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "model/oracle.h"
+#include "model/structure.h"
+
+namespace amortix::detail {
+
+struct Subsolver {
+  enum class Role {
+    prover,
+    heuristic,   ///< It finds answers for the others, and proves nothing.
+    specialist,  ///< It is exact and quick on the classes that it suits, so it goes first and never pauses.
+    outsider,    ///< It is another solver, whose proof may be `Outcome::doubted`.
+    reserve,     ///< It runs only once it has to take a proof over.
+  };
+
+  /// What an oracle is made for. The structure and the cuts outlive it.
+  struct Setting {
+    const std::shared_ptr<const Structure>& structure;
+    Rows& cuts;  ///< These hold for the whole class, and any subsolver may add to them.
+    const Deadline& deadline;
+  };
+
+  std::string_view name;  ///< Statistics and saved caches have it.
+
+  /// Returns null if the class turns out not to suit it, or if the deadline passes first. An outcome that is
+  /// neither proven nor paused says that the oracle has given that query up.
+  std::unique_ptr<Oracle> (*make)(const Setting&);
+
+  Role role = Role::prover;
+  double share = 1;  ///< It gets this share of the leader's work, until it has won some problems.
+
+  /// It gets no turn with less work than this for each variable and term, since it would hardly begin.
+  std::int64_t work_to_begin = 0;
+
+  /// Whether it is worth making for a class, as far as that is quick to tell. Null stands for always.
+  bool (*suits)(const Structure&) = nullptr;
+
+  bool finds_rows = false;      ///< It asks the pool for the rows of a class key.
+  bool finds_runner_up = true;  ///< It keeps to `Query::excluded`.
+  bool needs_splits = false;    ///< It works on the whole problem's instance, through `Query::splits`.
+  bool takes_over = false;      ///< It is called for a proof where an outsider fails or is doubted.
+};
+
+/// Until a class has a leader, they take their turns in this order.
+[[nodiscard]] std::span<const Subsolver> all_subsolvers();
+
+/// Null if there is none of that name.
+[[nodiscard]] const Subsolver* find_subsolver(std::string_view name);
+
+}  // namespace amortix::detail
