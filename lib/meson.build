@@ -20,7 +20,7 @@ library_deps = [
 # Each folder is compiled as one unit, since parsing the standard library's headers and instantiating its
 # templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
 folders = {
-  'base': ['json_strings', 'misspelling', 'typed_text'],
+  'base': ['json_strings', 'misspelling', 'threads', 'typed_text'],
   'model': [
     'argmax', 'canonical', 'chain_scheme', 'checker', 'conditional_row', 'explain', 'instance',
     'linear_program', 'names', 'preset', 'problem_data', 'row_pool', 'row_rule', 'rows', 'score_table',
@@ -41,8 +41,8 @@ folders = {
   'constraints': ['acyclic', 'pair_graph', 'partition', 'tree'],
   'backend': ['glpk', 'row_conditioning'],
   'search': [
-    'blocks', 'buckets', 'elimination', 'local_search', 'masks', 'portfolio', 'propagation', 'ranking',
-    'search', 'split', 'strategy', 'subsolvers', 'tree_search',
+    'blocks', 'buckets', 'debug_solution', 'elimination', 'local_search', 'masks', 'portfolio', 'propagation',
+    'ranking', 'search', 'split', 'strategy', 'subsolvers', 'tree_search',
   ],
   'search/bounds': ['cuts', 'linear_bound', 'lp_solver', 'pair_bound', 'simplex', 'sparse_lp'],
   'search/lagrangian': ['lagrangian_search', 'line_search', 'relaxation'],

@@ -48,6 +48,7 @@ library_tests = executable(
     'oracles/spans_test.cpp',
     'rules/hard_rules_test.cpp',
     'search/blocks_test.cpp',
+    'search/extension_test.cpp',
     'search/lagrangian_search_test.cpp',
     'search/line_search_test.cpp',
     'search/portfolio_test.cpp',

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory_resource>
 
-#include "base/deadline.h"
+#include "base/meter.h"
 
 namespace amortix::detail {
 
@@ -20,7 +20,7 @@ class Budget final : public std::pmr::memory_resource {
 
   /// The attempt may take `time_share` of the time that is left. `deadline` must outlive it.
   Budget(std::int64_t work, std::size_t bytes, const Deadline& deadline = kNoDeadline, double time_share = 1)
-      : most_work_{work},
+      : meter_{deadline, work, 0},
         most_bytes_{bytes},
         deadline_{deadline},
         seconds_kept_{deadline.seconds_left() == kInfinity ? 0 : (1 - time_share) * deadline.seconds_left()} {
@@ -29,22 +29,18 @@ class Budget final : public std::pmr::memory_resource {
   /// Work is counted as in `Outcome::work`, and its limit may be `kEndless`.
   void spend(std::int64_t work) {
     work_ += work;
-    if (work_ > next_look_) [[unlikely]]
-      look();
+    const auto keep_time = [this] {
+      if (deadline_.seconds_left() < seconds_kept_) throw Exhausted{Limit::time};
+    };
+    if (meter_.is_spent(work_, keep_time)) [[unlikely]]
+      throw Exhausted{work_ > most_work() ? Limit::work : Limit::time};
   }
 
   [[nodiscard]] std::int64_t work() const { return work_; }
-  [[nodiscard]] std::int64_t most_work() const { return most_work_; }
+  [[nodiscard]] std::int64_t most_work() const { return meter_.most_work(); }
   [[nodiscard]] std::size_t most_bytes() const { return most_bytes_; }
 
  private:
-  void look() {
-    constexpr std::int64_t kWorkBetweenLooks = 100'000;
-    if (work_ > most_work_) throw Exhausted{Limit::work};
-    if (deadline_.passed() || deadline_.seconds_left() < seconds_kept_) throw Exhausted{Limit::time};
-    next_look_ = std::min(work_ + kWorkBetweenLooks, most_work_);
-  }
-
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
     if (bytes > most_bytes_ - bytes_) throw Exhausted{Limit::memory};
     bytes_ += bytes;
@@ -60,12 +56,11 @@ class Budget final : public std::pmr::memory_resource {
     return this == &other;
   }
 
-  std::int64_t most_work_;
+  Meter meter_;
   std::size_t most_bytes_;
   const Deadline& deadline_;
   double seconds_kept_;
   std::int64_t work_ = 0;
-  std::int64_t next_look_ = 0;
   std::size_t bytes_ = 0;
 };
 

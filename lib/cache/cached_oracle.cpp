@@ -1,6 +1,7 @@
 #include "cache/cached_oracle.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "base/hash.h"
@@ -203,6 +204,7 @@ Outcome CachedOracle::ask_base(const Query& query, std::span<int> labels) {
 
 void CachedOracle::remember(const Query& query, Status status, Labels labels) {
   if (status == Status::optimal) {
+    assert(total_score(layout_, query.scores, labels) != kForbidden);
     Entry entry{.leads = {}, .hints = hints_};
     entry.leads.assign(layout_, query.scores, labels);
     if (policy_.buys_margins) entry.margin = solve_margin(query, labels);

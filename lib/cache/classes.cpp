@@ -1,6 +1,7 @@
 #include "cache/classes.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/hash.h"
 #include "circuit/sums/circuit.h"
@@ -305,6 +306,7 @@ void Classes::report(Statistics& statistics) const {
 }
 
 void Classes::recount(Slot& slot) {
+  assert(slot.bytes <= bytes_);
   bytes_ -= slot.bytes;
   slot.bytes = slot.item.bytes() + slot.member_bytes;
   bytes_ += slot.bytes;
@@ -323,6 +325,7 @@ void Classes::forget_members(Handle slot) {
 }
 
 void Classes::evict(Handle slot) {
+  assert(!slot->in_use);
   evicted_.kind = "evicted";
   slot->item.add_traffic(evicted_);
   forget_members(slot);

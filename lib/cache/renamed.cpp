@@ -24,7 +24,8 @@ void RenamedOracle::take_scores(Objective scores) {
 
 Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
   take_scores(query.scores);
-  const std::vector<int> incumbent = inward(query.incumbent), excluded = inward(query.excluded);
+  const std::vector<int> incumbent = inward(query.incumbent), excluded = inward(query.excluded),
+                         debug_solution = inward(query.debug_solution);
   const auto run_split = [&](Split split, const Query& inner, std::span<int> found) {
     std::vector<int> given(inner.incumbent.size()), own(found.size());
     if (!given.empty()) outward(inner.incumbent, given);
@@ -41,6 +42,7 @@ Outcome RenamedOracle::maximise(const Query& query, std::span<int> labels) {
                                             .epsilon = query.epsilon,
                                             .resolution = query.resolution,
                                             .pool = query.pool,
+                                            .debug_solution = debug_solution,
                                             .splits = query.splits != nullptr ? &splits : nullptr,
                                             .watch = query.watch},
                                            labels_);

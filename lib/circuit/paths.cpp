@@ -1,6 +1,7 @@
 #include "circuit/paths.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 #include "model/argmax.h"
@@ -26,6 +27,7 @@ void measure_layer(const Diagram::Layer& layer, const double* __restrict losses,
 
 bool Paths::measure(Objective scores) {
   if (starts_.empty()) {
+    assert(diagram_.fits(layout_));
     starts_.push_back(0);
     for (const Diagram::Layer& layer : diagram_.layers) starts_.push_back(starts_.back() + layer.width() + 1);
     distances_.assign(starts_.back() + 2, kInfinity);

@@ -60,6 +60,8 @@ struct Query {
   std::int64_t work = kEndless;
   bool resumes = false;
 
+  Labels debug_solution = {};  ///< A labelling that keeps every row, or empty; see search/debug_solution.h.
+
   // Only a query for a whole problem has these.
   const SplitRunner* splits = nullptr;
   const Watch* watch = nullptr;

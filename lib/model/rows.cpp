@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -25,6 +26,7 @@ bool Row::says_one_of() const {
 }
 
 void Rows::close(double lower, double upper) {
+  assert(!std::isnan(lower) && !std::isnan(upper));
   const auto variable = [](const Term& term) { return std::pair{term.group, term.label}; };
   const auto first = terms_.begin() + static_cast<std::ptrdiff_t>(starts_.back());
   if (!std::ranges::is_sorted(first, terms_.end(), {}, variable)) {

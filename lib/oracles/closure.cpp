@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/meter.h"
+
 namespace amortix::detail {
 
 bool ClosureOracle::is_implication(const Layout& layout, const Row& row) {
@@ -26,7 +28,7 @@ void ClosureOracle::bind(int groups, const Rows& rows) {
 }
 
 Outcome ClosureOracle::maximise(const Query& query, std::span<int> labels) {
-  constexpr std::int64_t kWorkPerArc = 4, kArcsBetweenLooks = 100'000;
+  constexpr std::int64_t kWorkPerArc = 4;
   const int groups = static_cast<int>(first_arcs_.size());
   excess_.resize(groups);
   for (int g = 0; g < groups; ++g) {
@@ -36,14 +38,12 @@ Outcome ClosureOracle::maximise(const Query& query, std::span<int> labels) {
   }
   flows_.assign(arcs_.size() / 2, 0);
   work_ = 0;
-  for (std::int64_t next_look = kArcsBetweenLooks; find_levels();) {
+  for (Meter meter{*query.deadline}; find_levels();) {
     next_arcs_ = first_arcs_;
     for (const int source : queue_) {
       if (levels_[source] > 0) break;
       if (!drain(source)) return {Status::infeasible, By::dual};
-      if (work_ < next_look) continue;
-      if (query.deadline->passed()) return {Status::unknown, By::dual};
-      next_look = work_ + kArcsBetweenLooks;
+      if (meter.is_spent(kWorkPerArc * work_)) return {Status::unknown, By::dual};
     }
   }
   std::ranges::transform(levels_, labels.begin(), [](int level) { return level >= 0 ? 1 : 0; });

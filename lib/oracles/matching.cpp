@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/disjoint_sets.h"
+#include "base/meter.h"
 #include "model/unit.h"
 
 namespace amortix::detail {
@@ -93,19 +94,16 @@ bool MatchingOracle::find_sides() {
 }
 
 Outcome MatchingOracle::maximise(const Query& query, std::span<int> labels) {
-  constexpr std::int64_t kWorkBetweenLooks = 200'000;
   if (!read_costs(query.scores)) return {Status::infeasible, By::dual};
   set_prices();
   work_ = 20 * std::ssize(edges_);
-  std::int64_t next_look = work_ + kWorkBetweenLooks;
+  Meter meter{*query.deadline, query.work, work_ + Meter::kWorkBetweenLooks};
   bool paused = false;
   for (const char left : {1, 0}) {
     for (int node = 0; node < hub(); ++node) {
       while (is_left_[node] == left && !paused && lacks_edge(node)) {
         if (!augment(node)) return {.status = Status::infeasible, .by = By::dual, .work = work_};
-        if (work_ < next_look) continue;
-        next_look = work_ + kWorkBetweenLooks;
-        paused = work_ > query.work || query.deadline->passed();
+        paused = meter.is_spent(work_);
       }
     }
   }

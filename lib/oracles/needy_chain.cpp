@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/meter.h"
+
 namespace amortix::detail {
 namespace {
 
@@ -10,8 +12,6 @@ constexpr int kMostTracked = 32;  // Each takes a bit of a state.
 
 // So many paths may reach one token. More would cost more time than the engine's multipliers do.
 constexpr std::size_t kMostPaths = 256;
-
-constexpr std::int64_t kWorkBetweenLooks = 1'000'000;
 
 // A pass that is too narrow mostly ends early, so the width grows in large steps.
 constexpr double kWidening = 4;
@@ -102,11 +102,9 @@ NeedyChainOracle::Result NeedyChainOracle::follow_paths(double& width, const Dea
   links_.clear();
   latest_.assign(scheme_->tags(), -1);
   least_dropped_ = kInfinity;
-  std::int64_t next_look = work_ + kWorkBetweenLooks;
+  Meter meter{deadline, kEndless, work_ + Meter::kWorkBetweenLooks};
   for (int t = 0; t < tokens_ && !paths_.empty(); ++t) {
-    if (paths_.size() > kMostPaths) return Result::given_up;
-    if (work_ > next_look && deadline.passed()) return Result::given_up;
-    if (work_ > next_look) next_look = work_ + kWorkBetweenLooks;
+    if (paths_.size() > kMostPaths || meter.is_spent(work_)) return Result::given_up;
     longer_.clear();
     for (const Path& path : paths_) extend(t, path, width);
     work_ += 4 * std::ssize(paths_) * scheme_->tags() + 20 * std::ssize(longer_);

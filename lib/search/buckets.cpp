@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/hash.h"
+#include "base/meter.h"
 
 namespace amortix::detail {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 // A step may visit this many choices of labels, for its group and the neighbours together.
 constexpr std::size_t kMostCells = 100'000;
 
-constexpr int kStepsBetweenLooks = 1024;
+constexpr int kWorkPerTick = 100;
 constexpr int kNoTable = -1;
 
 class Planner {
@@ -24,7 +25,7 @@ class Planner {
       : structure_{structure},
         layout_{structure.layout},
         most_entries_{bytes / sizeof(double)},
-        deadline_{deadline},
+        meter_{deadline},
         tables_of_(layout_.groups()),
         pinned_(layout_.groups()) {}
 
@@ -46,9 +47,7 @@ class Planner {
     std::size_t operator()(const Scope& scope) const { return hash_of(scope.all()); }
   };
 
-  bool must_stop() {
-    return entries_ > most_entries_ || (++ticks_ % kStepsBetweenLooks == 0 && deadline_.passed());
-  }
+  bool must_stop() { return entries_ > most_entries_ || meter_.is_spent(kWorkPerTick * ++ticks_); }
 
   int add_table(const Scope& scope) {
     const auto table = static_cast<int>(plan_.tables.size());
@@ -177,7 +176,7 @@ class Planner {
   const Structure& structure_;
   const Layout& layout_;
   std::size_t most_entries_;
-  const Deadline& deadline_;
+  Meter meter_;
   std::int64_t ticks_ = 0;
 
   Buckets plan_;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/meter.h"
 #include "model/argmax.h"
 
 namespace amortix::detail {
@@ -43,22 +44,23 @@ std::vector<Elimination::Remainder> Elimination::pair_up() {
 }
 
 Outcome Elimination::maximise(const Query& query, std::span<int> labels) {
-  constexpr int kStepsPerLook = 64;
   if (!query.excluded.empty()) return {Status::unknown, By::dual};
   if (!query.resumes) {
     if (!write_losses(layout_, query.scores, losses_)) return {Status::infeasible, By::dual};
     steps_done_ = 0;
     searching_ = false;
   }
-  for (; steps_done_ < std::ssize(plan_.steps); ++steps_done_) {
-    if (steps_done_ % kStepsPerLook == 0 && query.deadline->passed())
+  for (Meter meter{*query.deadline, kEndless, 0}; steps_done_ < std::ssize(plan_.steps); ++steps_done_) {
+    if (meter.is_spent(work_))
       return {.status = Status::unknown, .by = By::dual, .paused = true, .work = std::exchange(work_, 0)};
     carry_out(steps_done_);
   }
   if (!std::exchange(searching_, true)) search_.start(core_losses_, gather_core());
 
   const double given = query.incumbent.empty() ? kInfinity : total_score(layout_, losses_, query.incumbent);
-  Outcome outcome = search_.minimise(query, given, core_labels_);
+  Query for_core = query;
+  for_core.debug_solution = {};
+  Outcome outcome = search_.minimise(for_core, given, core_labels_);
   if (outcome.feasible()) complete(labels);
   outcome.work += std::exchange(work_, 0);
   return with_incumbent(outcome, query.incumbent, given, labels);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/meter.h"
 #include "model/argmax.h"
 
 namespace amortix::detail {
@@ -13,7 +14,6 @@ namespace {
 constexpr int kSampledTerms = 40;
 constexpr int kSampledLabels = 8;
 constexpr int kLongestRest = 5;
-constexpr std::int64_t kStepsPerLook = 64;
 
 }  // namespace
 
@@ -49,13 +49,13 @@ Outcome LocalSearch::maximise(const Query& query, std::span<int> labels) {
   }
 
   bool found = false;
-  while (work_ < query.work && (steps_ % kStepsPerLook != 0 || !query.deadline->passed())) {
+  for (Meter meter{*query.deadline, query.work, 0}; !meter.is_spent(work_);) {
     const double before = loss_;
     const bool was_feasible = violated_.empty();
     step();
     // Running sums drift, so only the rows themselves can vouch for an answer. That is put off while the loss
     // falls.
-    if (!was_feasible || before >= best_loss_ || (violated_.empty() && loss_ < before && work_ < query.work))
+    if (!was_feasible || before >= best_loss_ || (violated_.empty() && loss_ < before && work_ <= query.work))
       continue;
     std::swap(labels_[last_.group], last_.label);
     work_ += static_cast<std::int64_t>(structure_.rows.nonzeros());

@@ -1,10 +1,12 @@
 #include "search/portfolio.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
 #include "model/argmax.h"
+#include "search/debug_solution.h"
 
 namespace amortix::detail {
 namespace {
@@ -167,6 +169,11 @@ Outcome Portfolio::ask(Member& member, const Query& query) {
   member.is_unsuited = !member.oracle && !query.deadline->passed();
   const Outcome outcome =
       member.oracle ? member.oracle->maximise(query, found_) : Outcome{Status::unknown, By::dual};
+  assert(!outcome.feasible() || structure_->allows(found_));
+  assert(!(outcome.paused && is_proven(outcome.status)));
+  const DebugSolution debug{structure_->layout, query};
+  debug.expect_holding(cuts_, "a cut");
+  debug.expect_true(outcome, found_, member.subsolver->name);
   standing_.work += outcome.work;
   return outcome;
 }

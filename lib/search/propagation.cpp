@@ -1,6 +1,7 @@
 #include "search/propagation.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -125,6 +126,7 @@ inline void Propagation::enforce(Side& side) {
 }
 
 void Propagation::undo(const Mark& mark) {
+  assert(mark.literals <= trail_.size() && mark.sides <= changed_sides_.size());
   for (; trail_.size() > mark.literals; trail_.pop_back()) {
     const int variable = trail_.back() / 2;
     if (trail_.back() == chosen(variable)) continue;

@@ -1,11 +1,13 @@
 #include "search/search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 #include "circuit/paths.h"
 #include "model/argmax.h"
 #include "model/status.h"
+#include "search/debug_solution.h"
 #include "search/masks.h"
 #include "search/resolution.h"
 #include "search/split.h"
@@ -15,6 +17,7 @@ namespace amortix::detail {
 
 Outcome Search::maximise(const Instance& instance, const Query& query, std::span<int> labels) {
   instance_ = &instance;
+  assert(std::ssize(labels) == instance.layout.groups());
   labels_ = labels;
   check_.set_deadline(*query.deadline);
   Outcome outcome = start_from_argmax(query);
@@ -57,6 +60,7 @@ Outcome Search::solve_again(const Query& query, Query finer, double size) {
   const std::vector<int> before(labels_.begin(), labels_.end());
   const bool changed = changed_;
   finer.deadline = query.deadline;
+  finer.debug_solution = query.debug_solution;
   if (!finer.incumbent.empty()) {
     finer.incumbent = before;
     finer.watch = query.watch;
@@ -342,6 +346,9 @@ void Search::solve_whole(Oracle& oracle) {
 
 /// Keeps the better labels, of `labels_` and `found_`, and the better bound.
 void Search::improve(Outcome found) {
+  const DebugSolution debug{instance_->layout, query_};
+  debug.expect_holding(pool_.rows(), "a constraint's row");
+  debug.expect_true(found, found_, "a stage of the search");
   if (found.feasible() &&
       (!best_.feasible() || loss_of(instance_->layout, query_.scores, found_, labels_) > 0)) {
     std::ranges::copy(found_, labels_.begin());

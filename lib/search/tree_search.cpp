@@ -1,20 +1,22 @@
 #include "search/tree_search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "base/meter.h"
 #include "model/argmax.h"
 #include "model/row_pool.h"
 #include "model/unit.h"
+#include "search/debug_solution.h"
 
 namespace amortix::detail {
 namespace {
 
 constexpr std::int64_t kWorkPerVisit = 30;
 constexpr std::int64_t kWorkPerSeparatedGroup = 30;
-constexpr std::int64_t kWorkBetweenLooks = 100'000;
 
 }  // namespace
 
@@ -39,6 +41,7 @@ Outcome TreeSearch::maximise(const Query& query, std::span<int> labels) {
 }
 
 void TreeSearch::start(std::span<const double> losses, double most_joint_loss) {
+  assert(std::ssize(losses) == structure_.layout.variables());
   losses_ = losses;
   unit_ = most_joint_loss == 0 ? unit_of(losses, std::identity{}) : 0;
   best_.clear();
@@ -69,12 +72,9 @@ Outcome TreeSearch::minimise(const Query& query, double loss, std::span<int> lab
   resolution_ = query.resolution;
   if (loss < best_loss_) set_best_loss(loss);
   Verdict verdict = Verdict::undecided;
-  for (std::int64_t next_look = 0; open_ && verdict != Verdict::abandoned && work_ < query.work;) {
-    if (work_ >= next_look) {
-      if (query.deadline->passed()) break;
-      query.show(-least_open_loss(), -best_loss_);
-      next_look = work_ + kWorkBetweenLooks;
-    }
+  Meter meter{*query.deadline, query.work, 0};
+  const auto show = [&] { query.show(-least_open_loss(), -best_loss_); };
+  while (open_ && verdict != Verdict::abandoned && !meter.is_spent(work_, show)) {
     verdict = visit(query);
     // A search for rows that is cut short calls a labelling infeasible.
     if (!structure_.class_key.empty() && query.deadline->passed()) break;
@@ -96,9 +96,20 @@ Outcome TreeSearch::minimise(const Query& query, double loss, std::span<int> lab
 
 /// Works on the present node. If that leads to a branch, the first side becomes the present node.
 TreeSearch::Verdict TreeSearch::visit(const Query& query) {
-  if (node_bound_ >= cutoff() || !domains_.propagate()) return Verdict::closed;
+  const auto has_label = [this](int group, int label) {
+    return domains_.is_allowed(structure_.layout.variable(group, label));
+  };
+  const DebugSolution debug{structure_.layout, query, has_label};
+  const auto propagate = [&](double cutoff, std::string_view step) {
+    const bool can_hold = domains_.propagate();
+    debug.expect_allowed([&](int group, int label) { return can_hold && has_label(group, label); }, cutoff,
+                         step);
+    return can_hold;
+  };
+  if (node_bound_ >= cutoff() || !propagate(kInfinity, "propagation")) return Verdict::closed;
   const Bound::State state = bound_->raise(domains_, cutoff());
   if (state == Bound::State::abandoned) return Verdict::abandoned;
+  debug.expect_loss_from(bound_->value, "the bound of a node");
   node_bound_ = std::max(node_bound_, bound_->value);
   if (node_bound_ >= cutoff()) return Verdict::closed;
   if (state == Bound::State::unfinished || find_rows(query)) return Verdict::undecided;
@@ -108,7 +119,7 @@ TreeSearch::Verdict TreeSearch::visit(const Query& query) {
   if (deepens_ && forks_.empty() && band_.width < kInfinity) open_band();
   ++band_.nodes;
   const bool struck = strike_by_excess();
-  if (!domains_.propagate()) return Verdict::closed;
+  if (!propagate(cutoff(), "a strike by excess")) return Verdict::closed;
   const auto is_allowed = [this](int variable) { return domains_.is_allowed(variable); };
   if (struck && !std::ranges::all_of(bound_->preferred, is_allowed)) return Verdict::undecided;
 
@@ -120,6 +131,8 @@ TreeSearch::Verdict TreeSearch::visit(const Query& query) {
     try_preferred(query);
     return Verdict::closed;
   }
+  assert(domains_.is_allowed(decision->variable) &&
+         domains_.allowed(domains_.group_of(decision->variable)).size() > 1);
   fork(*decision, node_bound_);
   domains_.choose(decision->variable);
   branched_ = true;
@@ -189,6 +202,7 @@ double TreeSearch::take_preferred() {
 bool TreeSearch::find_rows(const Query& query) {
   if (structure_.class_key.empty()) return false;
   take_preferred();
+  assert(query.pool != nullptr);
   RowPool& pool = *query.pool;
   const bool feasible = pool.separate(candidate_);
   work_ += pool.take_work() + kWorkPerSeparatedGroup * std::ssize(candidate_) +

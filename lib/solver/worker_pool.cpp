@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
-#include <future>
 #include <map>
 #include <mutex>
 
 #include "amortix/error.h"
+#include "base/threads.h"
 
 namespace amortix::detail {
 namespace {
@@ -22,10 +22,6 @@ constexpr std::size_t kLongestShare = 256;
 
 // This many deliveries for each thread may wait for one slow share, which bounds their memory.
 constexpr std::size_t kWaitingPerThread = 16;
-
-// Some hosts, such as Python, learn of Ctrl-C only when their own thread asks. So a thread that waits for
-// another asks this often.
-constexpr std::chrono::milliseconds kBetweenPolls{5};
 
 void add(const Statistics& part, Statistics& total) {
   total.problems += part.problems;
@@ -137,14 +133,8 @@ WorkerPool::WorkerPool(const Options& options) : stop_{options.stop} {
 void WorkerPool::run(const Job& job) {
   ended_ = false;
   Run run{*this, job};
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < workers.size(); ++i)
-    others.push_back(std::async(std::launch::async, &Run::serve, &run, std::ref(workers[i])));
-  run.serve(workers[0]);
-  for (std::future<void>& other : others) {
-    while (other.wait_for(kBetweenPolls) == std::future_status::timeout) static_cast<void>(stopped());
-    other.get();
-  }
+  const auto serve = [&](std::size_t index) { run.serve(workers[index]); };
+  run_in_threads(workers.size(), std::cref(serve), [this] { static_cast<void>(stopped()); });
   if (run.failure) std::rethrow_exception(run.failure);
 }
 

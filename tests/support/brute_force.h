@@ -27,6 +27,7 @@ class BruteForce {
 
   /// The losses of the feasible labellings, ascending.
   [[nodiscard]] const std::vector<double>& losses() const { return losses_; }
+  [[nodiscard]] std::span<const int> optimum() const { return best_; }  ///< It is empty if there is none.
   [[nodiscard]] double loss(std::span<const int> labels) const;
   [[nodiscard]] double score(std::span<const int> labels) const;
 

@@ -48,7 +48,10 @@ class SubsolverTrial {
     const BruteForce truth{*structure_, scores};
     if (random_.chance(0.5) || (!last_.empty() && detail::total_score(layout, scores, last_) == kForbidden))
       last_.clear();
-    detail::Query query{.scores = scores, .incumbent = last_, .work = random_.between(1, 3000)};
+    detail::Query query{.scores = scores,
+                        .incumbent = last_,
+                        .work = random_.between(1, 3000),
+                        .debug_solution = truth.optimum()};
     std::vector<int> labels(layout.groups());
     detail::Outcome outcome{};
     for (bool more = true; more; more = outcome.paused, query.resumes = true) {

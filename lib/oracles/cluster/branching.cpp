@@ -35,7 +35,7 @@ constexpr int kMostDepthToReduce = 40;
 
 /// What all nodes of one search share.
 struct Context {
-  Meter& meter;
+  Effort& effort;
   double unit;
   std::size_t held = 0;
   int depth = 0;
@@ -46,7 +46,7 @@ class Node {
   /// Only clusterings that lose less than `cutoff` are of interest.
   Node(Context& context, Graph graph, CutBound bound, double cutoff)
       : context_{context},
-        meter_{context.meter},
+        effort_{context.effort},
         graph_{std::move(graph)},
         bound_{std::move(bound)},
         cutoff_{cutoff},
@@ -75,7 +75,7 @@ class Node {
     for (bool pays = context_.depth < kMostDepthToReduce; paid_ < cutoff_;) {
       const bool has_fixed = std::ranges::count(graph_.edges, kInfinity, &Edge::weight) > 0;
       if (!has_fixed && !pays) return true;
-      Clusters clusters = sure_clusters(graph_, context_.unit, meter_);
+      Clusters clusters = sure_clusters(graph_, context_.unit, effort_);
       const int count = renumber(clusters);
       if (count == graph_.items) return true;
       if (!has_fixed) pays = (graph_.items - count) * kItemsPerReduction >= graph_.items;
@@ -86,7 +86,7 @@ class Node {
 
   void join(const Clusters& clusters, int count) {
     Quotient quotient = contract(graph_, clusters, count);
-    meter_.add(20 * graph_.edges.size());
+    effort_.add(20 * graph_.edges.size());
     paid_ += quotient.loss;
     for (int& place : places_) place = clusters[place];
     graph_ = std::move(quotient.graph);
@@ -98,7 +98,7 @@ class Node {
     });
     const CutBound old = std::exchange(bound_, {});
     bound_.parted.assign(graph_.edges.size(), 1);
-    old.hand_on(homes, {&bound_, 1}, meter_);
+    old.hand_on(homes, {&bound_, 1}, effort_);
   }
 
   /// If the positive edges leave the graph in several parts, or have no conflict, this settles the node and
@@ -129,7 +129,7 @@ class Node {
       edges.push_back({locals[a], locals[b], weight});
       if (!bound_.parted.empty()) bounds[parts[a]].parted.push_back(1);
     }
-    std::exchange(bound_, {}).hand_on(homes, bounds, meter_);
+    std::exchange(bound_, {}).hand_on(homes, bounds, effort_);
 
     const std::vector<Solution> solutions = solve_each(graphs, bounds);
     if (std::ssize(solutions) < count) return true;
@@ -180,7 +180,7 @@ class Node {
     best_.loss = loss;
     best_.clusters.resize(places_.size());
     std::ranges::transform(places_, best_.clusters.begin(), [&](int place) { return clusters[place]; });
-    cutoff_ = loss - std::max(kShareOfTolerance * meter_.query().tolerance(loss),
+    cutoff_ = loss - std::max(kShareOfTolerance * effort_.query().tolerance(loss),
                               loss < kLargestWholeLoss ? kShareOfUnit * context_.unit : 0);
   }
 
@@ -192,9 +192,9 @@ class Node {
       for (std::size_t e = 0; e < leanings.edges.size(); ++e) {
         if (double& weight = leanings.edges[e].weight; weight != kForbidden) weight = 0.5 - bound_.parted[e];
       }
-      improve(leanings, clusters, meter_);
+      improve(leanings, clusters, effort_);
     }
-    improve(graph_, clusters, meter_);
+    improve(graph_, clusters, effort_);
     keep(clusters, graph_.loss(clusters));
     if (bound_.parted.empty()) bound_.start(graph_, clusters);
   }
@@ -203,14 +203,14 @@ class Node {
   Progress tighten() {
     value_ = paid_ + bound_.evaluate(graph_);
     double highest = value_, before = value_;
-    for (int round = 1; !meter_.is_spent(); ++round) {
-      add_cycles(graph_, bound_, meter_);
-      if (needs_stars_ || context_.depth > 0) add_stars(graph_, bound_, meter_);
-      bound_.sweep(graph_, meter_);
+    for (int round = 1; !effort_.is_spent(); ++round) {
+      add_cycles(graph_, bound_, effort_);
+      if (needs_stars_ || context_.depth > 0) add_stars(graph_, bound_, effort_);
+      bound_.sweep(graph_, effort_);
       value_ = paid_ + bound_.evaluate(graph_);
       floor_ = std::max(floor_, value_);
       highest = std::max(highest, value_);
-      if (context_.depth == 0) meter_.least_loss = floor_;
+      if (context_.depth == 0) effort_.least_loss = floor_;
       if (floor_ >= cutoff_ || decides_many()) return Progress::decisive;
       if (round % kRoundsOfTrial != 0) continue;
       const bool is_slow = !(highest - before > kLeastProgress * (cutoff_ - highest));
@@ -261,7 +261,7 @@ class Node {
     }
     if (best < 0) return true;  // Every edge is fixed, so the next reduction settles the node.
     if (context_.held > kMostHeld || context_.depth > kMostDepth) return false;
-    meter_.has_branched = true;
+    effort_.has_branched = true;
     Graph joined = graph_;
     const double price = std::max(0.0, -std::exchange(joined.edges[best].weight, kInfinity));
     const Solution side = descend(std::move(joined), bound_, cutoff_ - paid_ - price);
@@ -271,7 +271,7 @@ class Node {
   }
 
   Context& context_;
-  Meter& meter_;
+  Effort& effort_;
   Graph graph_;
   CutBound bound_;
   double cutoff_;
@@ -285,10 +285,11 @@ class Node {
 
 }  // namespace
 
-Solution solve(const Graph& graph, Meter& meter) {
+Solution solve(const Graph& graph, Effort& effort) {
   Quotient simple = contract(graph, singletons(graph.items), graph.items);
   if (simple.loss == kInfinity) return {};
-  Context context{meter, unit_of(simple.graph.edges, [](const Edge& edge) { return std::abs(edge.weight); })};
+  Context context{effort,
+                  unit_of(simple.graph.edges, [](const Edge& edge) { return std::abs(edge.weight); })};
   Solution solution = Node{context, std::move(simple.graph), {}, kInfinity}.solve();
   solution.loss += simple.loss;
   solution.open_bound += simple.loss;

@@ -7,8 +7,8 @@
 //  5. Otherwise it branches on the edge that is most in doubt.
 #pragma once
 
+#include "oracles/cluster/effort.h"
 #include "oracles/cluster/graph.h"
-#include "oracles/cluster/meter.h"
 
 namespace amortix::detail::cluster {
 
@@ -20,8 +20,8 @@ struct Solution {
   double open_bound = kInfinity;
 };
 
-/// There is a clustering even if the meter runs out, unless the infinite weights allow none. The graph may
+/// There is a clustering even if the effort runs out, unless the infinite weights allow none. The graph may
 /// have loops, and several edges between two items.
-[[nodiscard]] Solution solve(const Graph& graph, Meter& meter);
+[[nodiscard]] Solution solve(const Graph& graph, Effort& effort);
 
 }  // namespace amortix::detail::cluster

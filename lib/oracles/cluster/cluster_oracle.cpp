@@ -1,10 +1,13 @@
 #include "oracles/cluster/cluster_oracle.h"
 
+#include <cassert>
+
 #include "oracles/cluster/branching.h"
 
 namespace amortix::detail {
 
 Outcome ClusterOracle::maximise(const Query& query, std::span<int> labels) {
+  assert(labels.size() == pairs_.size() && query.scores.size() == 2 * pairs_.size());
   cluster::Graph graph{items_, {}};
   graph.edges.reserve(pairs_.size() + barred_.size());
   for (const double* scores = query.scores.data(); const auto [a, b] : pairs_) {
@@ -14,17 +17,17 @@ Outcome ClusterOracle::maximise(const Query& query, std::span<int> labels) {
   }
   for (const auto [a, b] : barred_) graph.edges.push_back({a, b, kForbidden});
 
-  cluster::Meter meter{query};
-  const auto [loss, clusters, open_bound] = cluster::solve(graph, meter);
+  cluster::Effort effort{query};
+  const auto [loss, clusters, open_bound] = cluster::solve(graph, effort);
   if (loss == kInfinity) return {Status::infeasible, By::dual};
   for (auto label = labels.begin(); const auto [a, b] : pairs_) *label++ = clusters[a] == clusters[b] ? 1 : 0;
   const double least = std::min(loss, open_bound);
   return {.status = least < loss ? Status::bounded : Status::optimal,
-          .by = meter.has_branched ? By::branching : By::dual,
+          .by = effort.has_branched ? By::branching : By::dual,
           .gap = loss - least,
           .bound = -least,
           .paused = least < loss,
-          .work = meter.work()};
+          .work = effort.work()};
 }
 
 }  // namespace amortix::detail

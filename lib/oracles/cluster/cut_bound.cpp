@@ -60,7 +60,7 @@ bool CutBound::add(std::vector<CutTerm>& terms, int limit, double multiplier) {
   return is_new;
 }
 
-void CutBound::sweep(const Graph& graph, Meter& meter) {
+void CutBound::sweep(const Graph& graph, Effort& effort) {
   const double rho = median_size(graph);
   static_cast<void>(evaluate(graph));
   // The best x for the present multipliers is this point, moved into the box from 0 to 1.
@@ -89,7 +89,7 @@ void CutBound::sweep(const Graph& graph, Meter& meter) {
     }
   }
   drop_idle_rows();
-  meter.add(kCentresPerSweep * (4 * kPassesPerCentre * terms_ + 4 * free.size()));
+  effort.add(kCentresPerSweep * (4 * kPassesPerCentre * terms_ + 4 * free.size()));
 }
 
 void CutBound::drop_idle_rows() {
@@ -127,7 +127,7 @@ double CutBound::evaluate(const Graph& graph) {
   return std::isfinite(safe) ? safe : -kInfinity;
 }
 
-void CutBound::hand_on(std::span<const Home> homes, std::span<CutBound> others, Meter& meter) const {
+void CutBound::hand_on(std::span<const Home> homes, std::span<CutBound> others, Effort& effort) const {
   for (std::size_t e = 0; e < parted.size(); ++e) {
     if (homes[e].graph >= 0) others[homes[e].graph].parted[homes[e].edge] = parted[e];
   }
@@ -147,7 +147,7 @@ void CutBound::hand_on(std::span<const Home> homes, std::span<CutBound> others, 
     }
     if (graph >= 0 && in_one_graph) others[graph].add(terms, limit, multipliers_[r]);
   }
-  meter.add(30 * terms_);
+  effort.add(30 * terms_);
 }
 
 }  // namespace amortix::detail::cluster

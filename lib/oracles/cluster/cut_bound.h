@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "base/interner.h"
+#include "oracles/cluster/effort.h"
 #include "oracles/cluster/graph.h"
-#include "oracles/cluster/meter.h"
 
 namespace amortix::detail::cluster {
 
@@ -40,13 +40,13 @@ class CutBound {
   bool add(std::vector<CutTerm>& terms, int limit, double multiplier = 0);
 
   /// Moves the multipliers and `parted`, and drops the inequalities that have no part in them.
-  void sweep(const Graph& graph, Meter& meter);
+  void sweep(const Graph& graph, Effort& effort);
 
   /// L(λ), less an allowance for rounding. It brings `shifts` up to date.
   [[nodiscard]] double evaluate(const Graph& graph);
 
   /// Hands x and the inequalities on to the bounds of other graphs, whose `parted` have their sizes already.
-  void hand_on(std::span<const Home> homes, std::span<CutBound> others, Meter& meter) const;
+  void hand_on(std::span<const Home> homes, std::span<CutBound> others, Effort& effort) const;
 
   [[nodiscard]] std::size_t size() const { return terms_; }
 

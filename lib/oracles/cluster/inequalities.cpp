@@ -27,10 +27,10 @@ Lists<Link> unparted_links(const Graph& graph, const CutBound& bound) {
 /// Finds the cycles of one item's edges at a time.
 class CycleFinder {
  public:
-  CycleFinder(const Graph& graph, CutBound& bound, Meter& meter)
+  CycleFinder(const Graph& graph, CutBound& bound, Effort& effort)
       : x_{bound.parted},
         bound_{bound},
-        meter_{meter},
+        effort_{effort},
         links_{graph.links([this](int edge) { return x_[edge] > kLeastViolation; })},
         near_{unparted_links(graph, bound)},
         targets_(graph.items),
@@ -72,11 +72,11 @@ class CycleFinder {
         if (target.edge < 0) continue;
         const double violation = x_[target.edge] - x_[first] - x_[second];
         if (violation < kLeastViolation) continue;
-        const std::uint64_t hash = mixed(mixed(meter_.work(), target.edge), middle);
+        const std::uint64_t hash = mixed(mixed(effort_.work(), target.edge), middle);
         const double merit = violation * static_cast<double>(1024 + (hash >> 54U));
         if (merit > target.merit) target = {target.edge, first, second, merit};
       }
-      meter_.add(3 * near_[middle].size());
+      effort_.add(3 * near_[middle].size());
     }
     int count = 0;
     for (const Link link : links_[source]) {
@@ -86,7 +86,7 @@ class CycleFinder {
       bound_.add(terms_, 0);
       ++count;
     }
-    meter_.add(50 * count);
+    effort_.add(50 * count);
     return count;
   }
 
@@ -115,20 +115,20 @@ class CycleFinder {
         heap_.emplace_back(visit.distance, next);
         std::ranges::push_heap(heap_, std::greater{});
       }
-      meter_.add(30 + 4 * near_[item].size());
+      effort_.add(30 + 4 * near_[item].size());
     }
   }
 
   void add_path(int edge, int item, int source) {
     terms_ = {{edge, 1}};
     for (; item != source; item = visits_[item].back.item) terms_.push_back({visits_[item].back.edge, -1});
-    meter_.add(20 * terms_.size());
+    effort_.add(20 * terms_.size());
     bound_.add(terms_, 0);
   }
 
   const std::vector<double>& x_;
   CutBound& bound_;
-  Meter& meter_;
+  Effort& effort_;
   Lists<Link> links_;  // These edges are parted at least a little,
   Lists<Link> near_;   // and these are joined at least a little.
   std::vector<Target> targets_;
@@ -149,7 +149,7 @@ class StarFinder {
   }
 
   /// Grows T from one of the centre's links, and returns whether that has given a new inequality.
-  bool add_star(std::span<const Link> links, std::size_t next, Meter& meter) {
+  bool add_star(std::span<const Link> links, std::size_t next, Effort& effort) {
     gains_.resize(links.size());
     std::ranges::transform(links, gains_.begin(), [this](Link link) { return joined(link.edge); });
     members_.clear();
@@ -162,7 +162,7 @@ class StarFinder {
       for (const int member : members_) terms_.push_back({edges[member], 1});
       members_.push_back(links[next].item);
       for (std::size_t i = 0; i < links.size(); ++i) gains_[i] -= joined(edges[links[i].item]);
-      meter.add(4 * links.size());
+      effort.add(4 * links.size());
     }
     const int size = static_cast<int>(members_.size());
     return size > 2 && sum > 1 + kLeastStarViolation && bound_.add(terms_, (size - 1) * (size - 2) / 2);
@@ -182,23 +182,23 @@ class StarFinder {
 
 }  // namespace
 
-void add_cycles(const Graph& graph, CutBound& bound, Meter& meter) {
-  CycleFinder finder{graph, bound, meter};
-  meter.add(15 * graph.edges.size());
-  for (int source = 0; source < graph.items && !meter.is_spent(); ++source) finder.add_cycles_of(source);
+void add_cycles(const Graph& graph, CutBound& bound, Effort& effort) {
+  CycleFinder finder{graph, bound, effort};
+  effort.add(15 * graph.edges.size());
+  for (int source = 0; source < graph.items && !effort.is_spent(); ++source) finder.add_cycles_of(source);
 }
 
-void add_stars(const Graph& graph, CutBound& bound, Meter& meter) {
+void add_stars(const Graph& graph, CutBound& bound, Effort& effort) {
   if (graph.items > kMostItemsForStars) return;
   const Lists<Link> near = unparted_links(graph, bound);
   StarFinder finder{graph, bound};
-  for (int centre = 0; centre < graph.items && !meter.is_spent(); ++centre) {
+  for (int centre = 0; centre < graph.items && !effort.is_spent(); ++centre) {
     const std::span<const Link> links = near[centre];
-    const std::uint64_t offset = mixed(meter.work(), centre) >> 32U;
+    const std::uint64_t offset = mixed(effort.work(), centre) >> 32U;
     int found = 0;
     for (std::size_t i = 0; i < links.size() && found < kMostStarsOfItem; ++i) {
       const std::size_t first = (offset + i) % links.size();
-      if (bound.parted[links[first].edge] > kLeastViolation && finder.add_star(links, first, meter)) ++found;
+      if (bound.parted[links[first].edge] > kLeastViolation && finder.add_star(links, first, effort)) ++found;
     }
   }
 }

@@ -11,7 +11,7 @@ namespace {
 constexpr int kMostPasses = 16;
 
 /// Returns whether any item has moved.
-bool move_items(const Graph& graph, const Lists<Link>& links, Clusters& clusters, Meter& meter) {
+bool move_items(const Graph& graph, const Lists<Link>& links, Clusters& clusters, Effort& effort) {
   std::vector<int> sizes(graph.items), empty;
   for (const int own : clusters) ++sizes[own];
   for (int c = 0; c < graph.items; ++c) {
@@ -33,22 +33,22 @@ bool move_items(const Graph& graph, const Lists<Link>& links, Clusters& clusters
       clusters[item] = best;
       moved = true;
     }
-    meter.add(5 * links.items());
+    effort.add(5 * links.items());
   }
   return pass > 0;
 }
 
 }  // namespace
 
-void improve(const Graph& graph, Clusters& clusters, Meter& meter) {
+void improve(const Graph& graph, Clusters& clusters, Effort& effort) {
   const Lists<Link> links = graph.links();
   for (int pass = 0; pass < kMostPasses; ++pass) {
-    move_items(graph, links, clusters, meter);
+    move_items(graph, links, clusters, effort);
     const int count = renumber(clusters);
     const Graph joinable = contract(graph, clusters, count).graph;
     Clusters joined = singletons(count);
-    meter.add(10 * links.items());
-    if (!move_items(joinable, joinable.links(), joined, meter)) return;
+    effort.add(10 * links.items());
+    if (!move_items(joinable, joinable.links(), joined, effort)) return;
     for (int& own : clusters) own = joined[own];
   }
 }

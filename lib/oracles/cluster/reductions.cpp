@@ -97,7 +97,7 @@ class Reducer {
 
 }  // namespace
 
-Clusters sure_clusters(const Graph& graph, double unit, Meter& meter) {
+Clusters sure_clusters(const Graph& graph, double unit, Effort& effort) {
   DisjointSets sets{graph.items};
   bool any_decided = false;
   for (const auto [a, b, weight] : graph.edges) {
@@ -105,7 +105,7 @@ Clusters sure_clusters(const Graph& graph, double unit, Meter& meter) {
     any_decided |= weight == kInfinity;
   }
   if (!any_decided) Reducer{graph, unit}.join_into(sets);
-  meter.add(20 * graph.edges.size());
+  effort.add(20 * graph.edges.size());
   return sets.roots();
 }
 

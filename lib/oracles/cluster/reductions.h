@@ -10,13 +10,13 @@
 // Joining other items only lowers those sums, so many edges can be joined at once.
 #pragma once
 
+#include "oracles/cluster/effort.h"
 #include "oracles/cluster/graph.h"
-#include "oracles/cluster/meter.h"
 
 namespace amortix::detail::cluster {
 
 /// Clusters that some optimum keeps whole. If any weight is +∞, they are the components of those edges.
 /// Every finite weight is a multiple of `unit`, unless that is 0.
-[[nodiscard]] Clusters sure_clusters(const Graph& graph, double unit, Meter& meter);
+[[nodiscard]] Clusters sure_clusters(const Graph& graph, double unit, Effort& effort);
 
 }  // namespace amortix::detail::cluster

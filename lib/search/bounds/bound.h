@@ -41,7 +41,9 @@ class Bound {
   virtual State raise(const Propagation& domains, double cutoff) = 0;
 
   /// A branch on an allowed variable of a group that has others; none if it has no opinion.
-  [[nodiscard]] virtual std::optional<Decision> decide(const Propagation& domains) = 0;
+  [[nodiscard]] virtual std::optional<Decision> decide(const Propagation& /*domains*/) {
+    return std::nullopt;
+  }
 
   // The search takes the first side of a decision, or returns to take the second. `depth` counts the
   // decisions before it whose second sides are still to come.

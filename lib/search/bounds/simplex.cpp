@@ -1,6 +1,7 @@
 #include "search/bounds/simplex.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 #include <tuple>
@@ -348,6 +349,7 @@ void Simplex::advance(double step) {
 
 /// Replaces a tie by a label or, for −1 − k, drops it together with the active row k.
 void Simplex::exchange(int leaving, int entering) {
+  assert(ties_.size() == active_.size());
   const int count = size(), dropped = -1 - entering;
   solved_.resize(count);
   if (entering >= 0) {

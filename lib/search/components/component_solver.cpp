@@ -43,6 +43,10 @@ void ComponentSolver::solve(Components& components, OpenComponent& open, const Q
               .deadline = whole.deadline,
               .resolution = whole.resolution,
               .watch = whole.watch};
+  std::vector<int> debug_solution;
+  for (const int g : groups.first(whole.debug_solution.empty() ? 0 : groups.size()))
+    debug_solution.push_back(whole.debug_solution[g]);
+  query.debug_solution = debug_solution;
   if (first_try && subproblem != nullptr)
     query.work = kWorkOfFirstTry + kWorkOfFirstTryPerGroup * std::ssize(groups);
   Outcome outcome = subproblem != nullptr ? subproblem->oracle->maximise(query, found_)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <mutex>
 
+#include "base/threads.h"
 #include "model/argmax.h"
 
 namespace amortix::detail {
@@ -18,7 +18,6 @@ constexpr int kMostRoundsApart = 64;
 
 // Starting a thread costs as much as solving components of a few hundred groups.
 constexpr std::int64_t kFewestGroupsForThreads = 2000;
-constexpr std::chrono::milliseconds kBetweenLooks{5};
 
 // A problem of at least this many components shows its progress so often.
 constexpr std::size_t kComponentsBetweenShows = 1024;
@@ -124,7 +123,8 @@ void IndependentComponents::solve_in_threads(const Searches& searches, bool firs
   const std::function<bool()> has_ended = [&] {
     return ended || (searches.options.stop && searches.options.stop());
   };
-  const auto work = [&, seconds = query_->deadline->seconds_left()](ComponentSolver& solver) {
+  const auto work = [&, seconds = query_->deadline->seconds_left()](std::size_t thread) {
+    ComponentSolver& solver = thread == 0 ? solver_ : others_[thread - 1];
     const Deadline deadline{seconds, &has_ended};
     const Query query{.scores = query_->scores,
                       .deadline = &deadline,
@@ -134,23 +134,16 @@ void IndependentComponents::solve_in_threads(const Searches& searches, bool firs
       for (std::size_t i = next++; i < open_.size() && !deadline.stopped(); i = next++) {
         solver.solve(components_, open_[i], query, first_try, labels_);
         if (open_[i].outcome.status == Status::infeasible) ended = true;
-        if (&solver == &solver_) show(all_.bound);
+        if (thread == 0) show(all_.bound);
       }
     } catch (...) {
       ended = true;
       throw;
     }
   };
-  std::vector<std::future<void>> running(threads - 1);
-  for (std::size_t t = 0; t < running.size(); ++t)
-    running[t] = std::async(std::launch::async, work, std::ref(others_[t]));
-  work(solver_);
-  for (std::future<void>& other : running) {
-    // Some hosts learn of Ctrl-C only when their own thread asks.
-    while (other.wait_for(kBetweenLooks) == std::future_status::timeout && !query_->deadline->passed())
-      show(all_.bound);
-    other.get();
-  }
+  run_in_threads(threads, std::cref(work), [this] {
+    if (!query_->deadline->passed()) show(all_.bound);
+  });
 }
 
 /// Closes the components that are proven. The labels of each of those, and the earlier labels of one that has

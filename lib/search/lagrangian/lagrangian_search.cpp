@@ -1,9 +1,11 @@
 #include "search/lagrangian/lagrangian_search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "model/argmax.h"
+#include "search/debug_solution.h"
 
 namespace amortix::detail {
 namespace {
@@ -33,6 +35,8 @@ Outcome LagrangianSearch::solve(const Layout& layout, const Query& query, const 
   relaxation_.reset(layout, query, stage.components, stage.argmax_separated);
   forks_.clear();
   effort_ = stage.effort;
+  assert(std::ssize(query.argmax) == layout.groups() && labels.size() == query.argmax.size());
+  layout_ = &layout;
   query_ = &query;
   pauses_at_root_ = stage.pauses_at_root;
   work_ = 0;
@@ -75,6 +79,8 @@ Outcome LagrangianSearch::solve(const Layout& layout, const Query& query, const 
 std::optional<Branch> LagrangianSearch::tighten(double& bound) {
   for (int steps = 0, stalled = 0; finished_; ++steps, ++totals.steps) {
     const Status status = relaxation_.maximise();
+    if (!query_->debug_solution.empty()) [[unlikely]]
+      check_bound(status);
     if (status == Status::infeasible) return std::nullopt;
     if (status == Status::unknown) break;
 
@@ -118,6 +124,14 @@ std::optional<Branch> LagrangianSearch::tighten(double& bound) {
   finished_ = false;
   open_bound_ = std::max(open_bound_, bound);
   return std::nullopt;
+}
+
+/// Holds the relaxation against the debug solution, once it has been maximised with that status.
+void LagrangianSearch::check_bound(Status status) const {
+  if (status == Status::unknown) return;
+  const auto is_allowed = [this](int group, int label) { return relaxation_.is_allowed(group, label); };
+  DebugSolution{*layout_, *query_, is_allowed}.expect_loss_from(
+      status == Status::infeasible ? kInfinity : -relaxation_.bound(), "a Lagrangian bound");
 }
 
 /// Moves to the next node that could hold a better answer, and gives its parent's bound.

@@ -59,6 +59,7 @@ class LagrangianSearch {
   };
 
   std::optional<Branch> tighten(double& bound);
+  void check_bound(Status status) const;
   bool backtrack(double& bound);
   void repair();
   [[nodiscard]] std::int64_t spent() const;
@@ -70,6 +71,7 @@ class LagrangianSearch {
   Relaxation relaxation_;
   std::vector<Fork> forks_;
   Effort effort_{};
+  const Layout* layout_ = nullptr;
   const Query* query_ = nullptr;
   const std::function<bool()>* pauses_at_root_ = nullptr;
   std::int64_t work_ = 0;  // It is in the units of `Effort::work`.

@@ -1,6 +1,7 @@
 #include "search/lagrangian/relaxation.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -222,6 +223,7 @@ void Relaxation::shift(int row, double delta) {
   Multiplier& multiplier = multipliers_[row];
   const double size = std::abs(multiplier.value) + std::abs(delta);
   multiplier.value += delta;
+  assert(multiplier.value == 0 || std::isfinite(multiplier.value > 0 ? pool_[row].upper : pool_[row].lower));
   multiplier.last_step = delta;
   largest_multiplier_ = std::max(largest_multiplier_, std::abs(multiplier.value));
   double weight = 0;
@@ -348,6 +350,7 @@ Relaxation::Mark Relaxation::mark() {
 }
 
 void Relaxation::undo(const Mark& mark) {
+  assert(!marked_rows_.empty() && mark.changes <= changes_.size());
   for (; changes_.size() > mark.changes; changes_.pop_back()) {
     adjusted_[changes_.back().variable] = changes_.back().score;
   }

@@ -90,6 +90,11 @@ class Relaxation {
 
   [[nodiscard]] Labels labels() const { return labels_; }
 
+  /// Whether the present branch allows a label that the scores do.
+  [[nodiscard]] bool is_allowed(int group, int label) const {
+    return is_touched_[group] == 0 || layout_->score(adjusted_, group, label) != kForbidden;
+  }
+
   /// c − Aᵀλ for all groups.
   [[nodiscard]] Objective adjusted_scores();
 

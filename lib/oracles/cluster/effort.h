@@ -2,15 +2,16 @@
 
 #include <cstdint>
 
+#include "base/meter.h"
 #include "model/oracle.h"
 
 namespace amortix::detail::cluster {
 
-/// Counts the work on one query, and tells when its work or its time has run out.
-class Meter {
+/// What one query has cost so far, and what that has come to.
+class Effort {
  public:
   /// `query` must outlive it.
-  explicit Meter(const Query& query) : query_{query} {}
+  explicit Effort(const Query& query) : query_{query}, meter_{*query.deadline, query.work, 0} {}
 
   void add(std::size_t work) { work_ += static_cast<std::int64_t>(work); }
   [[nodiscard]] std::int64_t work() const { return work_; }
@@ -18,13 +19,7 @@ class Meter {
   [[nodiscard]] const Query& query() const { return query_; }
 
   [[nodiscard]] bool is_spent() {
-    constexpr std::int64_t kWorkBetweenLooks = 200'000;
-    if (work_ >= next_look_ && !late_) {
-      next_look_ = work_ + kWorkBetweenLooks;
-      late_ = query_.deadline->passed();
-      query_.show(-least_loss, -kInfinity);
-    }
-    return late_ || work_ > query_.work;
+    return meter_.is_spent(work_, [this] { query_.show(-least_loss, -kInfinity); });
   }
 
   double least_loss = 0;  ///< This bound is shown as progress.
@@ -32,9 +27,8 @@ class Meter {
 
  private:
   const Query& query_;
+  Meter meter_;
   std::int64_t work_ = 0;
-  std::int64_t next_look_ = 0;
-  bool late_ = false;
 };
 
 }  // namespace amortix::detail::cluster
