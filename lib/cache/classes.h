@@ -96,8 +96,8 @@ class Classes final : public ClassOracles, public sum::Circuits {
     Handle slot{};
     Member* member = nullptr;
     std::int64_t news_seen = 0;
-    std::int64_t lagrangian_lead =
-        0;  // The engine has settled this many more problems than it has passed on.
+    // The engine has settled this many more problems than it has passed on.
+    std::int64_t lagrangian_lead = 0;
   };
 
   std::pair<Handle, Member*> member_for(const Structure& structure, std::string_view kind,

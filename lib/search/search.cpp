@@ -176,7 +176,8 @@ void Search::run_lagrangian_stages(bool argmax_separated) {
   if (compiles_model(plan, options_)) classes_.charge_model(instance, lagrangian_work_, whole == nullptr);
 }
 
-/// For where every way of the race has given up, or the rows are too many to write out. No class is asked.
+/// For where every subsolver of the portfolio has given up, or the rows are too many to write out. No class
+/// is asked.
 void Search::search_endlessly() {
   write_coarse_components(*instance_, query_.scores, subproblems_);
   const auto has_oracle = [](const Subproblem& own) { return own.oracle != nullptr; };
@@ -186,7 +187,7 @@ void Search::search_endlessly() {
   if (is_open()) decompose({{}, kEndlessEffortWithoutSteps});
 }
 
-/// One turn of the engine in the race of the whole problem's class.
+/// One turn of the engine in the portfolio of the whole problem's class.
 Outcome Search::run_split(Split split, const Query& turn, std::span<int> labels) {
   Query query = query_;
   query.incumbent = turn.incumbent;

@@ -2,12 +2,11 @@
 //
 //  1. The argmax, which is the answer if it violates no row.
 //  2. The engine, over the components of the chosen split.
-//  3. Each component apart (search/components/independent_components.h). The engine comes here before it
-//  branches, if it can.
-//     A matching, a large hierarchy and a structure of many parts come here before the engine.
-//  4. The oracle of the whole problem's class, which is a cache before a diagram or a race
-//  (search/portfolio.h).
-//     A model comes here at once if it has a diagram, or if the engine is unlikely to settle it.
+//  3. Each independent component apart (search/components/). The engine comes here before it branches, if it
+//     can. A matching, a large hierarchy and a structure of many parts come here before the engine.
+//  4. The oracle of the whole problem's class, which is a cache before a diagram or a portfolio. A model
+//  comes
+//     here at once if it has a diagram, or if the engine is unlikely to settle it.
 //  5. The engine without a limit, should that fail.
 //  6. Plain labellings, such as that with everything off, should the time have run out with no answer.
 //

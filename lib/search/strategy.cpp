@@ -7,7 +7,7 @@
 namespace amortix::detail {
 namespace {
 
-// The engine gives up after a few times the work that the race needs for an easy problem of that size.
+// The engine gives up after a few times the work that the portfolio needs for an easy problem of that size.
 constexpr int kStepsPerNode = 8;
 constexpr std::int64_t kWorkPerProblem = 5000;
 constexpr std::int64_t kWorkPerVariable = 200;

@@ -23,11 +23,11 @@ namespace amortix::detail {
   return plan.costly_components ? Split::coarse : Split::whole;
 }
 
-/// A model's blocks get this much work, their oracles' included, before they have to race with the other
-/// ways.
+/// A model's blocks get this much work, their oracles' included, before they have to take turns with the
+/// subsolvers.
 inline constexpr std::int64_t kMostWorkOfBlocks = 30'000'000;
 
-/// Whether `coarse` has components that are worth a place in a race.
+/// Whether `coarse` has components that are worth a place in a portfolio.
 [[nodiscard]] inline bool has_coarse_split(const Plan& plan) {
   return plan.one_class ? plan.blocks : plan.split == Split::coarse || plan.then_coarse;
 }

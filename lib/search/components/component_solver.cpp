@@ -85,7 +85,8 @@ Outcome ComponentSolver::solve_submodel(Components& components, int root, Query 
   if (is_proven(outcome.status) || !component.plan.user_components || query.accept_unproven ||
       query.deadline->passed())
     return outcome;
-  // Only the engine can use the subproblems' oracles, and it has given up. Rows alone are open to every way.
+  // Only the engine can use the subproblems' oracles, and it has given up. Rows alone are open to every
+  // subsolver.
   traits.is_relaxed = true;
   components.write(root, submodel_);
   return search(component, query, found_);

@@ -17,8 +17,7 @@ class Components {
     int last_member = -1;
     bool all_implications = true;
     bool all_counts = true;
-    bool is_relaxed =
-        false;  ///< Its subproblems are left out, so only their constraints' rows stand for them.
+    bool is_relaxed = false;  ///< Only their constraints' rows stand for its subproblems.
   };
 
   /// `pool` must outlive it.
