@@ -237,6 +237,7 @@ void add_predict(CLI::App& app) {
                   "Also write STEM.schema.json and STEM.jsonl, the scores for amortix solve")
       ->type_name("STEM");
   add_inference_options(command, request->options);
+  command.remove_option(command.get_option("--threads"));  // It solves one problem at a time.
   command.callback([request] { predict(*request); });
 }
 

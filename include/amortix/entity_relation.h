@@ -83,7 +83,7 @@ class EntityRelation {
 
   /// The entities and pairs of one sentence, with a score for each label in the schema's order.
   /// `OwnRows::add_row` adds a constraint to this problem alone.
-  class Problem : public detail::WholeProblem {
+  class Problem : public OwnRows {
    public:
     /// Adds an entity with a score for each type, and returns its index.
     int add_entity(Scores scores);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "amortix/detail/access.h"
@@ -37,9 +36,6 @@ class OwnRows {
   /// Takes over the contents of another problem, with its rows.
   OwnRows(OwnRows&&) = default;
 
-  /// Replaces the rows with those of `other`, and keeps the rest of the problem.
-  OwnRows& operator=(const OwnRows& other);
-
   /// Requires the sum of the terms to lie within the limits, in this problem only. `check` and `explain`
   /// refer to the row by `name`. A choice that the problem does not have is an error when the problem is
   /// solved.
@@ -48,29 +44,11 @@ class OwnRows {
  protected:
   friend struct detail::Access;
 
-  /// Removes the rows, and keeps the rest of the problem.
-  void clear_rows();
+  /// A problem is assigned as a whole, and not through this base.
+  OwnRows& operator=(const OwnRows&) = default;
+  OwnRows& operator=(OwnRows&&) = default;
 
   detail::ProblemPointer data_;  ///< The problem's storage, which is for amortix's own use.
 };
-
-namespace detail {
-
-/// Unlike its base, it is assigned as a whole.
-struct WholeProblem : OwnRows {
-  WholeProblem() = default;
-  WholeProblem(const WholeProblem&) = default;
-  WholeProblem(WholeProblem&&) = default;
-  WholeProblem& operator=(const WholeProblem& other) {
-    if (this != &other) data_ = other.data_;
-    return *this;
-  }
-  WholeProblem& operator=(WholeProblem&& other) noexcept {
-    data_ = std::move(other.data_);
-    return *this;
-  }
-};
-
-}  // namespace detail
 
 }  // namespace amortix

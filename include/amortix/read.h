@@ -29,12 +29,9 @@ namespace amortix {
 [[nodiscard]] Rules read_rules(const std::filesystem::path& path);
 
 /// Reads a 0-1 program from an LP or MPS file. Throws `Error` if the file is unreadable or faulty, or has a
-/// variable that is neither binary nor fixed.
-[[nodiscard]] Model read_model(const std::filesystem::path& path);
-
-/// Reads an LP or MPS file and, if `binary` is true, takes its continuous variables from 0 to 1 as binary.
-/// That changes no optimum of a model of paths, flows or matchings.
-[[nodiscard]] Model read_model(const std::filesystem::path& path, bool binary);
+/// variable that is neither binary nor fixed. If `binary` is true, continuous variables from 0 to 1 are taken
+/// as binary, which changes no optimum of a model of paths, flows or matchings.
+[[nodiscard]] Model read_model(const std::filesystem::path& path, bool binary = false);
 
 /// Reads a file of problems one at a time, so memory does not grow with the file. The file has one JSON
 /// object on each line or, for a `Model`, is a table with one objective in each row.

@@ -28,8 +28,6 @@ enum class By {
   branching,
   /// An earlier solution was reused.
   cache,
-  /// No answer has this value. It exists so that programs that name it still compile.
-  table,
   /// The general solver GLPK solved the whole problem, or every piece of it.
   glpk,
   /// The Viterbi algorithm's best sequence of tags kept the other constraints too.

@@ -61,7 +61,7 @@ class Rules {
   /// The tuples of each predicate in one problem, with their scores. A tuple is one list of arguments, and
   /// any tuple that is not listed is false. A predicate that the task lacks, or a tuple that is listed twice,
   /// is an error when the problem is solved. `OwnRows::add_row` adds a constraint to this problem alone.
-  class Problem : public detail::WholeProblem {
+  class Problem : public OwnRows {
    public:
     /// Lists a tuple, and returns its index among those of the predicate. `scores` has a number for each
     /// label, or one number if the predicate is a `flag`, or none if it is `given`.

@@ -72,7 +72,7 @@ class Sequence {
 
   /// The tokens of one sentence, with a score for each tag in the schema's order. `OwnRows::add_row` adds a
   /// constraint to this problem alone.
-  class Problem : public detail::WholeProblem {
+  class Problem : public OwnRows {
    public:
     /// Appends a token with a score for each tag, and returns its index.
     int add_token(Scores scores);

@@ -107,13 +107,6 @@ ProblemData& ProblemPointer::create() {
 
 }  // namespace detail
 
-OwnRows& OwnRows::operator=(const OwnRows& other) {
-  if (this != &other) data_.write().rows = other.data_.read().rows;
-  return *this;
-}
-
-void OwnRows::clear_rows() { data_.write().rows.clear(); }
-
 void OwnRows::add_row(std::vector<Term> terms, Limits limits, std::string name) {
   data_.write().rows.push_back({std::move(terms), limits, std::move(name)});
 }

@@ -50,7 +50,6 @@ def test_a_table_is_compiled_after_its_first_rows(amortix, objectives, tmp_path,
     assert [answer["score"] for answer in answers] == [optimum(values) for values in objectives]
     assert statistics["solver_calls"] < 15 * threads
     assert statistics["by"]["diagram"] == sum(own["diagram_queries"] for own in statistics["caches"]) > 350
-    assert statistics["by"]["table"] == 0
 
 
 def test_a_run_repeats_whether_or_not_its_rows_share_passes(amortix, objectives, tmp_path):

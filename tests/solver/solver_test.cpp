@@ -92,11 +92,11 @@ TEST_CASE("a solver that was moved from can be used again") {
   CHECK(first.solve(one_agent(), spans({{0, 1}, {0, 2}})).score == 2);
 }
 
-TEST_CASE("assigning a problem's own rows keeps its scores") {
-  SemanticRoles::Problem problem = spans({{0, 1}, {0, 2}});
-  OwnRows rows;
-  rows.add_row({{1, problem.role_is(1, 1)}}, {.upper = 0});
-  static_cast<OwnRows&>(problem) = rows;
+TEST_CASE("a problem is assigned as a whole, with its own rows") {
+  static_assert(!std::is_copy_assignable_v<OwnRows>);
+  SemanticRoles::Problem limited = spans({{0, 1}, {0, 2}}), problem;
+  limited.add_row({{1, limited.role_is(1, 1)}}, {.upper = 0});
+  problem = limited;
   CHECK(Solver{}.solve(one_agent(), problem).score == 1);
   problem = spans({{0, 3}, {0, 4}});
   CHECK(Solver{}.solve(one_agent(), problem).score == 4);

@@ -20,8 +20,6 @@ bool is_mps(std::string_view first_line) {
 
 }  // namespace
 
-Model read_model(const std::filesystem::path& path) { return read_model(path, false); }
-
 Model read_model(const std::filesystem::path& path, bool binary) {
   detail::LineReader reader{path};
   const std::string refusal = fmt::format("the model takes more than {} MiB", kMostModelBytes >> 20U);
