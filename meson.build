@@ -24,7 +24,7 @@ hwy_dep = dependency('libhwy', version: '>=1', include_type: 'system')
 
 subdir('lib')
 
-# The programs and the tests also see the library's own headers.
+# The programs see lib/programs/programs.h, and the benchmarks and the tests all of the library's own headers.
 internal_dep = declare_dependency(
   include_directories: include_directories('.', 'lib'),
   dependencies: [amortix_dep, fmt_dep],

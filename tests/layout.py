@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOLVING = ["base", "model", "circuit", "oracles", "constraints", "backend", "search", "cache", "solver"]
-ORDER = ["amortix", *SOLVING, "rules", "tasks", "learn", "io"]
+ORDER = ["amortix", *SOLVING, "rules", "tasks", "learn", "io", "programs"]
+
+FACADE = "programs/programs.h"
+LEAVES = ["io/text/output.h", "learn/corpus_settings.h", "model/names.h"]
+# These parts of the Python extension hand padded arrays to the workers.
+ARRAYS = [f"apps/python/{name}.{end}" for name in ("batch", "losses", "predicates", "results") for end in ("h", "cpp")]
 
 
 def includes_out_of_order(root: Path) -> Iterator[str]:
@@ -21,6 +26,16 @@ def includes_out_of_order(root: Path) -> Iterator[str]:
             yield f"lib/{path.name}: has no place in the order"
 
 
+def private_includes(root: Path) -> Iterator[str]:
+    """The programs see one header of lib/. It brings in only the leaves, and they bring in nothing of lib/."""
+    allowed = {path: [FACADE] for path in sorted((root / "apps").rglob("*")) if path.suffix in (".h", ".cpp")}
+    allowed |= {root / "lib" / FACADE: LEAVES} | {root / "lib" / leaf: [] for leaf in LEAVES}
+    for path, headers in allowed.items():
+        for target in re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.M):
+            if (root / "lib" / target).is_file() and target not in headers and str(path.relative_to(root)) not in ARRAYS:
+                yield f"{path.relative_to(root)}: includes {target}, which the programs may not see"
+
+
 def constants_defined_twice(root: Path) -> Iterator[str]:
     """A folder is compiled as one unit, where a constant in `detail` would silently hide one outside it."""
     owners: dict[tuple[Path, str], Path] = {}
@@ -31,7 +46,7 @@ def constants_defined_twice(root: Path) -> Iterator[str]:
 
 
 def main(root: Path) -> int:
-    faults = [*includes_out_of_order(root), *constants_defined_twice(root)]
+    faults = [*includes_out_of_order(root), *private_includes(root), *constants_defined_twice(root)]
     sys.stderr.writelines(f"{fault}\n" for fault in faults)
     return 1 if faults else 0
 

@@ -8,8 +8,7 @@
 #include "amortix/solver.h"
 #include "apps/cli/file_lock.h"
 #include "apps/cli/paths.h"
-#include "io/json/writer.h"
-#include "io/text/output.h"
+#include "programs/programs.h"
 
 namespace amortix::cli {
 
@@ -24,7 +23,7 @@ void describe_cache(const std::string& path) {
 
   for (const CacheStatistics& item : classes) {
     table += fmt::format("{:10}{:10}{:11}{:10}  {}{}\n", item.variables, item.rows, item.solutions,
-                         item.entries, detail::json_string(item.kind),
+                         item.entries, programs::json_string(item.kind),
                          item.oracle == "diagram" ? fmt::format(", with a diagram of {} nodes", item.nodes)
                          : item.way.empty()
                              ? ""

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <thread>
 
-#include "io/text/output.h"
+#include "programs/programs.h"
 
 namespace amortix::cli {
 namespace {

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "amortix/train.h"
-#include "learn/labeller.h"
-#include "learn/schemas.h"
+#include "programs/programs.h"
 
 namespace amortix::cli {
 

@@ -8,7 +8,6 @@
 #include "apps/cli/options.h"
 #include "apps/cli/program.h"
 #include "apps/cli/solve.h"
-#include "search/ranking.h"
 
 namespace amortix::cli {
 namespace {
@@ -87,6 +86,7 @@ void add_link(CLI::App& command, Source& source) {
 void add_solve(CLI::App& app) {
   const auto request = std::make_shared<SolveRequest>();
   CLI::App& command = add_command(app, "solve", "Find the best answer to each problem", kSolveExamples);
+  programs::Wanted& wanted = request->wanted;
   add_source(command, request->source);
   begin_group(command, kOutputGroup);
   command
@@ -94,20 +94,19 @@ void add_solve(CLI::App& app) {
                   "Write the answers here (default: standard output); with --table, FILE.csv gets a table")
       ->type_name("FILE");
   command.add_option("--stats", request->statistics, "Write statistics as JSON")->type_name("FILE");
-  command.add_flag("--keep-going", request->stream.keep_going,
+  command.add_flag("--keep-going", wanted.keep_going,
                    "Answer a bad line with an error, go on, and exit with 2");
   begin_group(command, kExtrasGroup);
-  command.add_flag("--explain", request->stream.explain,
+  command.add_flag("--explain", wanted.explain,
                    "Add the constraints that the argmax broke, and why a problem is infeasible");
-  detail::Extras& extras = request->stream.extras;
-  command.add_flag("--marginals", extras.marginals,
+  command.add_flag("--marginals", wanted.marginals,
                    "Add each label's exact probability under the constraints");
-  command.add_flag("--confidence", extras.confidence,
+  command.add_flag("--confidence", wanted.confidence,
                    "Add by how much each label leads the best answer without it");
-  command.add_flag("--spans", extras.spans, "Add the spans that a sequence's tags make");
-  add_count(command, "--best", request->stream.best, "Add the K best distinct answers")
+  command.add_flag("--spans", wanted.spans, "Add the spans that a sequence's tags make");
+  add_count(command, "--best", wanted.best, "Add the K best distinct answers")
       ->type_name("K")
-      ->check(CLI::Range{1, detail::kMostRanked}.description(""));
+      ->check(CLI::Range{1, programs::kMostAnswers}.description(""));
   begin_group(command, kLimitsGroup);
   command
       .add_option("--cache", request->cache,

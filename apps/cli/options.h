@@ -7,8 +7,7 @@
 
 #include "amortix/train.h"
 #include "apps/cli/program.h"
-#include "learn/labeller.h"
-#include "model/names.h"
+#include "programs/programs.h"
 
 namespace amortix::cli {
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "amortix/error.h"
-#include "io/text/output.h"
+#include "programs/programs.h"
 
 namespace amortix::cli {
 namespace {

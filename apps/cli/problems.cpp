@@ -4,9 +4,6 @@
 
 #include "amortix/error.h"
 #include "amortix/read.h"
-#include "io/json/schema_reader.h"
-#include "io/tables/tuple_tables.h"
-#include "tasks/rules_preset.h"
 
 namespace amortix::cli {
 namespace {
@@ -19,15 +16,7 @@ std::pair<std::string, std::string> predicate_and_file(const std::string& table)
   return {table.substr(0, sign), table.substr(sign + 1)};
 }
 
-}  // namespace
-
-std::vector<std::string> Source::files() const {
-  std::vector<std::string> all{schema, rules, model, stream};
-  for (const std::string& table : tables) all.push_back(predicate_and_file(table).second);
-  return all;
-}
-
-std::shared_ptr<const detail::Preset> open_task(const Source& source) {
+programs::Task open_task(const Source& source) {
   if (source.schema.empty() && source.model.empty() && !source.rules.empty())
     throw Error{"--rules adds to a built-in task; a rules file that is a whole task goes after --schema"};
   if (source.schema.empty() == source.model.empty()) throw Error{"give either --schema or --model"};
@@ -39,34 +28,28 @@ std::shared_ptr<const detail::Preset> open_task(const Source& source) {
     if (source.stream.empty() && source.tables.empty())
       throw Error{
           "--schema needs a stream of problems; - is standard input, and rules may have a --table instead"};
-    if (source.rules.empty()) return detail::preset_of(detail::read_task(source.schema));
-    return detail::preset_of(
-        detail::with_rules_file(detail::read_built_in_task(source.schema), source.rules));
+    return programs::read_task(source.schema, source.rules);
   }
   if (!source.rules.empty()) throw Error{"--rules adds to the built-in task of a --schema"};
   const Model model = read_model(source.model, source.binary);
-  return detail::Access::preset(source.linking_rows.empty() ? model
-                                                            : model.with_linking_rows(source.linking_rows));
+  return source.linking_rows.empty() ? model : model.with_linking_rows(source.linking_rows);
 }
 
-const detail::rules::Program& program_of(const detail::Preset& task) {
-  const auto* rules = dynamic_cast<const detail::RulesPreset*>(&task);
-  if (rules == nullptr)
+}  // namespace
+
+std::vector<std::string> Source::files() const {
+  std::vector<std::string> all{schema, rules, model, stream};
+  for (const std::string& table : tables) all.push_back(predicate_and_file(table).second);
+  return all;
+}
+
+programs::Source open_source(const Source& source) {
+  programs::Source opened{open_task(source), std::nullopt};
+  if (!source.stream.empty()) opened.stream = source.stream;
+  if (!source.tables.empty() && !std::holds_alternative<Rules>(opened.task))
     throw Error{"--table gives the tuples of a predicate, so it needs a .rules file as --schema"};
-  return rules->program;
-}
-
-detail::Record only_problem(const Source& source, const detail::Preset& task) {
-  detail::Record record;
-  if (source.tables.empty()) return record;
-  detail::TupleTables tables{program_of(task), record.problem.write()};
-  for (const std::string& table : source.tables) {
-    const auto [predicate, file] = predicate_and_file(table);
-    detail::LineReader lines{file};
-    tables.read(predicate, lines);
-  }
-  tables.finish();
-  return record;
+  for (const std::string& table : source.tables) opened.tables.push_back(predicate_and_file(table));
+  return opened;
 }
 
 }  // namespace amortix::cli

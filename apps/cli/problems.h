@@ -2,13 +2,10 @@
 // objectives.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "model/preset.h"
-#include "rules/program.h"
-#include "solver/stream.h"
+#include "programs/programs.h"
 
 namespace amortix::cli {
 
@@ -25,12 +22,7 @@ struct Source {
   [[nodiscard]] std::vector<std::string> files() const;
 };
 
-[[nodiscard]] std::shared_ptr<const detail::Preset> open_task(const Source& source);
-
-/// Throws unless the task is one of rules.
-[[nodiscard]] const detail::rules::Program& program_of(const detail::Preset& task);
-
-/// The problem of a source without a stream.
-[[nodiscard]] detail::Record only_problem(const Source& source, const detail::Preset& task);
+/// Checks that the arguments go together, and reads the task.
+[[nodiscard]] programs::Source open_source(const Source& source);
 
 }  // namespace amortix::cli

@@ -3,8 +3,11 @@
 #include <fmt/ostream.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <optional>
 
@@ -12,11 +15,6 @@
 #include "apps/cli/interrupt.h"
 #include "apps/cli/paths.h"
 #include "apps/cli/progress.h"
-#include "io/json/answer_writer.h"
-#include "io/streams.h"
-#include "io/tables/decision_table.h"
-#include "io/text/output.h"
-#include "solver/worker_pool.h"
 
 namespace amortix::cli {
 namespace {
@@ -63,8 +61,9 @@ class SavedSolver {
 };
 
 bool answers_tables_in(const SolveRequest& request, std::string_view ending) {
+  const auto same = [](unsigned char given, char lower) { return std::tolower(given) == lower; };
   return !request.source.tables.empty() &&
-         detail::same_word(fs::path{request.output}.extension().string(), ending);
+         std::ranges::equal(fs::path{request.output}.extension().string(), ending, same);
 }
 
 bool writes_table(const SolveRequest& request) { return answers_tables_in(request, ".csv"); }
@@ -74,30 +73,20 @@ class Run {
   explicit Run(const SolveRequest& request)
       : request_{request}, saved_{request}, output_{writes_table(request) ? "-" : request.output} {
     if (writes_table(request)) table_.emplace(request.output);
-    for (detail::Worker& worker : detail::Access::workers(saved_.solver).workers) {
-      if (progress_.is_visible()) worker.watch = [this](const detail::Worker::Standing& now) { show(now); };
-    }
+    if (progress_.is_visible()) programs::watch(saved_.solver, std::bind_front(&Run::show, this));
     if (!request.statistics.empty()) statistics_.emplace(request.statistics);
   }
 
-  /// Without `lines`, it solves the `only` problem.
-  void run(const detail::Preset& task, detail::LineReader* lines, const detail::Record& only) {
+  void run(programs::Problems& problems) {
     const Interrupt interrupt;
-    detail::StreamState state;
+    programs::Answered state;
     try {
-      const auto write = [this](std::string_view text, const detail::StreamState& now) {
-        this->write(text, now);
-      };
-      if (lines != nullptr) {
-        state = detail::answer_lines(task, *lines, saved_.solver, request_.stream, write);
-      } else {
-        answer_only(task, only, state = {1, 0, {}});
-      }
+      state = table_ ? decide(problems) : problems.solve(saved_.solver, request_.wanted, sink_);
     } catch (...) {
-      finish(lines);
+      finish(problems);
       throw;
     }
-    finish(lines);
+    finish(problems);
     if (Interrupt::happened())
       throw std::runtime_error{fmt::format("interrupted; answers written: {}", state.answers)};
     progress_.conclude(fmt::format("amortix: {}", fmt::streamed(saved_.solver.statistics())));
@@ -108,44 +97,34 @@ class Run {
 
  private:
   /// A table has no place for the status, so the rest of the answer then goes to standard output.
-  void answer_only(const detail::Preset& task, const detail::Record& only, const detail::StreamState& state) {
-    const detail::Reply reply = detail::reply_to({task, only.problem.read()}, saved_.solver, request_.stream);
-    std::string line;
-    detail::AnswerWriter{task}.write(only, reply, line, !table_);
-    const detail::Reply::Answer& answer = reply.answers[0];
-    if (table_ && answer.feasible()) {
-      detail::write_decisions(program_of(task), only.problem.read(), answer.labels,
-                              [this](std::string_view text) { table_->write(text); });
-      table_->commit();
-    }
-    write(line, state);
-    if (!table_ || answer.feasible()) return;
+  programs::Answered decide(programs::Problems& problems) {
+    const Result answer = problems.decide(saved_.solver, request_.wanted, *table_, sink_);
+    if (answer.feasible()) return {1, 0, {}};
     throw std::runtime_error{fmt::format(
         "{} was not written, since the status is {}{}", request_.output, to_string(answer.status),
-        answer.status == Status::infeasible && !request_.stream.explain ? "; --explain says why" : "")};
+        answer.status == Status::infeasible && !request_.wanted.explain ? "; --explain says why" : "")};
   }
 
-  void write(std::string_view text, const detail::StreamState& state) {
+  void write(std::string_view text, std::int64_t answers) {
     const std::scoped_lock lock{showing_};
     if (shares_terminal_) progress_.erase();
     output_.write(text);
     // Answers on a terminal are progress enough.
     if (!shares_terminal_)
-      progress_.show(fmt::format("amortix: {} problem{}", state.answers, state.answers == 1 ? "" : "s"));
+      progress_.show(fmt::format("amortix: {} problem{}", answers, answers == 1 ? "" : "s"));
   }
 
-  void show(const detail::Worker::Standing& now) {
+  void show(double seconds, double score, double bound) {
     constexpr double kPatientSeconds = 2;
-    if (now.seconds < kPatientSeconds) return;
+    if (seconds < kPatientSeconds) return;
     const std::scoped_lock lock{showing_};
     if (!progress_.is_due()) return;
-    const double gap = std::abs(now.bound - now.score);
+    const double gap = std::abs(bound - score);
     progress_.show(
         std::isfinite(gap)
             ? fmt::format("amortix: {:.0f} s on this problem: score {:.8g}, bound {:.8g}, gap {:.6g}",
-                          now.seconds, now.score, now.bound, gap)
-            : fmt::format("amortix: {:.0f} s on this problem: no answer yet, bound {:.8g}", now.seconds,
-                          now.bound));
+                          seconds, score, bound, gap)
+            : fmt::format("amortix: {:.0f} s on this problem: no answer yet, bound {:.8g}", seconds, bound));
   }
 
   void warn(std::string_view warning) {
@@ -153,9 +132,8 @@ class Run {
     fmt::print(stderr, "amortix: warning: {}\n", warning);
   }
 
-  void finish(const detail::LineReader* lines) {
-    for (const std::string& warning : lines != nullptr ? lines->warnings() : std::vector<std::string>{})
-      warn(warning);
+  void finish(const programs::Problems& problems) {
+    for (const std::string& warning : problems.warnings()) warn(warning);
     saved_.save();
     if (statistics_) statistics_->write(to_json(saved_.solver.statistics()) + "\n");
   }
@@ -168,25 +146,23 @@ class Run {
   bool shares_terminal_ = output_.is_terminal();
   Progress progress_;
   std::mutex showing_;
+  programs::Sink sink_ = std::bind_front(&Run::write, this);
 };
 
 }  // namespace
 
 void solve(const SolveRequest& request) {
-  if (request.stream.best && request.options.epsilon > 0)
+  if (request.wanted.best && request.options.epsilon > 0)
     throw Error{"--best is exact, so it cannot be combined with --epsilon"};
   const Source& source = request.source;
-  if (request.stream.best && writes_table(request))
+  if (request.wanted.best && writes_table(request))
     throw Error{"a table holds one answer, so --best needs an output that does not end in .csv"};
   if (answers_tables_in(request, ".xlsx"))
     throw Error{fmt::format("{}: amortix writes no workbooks; name a .csv file, which spreadsheets open",
                             request.output)};
   refuse_clashes(source.files(), {request.cache, request.output, request.statistics});
-  const auto task = open_task(source);
-  std::optional<detail::LineReader> lines;
-  if (!source.stream.empty()) lines.emplace(source.stream);
-  const detail::Record only = only_problem(source, *task);
-  Run{request}.run(*task, lines ? &*lines : nullptr, only);
+  programs::Problems problems{open_source(source)};
+  Run{request}.run(problems);
 }
 
 }  // namespace amortix::cli

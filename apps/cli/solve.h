@@ -4,7 +4,6 @@
 
 #include "amortix/options.h"
 #include "apps/cli/problems.h"
-#include "solver/stream.h"
 
 namespace amortix::cli {
 
@@ -13,7 +12,7 @@ struct SolveRequest {
   std::string output = "-";
   std::string statistics;
   std::string cache;
-  detail::StreamOptions stream;
+  programs::Wanted wanted;
   Options options;
 };
 

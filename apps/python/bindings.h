@@ -9,9 +9,8 @@
 #include <chrono>
 #include <exception>
 #include <thread>
-#include <variant>
 
-#include "amortix/amortix.h"
+#include "programs/programs.h"
 
 namespace amortix::python {
 
@@ -19,7 +18,7 @@ namespace py = pybind11;
 
 /// Not a `std::variant` itself, which pybind11 would unwrap.
 struct Task {
-  std::variant<EntityRelation, SemanticRoles, Sequence, Rules, Model> value;
+  programs::Task value;
 };
 
 /// Runs a call of Python's that waits for the GIL. Once the interpreter has ended, Python stops the thread

@@ -1,6 +1,4 @@
 #include "apps/python/batch.h"
-#include "io/store/stored.h"
-#include "io/streams.h"
 
 namespace amortix::python {
 namespace {
@@ -54,10 +52,8 @@ std::vector<std::string> add_example(Examples& examples, const Task& task, const
         typename Own::Problem problem;
         Places places;
         if (arrays.contains("line")) {
-          detail::ProblemFile file{detail::Access::preset(own), "example",
-                                   arrays["line"].cast<std::string_view>()};
-          file.next();
-          detail::Access::data(problem) = std::move(file.record.problem);
+          detail::Access::data(problem) =
+              programs::parse_problem(own, "example", arrays["line"].cast<std::string_view>());
         } else {
           Batch{arrays}.read(0, places, problem);
         }
@@ -96,11 +92,8 @@ void bind_learning(py::module_& module) {
       .def("add", add_example)
       .def("size", &Examples::size);
   py::class_<Weights>(module, "Weights")
-      .def(py::init([](const py::bytes& bytes) {
-        detail::Input input{"weights", std::string_view{bytes}};
-        return detail::decode_weights(input);
-      }))
-      .def("encode", [](const Weights& self) { return py::bytes{detail::encode_weights(self)}; })
+      .def(py::init([](const py::bytes& bytes) { return programs::decode_weights(std::string_view{bytes}); }))
+      .def("encode", [](const Weights& self) { return py::bytes{programs::encode_weights(self)}; })
       .def("scores", [](const Weights& self, const NamedFeatures& named,
                         int list) { return self.scores(features_of(named), list); })
       .def("transitions", &Weights::transitions)

@@ -1,12 +1,8 @@
 // Models, their builder, and Python functions as oracles.
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "apps/python/batch.h"
-#include "model/linear_program.h"
-#include "tasks/any_task.h"
-#include "tasks/model_preset.h"
 
 namespace amortix::python {
 namespace {
@@ -40,7 +36,7 @@ class PythonOracle {
 };
 
 using Indices = std::vector<int>;
-using Terms = std::vector<std::pair<int, double>>;
+using Terms = programs::ModelData::Terms;
 
 std::vector<Variable> variables_of(const Indices& indices) {
   std::vector<Variable> variables(indices.size());
@@ -60,52 +56,27 @@ std::vector<Term> terms_of(const Terms& given) {
   return terms;
 }
 
-/// A model as plain data, for pickling. A use names its component by its place in the list.
+/// A model for pickling, which has Python's functions in place of their oracles.
 struct Pickled {
-  using Column = std::tuple<std::string, double, std::optional<double>>;
-  using Row = std::tuple<std::string, Terms, double, double, bool>;
-  using Part = std::tuple<std::string, int, py::object, bool>;
-  using State = std::tuple<bool, double, std::vector<Column>, std::vector<Row>, std::vector<Part>,
-                           std::vector<std::pair<int, Indices>>>;
+  using Data = programs::ModelData;
+  using Parts = std::vector<std::tuple<std::string, int, py::object, bool>>;
+  using State = std::tuple<bool, double, std::vector<Data::Column>, std::vector<Data::Row>, Parts,
+                           std::vector<Data::Use>>;
 
   static State of(const Task& task) {
-    const auto& preset = detail::Access::preset(std::get<Model>(task.value));
-    const detail::LinearProgram& program = static_cast<const detail::ModelPreset&>(*preset).form.program;
-    State state{program.sense == Sense::minimise, program.constant, {}, {}, {}, {}};
-    auto& [minimise, constant, columns, rows, parts, uses] = state;
-    for (const auto& [name, cost, fixed] : program.columns) columns.emplace_back(name, cost, fixed);
-    for (const auto& [name, terms, limits, linking] : program.constraints) {
-      rows.emplace_back(name, Terms{}, limits.lower, limits.upper, linking);
-      for (const Term& term : terms)
-        std::get<Terms>(rows.back()).emplace_back(term.variable.index, term.coefficient);
-    }
-    std::map<const void*, int> places;
-    for (const auto& [component, variables] : program.components) {
-      const auto [place, is_new] = places.try_emplace(component.get(), parts.size());
-      if (is_new)
-        parts.emplace_back(component->name, component->variables,
-                           component->oracle.target<PythonOracle>()->function(),
-                           component->fixing == Fixing::by_scores);
-      uses.emplace_back(place->second, indices_of(variables));
-    }
-    return state;
+    Data data = programs::data_of(std::get<Model>(task.value));
+    Parts parts;
+    for (const auto& [name, variables, oracle, fixable] : data.parts)
+      parts.emplace_back(name, variables, oracle.target<PythonOracle>()->function(), fixable);
+    return {data.minimise, data.constant, std::move(data.columns), std::move(data.rows), parts, data.uses};
   }
 
-  static Task model(const State& state) {
-    const auto& [minimise, constant, columns, rows, parts, uses] = state;
-    detail::LinearProgram program{minimise ? Sense::minimise : Sense::maximise, constant, {}, {}, {}};
-    for (const auto& [name, cost, fixed] : columns) program.columns.push_back({name, cost, fixed});
-    for (const auto& [name, terms, lower, upper, linking] : rows)
-      program.constraints.push_back({name, terms_of(terms), {lower, upper}, linking});
-    std::vector<std::shared_ptr<const detail::UserComponent>> components;
-    components.reserve(parts.size());
-    for (const auto& [name, variables, function, fixable] : parts) {
-      components.push_back(std::make_shared<detail::UserComponent>(detail::UserComponent{
-          name, variables, PythonOracle{function}, fixable ? Fixing::by_scores : Fixing::never}));
-    }
-    for (const auto& [place, variables] : uses)
-      program.components.push_back({components.at(place), variables_of(variables)});
-    return {std::move(program).build()};
+  static Task model(State state) {
+    auto& [minimise, constant, columns, rows, parts, uses] = state;
+    Data data{minimise, constant, std::move(columns), std::move(rows), {}, std::move(uses)};
+    for (const auto& [name, variables, function, fixable] : parts)
+      data.parts.emplace_back(name, variables, PythonOracle{function}, fixable);
+    return {programs::model_from(data)};
   }
 };
 
@@ -130,9 +101,8 @@ void bind_models(py::module_& module) {
   module.def("with_linking_rows", [](const Task& task, const std::vector<std::string>& names) {
     return Task{std::get<Model>(task.value).with_linking_rows(names)};
   });
-  module.def("constant_variable", [](const Task& task) {
-    return static_cast<const detail::ModelPreset&>(*detail::preset_of(task.value)).form.constant_column;
-  });
+  module.def("constant_variable",
+             [](const Task& task) { return programs::constant_variable(std::get<Model>(task.value)); });
   module.def("variable_names", [](const Task& task) {
     const auto& model = std::get<Model>(task.value);
     std::vector<std::string> names(model.variables());

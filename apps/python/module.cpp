@@ -2,14 +2,6 @@
 #include <system_error>
 
 #include "apps/python/batch.h"
-#include "io/json/answer_writer.h"
-#include "io/json/schema_reader.h"
-#include "io/store/stored.h"
-#include "io/streams.h"
-#include "io/tables/tuple_tables.h"
-#include "io/text/output.h"
-#include "search/ranking.h"
-#include "tasks/rules_preset.h"
 
 namespace amortix::python {
 namespace {
@@ -40,10 +32,6 @@ void translate(std::exception_ptr thrown) {
   }
 }
 
-Task task_of(const detail::AnyTask& task) {
-  return std::visit([](const auto& own) { return Task{own}; }, task);
-}
-
 std::string schema_of(const Task& task) {
   return std::visit(
       []<class Own>(const Own& own) {
@@ -66,19 +54,13 @@ Task with_rules(const Task& task, const std::string& text) {
 /// The name, kind, arguments, labels and symmetry of each predicate that a rules task's problems list, and
 /// whether it is a partition.
 py::list predicates_of(const Task& task) {
-  const auto& program = static_cast<const detail::RulesPreset&>(*detail::preset_of(task.value)).program;
   py::list predicates;
-  for (const detail::rules::Predicate& own : program.predicates) {
-    if (own.fixed) continue;
+  for (const programs::Predicate& own : programs::listed_predicates(std::get<Rules>(task.value))) {
     py::list labels;
-    for (int label = 0; label < own.labels.rows(); ++label) {
-      const py::str name{own.label_names[label]};
-      const bool is_string = program.symbols.plain(*own.labels[label]).is_string;
-      labels.append(is_string ? py::object{name} : py::module_::import("json").attr("loads")(name));
-    }
-    predicates.append(py::make_tuple(own.name, detail::rules::kKindWords.at(static_cast<int>(own.kind)),
-                                     own.arguments, labels, own.symmetric,
-                                     program.is_partition(program.find(own.name))));
+    for (const auto& [text, is_string] : own.labels)
+      labels.append(is_string ? py::object{py::str{text}} : py::module_::import("json").attr("loads")(text));
+    predicates.append(
+        py::make_tuple(own.name, own.kind, own.arguments, labels, own.symmetric, own.partition));
   }
   return predicates;
 }
@@ -100,67 +82,51 @@ Options options_of(int split, int oracle, const std::optional<std::vector<int>>&
   return options;
 }
 
-detail::StreamState answer(Session& session, const Task& task, detail::LineReader& lines,
-                           const detail::StreamOptions& options, const detail::AnswerSink& write) {
-  detail::StreamState state =
-      detail::answer_lines(*detail::preset_of(task.value), lines, session.solver, options, write);
-  session.errors += state.errors;
-  session.warnings = lines.warnings();
-  return state;
+std::int64_t answer(Session& session, programs::Problems& problems, const programs::Wanted& wanted,
+                    const programs::Sink& write) {
+  const programs::Answered answered = problems.solve(session.solver, wanted, write);
+  session.errors += answered.errors;
+  session.warnings = problems.warnings();
+  return answered.answers;
 }
 
 std::int64_t solve_file(Session& session, const Task& task, const std::string& input,
-                        const std::string& output, const detail::StreamOptions& options) {
+                        const std::string& output, const programs::Wanted& wanted) {
   std::int64_t answers = 0;
   session.signals.during([&] {
-    detail::LineReader lines{input};
+    programs::Problems problems{{task.value, input}};
     detail::Replacement file{output};
-    answers = answer(session, task, lines, options, [&](std::string_view text, const auto&) {
-                file.write(text);
-              }).answers;
+    answers = answer(session, problems, wanted, [&](std::string_view text, auto) { file.write(text); });
     if (!session.signals.raised()) file.commit();
   });
   return answers;
 }
 
 py::bytes solve_text(Session& session, const Task& task, const std::string& text,
-                     const detail::StreamOptions& options) {
+                     const programs::Wanted& wanted) {
   std::string answers;
   session.signals.during([&] {
-    detail::LineReader lines{"problems", text};
-    answer(session, task, lines, options, [&](std::string_view more, const auto&) { answers += more; });
+    programs::Problems problems{task.value, text};
+    answer(session, problems, wanted, [&](std::string_view more, auto) { answers += more; });
   });
   return answers;
 }
 
-py::bytes solve_tables(Session& session, const Task& task, const std::map<std::string, detail::Frame>& frames,
-                       const detail::StreamOptions& options) {
-  const auto& preset = static_cast<const detail::RulesPreset&>(*detail::preset_of(task.value));
+py::bytes solve_tables(Session& session, const Task& task,
+                       const std::map<std::string, programs::Frame>& frames, const programs::Wanted& wanted) {
   std::string line;
+  const auto keep = [&](std::string_view text, auto) { line = text; };
   session.signals.during([&] {
-    try {
-      detail::Record record;
-      detail::TupleTables tables{preset.program, record.problem.write()};
-      for (const auto& [predicate, frame] : frames) tables.read(predicate, frame);
-      tables.finish();
-      const detail::Reply reply = detail::reply_to({preset, record.problem.read()}, session.solver, options);
-      detail::AnswerWriter{preset}.write(record, reply, line);
-    } catch (const Error& error) {
-      if (!options.keep_going) throw;
-      detail::AnswerWriter::write_error({}, error.what(), line);
-      ++session.errors;
-    }
+    session.errors +=
+        programs::solve_frames(std::get<Rules>(task.value), frames, session.solver, wanted, keep).errors;
   });
   return line;
 }
 
 void bind_solver(py::module_& module) {
   py::class_<Options>(module, "Options").def(py::init(&options_of));
-  py::class_<detail::StreamOptions>(module, "StreamOptions")
-      .def(py::init([](std::optional<int> best, bool explain, bool keep_going, bool confidence,
-                       bool marginals, bool spans) {
-        return detail::StreamOptions{best, explain, keep_going, {confidence, marginals, spans}};
-      }));
+  py::class_<programs::Wanted>(module, "StreamOptions")
+      .def(py::init<std::optional<int>, bool, bool, bool, bool, bool>());
   py::class_<Session>(module, "Solver")
       .def(py::init<const Options&>())
       .def_readonly("errors", &Session::errors)
@@ -179,12 +145,9 @@ void bind_solver(py::module_& module) {
       .def("statistics", [](const Session& self) { return to_json(self.solver.statistics()); })
       .def("load_cache", [](Session& self, const std::string& path) { self.solver.load_cache(path); })
       .def("save_cache", [](const Session& self, const std::string& path) { self.solver.save_cache(path); })
-      .def(
-          "encode_cache",
-          [](Session& self) { return py::bytes{detail::encode_cache(detail::Access::workers(self.solver))}; })
+      .def("encode_cache", [](Session& self) { return py::bytes{programs::encode_cache(self.solver)}; })
       .def("decode_cache", [](Session& self, const py::bytes& bytes) {
-        detail::Input input{"cache", std::string_view{bytes}};
-        detail::decode_cache(input, detail::Access::workers(self.solver));
+        programs::decode_cache(std::string_view{bytes}, self.solver);
       });
 }
 
@@ -195,17 +158,16 @@ PYBIND11_MODULE(_core, module) {
   py::module_::import("atexit").attr("register")(py::cpp_function{Signals::before_exit});
   ::pthread_atfork(nullptr, nullptr, Signals::after_fork);
   module.attr("VERSION") = AMORTIX_VERSION;
-  module.attr("MOST_BEST") = detail::kMostRanked;
+  module.attr("MOST_BEST") = programs::kMostAnswers;
   module.attr("STATUSES") = detail::kStatusNames;
   module.attr("METHODS") = detail::kByNames;
   module.attr("CONDITIONS") = detail::kConditionNames;
   py::class_<Task>(module, "Task").def("schema", schema_of);
-  module.def("parse_task", [](const std::string& text) { return task_of(detail::parse_task("", text)); });
-  module.def("read_task", [](const std::string& path) { return task_of(detail::read_task(path)); });
+  module.def("parse_task", [](const std::string& text) { return Task{programs::parse_task(text)}; });
+  module.def("read_task", [](const std::string& path) { return Task{programs::read_task(path)}; });
   module.def("parse_rules", [](const std::string& text) { return Task{Rules{text}}; });
-  module.def("takes_probabilities", [](const Task& task) {
-    return detail::preset_of(task.value)->score_kind == ScoreKind::probabilities;
-  });
+  module.def("takes_probabilities",
+             [](const Task& task) { return programs::score_kind(task.value) == ScoreKind::probabilities; });
   module.def("with_rules", with_rules);
   module.def("predicates", predicates_of);
   bind_solver(module);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "amortix/weights.h"
+#include "learn/corpus_settings.h"
 #include "tasks/any_task.h"
 
 namespace amortix::detail {
@@ -34,9 +35,6 @@ struct CorpusProblem {
 
 /// Whether a corpus must have labels.
 enum class Gold { needed, ignored };
-
-/// The column of CoNLL-U that holds a sequence's tags.
-enum class TagColumn { upos, xpos };
 
 class Corpus {
  public:

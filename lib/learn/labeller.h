@@ -12,18 +12,6 @@
 
 namespace amortix::detail {
 
-struct CorpusSettings {
-  std::vector<std::string> paths;
-  TagColumn column = TagColumn::upos;
-
-  /// The head start of "no relation" or "no role" in training. The other labels learn to overcome it, and so
-  /// prediction, which leaves it out, finds more of them.
-  double recall_bias = 0.3;
-
-  /// A label that the schema lacks counts as none, where the schema has a way to say that.
-  bool ignores_unknown_labels = false;
-};
-
 /// A score for each label of each item of one problem.
 using ItemScores = std::vector<std::vector<double>>;
 

@@ -7,8 +7,6 @@
 
 namespace amortix::detail {
 
-enum class TaskKind { entity_relation, semantic_roles, sequence };
-
 /// A task with the labels and the signatures that the corpora use, so that no example breaks it, unless it
 /// relates an entity without a type. Throws if they have no label.
 [[nodiscard]] BuiltInTask task_of(std::span<const std::unique_ptr<Corpus>> corpora, TaskKind kind);

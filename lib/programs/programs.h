@@ -1,0 +1,194 @@
+// What the command and the Python package need of the library beyond its public API. They include no other
+// header of lib/.
+//
+// These things are not public, because a public name is kept from release to release, and these follow the
+// options of the two programs. They serve a task whose type is known only at run time, and they deal in the
+// programs' own texts and arrays. A C++ program knows its task, and gets the same from `Solver`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "amortix/amortix.h"
+
+// These three include nothing else of lib/. They have output files, plain settings and the enumerations'
+// words.
+#include "io/text/output.h"
+#include "learn/corpus_settings.h"
+#include "model/names.h"
+
+namespace amortix::programs {
+
+// Tasks
+
+using Task = std::variant<EntityRelation, SemanticRoles, Sequence, Rules, Model>;
+
+/// Reads a JSON schema or a rules file. With a file of `added_rules`, the schema must be a built-in task's.
+[[nodiscard]] Task read_task(const std::string& schema, const std::string& added_rules = {});
+[[nodiscard]] Task parse_task(std::string_view schema);
+
+[[nodiscard]] ScoreKind score_kind(const Task& task);
+
+/// The variable that carries the constant of the objective, or −1 if none does.
+[[nodiscard]] int constant_variable(const Model& model);
+
+struct Predicate {
+  std::string name;
+  std::string_view kind;  ///< The word that declares it, such as "flag".
+  std::vector<std::string> arguments;
+  std::vector<std::pair<std::string, bool>> labels;  ///< Each label's text, and whether it is a string.
+  bool symmetric;
+  bool partition;
+};
+
+/// The predicates whose tuples a problem lists.
+[[nodiscard]] std::vector<Predicate> listed_predicates(const Rules& task);
+
+// Problems as text
+
+/// The most answers that can be asked for one problem.
+extern const int kMostAnswers;
+
+/// What each problem gets besides its best answer.
+struct Wanted {
+  std::optional<int> best;
+  bool explain = false;
+  bool keep_going = false;  ///< A bad problem gets an answer with the status "error".
+  bool confidence = false;
+  bool marginals = false;
+  bool spans = false;
+};
+
+struct Answered {
+  std::int64_t answers = 0;
+  std::int64_t errors = 0;
+  std::string first_error;
+};
+
+/// Gets whole lines of JSON, and the number of answers so far, from one thread at a time.
+using Sink = std::function<void(std::string_view lines, std::int64_t answers)>;
+
+/// Where problems come from. Without a stream there is one problem: the tables, or a model's own objective.
+struct Source {
+  Task task;
+  std::optional<std::string> stream;
+  std::vector<std::pair<std::string, std::string>> tables = {};  ///< For `Rules`: a predicate and its file.
+};
+
+class Problems {
+ public:
+  /// Opens the stream, or reads the tables.
+  explicit Problems(const Source& source);
+
+  /// Takes a stream from memory, which must outlive it.
+  Problems(const Task& task, std::string_view text);
+  ~Problems();
+
+  /// Ends early once `Options::stop` says so. Throws for a bad line, after the answers before it.
+  Answered solve(Solver& solver, const Wanted& wanted, const Sink& write);
+
+  /// Solves the problem of the tables, and commits its labels to `decisions` as CSV if it has any. `write`
+  /// gets the rest of the answer.
+  Result decide(Solver& solver, const Wanted& wanted, detail::Replacement& decisions, const Sink& write);
+
+  /// What was doubtful in the stream so far.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The name and the cells of each column of a table.
+using Frame = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+/// Solves the problem that has a frame for each predicate.
+Answered solve_frames(const Rules& task, const std::map<std::string, Frame>& frames, Solver& solver,
+                      const Wanted& wanted, const Sink& write);
+
+/// The data of the problem on one line of JSON, which errors call `name`.
+[[nodiscard]] detail::ProblemPointer parse_problem(const Task& task, std::string name, std::string_view line);
+
+/// Has every thread of the solver call `show` after each step of a search. The score is infinite until there
+/// is an answer.
+void watch(Solver& solver, const std::function<void(double seconds, double score, double bound)>& show);
+
+/// Sees the id of one problem after another, and says whether that problem is the one.
+using Pick = std::function<bool(const std::string& id)>;
+
+struct Description {
+  std::string text;
+  std::vector<std::string> warnings;
+};
+
+// These describe the first problem that is picked: as an LP file, and by how it is cut up and solved.
+[[nodiscard]] std::optional<Description> export_problem(const Source& source, const Pick& pick);
+[[nodiscard]] std::optional<Description> inspect_problem(const Source& source, const Pick& pick,
+                                                         Solver& solver);
+
+/// `text` as a JSON string, which is safe to show on a terminal.
+[[nodiscard]] std::string json_string(std::string_view text);
+
+// Corpora, with the built-in features. A `schema` is the path of a built-in task's schema.
+
+/// The JSON schema with the labels and signatures that the corpora use.
+[[nodiscard]] std::string schema_of(const detail::CorpusSettings& corpora,
+                                    std::optional<detail::TaskKind> kind);
+
+struct TrainingSet {
+  Examples examples;
+  std::vector<std::string> warnings;  ///< The place and the causes, for each example that breaks the schema.
+};
+
+[[nodiscard]] TrainingSet read_examples(const std::string& schema, const detail::CorpusSettings& corpora);
+
+struct StreamFiles {
+  std::string schema;
+  std::string scores;
+};
+
+/// Returns the corpus's text with predicted labels. It also writes the `stream`, unless its paths are empty.
+[[nodiscard]] std::string predict(const std::string& weights, const std::string& corpus,
+                                  const Options& options, const StreamFiles& stream);
+
+/// Returns precision, recall and F1, as tables or as JSON.
+[[nodiscard]] std::string evaluate(const std::string& schema, const std::string& gold,
+                                   const std::string& predicted, detail::TagColumn column, bool as_json);
+
+// Pickling
+
+// These take and give the bytes of the files.
+[[nodiscard]] std::string encode_cache(Solver& solver);
+void decode_cache(std::string_view bytes, Solver& solver);
+[[nodiscard]] std::string encode_weights(const Weights& weights);
+[[nodiscard]] Weights decode_weights(std::string_view bytes);
+
+/// A model as plain data, in tuples because Python takes those as they are.
+struct ModelData {
+  using Terms = std::vector<std::pair<int, double>>;
+  using Column = std::tuple<std::string, double, std::optional<double>>;  ///< Name, cost and fixed value.
+  using Row = std::tuple<std::string, Terms, double, double, bool>;       ///< Name, terms, limits, linking.
+  using Part = std::tuple<std::string, int, Component::Oracle, bool>;     ///< Name, size, oracle, fixable.
+  using Use = std::pair<int, std::vector<int>>;  ///< The place of a part, and its variables.
+
+  bool minimise;
+  double constant;
+  std::vector<Column> columns = {};
+  std::vector<Row> rows = {};
+  std::vector<Part> parts = {};
+  std::vector<Use> uses = {};
+};
+
+[[nodiscard]] ModelData data_of(const Model& model);
+[[nodiscard]] Model model_from(const ModelData& data);
+
+}  // namespace amortix::programs

@@ -1,0 +1,48 @@
+
+#include "io/json/schema_reader.h"
+#include "programs/programs.h"
+#include "tasks/model_preset.h"
+#include "tasks/rules_preset.h"
+
+namespace amortix::programs {
+namespace {
+
+template <class... Tasks>
+Task widened(const std::variant<Tasks...>& task) {
+  return std::visit([](const auto& own) { return Task{own}; }, task);
+}
+
+}  // namespace
+
+Task read_task(const std::string& schema, const std::string& added_rules) {
+  if (added_rules.empty()) return widened(detail::read_task(schema));
+  return widened(detail::with_rules_file(detail::read_built_in_task(schema), added_rules));
+}
+
+Task parse_task(std::string_view schema) { return widened(detail::parse_task("", schema)); }
+
+ScoreKind score_kind(const Task& task) { return detail::preset_of(task)->score_kind; }
+
+int constant_variable(const Model& model) {
+  return static_cast<const detail::ModelPreset&>(*detail::Access::preset(model)).form.constant_column;
+}
+
+std::vector<Predicate> listed_predicates(const Rules& task) {
+  const auto& program = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task)).program;
+  std::vector<Predicate> predicates;
+  for (const detail::rules::Predicate& own : program.predicates) {
+    if (own.fixed) continue;
+    predicates.push_back({own.name,
+                          detail::rules::kKindWords.at(static_cast<int>(own.kind)),
+                          own.arguments,
+                          {},
+                          own.symmetric,
+                          program.is_partition(program.find(own.name))});
+    for (int label = 0; label < own.labels.rows(); ++label)
+      predicates.back().labels.emplace_back(own.label_names[label],
+                                            program.symbols.plain(*own.labels[label]).is_string);
+  }
+  return predicates;
+}
+
+}  // namespace amortix::programs
