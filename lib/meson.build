@@ -80,7 +80,7 @@ folders = {
   'io/models': ['lp_lexer', 'lp_parser', 'lp_writer', 'model_draft', 'model_reader', 'mps_parser'],
   'io/corpora': ['conllu', 'conllu_roles', 'conllu_tags', 'corpus_text', 'read_corpus', 'spert'],
   'io/store': ['binary', 'cache_file', 'cache_upgrade', 'weights_file'],
-  'programs': ['corpora', 'pickling', 'problems', 'tasks'],
+  'programs': ['batches', 'corpora', 'pickling', 'problems', 'tasks'],
 }
 
 units = []

@@ -10,8 +10,6 @@ ORDER = ["amortix", *SOLVING, "rules", "tasks", "learn", "io", "programs"]
 
 FACADE = "programs/programs.h"
 LEAVES = ["io/text/output.h", "learn/corpus_settings.h", "model/names.h"]
-# These parts of the Python extension hand padded arrays to the workers.
-ARRAYS = [f"apps/python/{name}.{end}" for name in ("batch", "losses", "predicates", "results") for end in ("h", "cpp")]
 
 
 def includes_out_of_order(root: Path) -> Iterator[str]:
@@ -32,7 +30,7 @@ def private_includes(root: Path) -> Iterator[str]:
     allowed |= {root / "lib" / FACADE: LEAVES} | {root / "lib" / leaf: [] for leaf in LEAVES}
     for path, headers in allowed.items():
         for target in re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.M):
-            if (root / "lib" / target).is_file() and target not in headers and str(path.relative_to(root)) not in ARRAYS:
+            if (root / "lib" / target).is_file() and target not in headers:
                 yield f"{path.relative_to(root)}: includes {target}, which the programs may not see"
 
 

@@ -5,9 +5,6 @@
 #include <algorithm>
 
 #include "apps/python/results.h"
-#include "base/hash.h"
-#include "model/status.h"
-#include "solver/worker_pool.h"
 
 namespace amortix::python {
 namespace {
@@ -24,77 +21,34 @@ int without_padding(const std::int32_t* pairs, int count) {
   return count;
 }
 
-/// Solves the problems from `next` to `end` of a batch.
 template <class Task>
-struct Share {
-  /// Reads a problem into a lane, where it stays until its answer is written.
-  detail::ProblemRef read(std::size_t index, std::size_t lane) {
-    if (signals.raised()) throw Error{"interrupted"};
-    problems[lane].clear();
-    batch.read(index, places[lane], problems[lane]);
-    if (index + 1 < end) batch.prefetch(index + 1);
-    return detail::Access::refer(task, problems[lane]);
+using ConflictShare = Reader<Task, programs::Share>;
+
+template <class Task>
+struct AnswerShare final : Reader<Task, programs::AnswerShare> {
+  AnswerShare(const Results& results, Chunks& chunks, const auto&... reading)
+      : Reader<Task, programs::AnswerShare>{reading...}, results{results}, chunks{chunks} {}
+
+  detail::Strided<Result> new_answers(std::size_t count) override {
+    answers.assign(count, {});
+    return {answers.data(), sizeof(answers[0])};
   }
 
-  void solve(detail::Worker& worker, std::size_t& next) {
-    typename Task::Answer answer;
-    const auto pose = [&](std::size_t index, std::size_t lane) {
-      return worker.pose(read(index, lane), lane);
-    };
-    const auto give = [&](std::size_t index, std::size_t lane, const detail::Instance& instance,
-                          const Result& result, detail::Labels labels) {
-      instance.preset->unpack(instance, labels, static_cast<Result&>(answer) = result);
-      results.write(task, index, places[lane], answer);
-    };
-    while (next < end) worker.solve_some(next, end, pose, give);
+  void write(std::size_t index, std::size_t lane) override {
+    for (std::size_t row = index * answers.size(); const auto& answer : answers)
+      results.write(this->task, row++, this->places[lane], answer);
   }
 
-  void assess(detail::Worker& worker, std::size_t& next, Chunks& chunks) {
-    typename Task::Answer answer;
-    for (detail::Assessment assessment; next < end; ++next) {
-      const detail::Instance& instance = worker.load(read(next, 0));
-      const detail::Labels labels = worker.solve(instance, answer);
-      instance.preset->unpack(instance, labels, answer);
-      results.write(task, next, places[0], answer);
-      assessment.write(instance, answer, labels, results.extras, worker);
-      results.write(next, places[0], assessment);
-      for (const LabelledSpan& own : assessment.chunks)
-        chunks[next].emplace_back(own.start, own.end, own.label, own.probability);
-    }
+  void write_extras(std::size_t index, const Confidence& confidence, const Marginals& marginals,
+                    std::span<const LabelledSpan> spans) override {
+    results.write(index, this->places[0], confidence, marginals);
+    for (const LabelledSpan& own : spans)
+      chunks[index].emplace_back(own.start, own.end, own.label, own.probability);
   }
 
-  /// A problem's samples depend on the seed and on its place in the batch, and not on the threads.
-  void sample(detail::Worker& worker, std::size_t& next, int count, std::uint64_t seed) {
-    for (; next < end; ++next) {
-      std::vector<typename Task::Answer> answers;
-      detail::draw_samples(
-          worker.load(read(next, 0)), count, detail::mixed(detail::mixed(1, seed), next),
-          worker, [&]() -> auto& { return answers.emplace_back(); });
-      for (int i = 0; i < count; ++i) results.write(task, next * count + i, places[0], answers[i]);
-    }
-  }
-
-  void solve_best(detail::Worker& worker, std::size_t& next, int best) {
-    for (; next < end; ++next) {
-      std::vector<typename Task::Answer> answers;
-      worker.solve_best(
-          read(next, 0), best, [&]() -> auto& { return answers.emplace_back(); });
-      // No further answer exists, unless a limit has cut the list short.
-      typename Task::Answer none;
-      none.status = detail::is_proven(answers.back().status) ? Status::infeasible : Status::unknown;
-      answers.resize(best, none);
-      for (int rank = 0; rank < best; ++rank)
-        results.write(task, next * best + rank, places[0], answers[rank]);
-    }
-  }
-
-  const Task& task;
-  const Batch& batch;
   const Results& results;
-  const Signals& signals;
-  std::size_t end;
-  std::array<typename Task::Problem, detail::kLanes> problems{};
-  std::array<Places, detail::kLanes> places{};
+  Chunks& chunks;
+  std::vector<typename Task::Answer> answers;
 };
 
 }  // namespace
@@ -185,7 +139,7 @@ void Batch::read(std::size_t index, Places& /*places*/, Sequence::Problem& probl
 void Batch::read(std::size_t index, Places& places, Rules::Problem& problem) const {
   places.tuples.resize(predicates_.size());
   for (std::size_t p = 0; p < predicates_.size(); ++p)
-    predicates_[p].read(index, p, places.tuples[p], detail::Access::data(problem).write());
+    predicates_[p].read(index, p, places.tuples[p], places.listed, problem);
 }
 
 void Batch::read(std::size_t index, Places& /*places*/, Model::Problem& problem) const {
@@ -196,41 +150,20 @@ Chunks solve_batch(Session& session, const Task& task, const py::dict& problems,
                    int count, std::optional<std::uint64_t> seed) {
   const Batch batch{problems};
   const Results results{answers};
-  std::size_t size = batch.size();
-  Chunks chunks(results.extras.spans ? size : 0);
-  const auto solve_all = [&]<class Own>(const Own& own) {
-    results.extras.expect_fit(*detail::Access::preset(own));
-    batch.examine_scores(own, session.solver);
-    detail::Access::workers(session.solver)
-        .run_batch(size, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
-          session.signals.poll();
-          Share<Own> share{own, batch, results, session.signals, end};
-          if (count > 0)
-            return seed ? share.sample(worker, next, count, *seed) : share.solve_best(worker, next, count);
-          results.extras.any() ? share.assess(worker, next, chunks) : share.solve(worker, next);
-        });
-  };
-  session.signals.during([&] { std::visit(solve_all, task.value); });
+  programs::Wanted wanted = results.wanted;
+  if (count > 0) wanted.best = count;
+  Chunks chunks(wanted.spans ? batch.size() : 0);
+  const auto open = shares<programs::AnswerShare, AnswerShare>(task, batch, session.signals, results, chunks);
+  session.signals.during(
+      [&] { programs::solve_batch(session.solver, task.value, batch.size(), wanted, seed, open); });
   return chunks;
 }
 
-std::vector<std::optional<std::vector<std::string>>> find_conflicts(Session& session, const Task& task,
-                                                                    const py::dict& problems) {
+programs::Conflicts find_conflicts(Session& session, const Task& task, const py::dict& problems) {
   const Batch batch{problems};
-  std::size_t count = batch.size();
-  std::vector<std::optional<std::vector<std::string>>> conflicts(count);
-  const auto find_all = [&]<class Own>(const Own& own) {
-    detail::Access::workers(session.solver)
-        .run_batch(count, [&](detail::Worker& worker, std::size_t& next, std::size_t end) {
-          for (Places places; next < end; ++next) {
-            if (session.signals.poll()) throw Error{"interrupted"};
-            typename Own::Problem problem;
-            batch.read(next, places, problem);
-            conflicts[next] = worker.conflict(detail::Access::refer(own, problem));
-          }
-        });
-  };
-  session.signals.during([&] { std::visit(find_all, task.value); });
+  const auto open = shares<programs::Share, ConflictShare>(task, batch, session.signals);
+  programs::Conflicts conflicts;
+  session.signals.during([&] { conflicts = programs::find_conflicts(session.solver, batch.size(), open); });
   return conflicts;
 }
 

@@ -1,12 +1,13 @@
 // Padded arrays as problems, and answers as padded arrays.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "apps/python/predicates.h"
-#include "solver/worker_pool.h"
 
 namespace amortix::python {
 
@@ -17,6 +18,7 @@ struct Places {
   std::vector<int> ends;                 ///< The head and tail of each pair, as the problem counts them.
   std::vector<int> index_of;             ///< By place; −1 for padding.
   std::vector<std::vector<int>> tuples;  ///< It has a list for each predicate of a rules task.
+  programs::NumberedTuples listed;       ///< It is room for one predicate at a time.
 
   /// Those of one kind of item. A sequence's tokens and a model's variables have none, since they keep their
   /// places.
@@ -44,26 +46,6 @@ class Batch {
   void read(std::size_t index, Places& places, Rules::Problem& problem) const;
   void read(std::size_t index, Places& places, Model::Problem& problem) const;
 
-  /// Shows the batch to the solver's check of undeclared scores.
-  template <class Task>
-  void examine_scores(const Task& task, Solver& solver) const {
-    detail::ScoreCheck& check = detail::Access::workers(solver).score_check;
-    if (!check.is_due(*detail::Access::preset(task))) return;
-    typename Task::Problem problem;
-    Places places;
-    check.examine(*detail::Access::preset(task),
-                  [&, index = std::size_t{0}]() mutable -> const detail::ProblemData* {
-                    if (index == size()) return nullptr;
-                    problem.clear();
-                    try {
-                      read(index++, places, problem);
-                    } catch (const Error&) {  // Solving it throws again, and says which problem it is.
-                      problem.clear();
-                    }
-                    return &detail::Access::refer(task, problem).data;
-                  });
-  }
-
  private:
   [[nodiscard]] int length(std::size_t index) const;
   void find_items(std::size_t index, Places& places) const;
@@ -73,6 +55,40 @@ class Batch {
   std::vector<PredicateArrays> predicates_;
 };
 
+/// The reading half of a thread's share, where `Kind` is one of the library's kinds of share.
+template <class Task, class Kind>
+struct Reader : Kind {
+  Reader(const Task& task, const Batch& batch, const Signals& signals, std::size_t end)
+      : task{task}, batch{batch}, signals{signals}, end{end} {}
+
+  detail::ProblemRef read(std::size_t index, std::size_t lane) final {
+    if (signals.raised()) throw Error{"interrupted"};
+    problems[lane].clear();
+    batch.read(index, places[lane], problems[lane]);
+    if (index + 1 < end) batch.prefetch(index + 1);
+    return detail::Access::refer(task, problems[lane]);
+  }
+
+  const Task& task;
+  const Batch& batch;
+  const Signals& signals;
+  std::size_t end;
+  std::array<typename Task::Problem, programs::kLanes> problems{};
+  std::array<Places, programs::kLanes> places{};
+};
+
+/// Opens shares of the type `Share<Own>` for the task's own type. The arguments must outlive the result.
+template <class Kind, template <class> class Share, class... More>
+programs::Open<Kind> shares(const Task& task, const Batch& batch, const Signals& signals, More&... more) {
+  return [&](std::size_t end) {
+    return std::visit(
+        [&]<class Own>(const Own& own) -> std::unique_ptr<Kind> {
+          return std::make_unique<Share<Own>>(more..., own, batch, signals, end);
+        },
+        task.value);
+  };
+}
+
 /// The start, end, label and probability of each chunk of each problem.
 using Chunks = std::vector<std::vector<std::tuple<int, int, std::string, double>>>;
 
@@ -81,7 +97,6 @@ using Chunks = std::vector<std::vector<std::tuple<int, int, std::string, double>
 Chunks solve_batch(Session& session, const Task& task, const py::dict& problems, const py::dict& answers,
                    int count, std::optional<std::uint64_t> seed);
 
-std::vector<std::optional<std::vector<std::string>>> find_conflicts(Session& session, const Task& task,
-                                                                    const py::dict& problems);
+programs::Conflicts find_conflicts(Session& session, const Task& task, const py::dict& problems);
 
 }  // namespace amortix::python

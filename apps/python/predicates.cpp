@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "rules/syntax.h"
-
 namespace amortix::python {
 
 PredicateArrays::PredicateArrays(const py::dict& arrays)
@@ -18,13 +16,16 @@ PredicateArrays::PredicateArrays(const py::dict& arrays)
       item_mask_{arrays, "item_mask"} {}
 
 void PredicateArrays::read(std::size_t index, std::size_t usual, std::vector<int>& places,
-                           detail::ProblemData& problem) const {
-  detail::Tuples& tuples = problem.tuples_for(name_, usual);
+                           programs::NumberedTuples& tuples, Rules::Problem& problem) const {
+  tuples.arguments.clear();
+  tuples.scores.clear();
   places.clear();
   arguments_ ? list_given(index, places, tuples) : list_all(index, places, tuples);
-  if (!scores_) return;
-  each_run(places,
-           [&](int first, int count) { tuples.scores.add(name_, scores_.rows(index, first, count), count); });
+  if (scores_)
+    each_run(places, [&](int first, int count) {
+      tuples.scores.emplace_back(scores_.rows(index, first, count), count);
+    });
+  programs::add_tuples(problem, name_, usual, tuples);
 }
 
 int PredicateArrays::length(std::size_t index, std::size_t axis) const {
@@ -32,7 +33,8 @@ int PredicateArrays::length(std::size_t index, std::size_t axis) const {
 }
 
 /// A tuple with a negative argument is padding.
-void PredicateArrays::list_given(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const {
+void PredicateArrays::list_given(std::size_t index, std::vector<int>& places,
+                                 programs::NumberedTuples& tuples) const {
   const int arity = tuples.arity = arguments_.size(2);
   const auto* mask = mask_.of<const std::uint8_t>(index);
   for (int place = 0, end = length(index, 0); place < end; ++place) {
@@ -40,26 +42,27 @@ void PredicateArrays::list_given(std::size_t index, std::vector<int>& places, de
                         static_cast<std::size_t>(arity)};
     if ((mask != nullptr && mask[place] == 0) || std::ranges::min(own) < 0) continue;
     places.push_back(place);
-    for (const int argument : own) tuples.arguments.push_back(detail::Value::of_number(argument));
+    for (const int argument : own) tuples.arguments.push_back(argument);
   }
 }
 
 /// Of a symmetric predicate's matrix, only what is above the diagonal is read.
-void PredicateArrays::list_all(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const {
+void PredicateArrays::list_all(std::size_t index, std::vector<int>& places,
+                               programs::NumberedTuples& tuples) const {
   const int arity = tuples.arity = static_cast<int>(sizes_.size());
   const auto* mask = mask_.of<const std::uint8_t>(index);
   const auto* item_mask = item_mask_.of<const std::uint8_t>(index);
-  std::array<detail::Value, detail::rules::kMostArguments> tuple;
+  std::array<int, programs::kMostArguments> tuple;
   const auto walk = [&](const auto& self, int axis, int place) -> void {
     for (int i = symmetric_ && axis == 1 ? place + 1 : 0, end = length(index, axis); i < end; ++i) {
       if (item_mask != nullptr && item_mask[i] == 0) continue;
-      tuple[axis] = detail::Value::of_number(i);
+      tuple[axis] = i;
       const int own = place * sizes_[axis] + i;
       if (axis + 1 < arity) {
         self(self, axis + 1, own);
       } else if (mask == nullptr || mask[own] != 0) {
         places.push_back(own);
-        tuples.arguments.insert(tuples.arguments.end(), tuple.begin(), tuple.begin() + arity);
+        for (int a = 0; a < arity; ++a) tuples.arguments.push_back(tuple[a]);
       }
     }
   };

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "apps/python/array.h"
-#include "model/problem_data.h"
 
 namespace amortix::python {
 
@@ -14,14 +13,15 @@ class PredicateArrays {
  public:
   explicit PredicateArrays(const py::dict& arrays);
 
-  /// Adds the tuples of one problem. `places` gets the place of each in the arrays, counted flat.
-  void read(std::size_t index, std::size_t usual, std::vector<int>& places,
-            detail::ProblemData& problem) const;
+  /// Adds the tuples of one problem. `places` gets the place of each in the arrays, counted flat, and
+  /// `tuples` is room to work in.
+  void read(std::size_t index, std::size_t usual, std::vector<int>& places, programs::NumberedTuples& tuples,
+            Rules::Problem& problem) const;
 
  private:
   [[nodiscard]] int length(std::size_t index, std::size_t axis) const;
-  void list_given(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const;
-  void list_all(std::size_t index, std::vector<int>& places, detail::Tuples& tuples) const;
+  void list_given(std::size_t index, std::vector<int>& places, programs::NumberedTuples& tuples) const;
+  void list_all(std::size_t index, std::vector<int>& places, programs::NumberedTuples& tuples) const;
 
   std::string name_;
   std::vector<int> sizes_;  // It has one for each axis.

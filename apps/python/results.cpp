@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "tasks/rules_preset.h"
-
 namespace amortix::python {
 namespace {
 
@@ -54,7 +52,10 @@ void scatter_values(const std::vector<std::vector<double>>& lists, const Places&
 }
 
 Results::Results(const py::dict& arrays)
-    : extras{arrays.contains("confidence"), arrays.contains("marginals"), arrays.contains("spans")},
+    : wanted{.best = {},
+             .confidence = arrays.contains("confidence"),
+             .marginals = arrays.contains("marginals"),
+             .spans = arrays.contains("spans")},
       status_{arrays, "status"},
       by_{arrays, "by"},
       score_{arrays, "score"},
@@ -65,11 +66,11 @@ Results::Results(const py::dict& arrays)
       confidence_{arrays_in(arrays, "confidence")},
       marginals_{arrays_in(arrays, "marginals")} {}
 
-void Results::write(std::size_t row, const Places& places, const detail::Assessment& assessment) const {
-  scatter_values(assessment.confidence.margins, places, std::numeric_limits<double>::quiet_NaN(), confidence_,
-                 row);
-  scatter_values(assessment.marginals.probabilities, places, 0, marginals_, row);
-  if (extras.marginals) *log_partition_.of<double>(row) = assessment.marginals.log_partition;
+void Results::write(std::size_t row, const Places& places, const Confidence& confidence,
+                    const Marginals& marginals) const {
+  scatter_values(confidence.margins, places, std::numeric_limits<double>::quiet_NaN(), confidence_, row);
+  scatter_values(marginals.probabilities, places, 0, marginals_, row);
+  if (wanted.marginals) *log_partition_.of<double>(row) = marginals.log_partition;
 }
 
 void Results::write_labels(const EntityRelation& task, std::size_t row, const Places& places,
@@ -97,16 +98,15 @@ void Results::write_labels(const Sequence& /*task*/, std::size_t row, const Plac
 
 void Results::write_labels(const Rules& task, std::size_t row, const Places& places,
                            const Rules::Answer& answer) const {
-  const auto& program = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task)).program;
   auto clusters = clusters_.begin();
   for (std::size_t p = 0; p < labels_.size(); ++p) {
-    const detail::ItemKind& kind = detail::Access::preset(task)->kinds[p];
-    if (program.is_partition(static_cast<int>(p)))
-      write_clusters(answer.feasible() ? answer.clusters[p] : detail::Labels{}, places.tuples[p], *clusters++,
-                     row);
+    const programs::LabelShape kind = programs::label_shape(task, static_cast<int>(p));
+    if (kind.partition)
+      write_clusters(answer.feasible() ? answer.clusters[p] : std::span<const int>{}, places.tuples[p],
+                     *clusters++, row);
     const auto own = answer.feasible() ? std::span{answer.labels[p]} : std::span<const int>{};
     if (!kind.multi_label) scatter(own, places.tuples[p], labels_[p], row);
-    for (std::size_t i = 0, width = kind.width(); kind.multi_label && i < own.size(); ++i)
+    for (std::size_t i = 0, width = kind.width; kind.multi_label && i < own.size(); ++i)
       labels_[p].of<bool>(row)[places.tuples[p][i / width] * width + i % width] = own[i] != 0;
   }
 }

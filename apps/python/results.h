@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "apps/python/batch.h"
-#include "solver/assessment.h"
 
 namespace amortix::python {
 
@@ -23,9 +22,10 @@ class Results {
     write_labels(task, row, places, answer);
   }
 
-  void write(std::size_t row, const Places& places, const detail::Assessment& assessment) const;
+  void write(std::size_t row, const Places& places, const Confidence& confidence,
+             const Marginals& marginals) const;
 
-  detail::Extras extras;
+  programs::Wanted wanted;
 
  private:
   void write_labels(const EntityRelation& task, std::size_t row, const Places& places,

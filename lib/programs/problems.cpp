@@ -72,7 +72,7 @@ std::optional<Description> describe(const Source& source, const Pick& pick,
 
 }  // namespace
 
-const int kMostAnswers = detail::kMostRanked;
+static_assert(kMostAnswers == detail::kMostRanked);
 
 struct Problems::State {
   explicit State(const Task& given) : task{detail::preset_of(given)} {}

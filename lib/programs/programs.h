@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -56,7 +57,7 @@ struct Predicate {
 // Problems as text
 
 /// The most answers that can be asked for one problem.
-extern const int kMostAnswers;
+inline constexpr int kMostAnswers = 100'000;
 
 /// What each problem gets besides its best answer.
 struct Wanted {
@@ -137,6 +138,83 @@ struct Description {
 
 /// `text` as a JSON string, which is safe to show on a terminal.
 [[nodiscard]] std::string json_string(std::string_view text);
+
+// Problems as arrays. The library runs the threads, and each reaches the arrays through a `Share` of its own.
+
+/// So many problems of a share may be at work at once, each in its lane.
+inline constexpr std::size_t kLanes = 8;
+
+class Share {
+ public:
+  virtual ~Share() = default;
+
+  /// Reads a problem into a lane, where it stays until its results are written.
+  virtual detail::ProblemRef read(std::size_t index, std::size_t lane) = 0;
+};
+
+/// Makes a thread's share, whose problems all come before `end`.
+template <class Kind>
+using Open = std::function<std::unique_ptr<Kind>(std::size_t end)>;
+
+class AnswerShare : public Share {
+ public:
+  /// Makes room for `count` of the task's own answers, which start as `unknown`.
+  virtual detail::Strided<Result> new_answers(std::size_t count) = 0;
+
+  /// Writes those as the answers of this problem.
+  virtual void write(std::size_t index, std::size_t lane) = 0;
+
+  /// Writes the rest of what is wanted, for the problem in the first lane.
+  virtual void write_extras(std::size_t index, const Confidence& confidence, const Marginals& marginals,
+                            std::span<const LabelledSpan> spans) = 0;
+};
+
+/// With a seed, `wanted.best` is a number of samples, which depend on the problem's index and not on the
+/// threads.
+void solve_batch(Solver& solver, const Task& task, std::size_t size, const Wanted& wanted,
+                 std::optional<std::uint64_t> seed, const Open<AnswerShare>& open);
+
+/// What `Solver::conflict` gives for each problem.
+using Conflicts = std::vector<std::optional<std::vector<std::string>>>;
+[[nodiscard]] Conflicts find_conflicts(Solver& solver, std::size_t size, const Open<Share>& open);
+
+class LossShare : public Share {
+ public:
+  /// Sets a list for each kind of item, with `widths[list]` numbers for each item. A model has no widths.
+  virtual void read_gold(std::size_t index, std::size_t lane, std::span<const int> widths,
+                         std::vector<std::vector<int>>& gold) = 0;
+
+  /// `gradient` is laid out as `Marginals::probabilities` is.
+  virtual void write(std::size_t index, std::size_t lane, double loss,
+                     const std::vector<std::vector<double>>& gradient,
+                     std::span<const double> of_transitions) = 0;
+};
+
+/// With a cost the loss is the hinge, and otherwise the likelihood.
+void find_losses(Solver& solver, const Task& task, std::size_t size, std::optional<double> cost,
+                 const Open<LossShare>& open);
+
+inline constexpr int kMostArguments = 32;
+
+/// All tuples of one predicate, whose arguments are whole numbers.
+struct NumberedTuples {
+  int arity = 0;
+  std::vector<int> arguments;
+  std::vector<std::pair<Scores, int>> scores;  ///< They come in runs, each with its number of tuples.
+};
+
+/// `index` is the predicate's place among those that are added to each problem.
+void add_tuples(Rules::Problem& problem, std::string_view predicate, std::size_t index,
+                const NumberedTuples& tuples);
+
+/// How a predicate's labels stand in an answer.
+struct LabelShape {
+  int width;
+  bool multi_label;
+  bool partition;
+};
+
+[[nodiscard]] LabelShape label_shape(const Rules& task, int predicate);
 
 // Corpora, with the built-in features. A `schema` is the path of a built-in task's schema.
 

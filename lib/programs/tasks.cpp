@@ -27,6 +27,12 @@ int constant_variable(const Model& model) {
   return static_cast<const detail::ModelPreset&>(*detail::Access::preset(model)).form.constant_column;
 }
 
+LabelShape label_shape(const Rules& task, int predicate) {
+  const auto& preset = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task));
+  const detail::ItemKind& kind = preset.kinds[predicate];
+  return {kind.width(), kind.multi_label, preset.program.is_partition(predicate)};
+}
+
 std::vector<Predicate> listed_predicates(const Rules& task) {
   const auto& program = static_cast<const detail::RulesPreset&>(*detail::Access::preset(task)).program;
   std::vector<Predicate> predicates;
