@@ -15,6 +15,7 @@ class Array {
     if (buffer.is_none()) return;
     info_ = buffer.cast<py::buffer>().request();
     part_ = info_.shape.at(0) == 0 ? 0 : info_.size / info_.shape[0];
+    stride_ = info_.shape[0] == 1 ? 0 : part_;
   }
   Array(const py::dict& arrays, const char* key)
       : Array{arrays.contains(key) ? py::object{arrays[key]} : py::none{}} {}
@@ -23,11 +24,11 @@ class Array {
   [[nodiscard]] int axes() const { return static_cast<int>(info_.ndim); }
   [[nodiscard]] int size(int axis) const { return *this ? static_cast<int>(info_.shape.at(axis)) : 0; }
 
-  /// The start of one problem's part. An array with one such part serves all problems.
+  /// The start of one problem's part, or null without a buffer. An array with one such part serves all
+  /// problems.
   template <class Value>
   [[nodiscard]] Value* of(std::size_t problem) const {
-    if (!*this) return nullptr;
-    return static_cast<Value*>(info_.ptr) + (info_.shape[0] == 1 ? 0 : problem * part_);
+    return static_cast<Value*>(info_.ptr) + problem * stride_;
   }
 
   /// `count` floats or doubles of one problem, from `first`.
@@ -52,6 +53,7 @@ class Array {
  private:
   py::buffer_info info_;
   std::size_t part_ = 0;
+  std::size_t stride_ = 0;
 };
 
 /// The list under a key, which may be missing.
