@@ -89,7 +89,6 @@ std::vector<int> clusters_of_pairs(const Tuples& pairs, Labels flags) {
 void GraphConstraint::load() {
   if (source_->read(graph_)) prepare();
   dormant = graph_.size() == 0;
-  instance_.plan.one_class = false;
 }
 
 std::string GraphConstraint::class_key() const {

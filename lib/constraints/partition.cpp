@@ -24,12 +24,6 @@ constexpr std::size_t kMostTwins = 4;
 
 }  // namespace
 
-void Partition::load() {
-  GraphConstraint::load();
-  instance_.plan.split = Split::coarse;
-  instance_.plan.structured = instance_.plan.parts = true;
-}
-
 bool Partition::share_key(int a, int b) const {
   if (a == b || graph_.keys.size() == 0) return false;
   const auto is_shared = [&](int key) { return std::ranges::binary_search(graph_.keys[b], key); };

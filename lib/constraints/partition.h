@@ -17,7 +17,7 @@ class Partition final : public GraphConstraint {
  public:
   using GraphConstraint::GraphConstraint;
 
-  void load() override;
+  [[nodiscard]] Oracles oracles() const override { return Oracles::standalone; }
   void separate(Labelling& labelling, RowSink& sink) override;
   void list(RowSink& sink) override;
   [[nodiscard]] std::string describe(RowKey key) const override;

@@ -9,13 +9,6 @@
 
 namespace amortix::detail {
 
-void Tree::load() {
-  GraphConstraint::load();
-  instance_.plan.split = Split::coarse;
-  instance_.plan.structured = true;
-  instance_.plan.parts |= oracles_.size() > 1;
-}
-
 void Tree::prepare() {
   const std::span<const Pair> arcs = graph_.pairs;
   into_.assign(graph_.items(), [&](const auto& put) {

@@ -15,7 +15,9 @@ class Tree final : public Acyclic {
  public:
   using Acyclic::Acyclic;
 
-  void load() override;
+  [[nodiscard]] Oracles oracles() const override {
+    return oracles_.size() > 1 ? Oracles::standalone : Oracles::connected;
+  }
   void separate(Labelling& labelling, RowSink& sink) override;
   void list(RowSink& sink) override;
   [[nodiscard]] std::string describe(RowKey key) const override;

@@ -129,6 +129,14 @@ class Constraint {
   /// one. Such an oracle may allow more than the constraint does, but never less.
   virtual void offer_components(Objective /*scores*/, Subproblems& /*components*/) {}
 
+  /// What those components are like in the present problem, for a constraint among `Instance::loading`.
+  enum class Oracles {
+    none,
+    connected,   ///< One oracle has all its groups.
+    standalone,  ///< Each oracle's component is usually a problem of its own.
+  };
+  [[nodiscard]] virtual Oracles oracles() const { return Oracles::none; }
+
   /// For a constraint that takes far fewer rows with the help of further variables: adds both to a program
   /// whose first variables are the instance's, and returns true. Otherwise `list` gives the rows to export.
   virtual bool export_to(LinearProgram& /*program*/) const { return false; }

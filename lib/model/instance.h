@@ -18,7 +18,7 @@
 
 namespace amortix::detail {
 
-/// What a task knows about the best way to solve a problem.
+/// What a task knows about the best way to solve a problem. Its preset writes it, and no constraint does.
 struct Plan {
   Split split = Split::fine;
   bool costly_components = false;  ///< The coarse components are hard, and the whole far harder.

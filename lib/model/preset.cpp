@@ -43,6 +43,18 @@ void Preset::load(const ProblemData& problem, Instance& instance) const {
   add_groups(problem, instance);
   static_cast<UserRows&>(*instance.constraints[0]).load();
   for (Constraint* constraint : instance.loading) constraint->load();
+  if (!instance.loading.empty()) adapt_plan(instance);
+}
+
+void Preset::adapt_plan(Instance& instance) const {
+  Plan& plan = instance.plan;
+  for (const Constraint* constraint : instance.loading) {
+    const Constraint::Oracles oracles = constraint->oracles();
+    if (oracles == Constraint::Oracles::none) continue;
+    plan.split = Split::coarse;
+    plan.structured = true;
+    plan.parts |= oracles == Constraint::Oracles::standalone;
+  }
 }
 
 [[gnu::noinline]] void Preset::take_over(Instance& instance) const {

@@ -79,6 +79,10 @@ class Preset : public std::enable_shared_from_this<Preset> {
   /// Sets the groups, the scores and the plan. This one makes groups of the problem's lists.
   virtual void add_groups(const ProblemData& problem, Instance& instance) const;
 
+  /// Is called once the constraints among `Instance::loading` have their problem, if there are any. This one
+  /// lets their own oracles go first.
+  virtual void adapt_plan(Instance& instance) const;
+
  private:
   void take_over(Instance& instance) const;
   void copy_scores(const ItemList& list, Instance& instance) const;

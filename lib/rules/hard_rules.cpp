@@ -31,9 +31,6 @@ constexpr std::int64_t kWorkPerStep = 10, kWorkPerRow = 50;
 // Following a change costs about this many steps before its joins begin.
 constexpr std::int64_t kStepsOfChange = 8;
 
-// Remembering a problem's class saves a larger problem too little to be worth the memory.
-constexpr std::size_t kLongestVariant = 32'000;
-
 // A smaller class is solved sooner by its diagram.
 constexpr int kFewestVariablesOfMatching = 100;
 
@@ -43,14 +40,9 @@ void HardRules::load() {
   last_labels_.clear();
   Facts& facts = grounder_->facts;
   has_new_tuples_ = facts.load();
-  if (instance_.lists[0].shape == ItemKind::Shape::tuple) {
-    instance_.variant = facts.signature();
-    instance_.plan = {.one_class =
-                          instance_.variant.size() <= kLongestVariant && instance_.problem->rows.empty()};
-  }
+  if (instance_.lists[0].shape == ItemKind::Shape::tuple) instance_.variant = facts.signature();
   if (!has_new_tuples_) {
     if (!is_matching_) is_matching_ = binds_matching();
-    if (*is_matching_) instance_.plan = {.split = Split::coarse, .structured = true, .parts = true};
     return;
   }
   has_few_rows_.reset();

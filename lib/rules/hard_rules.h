@@ -41,6 +41,9 @@ class HardRules final : public Constraint {
   /// It is empty if the rows are few enough to be listed, so that the problem's class gets a diagram, every
   /// way of the race, and a place in saved caches.
   [[nodiscard]] std::string class_key() const override;
+  [[nodiscard]] Oracles oracles() const override {
+    return is_matching_ == true ? Oracles::standalone : Oracles::none;
+  }
 
   void offer_components(Objective scores, Subproblems& components) override;
 

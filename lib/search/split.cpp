@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/restriction.h"
+
 namespace amortix::detail {
 namespace {
 
@@ -59,30 +61,15 @@ void write_fine_components(const Instance& instance, Subproblems& components) {
 
 std::optional<std::vector<Structure>> divide(const Instance& instance, std::span<const Subproblem> components,
                                              const Division& division) {
-  const Layout& layout = instance.layout;
-  std::vector<Structure> structures(components.size());
-  std::vector<int> owner(layout.groups(), -1);
-  std::vector<int> place(layout.groups());
-  for (int k = 0; k < std::ssize(components); ++k) {
-    for (const int g : components[k].groups) {
-      owner[g] = k;
-      place[g] = structures[k].layout.groups();
-      structures[k].layout.add(1, layout.size(g));
-    }
-  }
+  Restriction restriction{instance.layout};
+  for (const Subproblem& component : components) restriction.add_part(component.groups);
   const auto assign = [&](RowId id, const Row& row) {
-    const bool coupling = row.terms.empty() || instance.constraints[id.constraint]->is_coupling(id.key);
-    const int k = coupling ? -1 : owner[row.terms.front().group];
-    if (k < 0 || !std::ranges::all_of(row.terms, [&](const Term& term) { return owner[term.group] == k; })) {
-      if (division.on_coupling_row) division.on_coupling_row(id);
-      return;
-    }
-    for (const Term& term : row.terms)
-      structures[k].rows.add(place[term.group], term.label, term.coefficient);
-    structures[k].rows.close(row.lower, row.upper);
+    const bool coupling = row.terms.empty() || instance.constraints[id.constraint]->is_coupling(id.key) ||
+                          !restriction.add_row(row);
+    if (coupling && division.on_coupling_row) division.on_coupling_row(id);
   };
   if (!each_row(instance, Listing::without_keyed, assign, *division.deadline)) return std::nullopt;
-  return structures;
+  return std::move(restriction.structures);
 }
 
 }  // namespace amortix::detail

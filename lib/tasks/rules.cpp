@@ -80,6 +80,15 @@ std::vector<int> RulesPreset::pack(const Instance& instance, const Result& answe
 
 void RulesPreset::add_constraints(Instance& instance) const { add_rules(program, instance); }
 
+void RulesPreset::adapt_plan(Instance& instance) const {
+  // Remembering a problem's class saves a larger problem too little to be worth the memory.
+  constexpr std::size_t kLongestVariant = 32'000;
+  instance.plan = {};
+  Preset::adapt_plan(instance);
+  instance.plan.one_class = !instance.plan.structured && program.structures.empty() &&
+                            instance.problem->rows.empty() && instance.variant.size() <= kLongestVariant;
+}
+
 void AddedRules::compile(std::string_view text, const std::vector<std::string>& names, bool has_spans,
                          const Preset& preset) {
   if (text.empty()) return;

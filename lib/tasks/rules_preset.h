@@ -25,6 +25,7 @@ class RulesPreset final : public Preset {
  private:
   [[nodiscard]] std::vector<int> pack(const Instance& instance, const Result& answer) const override;
   void add_constraints(Instance& instance) const override;
+  void adapt_plan(Instance& instance) const override;
 };
 
 /// The rules in a built-in task's schema, which may be none.

@@ -6,6 +6,7 @@
 
 #include "amortix/error.h"
 #include "base/disjoint_sets.h"
+#include "model/restriction.h"
 
 namespace amortix::detail::sum {
 namespace {
@@ -135,27 +136,20 @@ void Parts::add_others(const Layout& layout) {
       is_touched[term.group] = true;
     }
   }
-  std::vector<int> lone, locals(layout.groups());
+  std::vector<int> lone, component_of_root(layout.groups(), -1);
+  std::vector<std::vector<int>> components;
   for (int g = 0; g < layout.groups(); ++g) {
-    const int root = sets.root(g);
-    if (!is_touched[g] && part_of_[g] < 0) lone.push_back(g);
-    if (!is_touched[g] || (part_of_[root] >= 0 && parts_[part_of_[root]].kind != Part::Kind::rows)) continue;
-    if (part_of_[root] < 0) part_of_[root] = static_cast<int>(parts_.size());
-    Part& part =
-        part_of_[root] < std::ssize(parts_) ? parts_[part_of_[root]] : add(Part::Kind::rows, {}, layout);
-    part_of_[g] = part_of_[root];
-    locals[g] = part.structure.layout.groups();
-    part.groups.push_back(g);
-    part.structure.layout.add(1, layout.size(g));
+    if (part_of_[g] >= 0) continue;  // An outline has it.
+    int& own = component_of_root[sets.root(g)];
+    if (is_touched[g] && own < 0) own = static_cast<int>(components.size());
+    if (own == std::ssize(components)) components.emplace_back();
+    (is_touched[g] ? components[own] : lone).push_back(g);
   }
-  for (int r = 0; r < rows_.size(); ++r) {
-    const Row row = rows_[r];
-    Part& part = parts_[part_of_[row.terms[0].group]];
-    if (part.kind != Part::Kind::rows) continue;
-    for (const Term& term : row.terms)
-      part.structure.rows.add(locals[term.group], term.label, term.coefficient);
-    part.structure.rows.close(row.lower, row.upper);
-  }
+  Restriction restriction{layout};
+  for (const std::vector<int>& groups : components) restriction.add_part(groups);
+  for (int r = 0; r < rows_.size(); ++r) restriction.add_row(rows_[r]);
+  for (std::size_t k = 0; k < components.size(); ++k)
+    parts_.push_back({Part::Kind::rows, std::move(components[k]), std::move(restriction.structures[k])});
   if (!lone.empty()) add(Part::Kind::lone_groups, std::move(lone), layout);
 }
 
