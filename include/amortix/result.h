@@ -8,6 +8,7 @@ namespace amortix {
 /// What is known about an answer.
 enum class Status {
   /// It is proven that no answer is better, up to a tolerance of about 1e-9 of what the constraints cost.
+  /// With whole scores whose total fits a double, no answer is better at all.
   optimal,
   /// The answer keeps every constraint, and the optimum lies between its `score` and its `bound`.
   bounded,

@@ -40,7 +40,10 @@ struct Magnitudes {
   [[nodiscard]] double slack() const {
     constexpr double kMostRounding = 1e-3;  // The cap keeps the rounding of a big M from hiding a whole term.
     constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-    return exact() ? 0 : kTolerance * smallest + std::min(kRounding * sum, kMostRounding * smallest);
+    constexpr double kMostTolerance = 1e-3;  // However large the amounts are, a cent is a cent.
+    return exact() ? 0
+                   : std::min(kTolerance * smallest, kMostTolerance) +
+                         std::min(kRounding * sum, kMostRounding * smallest);
   }
 
   int lowest_bit = std::numeric_limits<int>::max();  // Every number is a multiple of 2 to this power.

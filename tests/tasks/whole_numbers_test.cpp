@@ -60,6 +60,16 @@ TEST_CASE("a whole row whose sums a double would round is refused by its name") 
   CHECK((mentions(message, "load") && mentions(message, "cannot be checked exactly")));
 }
 
+TEST_CASE("a budget of billions is not overdrawn by a cent") {
+  for (const auto& [budget, score] : {std::pair{5'000'000'000.30, 3}, {5'000'000'000.29, 2}}) {
+    ModelBuilder builder{Sense::maximise};
+    builder.add_row(
+        {{2'000'000'000.10, builder.add_variable("a", 1)}, {3'000'000'000.20, builder.add_variable("b", 2)}},
+        {.upper = budget});
+    CHECK(Solver{}.solve(builder.build(), {}).score == score);
+  }
+}
+
 TEST_CASE("terms of one label that add up to more than a double holds are refused too") {
   const Rules task{"flag take(i)\ngiven weight(i, k, w)\nsum(w for i, k: take(i) & weight(i, k, w)) <= 0"};
   Rules::Problem problem;

@@ -156,7 +156,7 @@ class Rules(Task):
                 of_items = has_items and not isinstance(given[key], Mapping)
                 limit = given[key] if of_items else self._by_predicate(key, given[key]).get(name)
                 if limit is not None and not (of_items and name in arguments):
-                    self._read_padding(key, limit, problems, part)
+                    self._read_padding(key, limit, int(problems), part)
             parts.append(part)
             if own.kind != "given":
                 switches = tuple(own.labels) if own.kind == "any" else ()
