@@ -72,7 +72,7 @@ struct Pickled {
   }
 
   static Task model(State state) {
-    auto& [minimise, constant, columns, rows, parts, uses] = state;
+    auto [minimise, constant, columns, rows, parts, uses] = std::move(state);
     Data data{minimise, constant, std::move(columns), std::move(rows), {}, std::move(uses)};
     for (const auto& [name, variables, function, fixable] : parts)
       data.parts.emplace_back(name, variables, PythonOracle{function}, fixable);

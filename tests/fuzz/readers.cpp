@@ -149,10 +149,10 @@ void query(const Class& loaded) {
   std::iota(scores.begin(), scores.end(), 0);
   std::iota(same.groups.begin(), same.groups.end(), 0);
   std::iota(same.variables.begin(), same.variables.end(), 0);
-  DiagramOracle oracle{loaded.structure(), *loaded.diagram()};
+  DiagramOracle oracle{loaded.structure(), *loaded.record().diagram};
   oracle.maximise({scores}, labels);
   oracle.rank({scores}, 3);
-  Lanes{loaded.structure(), *loaded.diagram(), layout, same}.solve(std::vector<Objective>{scores});
+  Lanes{loaded.structure(), *loaded.record().diagram, layout, same}.solve(std::vector<Objective>{scores});
 }
 
 void cache(std::string_view bytes) {
@@ -168,7 +168,8 @@ void cache(std::string_view bytes) {
     }
     static_cast<void>(encode_cache(Access::workers(solver)));
     for (const Class* loaded : Access::workers(solver).workers[0].classes().list()) {
-      if (loaded->diagram() && loaded->structure().layout.variables() < kMostQueriedVariables) query(*loaded);
+      if (loaded->record().diagram && loaded->structure().layout.variables() < kMostQueriedVariables)
+        query(*loaded);
     }
   }
 }

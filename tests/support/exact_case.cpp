@@ -119,6 +119,7 @@ std::pair<Result, ExactCase::Flags> ExactCase::solve_as_model(Solver& solver,
   for (std::size_t i = 0; i < scores.size(); ++i) builder.add_variable('x' + std::to_string(i), scores[i]);
   for (const auto& [weights, least, most] : rows_) {
     std::vector<Term> terms;
+    terms.reserve(weights.size());
     for (int i = 0; const std::int64_t weight : weights)
       terms.push_back({static_cast<double>(weight), {i++}});
     Limits limits;
