@@ -18,6 +18,8 @@ constexpr int kMostExactBits = 32;
 // A row whose coefficients are all below this power of two is scaled up, or its multiplier could overflow.
 constexpr int kTinyExponent = -30;
 
+constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
+
 /// What the rule needs to know about some numbers. Zeros do not count.
 struct Magnitudes {
   void add(double number) {
@@ -30,6 +32,8 @@ struct Magnitudes {
     smallest = std::min(smallest, std::abs(number));
     largest = std::max(largest, std::abs(number));
     sum += std::abs(number);
+    are_cents =
+        are_cents && std::abs(100 * number - std::round(100 * number)) <= kRounding * std::abs(100 * number);
   }
 
   [[nodiscard]] bool exact() const {
@@ -39,17 +43,17 @@ struct Magnitudes {
   /// How far a row of these coefficients may miss its limits.
   [[nodiscard]] double slack() const {
     constexpr double kMostRounding = 1e-3;  // The cap keeps the rounding of a big M from hiding a whole term.
-    constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-    constexpr double kMostTolerance = 1e-3;  // However large the amounts are, a cent is a cent.
-    return exact() ? 0
-                   : std::min(kTolerance * smallest, kMostTolerance) +
-                         std::min(kRounding * sum, kMostRounding * smallest);
+    constexpr double kTenthOfCent = 1e-3;
+    const double tolerance =
+        are_cents ? std::min(kTolerance * smallest, kTenthOfCent) : kTolerance * smallest;
+    return exact() ? 0 : tolerance + std::min(kRounding * sum, kMostRounding * smallest);
   }
 
   int lowest_bit = std::numeric_limits<int>::max();  // Every number is a multiple of 2 to this power.
   double smallest = kInfinity;
   double largest = 0;
   double sum = 0;
+  bool are_cents = true;  // No number has more than two decimals.
 };
 
 /// The limits in units of 2^exponent. One that no sum can reach moves to just beyond `reach`, so that it
