@@ -167,7 +167,7 @@ void Reference::at_most(double limit, const std::vector<detail::Term>& terms) {
 
 double Reference::optimum() const {
   const bench::FlatProgram program{structure_};
-  return bench::PlainGlpk{program}.maximise(program.objective(scores_)).value();
+  return bench::PlainGlpk{program}.maximise(program.objective(scores_), detail::kInfinity).value();
 }
 
 }  // namespace amortix::test
