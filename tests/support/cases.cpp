@@ -31,6 +31,7 @@ bool contains(const Names& list, const std::string& name) {
 
 EntityRelation::Schema entity_relation_schema(Random& random) {
   EntityRelation::Schema schema{names('T', random.between(1, 3)), names('R', random.between(1, 4))};
+  schema.scores = ScoreKind::additive;
   schema.no_relation = one_of(schema.relation_labels, random);
   schema.one_direction = random.chance(0.6);
   for (const std::string& relation : schema.relation_labels) {
@@ -43,6 +44,7 @@ EntityRelation::Schema entity_relation_schema(Random& random) {
 
 EntityRelation::Schema neural_schema(Random& random) {
   EntityRelation::Schema schema{names('T', random.between(2, 3)), {}};
+  schema.scores = ScoreKind::additive;
   const Names types = schema.entity_labels;
   if (random.chance(0.7))
     schema.no_entity =
@@ -63,6 +65,7 @@ EntityRelation::Schema neural_schema(Random& random) {
 
 SemanticRoles::Schema semantic_roles_schema(Random& random) {
   SemanticRoles::Schema schema{names('A', random.between(2, 4)), {}};
+  schema.scores = ScoreKind::additive;
   schema.no_role = one_of(schema.labels, random);
   for (const std::string& label : schema.labels) {
     const double weight = label == schema.no_role ? 0.1 : 1;
@@ -82,6 +85,7 @@ Sequence::Schema sequence_schema(Random& random, bool neural) {
                                    {"B-X", "M-X", "E-X", "S-X", "O", "M-Y"}}};
   const int scheme = random.between(0, 5);
   Sequence::Schema schema{tags.at(scheme), static_cast<Sequence::Scheme>(scheme)};
+  schema.scores = ScoreKind::additive;
   for (const std::string& tag : schema.tags) {
     if (random.chance(0.3)) schema.at_most[tag] = random.between(0, 2);
     if (random.chance(0.12)) schema.at_least[tag] = random.between(0, 2);
