@@ -42,10 +42,10 @@ class Answers(Shown):
     ones: Array
     """For a `Model`, whether each variable is 1, in the shape (problems, variables)."""
     labels: dict[str, Array]
-    """For `Rules`, an array for each predicate that is not `given`.
+    """For `Rules`, an array for each `one`, `any` and `flag` predicate.
 
-    A `one` has an index into `Rules.labels` for each tuple. An `any` or a `flag` has booleans in the shape of its
-    scores.
+    A `one` has an index into `Rules.labels` for each tuple, or under `of 0..` the label itself. An `any` or a `flag`
+    has booleans in the shape of its scores.
     """
     clusters: dict[str, Array]
     """For `Rules` with a `partition`, the number of each item's cluster, by predicate.
@@ -102,7 +102,7 @@ class Answers(Shown):
 
         `"argmax"` means that each part's own best label kept the constraints, and `"cache"` that an earlier solution
         was reused. `"oracle"` stands for the function of a `Component`. The others name exact algorithms: `"dual"`,
-        `"branching"`, `"diagram"`, `"viterbi"`, `"spans"` and `"glpk"`.
+        `"branching"`, `"diagram"`, `"viterbi"`, `"spans"`, `"glpk"` and `"highs"`.
         """
         return np.take(_core.METHODS, self._by)
 

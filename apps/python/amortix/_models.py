@@ -74,6 +74,8 @@ class Model(Task):
     solves the model's own objective. A coefficient of -inf, or inf when minimising, holds its variable at 0.
 
     A data frame's columns are matched to the variables by name. It needs one for each variable, and no other.
+    The scores may leave out a variable that only carries the objective's constant. A model with oracles of your own can
+    be pickled if their functions can.
     """
 
     _takes = frozenset({"evidence"})

@@ -37,8 +37,17 @@ class Rules(Task):
     be passed, unless the rules fix its table. A `score` lists its tuples in `args`, and has an array that broadcasts to
     (problems, tuples, labels of its first part, labels of its second part, ...).
 
-    A `symmetric` predicate has square matrices, and is answered above their diagonals. Below its diagonal, a matrix of
-    scores must mirror what is above, or be blank.
+    What is broadcast is not copied, and a `score` may have one list in `args` for all problems, in the shape (1,
+    tuples, arguments). If its table is a data frame, the index and the columns are matched by name with the labels of
+    its last two parts. To say that a predicate has no tuples, pass an array with an axis of size 0. For a `given`, an
+    array that is all false will do too, as will an empty list in `args` for each problem.
+
+    A `symmetric` predicate has square matrices, and a `given` one may be true on either side of the diagonal. Any other
+    is answered above the diagonal. Below it, each problem must do one of the following, or `ValueError` is raised.
+
+    - It mirrors the scores above, up to rounding.
+    - It is blank: all 0, all -inf, all NaN, or filled with the one value that also fills the diagonal.
+    - It is all masked. A mask that keeps any cell below the diagonal must be symmetric itself.
     """
 
     _takes = frozenset({"lengths", "mask", "args"})

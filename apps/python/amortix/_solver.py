@@ -263,8 +263,10 @@ class Solver(Sealed):
 
     Faulty input raises `ValueError` or `TypeError`. An infeasible problem or a time limit is no error, and shows in the
     answer's status. Python threads that share a solver work side by side, and share the diagrams that it compiles
-    or loads. A pickled solver keeps its options and caches, but
-    not its statistics.
+    or loads. `statistics` and `save_cache` wait for the calls that are at work.
+
+    A pickled solver keeps its options and caches, but not its statistics. A forked child can use its parent's solver.
+    If another thread was solving at the fork, the child's copy starts again without caches or statistics.
     """
 
     _instead = "give the option to a new solver, as in Solver(time_limit=1)"
@@ -292,20 +294,26 @@ class Solver(Sealed):
         `scores` is a NumPy array, a tensor or nested lists, in the shape (problems, items, labels). The items are the
         task's tokens, candidates or entities. The sum of the chosen scores is maximised, so logits and
         log-probabilities both work, and -inf forbids a label. `Rules` and `Model` describe their own shapes.
+        Contiguous float32 or float64 scores on the CPU are read in place, and others are copied. Padding is never read.
+
+        A data frame or a series can stand for the last axes of an array. Its columns are matched by name with a model's
+        variables, a task's labels, a predicate's arguments in `args`, "start" and "end", or "head" and "tail". An
+        unknown or missing name is an error. Columns that are only numbered from 0 are read by position.
 
         `confidence=True` adds `Answers.confidence`. `marginals=True` adds `Answers.marginals` and
         `Answers.log_partition`. The other keywords are described in `Layout`, such as `lengths` or `mask` for padding,
         and in `Call`, such as `time_limit`.
 
         `start` is labels to begin with, as for `check`. Where they are feasible, the answer is no worse, even under
-        `time_limit=0`.
+        `time_limit=0`. A model with an oracle of your own ignores them.
 
         `maximise` names some predicates, or the numbers of a network's variables. Those get their likeliest labels,
         where all others are summed out, and the score is the logarithm of that sum. The others get the best labels that
         go with them. The status is "unknown" where the sums are too costly to compute.
 
-        The call releases the GIL. On Ctrl-C, the `KeyboardInterrupt` has what was found so far as `answers`. A wrong
-        shape, type or value raises `ValueError` or `TypeError`.
+        The call releases the GIL. On Ctrl-C, the `KeyboardInterrupt` has what was found so far as `answers`, in which
+        the problems without an answer are "unknown". A wrong shape, type or value raises `ValueError` or `TypeError`.
+        Its message counts a problem's entities, candidates and pairs without the masked ones.
         """
         settings = _extras(confidence, marginals, maximise) if confidence or marginals or maximise != () else {}
         call = _split_call(options)
@@ -458,7 +466,7 @@ class Solver(Sealed):
 
         Both files have one JSON object on each line, as `solve_problems` takes and returns them, and the keywords are
         the same too. For a `Model`, `stream` is a CSV table with one objective in each row. `stream` may be gzipped.
-        `output` appears whole or not at all. Raises `ValueError` if the two are the same file.
+        `output` is a regular file, which appears whole or not at all. Raises `ValueError` if the two are the same file.
         """
         expect("task", task, Task, "a task or a model")
         if os.path.exists(output) and os.path.samefile(stream, output):
@@ -486,7 +494,9 @@ class Solver(Sealed):
         that `Answers` has as attributes. The keywords `best`, `explain`, `confidence`, `marginals` and `spans` add
         more, as `StreamOptions` describes.
 
-        A faulty problem raises `ValueError`, unless `keep_going` is set. A `Model` raises `TypeError`.
+        A value that JSON lacks, such as a date, counts as its text. A faulty problem or a blank line raises
+        `ValueError`, unless `keep_going` is set. A `Model` raises `TypeError`. On Ctrl-C, the `KeyboardInterrupt` has
+        the list of finished answers as `answers`.
         """
         expect("task", task, Task, "a task")
         if isinstance(task, Model):

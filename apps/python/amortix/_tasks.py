@@ -46,7 +46,8 @@ class Layout(TypedDict, total=False):
     """A dict that lists a predicate's tuples as whole numbers, in the shape (problems, tuples, arguments).
 
     That predicate's scores then have one axis for the tuples. A tuple whose arguments are all -1 is padding, and any
-    other negative argument raises `ValueError`.
+    other negative argument raises `ValueError`, unless `mask` or `lengths` leaves its tuple out. A `given` predicate
+    that is listed here needs no other array.
     """
     facts: Mapping[str, ArrayLike] | None
     """For a built-in task with rules, a dict with an array for each of their `given`, `value` and `score` predicates.
@@ -70,7 +71,10 @@ class Layout(TypedDict, total=False):
     pairs: ArrayLike | None
     """The (head, tail) entities of each pair, in the shape (problems, pairs, 2). A negative index marks padding."""
     pair_mask: ArrayLike | None
-    """Whether each pair is to be labelled, in the shape of `relation_scores` without its last axis."""
+    """Whether each pair is to be labelled, in the shape of `relation_scores` without its last axis.
+
+    The pairs of a masked entity are always left out.
+    """
 
 
 class Output(NamedTuple):

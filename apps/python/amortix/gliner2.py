@@ -190,7 +190,9 @@ class Optimizer(Sealed, BaseOptimizer):  # type: ignore[misc]
 
     If a custom constraint rejects an answer, that answer is ruled out and the problem is solved again. If this happens
     more than `rounds` times, or the time limit comes first, the optimizer warns and gives the best solution that it or
-    beam search has found. A custom constraint under which one candidate needs another must define `validate`.
+    beam search has found. A custom constraint under which one candidate needs another must define `validate`, since
+    a refusal of one candidate is taken to be final, as in beam search. Its `penalty_edge` may depend only on the edge
+    and that edge's two nodes. Any other penalty varies with the order of the search, and so has no optimum.
     """
 
     _instead = "give the option to its solver, as in Optimizer(Solver(time_limit=1))"

@@ -136,8 +136,9 @@ class OptModel(optModel):  # type: ignore[misc]
     a model of paths, flows or matchings.
 
     Raises `ValueError` if the model is not linear, or has a variable that is neither binary nor fixed. Once the given
-    model has changed in anything but its predicted costs, `solve` raises that too. `optDatasetConstrs` reads Gurobi's
-    own state, and so raises `TypeError`.
+    model has changed in anything but its predicted costs, `solve` raises that too. That check takes time in proportion
+    to the model's size, and an `amortix.Model` needs none. `optDatasetConstrs` reads Gurobi's own state, and so raises
+    `TypeError`. Give it the Gurobi model instead.
     """
 
     def __init__(self, model: Any, *, binary: bool = False) -> None:

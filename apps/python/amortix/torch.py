@@ -7,6 +7,12 @@ a tensor on their device, though the work is done on the CPU. There are no secon
 - `gold` has the correct labels, in the shape that `Answers` gives them. If there are several arrays, it is a dict with
     the keys "entities" and "relations", or with the names of the predicates. A label of -100 leaves its token, entity,
     pair or tuple out, as `mask` does. Any other negative label is unknown, and so is an array that the dict leaves out.
+- Where a part has several labels that are on or off, all of them must be -100, or none. A model's variable cannot be
+    left out, so there -100 is unknown too.
+- The gold label of a `symmetric` pair may stand on either side of the diagonal, with -1 on the other. Two labels that
+    differ raise `ValueError`, unless the whole matrix is 0 below its diagonal.
+- The work is done in double precision. A probability so small that its gradient would overflow the tensor's type raises
+    `ValueError`. In float16 that begins near 0.000015, so prefer logits there.
 - The tables of a `score` predicate get gradients too, whether they are among the scores or in `facts`.
 - `reduction` is "mean" or "sum" over the examples, or "none" for a loss for each.
 - `solver` is a `Solver` with options of your own, such as `threads`. Calls that name none share one.
