@@ -20,8 +20,6 @@ library_deps = [
   dependency('zlib'),
 ]
 
-# Each folder is compiled as one unit, since parsing the standard library's headers and instantiating its
-# templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
 folders = {
   'base': ['deadline', 'json_strings', 'misspelling', 'threads', 'typed_text'],
   'model': [
@@ -118,19 +116,38 @@ foreach dep : library_deps
   header_deps += dep.partial_dependency(compile_args: true, includes: true)
 endforeach
 
-units = []
+# Neighbouring folders are compiled as one unit, with their subfolders, since parsing headers and instantiating
+# templates is most of a file's cost. `meson configure -Dunity=off` compiles the files apart.
+joined_to = {'base': 'model', 'constraints': 'oracles', 'backend': 'search', 'cache': 'solver', 'learn': 'tasks', 'programs': 'io'}
+
+# These gain nothing from -O3, which takes longer to compile.
+without_hot_loops = ['io', 'oracles/blossoms', 'solver', 'tasks']
+
+sources_by_unit = {}
 foreach folder, names : folders
-  sources = []
+  # Highway includes a file once for each instruction set, and LEMON needs C++17, so those are units of their own.
+  top = folder.endswith('/vectors') or folder == 'oracles/blossoms' ? folder : folder.split('/')[0]
+  unit = joined_to.get(top, top)
+  sources = sources_by_unit.get(unit, [])
   foreach name : names
     sources += folder / name + '.cpp'
   endforeach
+  sources_by_unit += {unit: sources}
+endforeach
+
+units = []
+foreach unit, sources : sources_by_unit
+  options = [unit == 'oracles/blossoms' ? 'cpp_std=c++17' : 'cpp_std=c++20']
+  if unit in without_hot_loops and get_option('optimization') == '3'
+    options += 'optimization=2'
+  endif
   units += static_library(
-    folder.underscorify(),
+    unit.underscorify(),
     sources,
     cpp_args: library_args,
     include_directories: public_headers,
     dependencies: header_deps,
-    override_options: folder == 'oracles/blossoms' ? 'cpp_std=c++17' : 'cpp_std=c++20',
+    override_options: options,
     pic: true,
   )
 endforeach

@@ -1,5 +1,6 @@
 """Checks what the library's layout promises and no compiler would notice."""
 
+import ast
 import re
 import sys
 from collections.abc import Iterator
@@ -35,11 +36,14 @@ def private_includes(root: Path) -> Iterator[str]:
 
 
 def constants_defined_twice(root: Path) -> Iterator[str]:
-    """A folder is compiled as one unit, where a constant in `detail` would silently hide one outside it."""
-    owners: dict[tuple[Path, str], Path] = {}
+    """Many files are compiled as one unit, where a constant in `detail` would silently hide one outside it."""
+    [listed] = re.findall(r"^joined_to = (\{.*?\})", (root / "lib/meson.build").read_text(), re.M | re.S)
+    joined_to = ast.literal_eval(listed)
+    owners: dict[tuple[str, str], Path] = {}
     for path in sorted((root / "lib").rglob("*.cpp")):
+        top = path.relative_to(root).parts[1]
         for name in re.findall(r"^(?:constexpr|const) [^=({]*\b(k[A-Z]\w*)", path.read_text(), re.M):
-            if (owner := owners.setdefault((path.parent, name), path)) != path:
+            if (owner := owners.setdefault((joined_to.get(top, top), name), path)) != path:
                 yield f"{path.relative_to(root)}: {name} is also defined in {owner.name}"
 
 

@@ -15,12 +15,12 @@ namespace {
 // A row that has to be rounded anyway gets a coarser grid, on which it is safer still.
 constexpr double kMostSteps = 1e6;
 constexpr double kMostRoundedSteps = 1e4;
-constexpr double kRounding = 1e-6;  // This is measured in steps of the grid.
+constexpr double kRoundingOfRow = 1e-6;  // This is measured in steps of the grid.
 
 // On a fine grid, rows can be so nearly parallel that a solution on their limits is lost to rounding.
 // A quarter of a step makes it an inner point, and lets no other solution in.
 constexpr double kFineGrid = 1000;
-constexpr double kLeeway = 0.25;
+constexpr double kLeewayOfRow = 0.25;
 
 /// Shrinks big-M coefficients. In `sign` a·x <= `sign` b
 /// over binaries, no coefficient needs to exceed the most by which the row can be broken.
@@ -46,7 +46,7 @@ void round_to_grid(std::vector<double>& values, double& lower, double& upper, do
   };
   const long double fine = scale_for(kMostSteps);
   const auto on_grid = [fine](double value) {
-    return std::abs(value * fine - std::round(value * fine)) <= kRounding;
+    return std::abs(value * fine - std::round(value * fine)) <= kRoundingOfRow;
   };
   const long double scale = std::ranges::all_of(values, on_grid) ? fine : scale_for(kMostRoundedSteps);
   long double least = lower * scale;
@@ -60,8 +60,8 @@ void round_to_grid(std::vector<double>& values, double& lower, double& upper, do
   }
   const auto unit = static_cast<double>(divisor);
   for (double& value : values) value /= unit;
-  lower = static_cast<double>(std::ceil((least - kRounding) / unit));
-  upper = static_cast<double>(std::floor((most + kRounding) / unit));
+  lower = static_cast<double>(std::ceil((least - kRoundingOfRow) / unit));
+  upper = static_cast<double>(std::floor((most + kRoundingOfRow) / unit));
   // If no point of the grid is allowed, the limits go between two points.
   if (lower > upper) lower = upper = upper + 0.5;
 }
@@ -91,8 +91,8 @@ double trusted_step(const Row& row) {
 void condition_row(double step, std::vector<double>& values, double& lower, double& upper) {
   if (step > 0 && step != 1) {
     for (double& value : values) value = std::round(value / step);
-    lower = std::ceil(lower / step - kRounding);
-    upper = std::floor(upper / step + kRounding);
+    lower = std::ceil(lower / step - kRoundingOfRow);
+    upper = std::floor(upper / step + kRoundingOfRow);
     if (lower > upper) lower = upper = upper + 0.5;
   }
   // Cancelling a big M must not take the last digits of the limits with it.
@@ -105,8 +105,8 @@ void condition_row(double step, std::vector<double>& values, double& lower, doub
   if (largest_of(values) == 0) return;
   round_to_grid(values, lower, upper, largest_of(values));
   if (largest_of(values) > kFineGrid) {
-    lower -= kLeeway;
-    upper += kLeeway;
+    lower -= kLeewayOfRow;
+    upper += kLeewayOfRow;
   }
   const int exponent = -std::ilogb(largest_of(values));
   lower = std::ldexp(lower, exponent);

@@ -23,7 +23,7 @@ constexpr std::size_t kLongestComment = 400;  // CPLEX cuts a line after 510 cha
 constexpr std::size_t kLineWidth = 100;
 
 /// Makes names that are legal, distinct, and as close to the given ones as that allows.
-class Names {
+class SafeNames {
  public:
   std::string add(std::string_view given) {
     std::string name;
@@ -62,7 +62,7 @@ class Names {
 class LpWriter {
  public:
   explicit LpWriter(const LinearProgram& program) : program_{program} {
-    Names names;
+    SafeNames names;
     for (const auto& column : program.columns) columns_.push_back(names.add(column.name));
   }
 
@@ -122,7 +122,7 @@ class LpWriter {
 
   const LinearProgram& program_;
   std::vector<std::string> columns_;
-  Names row_names_;
+  SafeNames row_names_;
   std::string text_;
   std::size_t line_start_ = 0;
 };

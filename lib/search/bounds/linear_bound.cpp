@@ -11,7 +11,7 @@
 namespace amortix::detail {
 namespace {
 
-constexpr std::int64_t kWorkPerSlice = 200'000;
+constexpr std::int64_t kWorkPerLpSlice = 200'000;
 
 // A node whose bound has not moved in this many slices is cycling, and is branched on as it is.
 constexpr int kMostIdleSlices = 8;
@@ -48,7 +48,7 @@ void LinearBound::start(std::span<const double> losses) {
 }
 
 Bound::State LinearBound::raise(const Trail& trail, double cutoff) {
-  const LpSolver::Result result = lp_->solve(trail, cutoff, kWorkPerSlice + 30 * std::ssize(excess));
+  const LpSolver::Result result = lp_->solve(trail, cutoff, kWorkPerLpSlice + 30 * std::ssize(excess));
   value = lp_->evaluate(trail, excess);
   work += std::exchange(lp_->work, 0);
   if (result == LpSolver::Result::abandoned) return State::abandoned;

@@ -12,10 +12,10 @@ namespace {
 constexpr int kSweepsAtRoot = 10;
 
 // Deeper down than this allows, a branch goes on from the messages that it finds, which are valid but poorer.
-constexpr std::size_t kMostSavedMessages = 4'000'000;
+constexpr std::size_t kMostSavedPairMessages = 4'000'000;
 
 // Messages that were made under a cutoff this many times larger would round the losses away.
-constexpr double kStaleScale = 1e3;
+constexpr double kStalePairScale = 1e3;
 
 }  // namespace
 
@@ -44,7 +44,7 @@ void PairBound::start(std::span<const double> losses) {
 }
 
 Bound::State PairBound::raise(const Trail& trail, double cutoff) {
-  if (cutoff * kStaleScale < first_cutoff_) {
+  if (cutoff * kStalePairScale < first_cutoff_) {
     std::ranges::fill(messages_, 0);
     first_cutoff_ = cutoff;
   }
@@ -188,7 +188,7 @@ std::optional<Decision> PairBound::decide(const Trail& trail) {
 }
 
 void PairBound::descend(std::size_t depth, const Decision& /*decision*/) {
-  if ((depth + 1) * messages_.size() > kMostSavedMessages) return;
+  if ((depth + 1) * messages_.size() > kMostSavedPairMessages) return;
   saved_.resize(std::max(saved_.size(), depth + 1));
   saved_[depth] = std::tie(messages_, first_cutoff_);
   work += std::ssize(messages_) / 4;
