@@ -150,8 +150,8 @@ struct Attempt {
 class Program {
  public:
   /// Throws `TimeIsUp` if the deadline passes first.
-  Program(std::shared_ptr<const Structure> structure, bool cuts, const Deadline& deadline)
-      : structure_{std::move(structure)}, cuts_{cuts}, map_{structure_->layout} {
+  Program(std::shared_ptr<const Structure> structure, const Deadline& deadline)
+      : structure_{std::move(structure)}, map_{structure_->layout} {
     const int columns = map_.columns();
     trapped(glp_add_cols, lp(), columns);
     for (int j = 1; j <= columns; ++j) glp_set_col_kind(lp(), j, GLP_BV);
@@ -352,11 +352,8 @@ class Program {
     settings.tol_obj = kPruning;
     settings.tm_lim = milliseconds_left(*query.deadline);
     if (is_doubted_) settings.tm_lim = std::min(settings.tm_lim, milliseconds_for(most_work(query)));
-    const bool small = entries_ <= kMostEntriesOfSmallProgram;
-    settings.br_tech = small ? GLP_BR_DTH : GLP_BR_MFV;
-    // The best of GLPK's cuts on small MIPLIB models. Its pseudocost branching is no option: with
-    // `tol_int` this tight it fails an assertion.
-    settings.mir_cuts = settings.cov_cuts = cuts_ && small ? GLP_ON : GLP_OFF;
+    // Pseudocost branching is no option, since it fails an assertion with `tol_int` this tight.
+    settings.br_tech = entries_ <= kMostEntriesOfSmallProgram ? GLP_BR_DTH : GLP_BR_MFV;
     settings.cb_func = on_branching;
     settings.cb_info = &progress;
     const bool finished = trapped(glp_intopt, lp(), &settings) == 0;
@@ -449,7 +446,6 @@ class Program {
   }
 
   std::shared_ptr<const Structure> structure_;
-  bool cuts_;
   ColumnMap map_;
   ColumnMap::SparseRow row_;
   std::unique_ptr<glp_prob, Delete> lp_{trapped(glp_create_prob)};
@@ -610,7 +606,7 @@ Outcome GlpkOracle::maximise(const Query& query, std::span<int> labels) {
         structure_->allows({}) && (structure_->class_key.empty() || query.pool->separate({}));
     return {feasible ? Status::optimal : Status::infeasible, By::glpk};
   }
-  const auto make = [&] { return Program{structure_, cuts_, *query.deadline}; };
+  const auto make = [&] { return Program{structure_, *query.deadline}; };
   const auto solve = [&](Program& program) { return minimise(program, layout, losses, query, labels); };
   return with_program(token_, std::cref(make), std::cref(solve));
 }
@@ -622,7 +618,7 @@ Outcome GlpkSimplex::minimise(std::span<const double> losses, std::int64_t work,
                               const Deadline& /*deadline*/) {
   multipliers.assign(rows.size(), 0);
   if (losses.empty()) return {Status::optimal, By::glpk};
-  const auto make = [&] { return Program{groups_, false, kNoDeadline}; };
+  const auto make = [&] { return Program{groups_, kNoDeadline}; };
   return with_program(groups_, make, [&](Program& program) {
     program.reset_work();
     program.take_unconditioned(rows);

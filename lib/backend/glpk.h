@@ -16,15 +16,13 @@ namespace amortix::detail {
 /// is too fine for it. The outcome is then `doubted`, and `bounded` at best.
 class GlpkOracle final : public Oracle {
  public:
-  /// With `cuts`, GLPK adds cuts of its own. It cannot go on after a pause, and begins again.
-  explicit GlpkOracle(std::shared_ptr<const Structure> structure, bool cuts = false)
-      : structure_{std::move(structure)}, cuts_{cuts} {}
+  /// GLPK cannot go on after a pause, and begins again.
+  explicit GlpkOracle(std::shared_ptr<const Structure> structure) : structure_{std::move(structure)} {}
 
   Outcome maximise(const Query& query, std::span<int> labels) override;
 
  private:
   std::shared_ptr<const Structure> structure_;
-  bool cuts_;
 
   // Keys this oracle's problem among those that each thread keeps, and tells the threads when the oracle is
   // gone.

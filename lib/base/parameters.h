@@ -23,7 +23,7 @@ inline constexpr std::int64_t kEffortPerVariable = 200;
 inline constexpr std::int64_t kLeastWorkWhileFar = 60'000;
 inline constexpr std::int64_t kCutWhileFar = 16;
 
-/// It tries far longer where the last resort is hopeless, or there is none.
+/// It tries far longer beside a user's oracle, since no other method can take over from it there.
 inline constexpr std::int64_t kPersistence = 100;
 
 /// Multipliers push objectives out of the cached cones, so costly components first get plain branching.

@@ -25,7 +25,7 @@ bool can_fix(const Instance& instance) {
 Effort effort_for(const Instance& instance, Split split) {
   const bool costly = instance.plan.costly_components && split == Split::coarse;
   const std::int64_t work = kEffortPerProblem + kEffortPerVariable * instance.layout.variables();
-  return {kStepsPerNode, costly || instance.plan.user_components ? kPersistence * work : work,
+  return {kStepsPerNode, instance.plan.user_components ? kPersistence * work : work,
           costly ? kBranchesBeforeSteps : 0,
           split == Split::fine ? std::max(kLeastWorkWhileFar, work / kCutWhileFar) : kEndless};
 }

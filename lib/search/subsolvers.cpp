@@ -53,9 +53,8 @@ std::unique_ptr<Oracle> make_core(const Setting& setting) {
 
 std::unique_ptr<Oracle> make_highs(const Setting& setting) { return make_highs_search(setting.structure); }
 
-template <bool kCuts>
 std::unique_ptr<Oracle> make_glpk(const Setting& setting) {
-  return std::make_unique<GlpkOracle>(setting.structure, kCuts);
+  return std::make_unique<GlpkOracle>(setting.structure);
 }
 
 std::unique_ptr<Oracle> make_local_search(const Setting& setting) {
@@ -67,8 +66,7 @@ std::size_t size_of(const Structure& structure) {
 }
 bool is_long(const Structure& structure) { return structure.layout.groups() >= kFewestGroupsOfNarrow; }
 bool is_small(const Structure& structure) { return !is_large(structure); }
-bool is_weighted(const Structure& structure) { return structure.rows.any_weighted(); }
-bool is_unweighted(const Structure& structure) { return !is_weighted(structure); }
+bool is_unweighted(const Structure& structure) { return !structure.rows.any_weighted(); }
 
 /// How much elimination can do for a class, as far as that is told without a plan.
 struct Narrowness {
@@ -176,18 +174,7 @@ constexpr auto kSubsolvers = std::to_array<Subsolver>({
      .finds_rows = true,
      .finds_runner_up = false,
      .split = &Splits::fine},
-    {.name = "glpk-cuts",
-     .make = make_glpk<true>,
-     .role = Role::outsider,
-     .share = 0.5,
-     .work_to_begin = 1000,
-     .suits = is_weighted,
-     .finds_rows = true},
-    {.name = "glpk",
-     .make = make_glpk<false>,
-     .role = Role::outsider,
-     .work_to_begin = 1000,
-     .finds_rows = true},
+    {.name = "glpk", .make = make_glpk, .role = Role::outsider, .work_to_begin = 1000, .finds_rows = true},
     {.name = "highs",
      .make = make_highs,
      .role = Role::floor,

@@ -88,13 +88,6 @@ void PieceWriter::add_group(int group, Piece& piece) {
   own.add(1, inner.label);
 }
 
-void PieceWriter::add_alias(int group, int other, bool is_opposite, Piece& piece) {
-  for (const int label : {0, 1}) {
-    const Place inner = inner_[layout_.variable(other, is_opposite ? 1 - label : label)];
-    piece.images.push_back({{group, label}, inner_[layout_.variable(group, label)] = inner});
-  }
-}
-
 void PieceWriter::add_row(const Row& row, Piece& piece) const {
   Rows& rows = piece.structure->rows;
   double constant = 0;

@@ -47,9 +47,6 @@ class PieceWriter {
   /// Adds an open group with its allowed labels.
   void add_group(int group, Piece& piece);
 
-  /// Lets a group of two labels stand for `other`, which the piece has, or for its opposite.
-  void add_alias(int group, int other, bool is_opposite, Piece& piece);
-
   /// The piece must have all the row's open groups.
   void add_row(const Row& row, Piece& piece) const;
 

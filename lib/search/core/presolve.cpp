@@ -1,14 +1,10 @@
 #include "search/core/presolve.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <utility>
 
-#include "base/disjoint_sets.h"
-#include "base/hash.h"
-#include "base/interner.h"
 #include "model/argmax.h"
 #include "search/core/equations.h"
 #include "search/rewriting/tightening.h"
@@ -17,36 +13,6 @@ namespace amortix::detail {
 namespace {
 
 constexpr std::int64_t kWorkPerPresolvedTerm = 200;
-
-/// Joins the variables of open groups of two labels that the rows over just two such groups make equal.
-DisjointSets equal_variables(const Layout& layout, const Rows& rows, const PieceWriter& writer) {
-  // A pair of groups has a bit for each pair of labels that no row has ruled out.
-  constexpr unsigned kAllPairs = 0b1111, kEqual = 0b1001, kOpposite = 0b0110;
-  Interner<int> pairs;
-  std::vector<unsigned> allowed;
-  std::vector<int> labels(layout.groups());
-  DisjointSets sets{layout.variables()};
-  const auto is_binary = [&](int g) { return layout.size(g) == 2 && writer.is_open(g); };
-  for (int r = 0; r < rows.size(); ++r) {
-    const Row row = rows[r];
-    if (row.terms.size() != 2) continue;
-    const int a = row.terms[0].group, b = row.terms[1].group;
-    if (a == b || !is_binary(a) || !is_binary(b)) continue;
-    const int pair = pairs.add(std::array{a, b}).number;
-    allowed.resize(pairs.size(), kAllPairs);
-    for (unsigned both = 0; both < 4; ++both) {
-      labels[a] = static_cast<int>(both / 2);
-      labels[b] = static_cast<int>(both % 2);
-      if (!row.holds(labels)) allowed[pair] &= ~(1U << both);
-    }
-    if (allowed[pair] != kEqual && allowed[pair] != kOpposite) continue;
-    const int flip = allowed[pair] == kOpposite ? 1 : 0;
-    // A cycle that makes a group its own opposite is left to the rows.
-    if (sets.root(layout.variable(a, 0)) == sets.root(layout.variable(b, 1 - flip))) continue;
-    for (const int label : {0, 1}) sets.join(layout.variable(a, label), layout.variable(b, label ^ flip));
-  }
-  return sets;
-}
 
 }  // namespace
 
@@ -62,17 +28,9 @@ std::optional<Presolved> presolve(const Structure& structure, const Deadline& de
 
   Presolved result{{}, std::vector<int>(layout.groups())};
   PieceWriter writer{layout, trail};
-  DisjointSets equal = equal_variables(layout, rows, writer);
-  std::vector<Place> first_of_root(layout.variables(), {-1, 0});
   for (int g = 0; g < layout.groups(); ++g) {
     result.fixed[g] = trail.allowed(g)[0] - layout.variable(g, 0);
-    if (!writer.is_open(g)) continue;
-    if (const auto [other, label] = first_of_root[equal.root(layout.variable(g, 0))]; other >= 0) {
-      writer.add_alias(g, other, label == 1, result.piece);
-      continue;
-    }
-    writer.add_group(g, result.piece);
-    for (const int label : {0, 1}) first_of_root[equal.root(layout.variable(g, label))] = {g, label};
+    if (writer.is_open(g)) writer.add_group(g, result.piece);
   }
   for (int r = 0; r < rows.size(); ++r) {
     if (writer.can_fail(rows[r])) writer.add_row(rows[r], result.piece);

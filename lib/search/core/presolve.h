@@ -2,8 +2,8 @@
 // it. Only the search sees the result, so explanations, checks and caches still have the user's rows.
 //
 // The portfolio has merged the cliques (search/rewriting/cliques.h). Presolve finds equations (equations.h),
-// and then drops the labels that propagation rules out, the groups that copy or negate another, and the rows
-// that another with the same terms implies.
+// and then drops the labels that propagation rules out, and the rows that another with the same terms
+// implies.
 #pragma once
 
 #include <memory>
