@@ -42,7 +42,12 @@ void Accepted::separate(Labelling& labelling, RowSink& sink) {
     return;
   }
   const std::span<const int> opens = succession_.opens, needs = succession_.needs;
+  bool all_join = true;
   int open = 0;
+  for (const int label : labels)
+    all_join &= succession_.joins(std::exchange(open, opens[label]), needs[label]);
+  if ((all_join && succession_.joins(open, 0)) || sink.settle_for_verdict()) return;
+  open = 0;
   for (int t = 0; const int label : labels) {
     if (!succession_.joins(open, needs[label])) [[unlikely]]
       offer_boundary(t, needs[label] != 0 ? needs[label] : open, sink);

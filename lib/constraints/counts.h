@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -24,24 +25,20 @@ class Counts final : public Constraint {
 
   /// `counts` must outlive it. With `coupling`, no component keeps the rows to itself.
   Counts(const ItemList& list, std::span<const Count> counts, bool coupling)
-      : list_{list},
-        counts_{counts},
-        coupling_{coupling},
-        uses_(list.width()),
-        most_(list.width(), kInfinity) {
+      : list_{list}, counts_{counts}, coupling_{coupling}, uses_(list.width()) {
     if (std::ranges::count(counts, list.blank, &Count::label) == 0) ignored_ = list.blank;
     for (const Count& count : counts) {
-      most_[count.label] = std::min(most_[count.label], count.limits.upper);
-      has_lower_limits_ |= count.limits.lower > 0;
+      if (count.limits.upper < kInfinity) capped_ |= label_bit(count.label);
+      needs_count_ |= count.limits.lower > 0 || count.limits.upper < 1;
     }
   }
 
   void separate(Labelling& labelling, RowSink& sink) override {
+    const auto choices = labelling.choices(list_, ignored_);
+    if (!may_be_broken(choices)) return;
     std::ranges::fill(uses_, 0);
-    bool may_be_broken = has_lower_limits_;
-    for (const auto [item, label] : labelling.choices(list_, ignored_))
-      may_be_broken |= ++uses_[label] > most_[label];
-    for (int c = 0; may_be_broken && c < std::ssize(counts_); ++c) {
+    for (const auto [item, label] : choices) ++uses_[label];
+    for (int c = 0; c < std::ssize(counts_); ++c) {
       const double uses = uses_[counts_[c].label];
       if (uses < counts_[c].limits.lower || uses > counts_[c].limits.upper) offer(c, sink);
     }
@@ -75,6 +72,16 @@ class Counts final : public Constraint {
   }
 
  private:
+  /// Most limits are upper ones, which only a label that occurs twice can pass.
+  [[nodiscard]] bool may_be_broken(std::span<const Labelling::Choice> choices) const {
+    std::uint64_t once = 0, twice = 0;
+    for (const auto [item, label] : choices) {
+      twice |= once & label_bit(label);
+      once |= label_bit(label);
+    }
+    return needs_count_ || (twice & capped_) != 0;
+  }
+
   void offer(int c, RowSink& sink) const {
     sink.offer({c}, [&](Rows& row) {
       for (int item = 0; item < list_.size; ++item) list_.add_term(row, item, counts_[c].label, 1);
@@ -86,9 +93,9 @@ class Counts final : public Constraint {
   std::span<const Count> counts_;
   bool coupling_;
   int ignored_ = -1;
-  bool has_lower_limits_ = false;
-  std::vector<int> uses_;     // How many items have each label.
-  std::vector<double> most_;  // The upper limit of each label.
+  bool needs_count_ = false;  // Some limit can be passed where no label occurs twice.
+  std::uint64_t capped_ = 0;  // It has the `label_bit` of each label with an upper limit.
+  std::vector<int> uses_;     // It counts the items that have each label.
 };
 
 }  // namespace amortix::detail

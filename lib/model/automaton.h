@@ -2,6 +2,7 @@
 // has to remember for that.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -28,7 +29,8 @@ struct Succession {
   /// Whether a label that needs `needed` may follow one that leaves `open`. The start of the list leaves the
   /// state 0, and its end needs that.
   [[nodiscard]] bool joins(int open, int needed) const {
-    return (static_cast<int>(open == needed) | static_cast<int>(needed == (strict ? -1 : 0))) != 0;
+    // Written with `||`, this would be two branches that are each hard to foresee.
+    return std::min<unsigned>(needed ^ open, needed ^ (strict ? -1 : 0)) == 0;
   }
 
   std::vector<int> needs;

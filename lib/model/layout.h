@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -24,6 +25,9 @@ inline constexpr double kLargestScore = 1e200, kDownscale = 0x1p-400;
 
 /// One label for each group.
 using Labels = std::span<const int>;
+
+/// A word of these bits stands for a set of labels, and for all that lie a multiple of 64 from one of them.
+[[nodiscard]] constexpr std::uint64_t label_bit(unsigned label) { return std::uint64_t{1} << (label % 64); }
 
 /// One score for each variable: finite, or `kForbidden`. It may end early, and the remaining groups then
 /// share the scores of its last group, as tables may (model/tables.h). `Layout::of` reads both

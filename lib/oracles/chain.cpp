@@ -115,7 +115,7 @@ bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int
 
   for (int t = tokens_ - 1; t > 0; --t) {
     const int needed = order_.needs[labels[t]];
-    if (needed != 0 && (order_.strict || needed != order_.opens[labels[t - 1]]))
+    if (order_.strict ? needed != 0 : !order_.joins(order_.opens[labels[t - 1]], needed))
       best_ending(t - 1, order_.openers[needed], labels[t - 1]);
   }
   return true;

@@ -32,9 +32,9 @@ Facts::Change Facts::load() {
   sign(next_signature_);
   if (next_signature_ == signature_) return Change::none;
   // Equal numbers of symbols need not be equal strings.
-  const bool has_symbols = instance_.problem->symbols.size() > 0 || is_from_tables();
-  const bool may_keep =
-      !std::exchange(had_symbols_, has_symbols) && !has_symbols && !signature_.empty() && !is_built_in_;
+  const bool had_symbols =
+      std::exchange(has_symbols_, instance_.problem->symbols.size() > 0 || is_from_tables());
+  const bool may_keep = !had_symbols && !has_symbols_ && !signature_.empty() && !is_built_in_;
   signature_.clear();  // The tables fit no problem if one of them is refused.
   rename_symbols();
   find_numerals();

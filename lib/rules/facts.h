@@ -60,6 +60,9 @@ class Facts {
   /// Whether some value of these two slots could be a number, and some other a string.
   [[nodiscard]] bool may_differ_in_kind(Slot a, Slot b) const { return (kinds_of(a) | kinds_of(b)) == 3; }
 
+  /// Whether the problem lists any string or long number, or has come from tables.
+  [[nodiscard]] bool has_symbols() const { return has_symbols_; }
+
   /// Problems of one task have the same tuples if these bytes are equal.
   [[nodiscard]] std::string_view signature() const { return signature_; }
 
@@ -104,7 +107,7 @@ class Facts {
 
   std::vector<Value> renamed_;  // It has a value for each of the problem's symbols.
 
-  bool had_symbols_ = false;
+  bool has_symbols_ = false;
   Symbols computed_;  // These long numbers come after the problem's symbols.
 
   // In a problem from tables, it has an item for each symbol of the program, and then for each of the

@@ -155,7 +155,8 @@ void Grounder::write_chosen(const Clause& clause, KeyedRows& out) {
 bool Grounder::count_holds(const Total& total) {
   const Sum& sum = total.sides[0].sum;
   if (!total.is_plain_count() || sum.may_repeat) return false;
-  const double limit = join.number(total.limit, "limit").real;
+  const Value given = join.value(total.limit);
+  const double limit = given.is_symbol() ? join.number(total.limit, "limit").real : given.number();
   if (total.sign == Sign::at_most && join.has_at_most(sum.body, limit)) return true;
   int count = 0;
   const auto add = [&] { return ++count > limit; };

@@ -62,7 +62,7 @@ void HardRules::load() {
       change == Facts::Change::tuples || (change == Facts::Change::limits && !written_.move_remainders());
   if (instance_.lists[0].shape == ItemKind::Shape::tuple) instance_.variant = facts_->signature();
   try {
-    if (change == Facts::Change::tuples) tables_.ground();
+    if (change == Facts::Change::tuples && !program_.tables.empty()) tables_.ground();
     if (!program_.tables.empty()) has_new_tuples_ |= tables_.load();
     if (change == Facts::Change::none) {
       if (!is_matching_) is_matching_ = binds_matching();
@@ -71,9 +71,11 @@ void HardRules::load() {
     has_few_rows_.reset();
     is_matching_.reset();
     if (has_new_tuples_) written_.ground();
-    joined_.clear();
-    for (const Clause* clause : program_.hard) {
-      if (!written_.has(*clause) && may_be_faulty(*joined_.emplace_back(clause))) look_for_faults(*clause);
+    // Problems that have only numbers, and nothing written, agree in all that `sort_clauses` looks at.
+    const bool is_plain = written_.is_idle() && !facts_->has_symbols();
+    if (!std::exchange(was_plain_, is_plain) || !is_plain) sort_clauses();
+    for (const Clause* clause : suspects_) {
+      if (may_fail_by_kinds(*clause) || may_repeat_terms(*clause)) look_for_faults(*clause);
     }
   } catch (...) {
     facts_->forget();
@@ -99,11 +101,25 @@ void HardRules::offer_components(Objective /*scores*/, Subproblems& components) 
   component.oracle_name = "matching";
 }
 
-bool HardRules::may_be_faulty(const Clause& clause) const {
+void HardRules::sort_clauses() {
+  joined_.clear();
+  suspects_.clear();
+  for (const Clause* clause : program_.hard) {
+    if (written_.has(*clause)) continue;
+    joined_.push_back(clause);
+    if (may_fail_by_kinds(*clause) || (clause->total && clause->total->sides[0].sum.may_repeat))
+      suspects_.push_back(clause);
+  }
+}
+
+bool HardRules::may_fail_by_kinds(const Clause& clause) const {
   const auto may_differ = [this](auto slots) {
     return facts_->may_differ_in_kind(slots.first, slots.second);
   };
-  if (clause.may_fail || std::ranges::any_of(clause.alike, may_differ)) return true;
+  return clause.may_fail || std::ranges::any_of(clause.alike, may_differ);
+}
+
+bool HardRules::may_repeat_terms(const Clause& clause) const {
   if (!clause.total || !clause.total->sides[0].sum.may_repeat) return false;
   const std::optional<Origin> weights = clause.total->sides[0].sum.weight_table;
   return weights && !facts_->table(weights->predicate).is_decided_by_others(weights->column);

@@ -56,7 +56,9 @@ class HardRules final : public Constraint {
   [[nodiscard]] bool has_new_tuples() const { return has_new_tuples_; }
 
  private:
-  [[nodiscard]] bool may_be_faulty(const Clause& clause) const;
+  void sort_clauses();
+  [[nodiscard]] bool may_fail_by_kinds(const Clause& clause) const;
+  [[nodiscard]] bool may_repeat_terms(const Clause& clause) const;
   void look_for_faults(const Clause& clause);
   void join_all(Labels labels);
   bool join_changes(Labels labels);
@@ -74,8 +76,10 @@ class HardRules final : public Constraint {
 
   ScoreTables tables_;  // Their groups come before any that the rules derive.
   WrittenRules written_;
-  std::vector<const Clause*> joined_;  // These are the other hard clauses.
-  std::vector<int> watched_;           // These are the decided predicates, in the order of their groups.
+  std::vector<const Clause*> joined_;    // These are the other hard clauses.
+  std::vector<const Clause*> suspects_;  // These of them may be faulty, which each problem then has to tell.
+  bool was_plain_ = false;
+  std::vector<int> watched_;  // These are the decided predicates, in the order of their groups.
 
   // Unless `last_labels_` is empty, `violated_` has all the rows that it violates.
   std::vector<int> last_labels_;

@@ -81,12 +81,11 @@ bool Join::has_at_most(const Body& body, double count) {
   return (label < 0 ? 0 : selections_[first.selection].of_label[label].count) <= count;
 }
 
-bool Join::run(const Clause& clause, Matches matches, const Found& found) {
+bool Join::follow_best_plan(const Clause& clause, Goal goal) {
   const Step* best = nullptr;
   std::int64_t fewest = 0;
-  ++steps_;
   for (const Plan& plan : clause.starts) {
-    const std::int64_t count = count_matches(plan[0], matches);
+    const std::int64_t count = count_matches(plan[0], goal.matches);
     if (count == 0) return false;
     if (best != nullptr && count >= fewest) continue;
     best = plan.data();
@@ -94,7 +93,7 @@ bool Join::run(const Clause& clause, Matches matches, const Found& found) {
   }
   clause_ = &clause;
   from_trigger_ = false;
-  return follow(best, {matches, &found});
+  return follow(best, goal);
 }
 
 bool Join::run(const Trigger& trigger, Entry entry, const Found& found) {

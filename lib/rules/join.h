@@ -35,7 +35,13 @@ class Join {
   // These three return true if `found` has ended them.
 
   /// Finds the matches of a clause's body.
-  bool run(const Clause& clause, Matches matches, const Found& found);
+  bool run(const Clause& clause, Matches matches, const Found& found) {
+    ++steps_;
+    const Step* const gate = matches == Matches::actual ? clause.gate : nullptr;
+    if (gate != nullptr && (selections_[gate->selection].labels & gate->atom->allowed_labels) == 0)
+      return false;
+    return follow_best_plan(clause, {matches, &found});
+  }
 
   /// Finds those of an inner body, for the present match of the body around it.
   bool run(const Body& body, Matches matches, const Found& found) {
@@ -85,6 +91,7 @@ class Join {
 
   [[nodiscard]] int label_of(const Step& step) const;
   [[nodiscard]] std::int64_t count_matches(const Step& first, Matches matches);
+  bool follow_best_plan(const Clause& clause, Goal goal);
   bool follow(const Step* step, Goal goal);
   bool has_match(const Body& denied);
   bool match(const Step& step, Goal goal);

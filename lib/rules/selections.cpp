@@ -3,7 +3,9 @@
 namespace amortix::detail::rules {
 
 void Selections::select(int selection) {
-  const auto [predicate, lacking] = program_.selections[selection];
+  const int predicate = program_.selections[selection].predicate,
+            lacking = program_.selections[selection].lacking;
+  const std::uint64_t asked = program_.selections[selection].labels;
   const Table& table = facts_.table(predicate);
   const ItemList& list = facts_.list(predicate);
   Selected& own = selected_[selection];
@@ -16,19 +18,25 @@ void Selections::select(int selection) {
   Entry* const first =
       room_for(static_cast<std::size_t>(table.rows()) * (lacking < 0 ? width : 1), own.room).data();
   Entry* next = first;
-  for (int row = 0; row < table.rows(); ++row) {
-    const int* const labels = &labels_[list.first_group + table.item_of(row) * width];
-    if (lacking >= 0) {
-      *next = {row, lacking};
-      next += (list.multi_label ? labels[lacking] != 1 : *labels != lacking) ? 1 : 0;
-    } else if (!list.multi_label) {
-      *next++ = {row, *labels};
-    } else {
-      for (int label = 0; label < width; ++label) {
-        *next = {row, label};
-        next += labels[label];
-      }
-    }
+  const auto each_row = [&, labels = labels_.data() + list.first_group, rows = table.rows(),
+                         items = table.items()](const auto& visit) {
+    for (int row = 0; row < items; ++row) visit(row, labels + row * width);
+    for (int row = items; row < rows; ++row) visit(row, labels + table.item_of(row) * width);
+  };
+  const auto put = [&](int row, int label, bool is_kept) {
+    *next = {row, label};
+    next += static_cast<int>(is_kept);
+  };
+  const auto is_asked = [asked](int label) { return (asked & label_bit(label)) != 0; };
+  if (lacking >= 0) {
+    const int place = list.multi_label ? lacking : 0, present = list.multi_label ? 1 : lacking;
+    each_row([&](int row, const int* labels) { put(row, lacking, labels[place] != present); });
+  } else if (!list.multi_label) {
+    each_row([&](int row, const int* labels) { put(row, *labels, is_asked(*labels)); });
+  } else {
+    each_row([&](int row, const int* labels) {
+      for (int label = 0; label < width; ++label) put(row, label, is_asked(label) && labels[label] == 1);
+    });
   }
   own.entries = {first, next};
   if (lacking >= 0) return;

@@ -19,7 +19,17 @@ bool is_remainder(double number, double modulus) {
 
 }  // namespace
 
+WrittenRules::WrittenRules(const Program& program, Grounder& grounder, Derived* derived)
+    : program_{program},
+      grounder_{grounder},
+      derived_{derived},
+      is_idle_{program.definitions.empty() && std::ranges::none_of(program.clauses, [](const Clause& own) {
+                 return own.derives || own.is_worth_writing;
+               })} {}
+
 void WrittenRules::ground() {
+  can_move_ = true;
+  if (is_idle_) return;
   for (has_all_worth_ = true; !ground_all();) has_all_worth_ = false;
 }
 

@@ -12,8 +12,10 @@ namespace amortix::detail::rules {
 class WrittenRules {
  public:
   /// The arguments must outlive it. `derived` is null unless the program derives groups.
-  WrittenRules(const Program& program, Grounder& grounder, Derived* derived)
-      : program_{program}, grounder_{grounder}, derived_{derived} {}
+  WrittenRules(const Program& program, Grounder& grounder, Derived* derived);
+
+  /// Whether the program has nothing to ground before solving, in any problem.
+  [[nodiscard]] bool is_idle() const { return is_idle_; }
 
   void ground();
 
@@ -47,6 +49,7 @@ class WrittenRules {
   const Program& program_;
   Grounder& grounder_;
   Derived* derived_;
+  bool is_idle_;
   KeyedRows unkept_;
   std::vector<Remainder> remainders_;
   bool can_move_ = false;

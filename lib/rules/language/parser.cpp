@@ -1,4 +1,5 @@
 // Reads a file statement by statement. Rules and definitions are left to rule_parser.h.
+// No parsing library is used, since its actions and error messages alone would be as long as this parser.
 #include <fmt/core.h>
 
 #include <cmath>

@@ -21,13 +21,6 @@ constexpr int kPromiseOfTest = 1000;
 // A scan for what can be computed comes after all else, and some atoms cannot come at all yet.
 constexpr int kPromiseOfLastResort = -1, kPromiseOfNone = -2;
 
-template <class Item>
-int number_of(const Item& item, std::map<Item, int>& numbers, std::vector<Item>& items) {
-  const auto [known, is_new] = numbers.try_emplace(item, items.size());
-  if (is_new) items.push_back(item);
-  return known->second;
-}
-
 }  // namespace
 
 void Planner::plan(Clause& clause) {
@@ -36,7 +29,6 @@ void Planner::plan(Clause& clause) {
   is_computed_.resize(program_.frame.size());
   Body& body = clause.body;
   for (Atom& atom : body.atoms) {
-    narrow_labels(atom, body);
     Table& table = program_.predicates[atom.predicate].table;
     if (atom.implied != 0) atom.index_of_key = table.add_index(first_columns(table.arity()) & ~atom.implied);
   }
@@ -55,6 +47,10 @@ void Planner::plan(Clause& clause) {
   }
   begin({});
   if (clause.starts.empty()) clause.starts.push_back(complete(body, {}));
+  for (const Plan& start : clause.starts) {
+    const bool is_gate = start[0].action == Action::match && start[0].atom->test == Atom::Test::on;
+    if (is_gate && clause.gate == nullptr) clause.gate = start.data();
+  }
 
   if (clause.cost || clause.derives || !clause.defined.empty()) return;
   for (const Atom& atom : body.atoms)
@@ -65,10 +61,11 @@ void Planner::plan(Clause& clause) {
 }
 
 /// Most labellings have none of the few labels that a small table names, and the clause then needs no join.
-void Planner::narrow_labels(Atom& atom, const Body& body) const {
+void Planner::narrow_labels(Atom& atom) const {
   constexpr int kMostRows = 64;
+  if (atom.label >= 0) atom.allowed_labels = label_bit(atom.label);
   if (program_.predicates[atom.predicate].has_open_labels) return;
-  for (const Atom& guard : body.atoms) {
+  for (const Atom& guard : clause_->body.atoms) {
     const Predicate& given = program_.predicates[guard.predicate];
     const auto column = std::ranges::find(guard.arguments, atom.label_variable) - guard.arguments.begin();
     if (!given.fixed || guard.is_lookup || given.table.rows() > kMostRows || column == given.arity())
@@ -86,7 +83,8 @@ void Planner::narrow_labels(Atom& atom, const Body& body) const {
 void Planner::plan_within(Body& body) {
   for (const Computation& own : body.computations)
     is_computed_[own.result] = is_computed_[own.result] || own.form != Computation::Form::range;
-  for (const Atom& atom : body.atoms) {
+  for (Atom& atom : body.atoms) {
+    narrow_labels(atom);
     if (atom.is_lookup && atom.test == Atom::Test::listed) is_computed_[atom.arguments.back()] = true;
   }
   std::vector<Slot> equated;
@@ -295,10 +293,16 @@ Step Planner::match(const Atom& atom, const Plan& before) {
   if (same != before.end() && step.known == all) step.same_row_as = same->atom->id;
   if (atom.test == Atom::Test::on || atom.label >= 0) {
     const bool on = atom.test == Atom::Test::on;
-    step.selection = number_of({atom.predicate, on ? -1 : atom.label}, selections_, program_.selections);
+    const int lacking = on ? -1 : atom.label;
+    const auto [known, is_new] = selections_.try_emplace({atom.predicate, lacking}, selections_.size());
+    if (is_new) program_.selections.push_back({atom.predicate, lacking});
+    step.selection = known->second;
+    program_.selections[step.selection].labels |= atom.allowed_labels;
     if (step.known != 0) {
-      step.selection_index = number_of({step.selection, step.known, on && step.label_known},
-                                       selection_indexes_, program_.selection_indexes);
+      const SelectionIndex key{step.selection, step.known, on && step.label_known};
+      const auto [index, is_added] = selection_indexes_.try_emplace(key, selection_indexes_.size());
+      if (is_added) program_.selection_indexes.push_back(key);
+      step.selection_index = index->second;
     }
   }
   return step;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "rules/language/program.h"
@@ -29,7 +30,7 @@ class Planner {
     std::vector<Comparison> comparisons = {};
   };
 
-  void narrow_labels(Atom& atom, const Body& body) const;
+  void narrow_labels(Atom& atom) const;
   void plan_inner(Body& body);
   void plan_inner(Sum& sum);
   void plan_within(Body& body);
@@ -54,7 +55,7 @@ class Planner {
   Source source_;
   Program& program_;
   Clause* clause_ = nullptr;
-  std::map<Selection, int> selections_;
+  std::map<std::pair<int, int>, int> selections_;
   std::map<SelectionIndex, int> selection_indexes_;
 
   std::vector<std::int64_t> known_;  // A variable is known if it has the number of the present plan here.

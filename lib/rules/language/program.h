@@ -16,6 +16,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/layout.h"
 #include "model/problem_data.h"
 #include "rules/language/domains.h"
 #include "rules/language/regular_expression.h"
@@ -34,8 +35,6 @@ struct Origin {
   int predicate = kConstant;  ///< It is one of those two unless the values stand in a table.
   int column = 0;
 };
-
-[[nodiscard]] constexpr std::uint64_t label_bit(int label) { return std::uint64_t{1} << (label % 64); }
 
 struct Atom {
   /// What must be so of a listed tuple: nothing more, that it has the label, or that it has not.
@@ -58,7 +57,8 @@ struct Atom {
   Columns implied = 0;
   int index_of_key = -1;  ///< This is then the table's index over the other columns.
 
-  /// The body's fixed tables allow its label variable no label that lacks its `label_bit` here.
+  /// It matches no label that lacks its `label_bit` here, since the label is constant or the clause's fixed
+  /// tables rule it out.
   std::uint64_t allowed_labels = ~std::uint64_t{0};
 
   int id = -1;  ///< It tells the atom from all others of the program.
@@ -199,6 +199,9 @@ struct Clause {
   /// These plans each begin at another atom. The join takes the one whose atom has the fewest matches.
   std::vector<Plan> starts = {};
 
+  /// A labelling has no match unless the selection of this step has a label that its atom allows.
+  const Step* gate = nullptr;
+
   /// Both slots of each pair must hold numbers, or both strings.
   std::vector<std::pair<Slot, Slot>> alike = {};
 };
@@ -221,9 +224,8 @@ struct Trigger {
 /// with that label, or those that lack one certain label.
 struct Selection {
   int predicate;
-  int lacking;  ///< It is −1 for the first kind.
-
-  auto operator<=>(const Selection&) const = default;
+  int lacking;               ///< It is −1 for the first kind.
+  std::uint64_t labels = 0;  ///< The first kind keeps only these `label_bit`s, since no atom matches another.
 };
 
 struct SelectionIndex {

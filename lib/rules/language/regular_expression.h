@@ -1,5 +1,8 @@
 // The regular expressions of `pattern`, in the syntax that RE2 and Python share. They are compiled to a
 // deterministic automaton over characters, by Thompson's construction and the subset construction.
+//
+// No library serves for this. RE2 does not give its automaton away, and libfa reads POSIX syntax as bytes and
+// cannot be stopped when the states blow up.
 #pragma once
 
 #include <span>

@@ -47,8 +47,12 @@ int Table::repeated_row() const {
     return std::ranges::lexicographical_compare(
         std::span{(*this)[row - 1], keys}, std::span{(*this)[row], keys}, {}, &Value::bits, &Value::bits);
   };
+  // The first two keys mostly tell, and are compared as one number.
+  const auto lead = [this, second = keys > 1 ? 1 : 0](int row) {
+    return __uint128_t{(*this)[row][0].bits} << 64U | (*this)[row][second].bits;
+  };
   int row = 1;  // Tuples are mostly listed in order, and those cannot repeat.
-  while (row < rows_ && precedes(row)) ++row;
+  while (row < rows_ && keys > 0 && (lead(row - 1) < lead(row) || precedes(row))) ++row;
   if (row >= rows_) return -1;
   const Chains& all = chains(index_of_keys_);
   for (row = 0; row < rows_; ++row) {
