@@ -1,6 +1,10 @@
 // An estimate cannot tell a good order from one that is a thousand times worse, since it does not see how
 // rows restrict each other. So the promising orders race: each is built a little further in turn, the half
 // that lags drops out now and then, and the first to finish wins.
+//
+// A class that is too large for one diagram is not cut into overlapping diagrams, tied by multipliers. Their
+// bound is good, but subgradient steps find it slowly: that is about as quick as GLPK on a knapsack with two
+// capacities, and over four times slower on the MIPLIB models lseu and mod008.
 #include "circuit/compile.h"
 
 #include <algorithm>

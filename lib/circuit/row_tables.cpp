@@ -39,6 +39,35 @@ Lists<int> links_by_group(const Structure& structure) {
   return links;
 }
 
+/// Clears the entries that violate a row, in a table over the row's groups. `sum` is what any earlier groups
+/// have added. Most labels of the first group keep the row whatever follows, and cost one look. Returns the
+/// work.
+std::int64_t strike_violations(const Layout& layout, const Row& row, double sum, std::span<char> entries) {
+  constexpr std::int64_t kWorkPerLook = 4;
+  double least = sum, most = sum;
+  row.each_group([&](int /*group*/, std::span<const Term> terms) {
+    const auto [low, high] = std::ranges::minmax(terms, {}, &Term::coefficient);
+    least += std::min(0.0, low.coefficient);
+    most += std::max(0.0, high.coefficient);
+  });
+  std::int64_t work = kWorkPerLook + std::ssize(row.terms);
+  if (row.lower <= least && most <= row.upper) return work;
+  if (most < row.lower || least > row.upper) {
+    std::ranges::fill(entries, 0);
+    return work;
+  }
+  const std::span<const Term> own = row.terms_of(row.terms[0].group);
+  const Row rest{row.terms.subspan(own.size()), row.lower, row.upper};
+  const int labels = layout.size(own[0].group);
+  const std::size_t stride = entries.size() / labels;
+  auto term = own.begin();
+  for (int label = 0; label < labels; ++label) {
+    const double coefficient = term != own.end() && term->label == label ? (term++)->coefficient : 0;
+    work += strike_violations(layout, rest, sum + coefficient, entries.subspan(label * stride, stride));
+  }
+  return work;
+}
+
 }  // namespace
 
 /// Returns false unless the links give each label of the group a combination of its own.
@@ -133,19 +162,11 @@ bool RowTables::tabulate(const Structure& structure, Budget& budget) {
     for (const int g : scopes[t]) entries *= layout_.size(g);
     starts.push_back(starts.back() + entries);
   }
-  std::vector<int> labels(layout_.groups());
   for (int r = 0; r < structure.rows.size() && !budget.is_spent(); ++r) {
     const int table = table_of_row[r];
     if (table < 0 || table >= constant_tables()) continue;
-    const Row row = structure.rows[r];
-    const std::span<const int> scope = scopes[table];
-    for (std::size_t entry = starts[table]; entry < starts[table + 1]; ++entry) {
-      if (holds_[entry] != 0 && !row.holds(labels)) holds_[entry] = 0;
-      // The labels count up, and are back at 0 after the last entry.
-      for (auto g = scope.rbegin(); g != scope.rend() && ++labels[*g] == layout_.size(*g); ++g)
-        labels[*g] = 0;
-    }
-    budget.add((starts[table + 1] - starts[table]) * row.terms.size());
+    const std::span entries = std::span{holds_}.subspan(starts[table], starts[table + 1] - starts[table]);
+    budget.add(strike_violations(layout_, structure.rows[r], 0, entries));
   }
   return !budget.is_spent();
 }

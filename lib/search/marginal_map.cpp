@@ -5,10 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "amortix/error.h"
-#include "base/parameters.h"
 #include "circuit/sums/parts.h"
-#include "search/split.h"
 #include "search/traced_search.h"
 
 namespace amortix::detail {
@@ -58,20 +55,15 @@ double by_branching(const TracedSearch& traced, sum::Pass<Wide>& pass, std::span
   return total.score();
 }
 
-std::optional<Structure> all_rows_of(const Instance& instance, const Deadline& deadline) try {
-  if (instance.plan.user_components) return std::nullopt;
-  return whole_structure(instance, deadline, Listing::all, kMostTermsToSum);
-} catch (const Error&) {  // A constraint has refused to list so many rows.
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<double> find_marginal_map(const Instance& instance, std::span<const char> is_maximised,
                                         const Deadline& deadline, std::span<int> labels) {
-  std::optional<Structure> listed = all_rows_of(instance, deadline);
-  if (!listed) return std::nullopt;
-  const sum::Part whole = sum::whole_part(std::move(*listed));
+  if (instance.plan.user_components) return std::nullopt;
+  sum::Part whole = sum::whole_part({instance.layout.compact(), {}});
+  for (int c = 0; c < std::ssize(instance.constraints); ++c) {
+    if (!sum::append_rows(instance, c, deadline, whole.structure.rows)) return std::nullopt;
+  }
   const Structure& structure = whole.structure;
   const std::int64_t most_work = sum::most_work_for(instance);
   std::vector<double> scores;

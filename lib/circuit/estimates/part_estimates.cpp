@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "amortix/error.h"
 #include "base/hash.h"
-#include "base/parameters.h"
 #include "circuit/estimates/estimator.h"
 
 namespace amortix::detail::sum {
@@ -59,21 +57,14 @@ std::optional<Total> estimate_part(const Instance& instance, Objective scores, c
 }
 
 /// Returns false, with no row appended, if they are too many.
-bool append_rows(const Instance& instance, int constraint, const Deadline& deadline, Rows& all) try {
+bool append_if_few(const Instance& instance, int constraint, const Deadline& deadline, Rows& all) {
   const bool is_keyed = !instance.constraints[constraint]->class_key().empty();
   Rows rows;
-  const auto keep = [&](RowId /*id*/, const Row& row) {
-    if (!row.always_holds()) rows.append(row);
-  };
-  const std::function<bool()> must_stop = [&] {
-    return deadline.passed() || rows.nonzeros() > kMostTermsToSum ||
-           (is_keyed && are_too_many(rows, instance.layout));
-  };
-  if (!each_row_of(instance, constraint, std::cref(keep), Deadline{kInfinity, &must_stop})) return false;
+  if (!append_rows(instance, constraint, deadline, rows,
+                   [&] { return is_keyed && are_too_many(rows, instance.layout); }))
+    return false;
   for (int r = 0; r < rows.size(); ++r) all.append(rows[r]);
   return true;
-} catch (const Error&) {  // The constraint has refused to list so many rows.
-  return false;
 }
 
 }  // namespace
@@ -106,7 +97,7 @@ std::optional<Total> estimate_whole(const Instance& instance, Objective scores, 
   Structure structure{instance.layout.compact(), {}};
   bool lacks_rows = false;
   for (int c = 0; c < std::ssize(instance.constraints); ++c)
-    lacks_rows |= !instance.constraints[c]->dormant && !append_rows(instance, c, deadline, structure.rows);
+    lacks_rows |= !instance.constraints[c]->dormant && !append_if_few(instance, c, deadline, structure.rows);
   std::ranges::fill(request.marginals, 0);
   std::ranges::fill(request.probabilities, 1);
   return estimate_part(instance, scores, whole_part(std::move(structure)), lacks_rows, 1, 1, request,

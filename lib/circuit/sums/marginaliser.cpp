@@ -281,7 +281,8 @@ bool Marginaliser::write_gaps(const Instance& instance, const Deadline& deadline
       return std::is_pointer_v<Form>;
     };
     const std::int64_t solving = layout.groups() * (kWorkOfSolve / kWorkOfBest + layout.variables());
-    if (has_vast || !std::visit(write, parts_.method_for(part, std::min(solving, kMostWorkOfPart), deadline)))
+    const std::int64_t most_work = std::min(solving, kMostWorkOfPart);
+    if (has_vast || !std::visit(write, parts_.method_for(part, most_work, deadline, /*is_amortized=*/true)))
       fallback(part.groups, part.kind == Part::Kind::rows ? &part.structure : nullptr);
   }
   release_large_passes();

@@ -1,6 +1,7 @@
 #include "circuit/sums/parts.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -50,15 +51,30 @@ Part whole_part(Structure structure) {
   return {Part::Kind::rows, std::move(groups), std::move(structure)};
 }
 
+bool append_rows(const Instance& instance, int constraint, const Deadline& deadline, Rows& rows,
+                 const std::function<bool()>& is_too_many) try {
+  const auto keep = [&](RowId /*id*/, const Row& row) {
+    if (!row.always_holds()) rows.append(row);
+  };
+  const std::function<bool()> must_stop = [&] {
+    return deadline.passed() || rows.nonzeros() > kMostTermsToSum || (is_too_many && is_too_many());
+  };
+  return each_row_of(instance, constraint, std::cref(keep), Deadline{kInfinity, &must_stop});
+} catch (const Error&) {  // The constraint has refused to list so many rows.
+  return false;
+}
+
 bool Parts::divide(const Instance& instance, const Deadline& deadline) {
   if (instance.plan.user_components) return false;
-  have_recurred_ =
+  const bool recur =
       instance.plan.one_class && preset_.lock().get() == instance.preset && variant_ == instance.variant;
-  if (have_recurred_) return true;
+  recurrences_ = recur ? recurrences_ + 1 : 0;
+  if (recur) return true;
   preset_.reset();
   has_events_ = instance.preset->has_chunks();
   outline_ = {};
   rows_.clear();
+  parts_.clear();
   infeasible_ = false;
   if (const Structure* whole = circuits_.compiled_model(instance, deadline)) {
     add_outlined(instance);
@@ -77,32 +93,23 @@ bool Parts::find_parts(const Instance& instance, const Deadline& deadline) {
     if (!constraint->dormant) (constraint->add_to(outline_) ? outlined : others).push_back(c);
     ++c;
   }
-  if (!list_rows(instance, others, deadline)) return false;
+  if (!list_rows(instance, others, deadline)) return infeasible_;
   add_outlined(instance);
   if (overlap_ || !rows_spare_outlined()) {
     outline_ = {};
     add_outlined(instance);
-    if (!list_rows(instance, outlined, deadline)) return false;
+    if (!list_rows(instance, outlined, deadline)) return infeasible_;
   }
   add_others(instance.layout);
   return true;
 }
 
-bool Parts::list_rows(const Instance& instance, std::span<const int> constraints,
-                      const Deadline& deadline) try {
-  const auto keep = [&](RowId /*id*/, const Row& row) {
-    if (row.always_holds()) return;
-    infeasible_ |= row.terms.empty();
-    if (!row.terms.empty()) rows_.append(row);
-  };
-  const std::function<bool()> must_stop = [&] {
-    return deadline.passed() || rows_.nonzeros() > kMostTermsToSum;
-  };
-  return std::ranges::all_of(constraints, [&](int c) {
-    return each_row_of(instance, c, std::cref(keep), Deadline{kInfinity, &must_stop});
-  });
-} catch (const Error&) {  // A constraint has refused to list so many rows.
-  return false;
+/// Returns false if there is no need to go on, since the rows are too many or one without terms fails.
+bool Parts::list_rows(const Instance& instance, std::span<const int> constraints, const Deadline& deadline) {
+  if (!std::ranges::all_of(constraints, [&](int c) { return append_rows(instance, c, deadline, rows_); }))
+    return false;
+  for (int r = 0; r < rows_.size(); ++r) infeasible_ |= rows_[r].terms.empty();
+  return !infeasible_;
 }
 
 Part& Parts::add(Part::Kind kind, std::vector<int> groups, const Layout& layout) {
@@ -214,7 +221,8 @@ const Circuit* Parts::circuit_for_lanes(const Part& part, std::int64_t most_work
   return circuit_of(part, most_work, true, deadline);
 }
 
-Method Parts::method_for(const Part& part, std::int64_t most_work, const Deadline& deadline) {
+Method Parts::method_for(const Part& part, std::int64_t most_work, const Deadline& deadline,
+                         bool is_amortized) {
   const auto trellis_if = [&](bool fits) {
     return fits && trellis_.work() <= most_work ? &trellis_ : Method{};
   };
@@ -236,7 +244,11 @@ Method Parts::method_for(const Part& part, std::int64_t most_work, const Deadlin
       break;
   }
   if (const Method method = read_back(part.structure, most_work); method.index() > 0) return method;
-  const Circuit* circuit = circuit_of(part, most_work, false, deadline);
+  // The effort doubles, so all attempts together cost at most twice the last.
+  const auto problems = static_cast<double>(is_amortized ? std::bit_floor(1 + recurrences_) : 1);
+  const double effort =
+      std::min<double>(problems * static_cast<double>(most_work), std::max(most_work, kMostWorkOfPart));
+  const Circuit* circuit = circuit_of(part, static_cast<std::int64_t>(effort), false, deadline);
   return circuit != nullptr ? circuit->method(most_work) : Method{};
 }
 

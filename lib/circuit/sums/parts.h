@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -63,6 +64,11 @@ struct Part {
 /// All groups of a problem as one part, with these rows.
 [[nodiscard]] Part whole_part(Structure structure);
 
+/// Appends a constraint's rows, but none that always holds. It returns false, with only some of them
+/// appended, if the deadline passes, if `rows` outgrows any sum, or once `is_too_many` says true.
+[[nodiscard]] bool append_rows(const Instance& instance, int constraint, const Deadline& deadline, Rows& rows,
+                               const std::function<bool()>& is_too_many = {});
+
 class Parts {
  public:
   /// `circuits` must outlive it.
@@ -78,15 +84,17 @@ class Parts {
   [[nodiscard]] bool are_infeasible() const { return infeasible_; }
 
   /// Whether the last `divide` has found the parts of the problem before it.
-  [[nodiscard]] bool have_recurred() const { return have_recurred_; }
+  [[nodiscard]] bool have_recurred() const { return recurrences_ > 0; }
 
   /// The circuit of a part with rows, if one is worth having for many problems. It is valid until the next
   /// call.
   [[nodiscard]] const Circuit* circuit_for_lanes(const Part& part, std::int64_t most_work,
                                                  const Deadline& deadline);
 
-  /// The method is valid until the next call. Neither finding it nor a pass takes much more than `most_work`.
-  [[nodiscard]] Method method_for(const Part& part, std::int64_t most_work, const Deadline& deadline);
+  /// The method is valid until the next call. A pass takes little more than `most_work`, and so does finding
+  /// it. With `is_amortized`, finding it may take as much as the passes of all problems with these parts.
+  [[nodiscard]] Method method_for(const Part& part, std::int64_t most_work, const Deadline& deadline,
+                                  bool is_amortized = false);
 
  private:
   [[nodiscard]] bool find_parts(const Instance& instance, const Deadline& deadline);
@@ -111,7 +119,7 @@ class Parts {
   // The parts are those of every problem with this preset and variant, if there is such a preset.
   std::weak_ptr<const Preset> preset_;
   std::string variant_;
-  bool have_recurred_ = false;
+  std::uint64_t recurrences_ = 0;
   bool has_events_ = false;  // The task may ask for some, which an assignment cannot give.
 
   ListTrellises lists_;
