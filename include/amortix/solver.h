@@ -75,8 +75,8 @@ class Solver {
 
   /// Returns the `count` best distinct answers, best first, or all if there are fewer. An infeasible problem
   /// gives one `infeasible` answer. If a limit cuts the list short, its last answer is not `optimal`. Throws
-  /// `Error` unless `count` is from 1 to 100,000 and `Options::epsilon` is 0. Each answer is the best that
-  /// differs from every earlier one in at least `differ` parts.
+  /// `Error` unless `count` is from 1 to 100,000 and `Options::epsilon` and `Options::gap` are 0. Each answer
+  /// is the best that differs from every earlier one in at least `differ` parts.
   template <class Task>
   [[nodiscard]] std::vector<typename Task::Answer> solve_best(const Task& task,
                                                               const typename Task::Problem& problem,

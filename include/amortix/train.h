@@ -85,6 +85,8 @@ struct TrainOptions {
   Options inference = {};
 
   /// Under a positive `inference.epsilon`, every `tau`-th pass is exact all the same.
+  /// An example that has just gained a rival answer is also solved exactly, and an estimate that meets `gap`
+  /// triggers an exact pass at once.
   int tau = 20;
 
   /// Each exact pass multiplies epsilon by this factor, which is from 0 to 1.

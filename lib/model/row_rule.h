@@ -6,7 +6,7 @@
 //    Its limits hold as they are written: x + y ≤ 1.999999999 does not admit both.
 //  - Any other row has fractions that a double may not hold. It may miss its limits by 1e-9 of its smallest
 //    coefficient, and by what summing rounds away: 0.1 x + 0.2 y ≤ 0.3 admits both. Amounts with two decimals
-//    hold to the cent, however large they are.
+//    hold to the cent, up to a total of a trillion.
 #pragma once
 
 #include <algorithm>

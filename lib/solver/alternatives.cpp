@@ -93,7 +93,7 @@ Reasons what_if(const Instance& instance, std::string_view text, Worker& worker,
   }
 
   Result best, own{.status = Status::infeasible};
-  const Worker::SharedTime shared{worker};
+  Worker::SharedTime shared{worker};
   shared.allow(0.5);
   const Labels found = worker.solve(instance, best);
   shared.allow(1);

@@ -1,6 +1,7 @@
 // Why a problem is infeasible. A *conflict* is a set of named constraints that cannot all hold, of which none
 // can be left out. Its members are rows, forbidden labels and users' components. Those that share a name are
 // one member.
+// Rows come first and forbidden labels last, and an unnamed row is called "row 1", "row 2" and so on.
 //
 // It is found in two steps, without listing a task's rows. The first solves under the members found so far,
 // and adds those that the labelling breaks, until they cannot all hold. The second drops what is not needed,

@@ -53,8 +53,8 @@ Deadline Worker::deadline_for(const Instance& instance) const {
       options_.memory_limit
           ? static_cast<double>(*options_.memory_limit)
           : std::max(kLeastMemoryOfProblem, kMemoryPerScore * static_cast<double>(instance.scores.size()));
-  double seconds = is_halted != nullptr && *is_halted ? 0 : time_share_ * options_.time_limit;
-  if (shared_start_) seconds -= std::chrono::duration<double>(Clock::now() - *shared_start_).count();
+  const double limit = is_halted != nullptr && *is_halted ? 0 : options_.time_limit;
+  const double seconds = shared_time_ != nullptr ? shared_time_->seconds_left_of(limit) : limit;
   return Deadline{seconds, &options_.stop, bytes * options_.threads};
 }
 

@@ -51,19 +51,22 @@ class alignas(64) Worker {
   /// While it lasts, all solves count as those of one problem, and share its time limit.
   class SharedTime {
    public:
-    explicit SharedTime(Worker& worker) : worker_{worker} { worker.shared_start_ = Clock::now(); }
+    explicit SharedTime(Worker& worker) : worker_{worker} { worker.shared_time_ = this; }
     SharedTime(const SharedTime&) = delete;
     SharedTime& operator=(const SharedTime&) = delete;
-    ~SharedTime() {
-      worker_.shared_start_.reset();
-      allow(1);
-    }
+    ~SharedTime() { worker_.shared_time_ = nullptr; }
 
     /// The solves that follow end when this share of the time has passed.
-    void allow(double share) const { worker_.time_share_ = share; }
+    void allow(double share) { share_ = share; }
+
+    [[nodiscard]] double seconds_left_of(double limit) const {
+      return share_ * limit - std::chrono::duration<double>(Clock::now() - start_).count();
+    }
 
    private:
     Worker& worker_;
+    Clock::time_point start_ = Clock::now();
+    double share_ = 1;
   };
 
   /// Throws if an option is out of range. `shared` must outlive it.
@@ -204,8 +207,7 @@ class alignas(64) Worker {
   std::vector<int> room_;
   std::vector<double> scaled_;
   bool stopped_ = false;
-  std::optional<Clock::time_point> shared_start_;
-  double time_share_ = 1;
+  const SharedTime* shared_time_ = nullptr;
   Clock::time_point watch_start_;
   double announced_ = 0;  // It is the best total that `on_answer` has had of the present problem.
 

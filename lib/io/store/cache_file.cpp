@@ -1,6 +1,9 @@
 // Saved caches. docs/caches.md gives the layout. Beyond the checksum, every index is checked and every
 // solution tested against its rows. That a solution is optimal, that a cut holds, or that a diagram has
 // every path is taken on trust.
+//
+// Version 2 has no class keys, and its leader is one byte. Version 1 also has no leaders, cuts or diagrams,
+// and cache_upgrade.h converts its rows.
 #include <algorithm>
 #include <cmath>
 

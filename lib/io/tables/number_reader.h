@@ -11,6 +11,12 @@ namespace amortix::detail {
 
 /// Reads the numbers of one table. They have one decimal mark, a point or a comma, and no thousands marks.
 /// Whether "1.800" has a decimal mark can depend on the other numbers, so that is judged afterwards.
+/// If no other number shows the mark to be the decimal mark, the separator decides:
+///
+///     separator   1.825     1.800                         1,825     1,800
+///     comma       decimals  decimals                      refused   refused
+///     semicolon   refused   refused                       decimals  refused beside whole numbers
+///     tab or bar  decimals  refused beside whole numbers  refused   refused
 class NumberReader {
  public:
   explicit NumberReader(char separator = ',') : separator_{separator} {}

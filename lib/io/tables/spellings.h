@@ -15,6 +15,7 @@ namespace amortix::detail {
 
 /// Numbers the distinct texts of one domain, and finds those that may be one thing in two spellings, such as
 /// 7 and 7.0, or Tue and tue. A *source* is a table, or the rules.
+/// A fact about an item that no decided predicate lists has no effect, so such a slip would hide the fact.
 class Spellings {
  public:
   struct Source {

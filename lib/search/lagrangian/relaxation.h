@@ -8,6 +8,9 @@
 //
 // Scores are measured from each group's best, so L(0) ≤ 0 and a constant costs no digits. A group that no
 // such row and no component touches keeps its best label and adds 0, so the work follows the conflicts.
+//
+// Each multiplier has its own step length, since one length cannot suit both a near tie and a conflict
+// between confident scores.
 #pragma once
 
 #include <cstddef>

@@ -8,6 +8,9 @@
 //
 // Where the messages stall, the node is either a *leaf* and is eliminated, or branches on a group that makes
 // elimination costly. The search learns from its subtrees how large a leaf should be.
+//
+// Labels that another label dominates are not looked for, since the bound strikes out nearly all of those,
+// and sooner.
 #pragma once
 
 #include <cstdint>
