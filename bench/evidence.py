@@ -6,13 +6,12 @@ unknown ones. So it is asked for only the last of them, while amortix finds them
 usage: evidence.py NETWORK.uai.gz
 """
 
-import gzip
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
-from measure import race, race_table
+from measure import race, race_table, read_network
 from numpy.typing import NDArray
 from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
@@ -25,19 +24,6 @@ ROWS_OF_PEER = 10
 
 #: A factor's last variable is the child, and the others are its parents.
 Factor = tuple[list[int], NDArray[np.float64]]
-
-
-def read_network(path: Path) -> tuple[list[int], list[Factor]]:
-    """The numbers of states, and the factors in the order of their children."""
-    words = iter(gzip.decompress(path.read_bytes()).split()[1:])
-
-    def counted() -> list[float]:
-        return [float(next(words)) for _ in range(int(next(words)))]
-
-    states = [*map(int, counted())]
-    scopes = [[*map(int, counted())] for _ in range(int(next(words)))]
-    factors = [(scope, np.reshape(counted(), [states[v] for v in scope])) for scope in scopes]
-    return states, sorted(factors, key=lambda factor: factor[0][-1])
 
 
 def sample_rows(factors: list[Factor]) -> NDArray[np.int64]:
@@ -64,6 +50,7 @@ def pgmpy_inference(factors: list[Factor]) -> VariableElimination:
 
 def main() -> None:
     states, factors = read_network(Path(sys.argv[1]))
+    factors.sort(key=lambda factor: factor[0][-1])
     rows = sample_rows(factors)
     inference = pgmpy_inference(factors)
 

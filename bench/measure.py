@@ -51,7 +51,7 @@ def timed(action: Callable[[], object]) -> Job:
 
 
 def race_table(name: str) -> None:
-    table(name, "Job", "amortix, ms", "Peer", "Its ms", "Times as fast")
+    table(name, "Job", "amortix, ms", "Peer", "Ratio")
 
 
 def race(job: str, ours: Job, peer: str, theirs: Job, rounds: int = 5, tolerance: float | None = 1e-7) -> None:
@@ -60,7 +60,7 @@ def race(job: str, ours: Job, peer: str, theirs: Job, rounds: int = 5, tolerance
     if tolerance is not None and not math.isclose(runs[0][0][0], runs[0][1][0], rel_tol=tolerance):
         raise SystemExit(f"{job}: amortix found {runs[0][0][0]}, and {peer} found {runs[0][1][0]}")
     first, second = (1e3 * statistics.median(seconds for _, seconds in own) for own in zip(*runs, strict=True))
-    row(job, first, peer, second, second / first)
+    row(job, first, peer, second / first)
 
 
 def read(streams: Path, name: str) -> tuple[Any, list[Any]]:
@@ -68,6 +68,18 @@ def read(streams: Path, name: str) -> tuple[Any, list[Any]]:
     rules = streams / f"{name}.rules"
     lines = gzip.decompress((streams / f"{name}.jsonl.gz").read_bytes()).splitlines()
     return amortix.read_schema(rules if rules.exists() else streams / f"{name}.schema.json"), [*map(json.loads, lines)]
+
+
+def read_network(path: Path) -> tuple[list[int], list[tuple[list[int], Any]]]:
+    """A gzipped UAI file's numbers of states, and its factors, each with its variables and its table."""
+    words = iter(gzip.decompress(path.read_bytes()).split()[1:])
+
+    def counted() -> list[float]:
+        return [float(next(words)) for _ in range(int(next(words)))]
+
+    states = [*map(int, counted())]
+    scopes = [[*map(int, counted())] for _ in range(int(next(words)))]
+    return states, [(scope, np.reshape(counted(), [states[v] for v in scope])) for scope in scopes]
 
 
 def from_cold(task: Any, problems: list[Any], **options: Any) -> Job:

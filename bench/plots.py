@@ -1,13 +1,16 @@
 """The manual's plots."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
+from measure import figure as rounded
 
 #: These are Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 OURS, *OTHERS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
+
+SHORT_NAMES = {"argmax, then warm GLPK": "GLPK", "warm GLPK": "GLPK", "Dynamic program": "NumPy"}
 
 #: These are the points of each curve, by its name.
 Curves = dict[str, list[tuple[float, float]]]
@@ -30,7 +33,7 @@ plt.rcParams.update(
 def save(figure: Any, columns: int, path: Path) -> None:
     """The panels share a legend of so many columns, unless that is 0."""
     if columns:
-        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=columns)
+        figure.legend(*figure.axes[-1].get_legend_handles_labels(), loc="outside upper center", ncols=columns)
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
@@ -39,33 +42,57 @@ def duration(microseconds: float, _: object = None) -> str:
     return f"{microseconds / 1000**power:g} {('µs', 'ms', 's')[power]}"
 
 
-def speed(streams: dict[str, dict[str, float]], path: Path) -> None:
-    """Each stream has the microseconds of amortix, and then those of each peer."""
+class Standing(NamedTuple):
+    """How many times as long as amortix a workload's best peer takes."""
+
+    ratio: float
+    peer: str
+    was_stopped: bool = False
+
+
+def ratios(kinds: dict[str, dict[str, Standing]], path: Path) -> None:
+    """Each kind of workload has a panel, with a bar that begins at the ratio 1."""
+    figure, panels = plt.subplots(1, len(kinds), figsize=(12, 6.5), sharex=True)
+    for axes, (title, standings) in zip(panels, kinds.items(), strict=True):
+        ranked = sorted(standings.items(), key=lambda item: item[1])
+        for line, (_, (ratio, peer, was_stopped)) in enumerate(ranked):
+            axes.barh(line, ratio - 1, 0.7, left=1, color=OURS if ratio >= 1 else OTHERS[3])
+            label = f" {'>' * was_stopped}{rounded(ratio)} {SHORT_NAMES.get(peer, peer)}"
+            axes.text(max(ratio, 1), line, label, va="center", fontsize=7)
+        axes.set_yticks(range(len(ranked)), [name for name, _ in ranked], fontsize=8)
+        axes.axvline(1, color="0.3", linewidth=0.8)
+        axes.set(xscale="log", title=title, ylim=(-0.7, len(ranked) - 0.3))
+        axes.xaxis.set_major_formatter("{x:,g}")
+    panels[0].set_xlim(right=30 * max(own.ratio for kind in kinds.values() for own in kind.values()))
+    figure.supxlabel("The best peer's time over amortix's. A bar to the left of 1 is a loss.", fontsize=9)
+    save(figure, 0, path)
+
+
+def closing(run: dict[str, Any], path: Path) -> None:
+    """A curve begins with its solver's first answer and bound, and falls to the floor with its proof."""
+    floor = 1e-6
     figure, axes = plt.subplots(figsize=(7, 3.2))
-    for name, colour, marker in zip(next(iter(streams.values())), (OURS, *OTHERS), "osD^v", strict=True):
-        axes.plot([own[name] for own in streams.values()], list(streams), marker, color=colour, label=name)
-    for line, (ours, *others) in enumerate(map(dict.values, streams.values())):
-        best = np.nanmin(others)
-        axes.plot([ours, best], [line, line], color="0.75", zorder=0)
-        axes.annotate(f"{best / ours:,.0f}× faster", (np.sqrt(ours * best), line - 0.1), ha="center", fontsize=8)
-    axes.set(
-        xscale="log",
-        xlabel="Time to the proven optimum of one problem. Each ratio is to the fastest peer shown.",
-        ylim=(len(streams) - 0.5, -0.7),
-    )
-    axes.xaxis.set_major_formatter(duration)
-    save(figure, 5, path)
+    for (name, points), colour in zip(run["curves"].items(), (OURS, *OTHERS), strict=False):
+        seconds, score, bound = np.array([own for own in points if np.isfinite(own).all()]).reshape(-1, 3).T
+        gaps = np.maximum((bound - score) / abs(bound), floor)
+        label = name if len(gaps) else f"{name}, with no answer in {points[-1][0]:.0f} s"
+        axes.step(
+            seconds, gaps, "o-", where="post", color=colour, label=label, markersize=4, markevery=[0, -1][: len(gaps)]
+        )
+    axes.set(xscale="log", yscale="log", xlabel=f"Seconds, on a film with {run['variables']:,} variables", ylabel="Gap")
+    axes.set_yticks([floor, 1e-4, 1e-2, 1], ["Proven", "0.01%", "1%", "100%"])
+    axes.xaxis.set_major_formatter("{x:g}")
+    save(figure, 3, path)
 
 
 def amortization(studies: list[Any], path: Path) -> None:
     """A point is the mean over the problems since the last point."""
     lines = {
         ("auto", "defaults"): ("amortix's defaults", OURS),
-        ("whole", "none"): ("GLPK, no reuse", OTHERS[0]),
-        ("whole", "cone"): ("GLPK behind a cache of whole problems (cone)", OTHERS[1]),
-        ("whole", "diagram"): ("Diagrams of whole problems, compiled at once", OTHERS[2]),
+        ("whole", "defaults"): ("Only whole problems as classes", OTHERS[1]),
+        ("auto", "forgetting"): ("A new solver for each problem", OTHERS[0]),
     }
-    figure, panels = plt.subplots(2, 2, figsize=(7, 5.5))
+    figure, panels = plt.subplots(2, 2, figsize=(7, 5))
     for axes, study in zip(panels.flat, studies, strict=False):
         cells = {(own["split"], own["reuse"]): own for own in study["cells"]}
         for key, (label, colour) in lines.items():
@@ -73,14 +100,12 @@ def amortization(studies: list[Any], path: Path) -> None:
                 continue
             seen, seconds = np.array(cells[key]["spent"]).T
             axes.plot(seen, 1e6 * np.diff(seconds, prepend=0) / np.diff(seen, prepend=0), color=colour, label=label)
-            if key[0] == "auto":
-                axes.plot(seen, 1e6 * seconds / seen, ":", color=colour, label="The defaults' mean so far")
         axes.set(xscale="log", yscale="log", title=study["stream"])
         axes.yaxis.set_major_formatter(duration)
         axes.xaxis.set_major_formatter("{x:,.0f}")
     figure.supxlabel("k", fontsize=9)
     figure.supylabel("Time for the k-th problem", fontsize=9)
-    save(figure, 2, path)
+    save(figure, 3, path)
 
 
 def growth(tasks: Curves, transitivity: Curves, path: Path) -> None:

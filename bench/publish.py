@@ -16,17 +16,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import plots
 from measure import QUICK, figure, row, table
 
 SENTENCES = ("er-conll04", "er-conll04-recall", "srl-ewt", "srl-ewt-recall", "bio-ewt")
-COMPILED = ("knapsack-energy", "path-grid", "blocks-p0033")
-HARD = ("schedule-energy", "sweep-lseu", "er-dense", "assignments", "schedules")
 RULES = ("er-as-rules", "srl-as-rules", "temporal-matres", "functions-yeast", "beliefs")
 GENERATED_RULES = ("event-orders", "hierarchy", "noisy-hierarchy", "clauses")
-SHORTCUT = "argmax, then warm GLPK"
-SOLVERS = ("warm GLPK", "Gurobi", "HiGHS", "CP-SAT")
-REUSES = ("none", "dominance", "cone", "dominated-cone", "margin", "diagram")
+COMPILED = ("knapsack-energy", "path-grid", "blocks-p0033")
+HARD = ("schedule-energy", "sweep-lseu", "er-dense", "assignments", "schedules")
+STREAMS = SENTENCES + RULES + GENERATED_RULES + COMPILED + HARD
+SAVINGS = ("vans", "corrections", "knapsack-energy", "sweep-lseu")
+REUSING = ("er-conll04-recall", "srl-ewt-recall", "bio-ewt", "blocks-p0033", "sweep-lseu")
+PEERS = ("argmax, then warm GLPK", "warm GLPK", "Gurobi", "HiGHS", "CP-SAT")
+CONDITIONS = ("dominance", "cone", "dominated-cone", "margin")
 
 #: These are the results for each stream, by its name.
 Streams = dict[str, Any]
@@ -58,13 +61,24 @@ def time_of(race: Any, name: str) -> float:
     return float(statistics.median(times)) if times else math.nan
 
 
-def against(race: Any, name: str, *, same: bool = False) -> str:
-    """A peer's time, and its ratio to amortix's on the whole stream or on the `same` problems."""
-    peer, time = peer_of(race, name), time_of(race, name)
+def ratio(race: Any, name: str, *, same: bool = False) -> float:
+    """A peer's time over amortix's, on the whole stream or on the `same` problems that the peer got."""
+    time = time_of(race, name)
     if math.isnan(time):
-        return "-"
-    ratio = time / (peer["amortix_microseconds"] if same else time_of(race, "amortix"))
-    return f"{figure(time)}{'*' if peer['capped'] or peer['refused'] else ''} ({figure(ratio)})"
+        return time
+    return time / float(peer_of(race, name)["amortix_microseconds"] if same else time_of(race, "amortix"))
+
+
+def against(race: Any, name: str, *, same: bool = False) -> str:
+    peer = peer_of(race, name)
+    is_partial = peer["microseconds"] and (peer["capped"] or peer["refused"])
+    return figure(ratio(race, name, same=same)) + ("*" if is_partial else "")
+
+
+def closest(race: Any) -> tuple[float, str]:
+    """The least ratio of any peer, by either measure, and that peer."""
+    ratios = ((ratio(race, name, same=same), name) for name in PEERS for same in (False, True))
+    return min(own for own in ratios if not math.isnan(own[0]))
 
 
 def start(race: Any) -> tuple[str, float]:
@@ -72,44 +86,29 @@ def start(race: Any) -> tuple[str, float]:
 
 
 def peer_tables(races: Streams) -> None:
-    table("sentences", "Stream", "amortix", "Argmax alone", "Argmax, then warm GLPK", "Warm GLPK", *SOLVERS[1:])
-    for race in among(races, SENTENCES):
-        row(
-            *start(race), time_of(race, "argmax alone (inexact)"), *(against(race, own) for own in (SHORTCUT, *SOLVERS))
-        )
-    table("tails", "Stream", "Problems", "Solver calls", "amortix's 99.9th percentile", "Warm GLPK's median")
+    table("streams", "Stream", "amortix, µs", "Argmax, then GLPK", "Warm GLPK", *PEERS[2:], "Least")
+    for race in among(races, STREAMS):
+        row(*start(race), *(against(race, own) for own in PEERS), closest(race)[0])
+    table("tails", "Stream", "Argmax alone", "amortix's 99.9th percentile", "Warm GLPK's median")
     for race in among(races, SENTENCES):
         times = (float(race[key]) for key in ("tail_microseconds", "warm_glpk_median_microseconds"))
-        row(start(race)[0], f"{race['problems']:,}", peer_of(race, "amortix")["solver_calls"], *times)
-    last = "Gurobi, on the same problems"
-    table("compiled", "Stream", "From cold", "Saved, in a batch", "Saved, one by one", "Warm GLPK", *SOLVERS[1:3], last)
+        row(start(race)[0], time_of(race, "argmax alone (inexact)"), *times)
+    table("compiled", "Stream", "From cold", "Saved, in a batch", "Saved, one by one")
     for race in among(races, COMPILED):
-        saved = (float(race["compiled"][f"{key}_microseconds"]) for key in ("batch", "single"))
-        row(*start(race), *saved, *(against(race, own) for own in SOLVERS[:3]), against(race, "Gurobi", same=True))
-    table("hard", "Stream", "amortix", "Warm GLPK", *SOLVERS[1:3], last)
-    for race in among(races, HARD):
-        row(*start(race), *(against(race, own) for own in SOLVERS[:3]), against(race, "Gurobi", same=True))
-    table("rules", "Stream", "amortix", "Argmax, then warm GLPK", "Warm GLPK", *SOLVERS[1:3])
-    for race in among(races, RULES + GENERATED_RULES):
-        row(*start(race), *(against(race, own) for own in (SHORTCUT, *SOLVERS[:3])))
-
-
-def single_table(races: Streams) -> None:
-    table("single", "Model", "amortix, ms", "GLPK", *SOLVERS[1:])
-    for name, race in races.items():
-        times = [time_of(race, own) / 1e3 for own in ("amortix", "cold GLPK", *SOLVERS[1:])]
-        if not all(map(math.isnan, times[1:])) and times[0] > 1:
-            best = min(own for own in times if not math.isnan(own))
-            row(f"`{name}`", *(f"**{figure(own)}**" if own == best else own for own in times))
+        row(*start(race), *(float(race["compiled"][f"{key}_microseconds"]) for key in ("batch", "single")))
 
 
 def generated_table(races: Streams) -> None:
-    table("generated", "Stream", "amortix", "Warm GLPK, on the same problems")
+    table("generated", "Stream", "amortix, µs", "Warm GLPK")
     for race in races.values():
         row(*start(race), against(race, "warm GLPK", same=True))
 
 
-def work_of(cell: Any) -> str:
+def cells_of(study: Any) -> dict[tuple[str, str], Any]:
+    return {(own["split"], own["reuse"]): own for own in study["cells"]}
+
+
+def calls_of(cell: Any) -> str:
     cold = cell["cold"]
     if not cold["problems"] or (cell["capped"] and cold["problems"] == 1):
         return "-"
@@ -117,12 +116,29 @@ def work_of(cell: Any) -> str:
     return f"{calls:.2f} ({figure(time)}){'*' if cell['capped'] else ''}"
 
 
+def means_by_position(cell: Any) -> list[float | str]:
+    """The mean microseconds of the first problem, of the next 9, of the next 90, and of the rest."""
+    seen, seconds = np.array([(0, 0), *cell["spent"]]).T
+    if cell["capped"] and seen[-1] == 1:
+        return [f">{figure(1e6 * seconds[-1])}", "-", "-", "-"]
+    ends = np.minimum([0, 1, 10, 100, seen[-1]], seen[-1])
+    with np.errstate(invalid="ignore"):
+        return list(1e6 * np.diff(np.interp(ends, seen, seconds)) / np.diff(ends))
+
+
 def amortization_tables(studies: Streams) -> None:
-    table("amortization", "Stream", "Split", "No reuse", *(f"`{own}`" for own in REUSES[1:-1]), "Diagrams", "Defaults")
-    for name, study in studies.items():
-        cells = {(own["split"], own["reuse"]): own for own in study["cells"]}
-        row(f"`{name}`", "whole", *(work_of(cells["whole", own]) for own in REUSES), work_of(cells["auto", "defaults"]))
-        row("", "components", *(work_of(cells["coarse", own]) for own in REUSES), "")
+    table("savings", "Stream", "Classes", "Forgetting", "Problem 1", "2 to 10", "11 to 100", "Later")
+    for name in SAVINGS:
+        cells = cells_of(studies[name])
+        forgetting = cells["auto", "forgetting"]["cold"]
+        mean = 1e6 * forgetting["seconds"] / forgetting["problems"]
+        row(f"`{name}`", "components", mean, *means_by_position(cells["auto", "defaults"]))
+        row("", "whole", "", *means_by_position(cells["whole", "defaults"]))
+    table("amortization", "Stream", "Classes", "No reuse", *(f"`{own}`" for own in CONDITIONS))
+    for name in REUSING:
+        cells = cells_of(studies[name])
+        for title, classes, split in (f"`{name}`", "whole", "whole"), ("", "components", "coarse"):
+            row(title, classes, *(calls_of(cells[split, own]) for own in ("none", *CONDITIONS)))
     table("f1", "Stream", "Argmax infeasible", "Part", "Argmax", "Optimum")
     for study in among(studies, SENTENCES):
         cold, share = study["cells"][-1]["cold"], study["argmax_infeasible"] / study["problems"]
@@ -144,11 +160,11 @@ def printed_rows(report: Path, columns: int) -> list[list[str]]:
 
 
 def cache_tables(report: Path) -> None:
-    rows = {name: (float(a), float(b), ratio) for name, a, b, ratio in printed_rows(report, 4)}
-    table("lookups", "A lookup by", "2,500 problems, 100 solutions", "250,000 problems, 10,000 solutions", "Ratio")
-    for name in REUSES[1:-1]:
+    rows = {name: (float(a), float(b)) for name, a, b, _ in printed_rows(report, 4)}
+    table("lookups", "A lookup by", "2,500 problems, 100 solutions", "250,000 problems, 10,000 solutions")
+    for name in CONDITIONS:
         row(f"`{name}`", *rows.pop(name))
-    table("overhead", "Problems, options", "`--reuse none`", "`--reuse auto`", "Ratio")
+    table("overhead", "Problems, options", "`--reuse none`", "`--reuse auto`")
     for name, figures in rows.items():
         row(name[0].upper() + name[1:], *figures)
 
@@ -161,11 +177,39 @@ def curves(report: Path, columns: int, y: int) -> plots.Curves:
     return lines
 
 
+def standings(races: Streams, tables: dict[str, str]) -> dict[str, dict[str, plots.Standing]]:
+    """Every workload's ratio to its best peer. A stream that a specialist has run too gets the smaller ratio."""
+
+    def lines(name: str) -> list[list[str]]:
+        return [
+            [cell.strip(" ").replace("`", "") for cell in own.split("|")[1:-1]] for own in tables[name].splitlines()
+        ]
+
+    def standing(cell: str, peer: str) -> plots.Standing:
+        return plots.Standing(float(cell.lstrip(">").replace(",", "")), peer, cell.startswith(">"))
+
+    def best_of_each(*names: str) -> dict[str, plots.Standing]:
+        return {
+            job: min(standing(cell, peer) for cell, peer in zip(cells, header[2:], strict=True) if cell)
+            for header, _, *rows in map(lines, names)
+            for job, _, *cells in rows
+        }
+
+    streams = {name: plots.Standing(*closest(races[name])) for name in STREAMS}
+    for job, _, peer, cell in lines("specialists")[2:] + lines("structures")[2:]:
+        if cell != "-":
+            streams[job] = min(standing(cell, peer), streams.get(job, standing(cell, peer)))
+    return {
+        "Streams and structures": streams,
+        "Jobs": best_of_each("jobs", "sequences"),
+        "Files": best_of_each("files"),
+    }
+
+
 def main(results: Path, page: Path, output: Path) -> None:
-    races, studies = load(results, "peers", "weighted", "rules"), load(results, "compare")
+    races, studies = load(results, "peers", "weighted", "rules"), load(results, "compare", "savings", "f1")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         peer_tables(races)
-        single_table(load(results, "single"))
         generated_table(load(results, "neural", "scaling"))
         amortization_tables(studies)
         if not QUICK:
@@ -179,12 +223,9 @@ def main(results: Path, page: Path, output: Path) -> None:
     text = named.sub(lambda own: f"<!-- {own[1]} -->\n\n{tables.get(own[1], own[2])}\n", page.read_text())
     (output / page.name).write_text(text)
 
-    shown = among(races, ("er-conll04-recall", "srl-ewt", "bio-ewt", *RULES[2:], *COMPILED[:2]))
-    speeds = {
-        race["stream"]: {own: time_of(race, own) for own in ("amortix", SHORTCUT, *SOLVERS[:3])} for race in shown
-    }
-    plots.speed(speeds, output / "speed.svg")
-    plots.amortization(among(studies, ("srl-ewt-recall", *COMPILED[:2], "sweep-lseu")), output / "amortization.svg")
+    plots.ratios(standings(races, tables), output / "ratios.svg")
+    plots.closing(json.loads((results / "closing.json").read_text()), output / "closing.svg")
+    plots.amortization(among(studies, SAVINGS), output / "amortization.svg")
     plots.calibration(json.loads((results / "calibration.json").read_text()), output / "calibration.svg")
     if not QUICK:
         scaling = results / "scaling.txt"

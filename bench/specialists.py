@@ -222,7 +222,7 @@ def compare(streams: Path, name: str, count: int, peers: dict[str, Peer | None])
     """Prints a row for each peer on a stream's first problems, and stops if any one optimum differs."""
     task, stream = read(streams, name)
     problems = stream[: count // 4 if QUICK else count]
-    job = f"`{name}`, {'all' if len(problems) == len(stream) else 'the first'} {len(problems):,}"
+    job = f"`{name}`" + (f", first {len(problems):,}" if len(problems) < len(stream) else "")
     optima = [answer["score"] for answer in amortix.Solver().solve_problems(task, problems)]
 
     def checked(peer: str, solve: Peer) -> tuple[float, float]:
@@ -234,7 +234,7 @@ def compare(streams: Path, name: str, count: int, peers: dict[str, Peer | None])
 
     for peer, solve in peers.items():
         if solve is None:
-            row(job, "-", peer, "absent", "-")
+            row(job, "-", peer, "-")
         else:
             race(job, from_cold(task, problems), peer, partial(checked, peer, solve), rounds=3)
 

@@ -1,11 +1,10 @@
 """Times trees, matchings and clusterings against HiGHS, SciPy and NetworkX, and a deduplication at three sizes.
 
-usage: structures.py BUILD STREAMS [PART...]    where a PART is peers, cliques, records or accuracy
+usage: structures.py BUILD STREAMS [PART...]    where a PART is peers, records or accuracy
 """
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -62,7 +61,7 @@ def against_routines(streams: Path) -> None:
     random = np.random.default_rng(0)
     for size, count in (10, 1000), (100, 20), (1000, 1):
         matrices = random.random((count, size, size))
-        title = f"{count:,} × a dense matching of {size:,} by {size:,}"
+        title = f"{count:,} dense matchings of {size:,}" if count > 1 else f"A dense matching of {size:,}"
         race(title, in_arrays(MATCHING, matrices), "SciPy", timed(partial(by_scipy, matrices)))
     pairs, scores = (np.array(read(streams, "link-dblp-acm")[1][0]["match"][key]) for key in ("args", "scores"))
     ours = in_arrays(MATCHING, scores[None], args=pairs[None])
@@ -81,19 +80,6 @@ def against_peers(streams: Path) -> None:
     against_routines(streams)
 
 
-def cliques() -> None:
-    """Objects have noisy categories, and a pair scores its agreements less its disagreements."""
-    random = np.random.default_rng(0)
-    table("cliques", "Items, with all their pairs", "Median, ms", "Most, ms")
-    for items in 30, 60, 100, 150, 200:
-        seconds = []
-        for kinds in range(3, 8):
-            features = random.integers(0, 3, (kinds, 16))[random.integers(0, kinds, items)]
-            features = np.where(random.random(features.shape) < 0.45, random.integers(0, 3, features.shape), features)
-            seconds.append(in_arrays(CLUSTERS, 2.0 * (features[:, None] == features).sum(axis=2)[None] - 16)()[1])
-        row(items, 1e3 * statistics.median(seconds), 1e3 * max(seconds))
-
-
 def write_records(path: Path, records: int) -> None:
     """Blocks of 11 records have all their pairs, and about four entities each. One pair in 40 has the wrong sign."""
     random = np.random.default_rng(0)
@@ -107,7 +93,7 @@ def write_records(path: Path, records: int) -> None:
 def many_records(build: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "same.rules").write_text(CLUSTERS)
-        table("records", "Records", "Threads", "Status", "Seconds", "MiB")
+        table("records", "Records", "Threads", "Seconds", "MiB")
         for records in (10_000, 100_000, 1_000_000)[: 2 if QUICK else 3]:
             write_records(Path(scratch) / "pairs.csv", records)
             for threads in 1, 2:
@@ -115,7 +101,9 @@ def many_records(build: Path) -> None:
                 command = [os.path.abspath(build / "apps/cli/amortix"), *options.split()]
                 done = subprocess.run(["time", "-f", "%e %M", *command], cwd=scratch, capture_output=True, check=True)
                 seconds, kib = map(float, done.stderr.split())
-                row(f"{records:,}", threads, json.loads(done.stdout)["status"], seconds, kib / 1024)
+                if json.loads(done.stdout)["status"] != "optimal":
+                    raise SystemExit(f"{records} records were left without a proof")
+                row(f"{records:,}", threads, seconds, kib / 1024)
 
 
 def accuracy(streams: Path) -> None:
@@ -137,7 +125,6 @@ def accuracy(streams: Path) -> None:
 def main(build: Path, streams: Path, *wanted: str) -> None:
     parts: dict[str, Callable[[], None]] = {
         "peers": partial(against_peers, streams),
-        "cliques": cliques,
         "records": partial(many_records, build),
         "accuracy": partial(accuracy, streams),
     }

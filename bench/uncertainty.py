@@ -15,10 +15,8 @@ from scipy.special import softmax
 import amortix
 
 STREAMS = (
-    "er-conll04",
     "er-conll04-recall",
     "srl-ewt",
-    "srl-ewt-recall",
     "bio-ewt",
     "srl-as-rules",
     "functions-yeast",

@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
+from measure import row, table
 
 import amortix
 
@@ -86,13 +87,12 @@ def measure(rules: str, problem: dict[str, Any]) -> tuple[float, float]:
 
 
 def main() -> None:
-    print("| Task | First wording | Second | Third | Slowest over quickest |\n| --- | --- | --- | --- | --- |")
+    table("wordings", "Task", "First wording", "Second", "Third")
     for name, (declarations, wordings, problem) in TASKS.items():
         seconds, optima = zip(*(measure(f"{declarations}\n{own}", problem) for own in wordings), strict=True)
         if max(optima) - min(optima) > 1e-6:
             raise RuntimeError(f"the wordings of {name} have the optima {optima}")
-        times = " | ".join(f"{1000 * own:.2g}" if own < 0.01 else f"{1000 * own:.0f}" for own in seconds)
-        print(f"| {name.capitalize()} | {times} | {max(seconds) / min(seconds):.1f} |", flush=True)
+        row(name.capitalize(), *(1e3 * own for own in seconds))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ class Objective:
     costs: list[float]
     lower: list[int]
     upper: list[int]
+    watch: Callable[[float, float, float], None] | None = None  # gets seconds, score and bound from HiGHS and CP-SAT
 
 
 # From an objective and a time limit to the optimum (None if the time ran out) and the seconds taken.
@@ -50,6 +51,10 @@ def highs(highspy: Any, count: int, rows: list[Row]) -> Solve:
         model.changeColsCost(count, everything, objective.costs)
         model.changeColsBounds(count, everything, objective.lower, objective.upper)
         model.setOptionValue("time_limit", model.getRunTime() + limit)
+        if watch := objective.watch:
+            model.cbMipInterrupt.subscribe(
+                lambda now: watch(now.data_out.running_time, now.data_out.mip_primal_bound, now.data_out.mip_dual_bound)
+            )
         seconds = timed(model.run)
         if model.getModelStatus() == highspy.HighsModelStatus.kOptimal:
             return model.getObjectiveValue(), seconds
@@ -97,12 +102,17 @@ def cp_sat(cp_model: Any, count: int, rows: list[Row]) -> Solve:
     solver.parameters.absolute_gap_limit = 0
 
     def solve(objective: Objective, limit: float) -> tuple[Optimum | None, float]:
+        def on_solution_callback(now: Any) -> None:
+            if objective.watch:
+                objective.watch(now.wall_time, now.objective_value, now.best_objective_bound)
+
+        watcher = type("Watcher", (cp_model.CpSolverSolutionCallback,), {"on_solution_callback": on_solution_callback})
         model.maximize(cp_model.LinearExpr.weighted_sum(x, objective.costs))
         model.clear_assumptions()
         model.add_assumptions([v for v, lower in zip(x, objective.lower, strict=True) if lower])
         model.add_assumptions([~v for v, upper in zip(x, objective.upper, strict=True) if not upper])
         solver.parameters.max_time_in_seconds = limit
-        status = solver.solve(model)
+        status = solver.solve(model, watcher() if objective.watch else None)
         if status == cp_model.MODEL_INVALID:
             raise ValueError(model.validate().partition("\n")[0] or "it calls the model invalid")
         if status == cp_model.OPTIMAL:
@@ -115,7 +125,8 @@ def cp_sat(cp_model: Any, count: int, rows: list[Row]) -> Solve:
 PEERS = {"HiGHS": ("highspy", highs), "Gurobi": ("gurobipy", gurobi), "CP-SAT": ("ortools.sat.python.cp_model", cp_sat)}
 
 
-def run(peer: str, path: str, budget: float) -> dict[str, Any]:
+def run(peer: str, path: str, budget: float, most_building: float = 2) -> dict[str, Any]:
+    """Building models is not timed, but it ends the run once it has taken `most_building` times the budget."""
     package, build = PEERS[peer]
     try:
         module = import_module(package)
@@ -125,7 +136,7 @@ def run(peer: str, path: str, budget: float) -> dict[str, Any]:
     models: dict[int, Solve] = {}
     optima: list[Optimum | None] = []
     seconds, note = 0.0, ""
-    end = time.monotonic() + 3 * budget  # building models is not timed, but it is not free either
+    end = time.monotonic() + (1 + most_building) * budget
     with open(path) as lines:
         for problem in map(json.loads, lines):
             if seconds >= budget or time.monotonic() >= end:

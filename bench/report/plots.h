@@ -1,4 +1,5 @@
 // Plots as standalone SVG. One without any point is an empty string.
+// They are drawn here because the reports of amortix-bench must work without Python.
 #pragma once
 
 #include <array>

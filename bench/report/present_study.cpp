@@ -93,6 +93,21 @@ std::string cell_plot(const Study& study, const std::string& title, const Axis& 
   return bar_plot(title, axis, categories, series);
 }
 
+/// For amortix's own search, the mean time of the problems since the last point.
+std::vector<Line> times_by_position(const Study& study) {
+  std::vector<Line> lines;
+  for (const Cell& cell : study.cells) {
+    if (cell.split != "auto" && cell.reuse != "defaults") continue;
+    Points points;
+    for (std::array last{0.0, 0.0}; const auto& point : cell.spent) {
+      points.push_back({point[0], 1e6 * (point[1] - last[1]) / (point[0] - last[0])});
+      last = point;
+    }
+    lines.push_back({fmt::format("{}, {}{}", cell.split, cell.reuse, cell.capped ? " *" : ""), points});
+  }
+  return lines;
+}
+
 std::vector<std::string> plots(const Study& study) {
   std::vector<Line> hit_rates;
   for (const Cell& cell : study.cells) {
@@ -106,6 +121,8 @@ std::vector<std::string> plots(const Study& study) {
                       {{1, 1}, {static_cast<double>(study.problems), static_cast<double>(study.problems)}}});
   const Axis seen{"problems seen", Scale::logarithmic};
   return {
+      line_plot("What the earlier problems have saved", seen,
+                {"microseconds for one problem", Scale::logarithmic}, times_by_position(study)),
       cell_plot(study, "Solver calls, by condition and split", {"calls for one problem, from cold"},
                 calls_each),
       cell_plot(study, "Wall clock", {"microseconds for one problem, from cold", Scale::logarithmic},
@@ -123,8 +140,10 @@ std::vector<std::string> plots(const Study& study) {
 
 void introduce_studies(Report& report) {
   for (const char* line : {
-           "Each split runs under each condition with GLPK as every component's solver. Then the defaults "
-           "run.",
+           "Each split runs under each condition with GLPK as every component's solver.",
+           "The defaults use amortix's own search, with whole problems or its own split. Forgetting is the "
+           "same "
+           "with a new solver for each problem.",
            "Cold is a whole run. Warm is its second half, after the first half has filled the caches.",
            "An epsilon is approximate reuse on top of dominance. A margin costs a second call on each miss.",
            "Where a split leaves a gap, the whole problem is one more query.",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <memory>
 #include <set>
 
 #include "base/hash.h"
@@ -20,6 +21,10 @@ constexpr std::size_t kCacheMemory = std::size_t{1} << 30U;  // It is so large t
 constexpr std::array kEpsilons{0.1, 0.3, 1.0};
 constexpr std::size_t kFirstPoint = 16;
 constexpr double kPointRatio = 1.4;
+constexpr std::string_view kForgetting = "forgetting";
+
+// The runs that are held against the defaults may take this many times as long, whatever the cap.
+constexpr double kTimesDefaults = 3;
 
 /// A problem under the defaults, which every cell is held against.
 struct Reference {
@@ -71,28 +76,28 @@ void add_counts(const Statistics& statistics, int sign, Phase& phase) {
 class CellRun {
  public:
   CellRun(const Workload& workload, const std::vector<Reference>& references, const Options& options)
-      : workload_{workload},
-        references_{references},
-        time_limit_{options.time_limit},
-        worker_{options, &probe_} {}
+      : workload_{workload}, references_{references}, options_{options}, time_limit_{options.time_limit} {}
 
   void run(Cell& cell) {
     std::size_t next = 0;
     const auto go_on = [&](int halves) {
       try {
-        for (; next < workload_.problems * halves / 2 && cell.cold.seconds < time_limit_ * halves / 2; ++next)
+        for (; next < workload_.problems * halves / 2 && cell.cold.seconds < time_limit_ * halves / 2;
+             ++next) {
+          if (next > 0 && cell.reuse == kForgetting) forget(halves == 2, cell);
           solve(next, halves == 2, cell);
+        }
       } catch (const Error&) {  // The defaults have solved this problem, so its diagram is too large.
-        if (worker_.options().oracle != BaseSolver::diagram) throw;
+        if (options_.oracle != BaseSolver::diagram) throw;
         time_limit_ = 0;
       }
     };
-    worker_.expect(static_cast<std::int64_t>(workload_.problems));
+    if (cell.reuse != kForgetting) worker_->expect(static_cast<std::int64_t>(workload_.problems));
     go_on(1);
-    add_counts(worker_.statistics(), -1, cell.warm);
+    add_counts(worker_->statistics(), -1, cell.warm);
     go_on(2);
     cell.capped = next < workload_.problems || timed_out_;
-    const Statistics statistics = worker_.statistics();
+    const Statistics statistics = worker_->statistics();
     for (const int warm : {0, 1}) {
       Phase& phase = warm == 1 ? cell.warm : cell.cold;
       add_counts(statistics, +1, phase);
@@ -103,6 +108,14 @@ class CellRun {
   }
 
  private:
+  /// Replaces the worker, and keeps only its counts.
+  void forget(bool is_warm, Cell& cell) {
+    add_counts(worker_->statistics(), +1, cell.cold);
+    if (is_warm) add_counts(worker_->statistics(), +1, cell.warm);
+    cell.cold.cache_bytes = cell.warm.cache_bytes = 0;
+    worker_ = std::make_unique<Worker>(options_, &probe_);
+  }
+
   void solve(std::size_t i, bool is_warm, Cell& cell) {
     const Reference& reference = references_[i];
     const detail::Instance* instance = nullptr;
@@ -111,7 +124,7 @@ class CellRun {
     probe_ = {};
     const double seconds = seconds_of([&] {
       instance = &workload_.instance(i);
-      labels = worker_.solve(*instance, result);
+      labels = worker_->solve(*instance, result);
     });
     const bool timed_out =
         seconds >= time_limit_ && result.status != Status::optimal && result.status != Status::infeasible;
@@ -130,7 +143,7 @@ class CellRun {
       argmax_f1_.at(warm).add(workload_.gold, i, *instance, reference.argmax);
     }
     if (const auto seen = static_cast<double>(i + 1);
-        cell.spent.empty() || seen >= kPointRatio * cell.spent.back()[0])
+        cell.spent.empty() || seen >= kPointRatio * cell.spent.back()[0] || i + 1 == workload_.problems)
       cell.spent.push_back({seen, cell.cold.seconds});
     window_ = {window_.queries + probe_.queries, window_.hits + probe_.hits};
     if (i + 1 < next_point_ && i + 1 < workload_.problems) return;
@@ -143,9 +156,10 @@ class CellRun {
 
   const Workload& workload_;
   const std::vector<Reference>& references_;
+  Options options_;
   double time_limit_;
   Probe probe_;
-  Worker worker_;
+  std::unique_ptr<Worker> worker_ = std::make_unique<Worker>(options_, &probe_);
   std::array<F1, 2> f1_;
   std::array<F1, 2> argmax_f1_;
   Rate window_;
@@ -178,7 +192,9 @@ std::vector<std::pair<Cell, Options>> configurations(bool with_diagrams) {
       options.epsilon = epsilon;
       add(name, fmt::format("epsilon {}", epsilon), options);
     }
+    if (split == Split::whole) add(name, "defaults", {.split = split});
   }
+  add("auto", std::string{kForgetting}, {});
   add("auto", "defaults", {});
   return list;
 }
@@ -229,7 +245,8 @@ Closing closing(const Workload& workload, const std::vector<Reference>& referenc
 
 Study compare(const Workload& workload, double seconds, bool with_diagrams, const ShowProgress& progress) {
   progress(workload.name + ": the optima");
-  const std::vector<Reference> references = solve_references(workload);
+  std::vector<Reference> references;
+  const double own_seconds = seconds_of([&] { references = solve_references(workload); });
   Study study{workload.name,
               workload.problems,
               0,
@@ -239,9 +256,11 @@ Study compare(const Workload& workload, double seconds, bool with_diagrams, cons
   study.argmax_infeasible = std::ranges::count_if(references, &Reference::argmax_infeasible);
   for (auto& [cell, options] : configurations(with_diagrams)) {
     progress(fmt::format("{}: {}, {}", workload.name, cell.split, cell.reuse));
+    const bool has_own_search = options.oracle == BaseSolver::automatic;
+    options.time_limit = has_own_search ? std::max(seconds, kTimesDefaults * own_seconds) : seconds;
     // The default options have just run in full, as the reference.
-    const bool defaults = options.split == Split::automatic;
-    options.time_limit = defaults ? detail::kInfinity : seconds;
+    if (options.split == Split::automatic && cell.reuse != kForgetting)
+      options.time_limit = detail::kInfinity;
     CellRun{workload, references, options}.run(cell);
     study.cells.push_back(std::move(cell));
   }

@@ -1,4 +1,5 @@
-// `amortix-bench compare`: every split under every condition, all over GLPK, and then the defaults.
+// `amortix-bench compare`: every split under every condition, all over GLPK. amortix's own search runs
+// three times: on whole problems, with nothing kept between problems, and under the defaults.
 #pragma once
 
 #include <array>

@@ -24,7 +24,7 @@ def by_name(stream):
 def test_compare_counts_add_up(bench):
     (stream,) = bench("compare", "--limit", 60, "--seconds", 600)
     cells = {(cell["split"], cell["reuse"]): cell for cell in stream["cells"]}
-    assert len(cells) == 25
+    assert len(cells) == 27
     for (split, reuse), cell in cells.items():
         cold, warm = cell["cold"], cell["warm"]
         assert (cell["capped"], cold["problems"], warm["problems"]) == (False, 60, 30)
@@ -34,7 +34,7 @@ def test_compare_counts_add_up(bench):
             assert phase["solver_calls"] == misses * (2 if reuse == "margin" else 1)
             assert sum(rate["hits"] for rate in phase["conditions"].values()) == phase["all"]["hits"]
             assert phase["argmax_infeasible"]["queries"] <= phase["all"]["queries"]
-        if split == "whole":
+        if split == "whole" and reuse != "defaults":
             assert cold["without_call"] == cold["all"]["hits"]
             assert cold["argmax_infeasible"]["queries"] == stream["argmax_infeasible"] > 0
     assert cells["whole", "none"]["cold"]["solver_calls"] == 60
@@ -45,6 +45,20 @@ def test_compare_counts_add_up(bench):
     closing = stream["closing"]
     assert [bound for _, bound in closing["bound"]] == sorted((bound for _, bound in closing["bound"]), reverse=True)
     assert closing["bound"][-1] == closing["best"][-1]
+
+
+def test_a_forgetting_run_reuses_nothing(bench, tmp_path):
+    rows = "a: 5 x + 4 y + 3 z + 7 w <= 9\n b: 2 x + 6 y + 5 z + 3 w <= 10"
+    (tmp_path / "same.lp").write_text(f"Maximize\n x + y + z + w\nSubject To\n {rows}\nBinary\n x y z w\nEnd\n")
+    (tmp_path / "same.csv").write_text("x,y,z,w\n" + 8 * "5,6,4,7.5\n")
+    (stream,) = bench("compare", "same", "--seconds", 600)
+    (one,) = bench("compare", "same", "--seconds", 600, "--limit", 1)
+    forgetting, first = stream["cells"][-2], one["cells"][-1]["cold"]
+    assert forgetting["reuse"] == "forgetting"
+    assert first["subgradient_steps"] > 0
+    for key in "subgradient_steps", "solver_calls":
+        assert (forgetting["cold"][key], forgetting["warm"][key]) == (8 * first[key], 4 * first[key])
+    assert forgetting["spent"][-1][0] == 8
 
 
 def test_f1_and_redundancy_of_a_known_stream(bench, examples, tmp_path):
