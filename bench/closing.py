@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import peers
 from contest import LIMIT, Program, apart
-from job import line_of
+from job_parts import line_of
 from measure import QUICK
 from program_jobs import TRACKING, film
 
@@ -40,7 +40,11 @@ def by_peer(peer: str, program: Program) -> Curve:
     curve: Curve = []
     package, build = peers.PEERS[peer]
     solve, objective = build(import_module(package), len(program.costs), program.rows), program.objective()
-    objective.watch = lambda *point: curve.append(point)
+
+    def note(seconds: float, score: float, bound: float) -> None:
+        curve.append((seconds, max(score, curve[-1][1]) if curve else score, bound))
+
+    objective.watch = note
     optimum, seconds = solve(objective, LIMIT)
     last = (optimum, optimum) if isinstance(optimum, float) else curve[-1][1:] if curve else (-np.inf, np.inf)
     return [*curve, (seconds, *last)]
@@ -52,8 +56,9 @@ def main(output: Path) -> None:
     assert program is not None
     curves = {"amortix": by_amortix(line_of(problem))}
     curves |= {peer: apart(partial(by_peer, peer, program)) for peer in ("HiGHS", "CP-SAT")}
-    if any(bound < curves["amortix"][-1][1] - 1e-4 for _, _, bound in (own[-1] for own in curves.values())):
-        raise SystemExit("a peer's bound is below amortix's answer")
+    _, scores, bounds = zip(*(point for own in curves.values() for point in own), strict=True)
+    if max(scores) > min(bounds) + 2e-5:
+        raise SystemExit(f"one solver has an answer of {max(scores)}, and another a bound of {min(bounds)}")
     output.write_text(json.dumps({"variables": len(program.costs), "curves": curves}))
 
 

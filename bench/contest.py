@@ -19,18 +19,20 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import peers
-from measure import QUICK
+from measure import QUICK, Factor
+
+import amortix
 
 Result = TypeVar("Result")
 
 #: A run gives the optimum of each problem and its seconds. Those are infinite without a proof, and NaN after a refusal.
 Run = tuple[list[float], float]
 
-#: A factor of a network has its variables, and a table with an axis for each.
-Factor = tuple[list[int], Any]
-
 #: No peer gets more seconds than this, or more than so many times those of the quickest peer so far.
 LIMIT, PATIENCE = (1 if QUICK else 15), 3
+
+#: amortix must prove each problem within these seconds, or the benchmark ends.
+OWN_LIMIT = 120
 
 PEERS = ("HiGHS", "CP-SAT", "Gurobi", "toulbar2", "Dynamic program")
 
@@ -117,8 +119,10 @@ def by_general_solver(peer: str, programs: Sequence[Program], limit: float) -> R
                 line["rows"] = program.rows
             print(json.dumps(line | {"class": classes.setdefault(key, len(classes))}), file=stream, flush=True)
         result = peers.run(peer, stream.name, limit, most_building=math.inf)
-    if result["note"]:
+    if any(reason in result["note"] for reason in ("size-limited license", "whole coefficients")):
         return [], math.nan
+    if result["note"]:
+        raise RuntimeError(f"{peer}: {result['note']}")
     optima = [-math.inf if own == "infeasible" else own for own in result["optima"]]
     return optima, result["seconds"] if len(optima) == len(programs) else math.inf
 
@@ -148,6 +152,14 @@ def by_dynamic_program(functions: Sequence[Callable[[], float]], _limit: float) 
     return [float(own()) for own in functions], time.perf_counter() - start
 
 
+def run_of(solver: amortix.Solver, answers: Sequence[tuple[str, float]]) -> Run:
+    """The run of a new solver, which has given these statuses and scores."""
+    if unproven := {status for status, _ in answers} - {"optimal", "infeasible"}:
+        raise SystemExit(f"amortix has left a problem {unproven.pop()} after {OWN_LIMIT} s")
+    optima = [score if status == "optimal" else -math.inf for status, score in answers]
+    return optima, solver.statistics()["solve_seconds"]
+
+
 def repeated(run: Callable[[], Run]) -> Run:
     """The median of three runs, unless one takes over half a second."""
     optima, seconds = run()
@@ -175,7 +187,7 @@ def contest(name: str, ours: Callable[[], Run], forms: Sequence[Forms]) -> tuple
     for peer, run in contenders(forms):
         limit = min([LIMIT, *(max(2, PATIENCE * own.seconds) for own in theirs.values() if not own.was_stopped)])
         found, taken = apart(partial(repeated, partial(run, limit)))
-        if math.isfinite(taken) and math.isfinite(seconds) and not np.allclose(found, optima, rtol=1e-8, atol=1e-4):
+        if math.isfinite(taken) and not np.allclose(found, optima, rtol=1e-9, atol=2e-5):
             raise SystemExit(f"{name}: amortix found {optima}, and {peer} found {found}")
         if not math.isnan(taken):
             timed = Timed(math.isinf(taken), limit if math.isinf(taken) else taken)

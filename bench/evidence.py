@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from measure import race, race_table, read_network
+from measure import Factor, race, race_table, read_network
 from numpy.typing import NDArray
 from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
@@ -22,12 +22,9 @@ import amortix
 ROWS = 10_000
 ROWS_OF_PEER = 10
 
-#: A factor's last variable is the child, and the others are its parents.
-Factor = tuple[list[int], NDArray[np.float64]]
-
 
 def sample_rows(factors: list[Factor]) -> NDArray[np.int64]:
-    """Each row observes a quarter of the variables, of its own choice. Parents must come before their children."""
+    """Each row observes a quarter of the variables, of its own choice. A factor's last variable is its child."""
     random = np.random.default_rng(0)
     rows = np.zeros((ROWS, len(factors)), np.int64)
     for (*parents, child), table in factors:
@@ -50,7 +47,7 @@ def pgmpy_inference(factors: list[Factor]) -> VariableElimination:
 
 def main() -> None:
     states, factors = read_network(Path(sys.argv[1]))
-    factors.sort(key=lambda factor: factor[0][-1])
+    factors.sort(key=lambda factor: factor[0][-1])  # Parents must come before their children.
     rows = sample_rows(factors)
     inference = pgmpy_inference(factors)
 

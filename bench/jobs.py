@@ -3,7 +3,6 @@
 usage: jobs.py BUILD [FILE...]
 """
 
-import math
 import subprocess
 import sys
 import tempfile
@@ -14,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import program_jobs
 import sequence_jobs
-from contest import LIMIT, PEERS, Forms, Network, Program, Run, apart, contest
-from job import line_of
+from contest import OWN_LIMIT, PEERS, Forms, Network, Program, Run, apart, contest, run_of
+from job_parts import line_of
 from measure import QUICK, figure, read_network, row, table
 
 import amortix
@@ -52,11 +51,10 @@ def read_program(lp: Path) -> tuple[Program, int]:
 
 
 def solve_file(model: amortix.Model, sign: int, evidence: dict[int, int]) -> Run:
-    solver = amortix.Solver(time_limit=LIMIT)
+    solver = amortix.Solver(time_limit=OWN_LIMIT)
     seen = [[evidence.get(variable, -1) for variable in range(len(model.states))]]
     answers = solver.solve(model, evidence=seen, progress=False) if evidence else solver.solve(model, progress=False)
-    score = {"optimal": sign * float(answers.score[0]), "infeasible": -math.inf}.get(answers.status[0])
-    return ([], math.inf) if score is None else ([score], solver.statistics()["solve_seconds"])
+    return run_of(solver, [(answers.status[0], sign * float(answers.score[0]))])
 
 
 def race_file(build: Path, path: Path) -> None:

@@ -17,8 +17,11 @@ import amortix
 #: `./run bench quick` sets this. The benchmarks then take fewer rounds, and leave out the largest jobs.
 QUICK = bool(os.environ.get("AMORTIX_QUICK"))
 
-#: A job returns the total of its optima, or 0 if it has none, and its seconds.
-Job = Callable[[], tuple[float, float]]
+#: A timing runs a job, and returns the total of its optima, or 0 if it has none, and its seconds.
+Timing = Callable[[], tuple[float, float]]
+
+#: A factor of a network has its variables, and a table with an axis for each.
+Factor = tuple[list[int], Any]
 
 
 def figure(number: float) -> str:
@@ -39,7 +42,7 @@ def table(name: str, *header: str) -> None:
     row(*["---"] * len(header))
 
 
-def timed(action: Callable[[], object]) -> Job:
+def timed(action: Callable[[], object]) -> Timing:
     """A job that only counts its time, unless the action returns a float."""
 
     def job() -> tuple[float, float]:
@@ -54,7 +57,7 @@ def race_table(name: str) -> None:
     table(name, "Job", "amortix, ms", "Peer", "Ratio")
 
 
-def race(job: str, ours: Job, peer: str, theirs: Job, rounds: int = 5, tolerance: float | None = 1e-7) -> None:
+def race(job: str, ours: Timing, peer: str, theirs: Timing, rounds: int = 5, tolerance: float | None = 1e-7) -> None:
     """Runs the two in turn, checks that their optima agree, and prints their median times in a `race_table`."""
     runs = [(ours(), theirs()) for _ in range(1 if QUICK else rounds)]
     if tolerance is not None and not math.isclose(runs[0][0][0], runs[0][1][0], rel_tol=tolerance):
@@ -70,8 +73,8 @@ def read(streams: Path, name: str) -> tuple[Any, list[Any]]:
     return amortix.read_schema(rules if rules.exists() else streams / f"{name}.schema.json"), [*map(json.loads, lines)]
 
 
-def read_network(path: Path) -> tuple[list[int], list[tuple[list[int], Any]]]:
-    """A gzipped UAI file's numbers of states, and its factors, each with its variables and its table."""
+def read_network(path: Path) -> tuple[list[int], list[Factor]]:
+    """A gzipped UAI file's numbers of states, and its factors."""
     words = iter(gzip.decompress(path.read_bytes()).split()[1:])
 
     def counted() -> list[float]:
@@ -82,7 +85,7 @@ def read_network(path: Path) -> tuple[list[int], list[tuple[list[int], Any]]]:
     return states, [(scope, np.reshape(counted(), [states[v] for v in scope])) for scope in scopes]
 
 
-def from_cold(task: Any, problems: list[Any], **options: Any) -> Job:
+def from_cold(task: Any, problems: list[Any], **options: Any) -> Timing:
     """A new solver's time on these problems, without that of reading them."""
 
     def job() -> tuple[float, float]:

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
+import measure
 import numpy as np
-from measure import figure as rounded
 
 #: These are Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 OURS, *OTHERS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
@@ -57,7 +57,7 @@ def ratios(kinds: dict[str, dict[str, Standing]], path: Path) -> None:
         ranked = sorted(standings.items(), key=lambda item: item[1])
         for line, (_, (ratio, peer, was_stopped)) in enumerate(ranked):
             axes.barh(line, ratio - 1, 0.7, left=1, color=OURS if ratio >= 1 else OTHERS[3])
-            label = f" {'>' * was_stopped}{rounded(ratio)} {SHORT_NAMES.get(peer, peer)}"
+            label = f" {'>' * was_stopped}{measure.figure(ratio)} {SHORT_NAMES.get(peer, peer)}"
             axes.text(max(ratio, 1), line, label, va="center", fontsize=7)
         axes.set_yticks(range(len(ranked)), [name for name, _ in ranked], fontsize=8)
         axes.axvline(1, color="0.3", linewidth=0.8)

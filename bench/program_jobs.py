@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from contest import Forms, Network, Program
-from job import Drawn, Job, Random, around, places_by, rounded
+from job_parts import Drawn, Job, Random, around, places_by, rounded
 from scipy import ndimage, spatial
 
 TRACKING = """

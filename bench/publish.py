@@ -123,15 +123,16 @@ def means_by_position(cell: Any) -> list[float | str]:
         return [f">{figure(1e6 * seconds[-1])}", "-", "-", "-"]
     ends = np.minimum([0, 1, 10, 100, seen[-1]], seen[-1])
     with np.errstate(invalid="ignore"):
-        return list(1e6 * np.diff(np.interp(ends, seen, seconds)) / np.diff(ends))
+        means = 1e6 * np.diff(np.interp(ends, seen, seconds)) / np.diff(ends)
+    return [*means[:-1], figure(means[-1]) + "*" * (cell["capped"] and seen[-1] > 100)]
 
 
 def amortization_tables(studies: Streams) -> None:
     table("savings", "Stream", "Classes", "Forgetting", "Problem 1", "2 to 10", "11 to 100", "Later")
     for name in SAVINGS:
         cells = cells_of(studies[name])
-        forgetting = cells["auto", "forgetting"]["cold"]
-        mean = 1e6 * forgetting["seconds"] / forgetting["problems"]
+        forgetting = cells["auto", "forgetting"]
+        mean = figure(1e6 * forgetting["cold"]["seconds"] / forgetting["cold"]["problems"]) + "*" * forgetting["capped"]
         row(f"`{name}`", "components", mean, *means_by_position(cells["auto", "defaults"]))
         row("", "whole", "", *means_by_position(cells["whole", "defaults"]))
     table("amortization", "Stream", "Classes", "No reuse", *(f"`{own}`" for own in CONDITIONS))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from contest import Forms
-from job import Drawn, Job, Random, around, rounded
+from job_parts import Drawn, Job, Random, around, rounded
 
 CHECK_DIGITS = """
 one digit(place) of 0..9

@@ -16,7 +16,7 @@ from typing import Any
 import lazy_highs
 import networkx as nx
 import numpy as np
-from measure import QUICK, Job, from_cold, race, race_table, read, row, table, timed
+from measure import QUICK, Timing, from_cold, race, race_table, read, row, table, timed
 from scipy import optimize, sparse
 
 import amortix
@@ -27,7 +27,7 @@ listed match(a, _) -> count(b: match(a, b)) <= 1
 listed match(_, b) -> count(a: match(a, b)) <= 1"""
 
 
-def in_arrays(rules: str, scores: Any, **layout: Any) -> Job:
+def in_arrays(rules: str, scores: Any, **layout: Any) -> Timing:
     task = amortix.Rules(rules)
     return timed(lambda: float(amortix.Solver().solve(task, scores, **layout).score.sum()))
 

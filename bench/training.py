@@ -13,7 +13,7 @@ import gurobipy
 import numpy as np
 import pyepo
 import torch
-from measure import Job, arrays_of, race, race_table, read, row, table, timed
+from measure import Timing, arrays_of, race, race_table, read, row, table, timed
 from torchcrf import CRF
 
 import amortix
@@ -32,7 +32,7 @@ def against_crf(streams: Path) -> None:
     crf = CRF(len(task.schema["tags"]), batch_first=True)
     learnt = amortix.Sequence(**plain.schema | dict(crf.named_parameters()))
 
-    def each_batch(step: Callable[[Any, Any, Any], float], size: int) -> Job:
+    def each_batch(step: Callable[[Any, Any, Any], float], size: int) -> Timing:
         batches = []
         for first in range(0, len(lines), size):
             arrays = arrays_of(lines[first : first + size], "tokens")

@@ -13,14 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measure import QUICK, Job, arrays_of, from_cold, race, race_table, read, timed
+from measure import QUICK, Timing, arrays_of, from_cold, race, race_table, read, timed
 
 import amortix
 
 COPIES = 2 if QUICK else 20
 
 
-def command(*words: object) -> Job:
+def command(*words: object) -> Timing:
     return timed(lambda: subprocess.run([str(word) for word in words], stdout=subprocess.DEVNULL, check=True))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from job import Random, line_of, rounded
+from job_parts import Random, line_of, rounded
 from measure import QUICK
 from program_jobs import TRACKING, film
 

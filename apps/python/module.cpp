@@ -60,7 +60,7 @@ py::list predicates_of(const Task& task) {
     for (const auto& [text, is_string] : own.labels)
       labels.append(is_string ? py::object{py::str{text}} : py::module_::import("json").attr("loads")(text));
     predicates.append(py::make_tuple(own.name, own.kind, own.arguments, labels, own.symmetric, own.partition,
-                                     own.has_open_labels, own.parts, own.are_items));
+                                     own.has_open_labels, own.parts, own.are_items, own.named_item));
   }
   return predicates;
 }

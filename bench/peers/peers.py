@@ -23,7 +23,7 @@ class Objective:
     costs: list[float]
     lower: list[int]
     upper: list[int]
-    watch: Callable[[float, float, float], None] | None = None  # gets seconds, score and bound from HiGHS and CP-SAT
+    watch: Callable[[float, float, float], None] | None = None  # HiGHS and CP-SAT give it seconds, score and bound
 
 
 # From an objective and a time limit to the optimum (None if the time ran out) and the seconds taken.
@@ -112,6 +112,9 @@ def cp_sat(cp_model: Any, count: int, rows: list[Row]) -> Solve:
         model.add_assumptions([v for v, lower in zip(x, objective.lower, strict=True) if lower])
         model.add_assumptions([~v for v, upper in zip(x, objective.upper, strict=True) if not upper])
         solver.parameters.max_time_in_seconds = limit
+        if watch := objective.watch:
+            start = time.perf_counter()
+            solver.best_bound_callback = lambda bound: watch(time.perf_counter() - start, -math.inf, bound)
         status = solver.solve(model, watcher() if objective.watch else None)
         if status == cp_model.MODEL_INVALID:
             raise ValueError(model.validate().partition("\n")[0] or "it calls the model invalid")

@@ -79,6 +79,7 @@ class CellRun {
       : workload_{workload}, references_{references}, options_{options}, time_limit_{options.time_limit} {}
 
   void run(Cell& cell) {
+    workload_.unload();
     std::size_t next = 0;
     const auto go_on = [&](int halves) {
       try {
@@ -114,6 +115,7 @@ class CellRun {
     if (is_warm) add_counts(worker_->statistics(), +1, cell.warm);
     cell.cold.cache_bytes = cell.warm.cache_bytes = 0;
     worker_ = std::make_unique<Worker>(options_, &probe_);
+    workload_.unload();
   }
 
   void solve(std::size_t i, bool is_warm, Cell& cell) {

@@ -22,6 +22,9 @@ struct Workload {
   /// One problem, until the next call.
   std::function<const detail::Instance&(std::size_t)> instance;
 
+  /// Makes the next `instance` index and ground its problem anew, even if the last had the same tuples.
+  std::function<void()> unload;
+
   /// Solves the first problems as one batch, and gives the scores; NaN where it is infeasible.
   std::function<std::vector<double>(Solver&, std::size_t count)> solve;
 
@@ -34,8 +37,8 @@ struct Workload {
 template <class Task>
 Workload make_workload(const std::string& name, const Task& task, std::vector<typename Task::Problem> list) {
   const auto problems = std::make_shared<const std::vector<typename Task::Problem>>(std::move(list));
-  const auto instance =
-      [ task, problems, room = std::make_shared<detail::Instance>() ](std::size_t i) -> auto& {
+  const auto room = std::make_shared<detail::Instance>();
+  const auto instance = [ task, problems, room ](std::size_t i) -> auto& {
     return detail::load(detail::Access::refer(task, (*problems)[i]), *room);
   };
   const auto solve = [task, problems](Solver& solver, std::size_t count) {
@@ -52,7 +55,7 @@ Workload make_workload(const std::string& name, const Task& task, std::vector<ty
     });
     return times;
   };
-  return {name, problems->size(), instance, solve, time_each, {}};
+  return {name, problems->size(), instance, [room] { room->preset = nullptr; }, solve, time_each, {}};
 }
 
 template <class Task, class Draw>

@@ -46,8 +46,7 @@ constexpr std::int64_t kMostWorkInDoubt = 50'000'000;
 constexpr std::int64_t kWorkPerSlice = 40'000'000;
 constexpr std::int64_t kFewestPivotsPerSlice = 10;
 constexpr std::int64_t kMostPivotsPerSlice = 1000;
-// In a larger program, GLPK's usual choice of a branch and its cuts can take seconds, with no callback
-// between.
+// In a larger program, GLPK's usual choice of a branch can take seconds, with no callback between.
 constexpr std::int64_t kMostEntriesOfSmallProgram = 100'000;
 constexpr int kRowsBetweenLooks = 1024;
 
@@ -104,15 +103,15 @@ void install_hooks() {
 }
 
 /// While it lives, our hooks act, GLPK reports no progress, and the memory that it takes counts as ours.
-class Call {
+class GlpkCall {
  public:
-  explicit Call(int& own_blocks) : own_blocks_{own_blocks} {
+  explicit GlpkCall(int& own_blocks) : own_blocks_{own_blocks} {
     own_blocks_ -= blocks_in_use();
     calling = true;
   }
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() {
+  GlpkCall(const GlpkCall&) = delete;
+  GlpkCall& operator=(const GlpkCall&) = delete;
+  ~GlpkCall() {
     own_blocks_ += blocks_in_use();
     calling = false;
     glp_term_out(before_);
@@ -481,7 +480,7 @@ class Programs {
   Outcome with_program(const std::shared_ptr<const void>& owner, const Make& make, const Use& use) {
     notice_reset();
     try {
-      const Call call{blocks_};
+      const GlpkCall call{blocks_};
       return use(program(owner, make));
     } catch (const TimeIsUp&) {
       return {.status = Status::unknown, .by = By::glpk, .paused = true};

@@ -3,6 +3,8 @@
 //
 //     one label a pair    Σ (y_r + y′_r) over the blank and the symmetric labels  ≥  1
 //     several labels      y_r + y′_r  ≤  1
+//
+// An item may still be related to itself.
 #pragma once
 
 #include <fmt/core.h>

@@ -24,7 +24,7 @@ void in_blocks(int width, const Visit& visit) {
   for (; label < width; ++label) visit(label, Eigen::Array<double, 1, 1>{});
 }
 
-void validate(const std::vector<ScoreRow>& rows, std::span<const Features> features) {
+void validate_features(const std::vector<ScoreRow>& rows, std::span<const Features> features) {
   if (const auto given = std::ranges::count_if(rows, &ScoreRow::given); given != std::ssize(features)) {
     throw Error{fmt::format("expected {} lists of features, one for each part, but found {}", given,
                             features.size())};
@@ -107,7 +107,7 @@ std::vector<std::string> Examples::add_example(std::shared_ptr<const detail::Pre
   example.variables = instance.layout.variables();
   example.rows = example.preset->score_rows(instance);
   detail::WeightTable& table = set_->weights;
-  detail::validate(example.rows, features);
+  detail::validate_features(example.rows, features);
 
   const Features constant{Feature{detail::kConstantFeature}};
   for (std::size_t r = 0; r < example.rows.size(); ++r) {

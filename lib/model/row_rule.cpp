@@ -98,6 +98,8 @@ std::vector<Term> cut_down(const Row& row, std::span<const double> constants) {
 
 }  // namespace
 
+/// In telling whether a row is too large, a common power of two does not count, and nor does the excess of a
+/// coefficient that breaks the row alone.
 bool append_judged(const Row& given, Rows& rows, std::span<const double> constants) {
   Magnitudes own;
   for (double last = 0; const Term& term : given.terms) {

@@ -21,14 +21,14 @@ std::string table_of(const std::string& kind, const detail::Tallies& tallies) {
   return table;
 }
 
-std::string schema_text(const detail::BuiltInTask& task) {
+std::string text_of_schema(const detail::BuiltInTask& task) {
   return std::visit([](const auto& own) { return to_json(own.schema()); }, task);
 }
 
 }  // namespace
 
 std::string schema_of(const detail::CorpusSettings& corpora, std::optional<detail::TaskKind> kind) {
-  return schema_text(detail::read_task_of(corpora, kind));
+  return text_of_schema(detail::read_task_of(corpora, kind));
 }
 
 TrainingSet read_examples(const std::string& schema, const detail::CorpusSettings& corpora) {
@@ -43,7 +43,7 @@ std::string predict(const std::string& weights, const std::string& corpus, const
   std::optional<detail::Output> lines;
   std::function<void(std::size_t, const detail::CorpusProblem&, const detail::ItemScores&)> write;
   if (!stream.scores.empty()) {
-    detail::Output{stream.schema}.write(schema_text(labeller.task));
+    detail::Output{stream.schema}.write(text_of_schema(labeller.task));
     lines.emplace(stream.scores);
     write = [&](std::size_t index, const auto& problem, const auto& scores) {
       lines->write(detail::stream_line(labeller.task, index + 1, problem, scores));

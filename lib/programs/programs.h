@@ -56,6 +56,7 @@ struct Predicate {
   std::vector<std::pair<std::string, int>>
       parts;                    ///< For a `score`: each one's predicate, and its labels unless they are open.
   std::vector<bool> are_items;  ///< For each argument, whether the rules match it with what is decided.
+  std::string named_item = {};  ///< It is some string, in quotes, that the rules take for such an argument.
 };
 
 /// The predicates whose tuples a problem lists, which for a built-in task are those of its added rules.

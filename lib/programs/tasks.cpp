@@ -49,8 +49,14 @@ std::vector<Predicate> listed_predicates(const Task& task) {
                           own.has_open_labels,
                           {},
                           {}});
-    for (int a = 0; a < own.keys(); ++a)
-      predicates.back().are_items.push_back(rules->domains[own.columns[a].domain].has_items);
+    for (int a = 0; a < own.keys(); ++a) {
+      const detail::rules::Domain& domain = rules->domains[own.columns[a].domain];
+      predicates.back().are_items.push_back(domain.has_items);
+      for (const detail::rules::syntax::Term& term : domain.constants) {
+        const detail::PlainValue value = rules->symbols.plain(term.constant.value_or(detail::Value{}));
+        if (domain.has_items && value.is_string) predicates.back().named_item = value.written();
+      }
+    }
     for (const int part : own.kind == detail::rules::Kind::score ? rules->tables[p - rules->decided].parts
                                                                  : std::vector<int>{}) {
       const detail::rules::Predicate& other = rules->predicates[part];

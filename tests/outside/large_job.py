@@ -34,7 +34,15 @@ def main() -> None:
     problem = {"reviews": {"args": np.c_[papers.ravel(), people.ravel()].tolist(), "scores": scores.ravel().tolist()}}
 
     Path("large.rules").write_text(RULES)
-    command = [str(Path(sys.executable).with_name("amortix")), "solve", "--schema", "large.rules", "--time-limit", "60"]
+    command = [
+        str(Path(sys.executable).with_name("amortix")),
+        "solve",
+        "--schema",
+        "large.rules",
+        "--time-limit",
+        "60",
+        "-",
+    ]
     printed = subprocess.run(command, input=json.dumps(problem), capture_output=True, text=True, check=True).stdout
     for answer in json.loads(printed), *amortix.Solver(time_limit=60).solve_problems(amortix.Rules(RULES), [problem]):
         if answer["status"] != "optimal" or not math.isclose(answer["score"], scores[:, is_planted].sum()):

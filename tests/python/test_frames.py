@@ -117,3 +117,45 @@ def test_a_start_and_a_what_if_find_their_rows_by_id():
     assert solver.solve_frames(DAYS, tables | {"work": work[::-1]}, start=worse, time_limit=0).score >= 6
     with pytest.raises(ValueError, match="every row"):
         solver.solve_frames(DAYS, tables | {"work": work.assign(who=list("wxyz"))}, start=first)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_edited_frames_are_checked_by_their_ids(make):
+    task = amortix.Rules("""
+        one shift(nurse) of "day", "night"
+        any skill(nurse) of "a", "b"
+        "rested": not shift("ana", "night")
+        "one skill": listed skill(n) -> count(s: skill(n, s)) <= 1
+    """)
+    ids = {"week": [1, 2, 2, 1], "nurse": ["ana", "ana", "bo", "bo"]}
+    tables = {
+        "shift": make(ids | {"day": [1, 2, 3, 4], "night": [10, 20, 30, 40]}),
+        "skill": make(ids | {"a": [100, 200, 300, 400], "b": [-5, -6, -7, -8]}),
+    }
+    plan = amortix.Solver().solve_frames(task, tables, by="week")
+    assert [(own.feasible, own.score) for own in plan.check(plan.frames)] == [(True, 541), (True, 532)]
+
+    shuffled = {"nurse": ["bo", "ana", "bo", "ana"], "week": [2, 1, 1, 2]}
+    edited = {
+        "shift": make(shuffled | {"shift": ["day", "night", "day", "day"]}),
+        "skill": make(shuffled | {"skill_a": [True, False, False, False], "skill_b": [True, False, False, False]}),
+    }
+    first, second = plan.check(edited)
+    assert (first.broken, first.score) == (["rested"], 14)
+    assert (second.broken, second.score) == (['one skill: n = "bo"'], 298)
+    with pytest.raises(ValueError, match=r"\(2, 'ana'\) is missing"):
+        plan.check(edited | {"shift": edited["shift"][:3]})
+    with pytest.raises(ValueError, match="stands twice"):
+        plan.check(edited | {"shift": make({"nurse": ["bo", "bo"], "week": [1, 1], "shift": ["day", "night"]})})
+    with pytest.raises(ValueError, match="no label 'Day'"):
+        plan.check(edited | {"shift": make(shuffled | {"shift": ["Day"] * 4})})
+
+
+@pytest.mark.parametrize("rule", ['not works("ana")', 'given away(n) = ("ana")\naway(n) -> not works(n)'])
+def test_arrays_are_refused_where_the_rules_name_an_item_by_a_string(rule):
+    task, solver = amortix.Rules(f"flag works(nurse)\n{rule}"), amortix.Solver()
+    with pytest.raises(ValueError, match='name "ana" as an argument of works'):
+        solver.check(task, [[2, 1]], [[True, True]])
+    with pytest.raises(ValueError, match="solve_frames"):
+        solver.solve(task, [[2, 1]])
+    assert solver.solve_frames(task, {"works": {"nurse": ["ana", "bo"], "score": [2, 1]}}).score == 1

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from amortix._answers import Answers
 from amortix._arrays import Array, expect
 from amortix._display import MOST_ROWS, Sheet, Shown, counted, number
 from amortix._predicates import Part, Predicate
-from amortix._questions import Listed, WhatIf
+from amortix._questions import Check, Listed, WhatIf
 from amortix._rules import Rules
 from amortix._tables import Table, cell_texts, find_column
 from amortix._tasks import Batch, Output
@@ -68,6 +68,14 @@ class _Frame:
         rows[codes] = np.arange(len(codes))
         return codes, column[rows]
 
+    def indices(self, name: str, labels: Sequence[object]) -> Array:
+        """The place of each cell's value among the labels."""
+        codes, distinct = self.coded(name)
+        known = {label: index for index, label in enumerate(labels)}
+        for label in (own for own in distinct.to_list() if own not in known):
+            raise ValueError(f"{self.where}[{name!r}]: there is no label {label!r}; there are {list(labels)}")
+        return np.array([known[label] for label in distinct.to_list()], np.int64)[codes]
+
     def scores(self, *names: object) -> Array:
         column = self.frame.get_column(self.name_of(*names))
         if len(column) and not column.dtype.is_numeric():
@@ -98,6 +106,18 @@ class _Decided(NamedTuple):
     problems: Array  # It has the problem of each row.
     places: Array | slice  # It has each row's place in the extension's arrays.
     labels: list[Any]
+
+    def placed(self, where: str, ids: Any, chosen: Array) -> Array:
+        """Puts labels where the extension reads them. `ids` says whose each one is, and may have further rows."""
+        rows: dict[tuple[Any, ...], int] = {}
+        for index, row in enumerate(ids.rows()):
+            if rows.setdefault(row, index) != index:
+                raise ValueError(f"{where}: the row {row} of {self.predicate.name} stands twice")
+        for row in (own for own in self.ids.rows() if own not in rows):
+            raise ValueError(f"{where}: expected every row of {self.predicate.name}, but {row} is missing")
+        labels = np.empty((1, len(self.ids), *chosen.shape[1:]), np.int32)
+        labels[0, self.places] = chosen[[rows[row] for row in self.ids.rows()]]
+        return labels
 
 
 class FrameBatch:
@@ -209,15 +229,25 @@ class FrameBatch:
         earlier, labels = {own.predicate.name: own for own in start._source.decided}, []
         for own in self.decided:
             old = earlier.get(name := own.predicate.name)
-            rows = {row: index for index, row in enumerate(old.ids.rows() if old else ())}
-            order = [rows.get(row, -1) for row in own.ids.rows()]
-            if old is None or -1 in order or old.labels != own.labels:
+            if old is None or old.labels != own.labels:
                 raise ValueError(f"start: expected answers that have every row and the same labels of {name}")
-            chosen = start._answers.labels[name][0][old.places][order]
-            labels.append(np.empty((1, *chosen.shape), np.int32))
-            labels[-1][0, own.places] = chosen
-        arrays = self.batch.arrays | {"labels": labels}
-        return dataclasses.replace(self.batch, arrays=arrays)
+            labels.append(own.placed("start", old.ids, start._answers.labels[name][0][old.places]))
+        return dataclasses.replace(self.batch, arrays=self.batch.arrays | {"labels": labels})
+
+    def labelled_by(self, frames: Any) -> Batch:
+        """The frames are like those of an answer, with their rows in any order."""
+        frames, labels = self._task._by_predicate("frames", frames), []
+        for own in self.decided:
+            if (name := own.predicate.name) not in frames:
+                raise ValueError(f"frames: the predicate {name} was not passed")
+            frame = _Frame(f"frames[{name!r}]", frames[name], own.predicate.arguments)
+            ids = frame.frame.select(*map(frame.name_of, own.ids.columns))
+            if own.predicate.kind == "any":
+                chosen = np.stack([frame.indices(f"{name}_{label}", [False, True]) for label in own.labels], axis=1)
+            else:
+                chosen = frame.indices(name, own.labels or [False, True])
+            labels.append(own.placed(frame.where, ids, chosen))
+        return dataclasses.replace(self.batch, arrays=self.batch.arrays | {"labels": labels})
 
     def frames_of(self, answers: Answers, problem: int | None = None) -> dict[str, Any]:
         """Leaves out the rows of problems that have no answer, and with `problem` those of all others."""
@@ -284,11 +314,7 @@ def _tables_of(
     widths = {output.name: output.width for output in outputs if output.field == "labels"}
     shape, entries = [size or widths[name] for name, size in own.parts], []
     for place, ((name, _), size, labels) in enumerate(zip(own.parts, shape, own.labels_of_parts, strict=True), 1):
-        numbers, distinct = frame.coded(f"{name}_{place}")
-        known = {label: index for index, label in enumerate(labels or range(size))}
-        for label in set(distinct.to_list()) - known.keys():
-            raise ValueError(f"{frame.where}: {name} has no label {label!r}")
-        entries.append(np.array([known[label] for label in distinct.to_list()], np.int64)[numbers])
+        entries.append(frame.indices(f"{name}_{place}", labels or range(size)))
     tuples, owners = np.unique(np.column_stack([problems, codes]), axis=0, return_inverse=True)
     cells = owners.ravel() * math.prod(shape) + np.ravel_multi_index(entries, shape)
     if len(np.unique(cells)) < len(cells):
@@ -305,8 +331,14 @@ class FrameAnswers(Shown):
     are arrays in the order of `keys`.
     """
 
-    def __init__(self, source: FrameBatch, answers: Answers, ask: Callable[..., tuple[Answers, Any]]) -> None:
-        self._source, self._answers, self._ask = source, answers, ask
+    def __init__(
+        self,
+        source: FrameBatch,
+        answers: Answers,
+        ask: Callable[..., tuple[Answers, Any]],
+        audit: Callable[[Batch], list[Check]],
+    ) -> None:
+        self._source, self._answers, self._ask, self._audit = source, answers, ask, audit
         self.frames: dict[str, Any] = source.frames_of(answers)
         """A frame for each decided predicate, of the library that its table came from.
 
@@ -331,6 +363,13 @@ class FrameAnswers(Shown):
 
     def _of_problems(self, values: Array) -> Any:
         return values if self._source.by else values[0].item()
+
+    def check(self, frames: Table | Mapping[str, Table]) -> list[Check]:
+        """Does what `Solver.check` does for these problems, with the labels in frames such as an edited `frames`.
+
+        A frame needs all its predicate's rows, in any order. A task that decides only one predicate needs no dict.
+        """
+        return self._audit(self._source.labelled_by(frames))
 
     def what_if(self, literals: str, **call: Any) -> list[WhatIf]:
         """Does what `Solver.what_if` does for these problems. The literals have the frames' own ids."""

@@ -24,6 +24,7 @@ class Predicate(NamedTuple):
     has_open_labels: bool
     parts: list[tuple[str, int]]
     are_items: list[bool]
+    named_item: str
     labels_of_parts: Sequence[Sequence[object]] = ()
 
     @property

@@ -124,6 +124,12 @@ class Rules(Task):
         arguments = self._by_predicate("args", given.get("args"))
         if not tables:
             raise TypeError("scores: missing")
+        for own in self._predicates.values():
+            if own.is_decided and own.named_item:
+                raise ValueError(
+                    f"scores: the rules name {own.named_item} as an argument of {own.name}, but the arguments of an "
+                    "array are its indices; name the index instead, or use solve_frames or solve_problems"
+                )
         has_items = bool(tables.keys() - arguments.keys())
         parts: list[dict[str, Any]] = []
         batch = Batch({})

@@ -343,13 +343,13 @@ class Solver(Sealed):
         for key in call.keys() - _calls.KEYS:
             raise TypeError(f"{key}: unknown option; frames take those of a Call, which are {sorted(_calls.KEYS)}")
         source = FrameBatch(task, tables, by)
-        ask = functools.partial(self._solve, task)
+        ask, audit = functools.partial(self._solve, task), functools.partial(self._audit, task)
         batch = source.batch if start is None else source.starting_from(start)
         try:
-            return FrameAnswers(source, ask(batch, _extras(confidence, marginals, maximise), call)[0], ask)
+            return FrameAnswers(source, ask(batch, _extras(confidence, marginals, maximise), call)[0], ask, audit)
         except KeyboardInterrupt as interrupt:
             if answers := getattr(interrupt, "answers", None):
-                vars(interrupt)["answers"] = FrameAnswers(source, answers, ask)
+                vars(interrupt)["answers"] = FrameAnswers(source, answers, ask, audit)
             raise
 
     def solve_best(
@@ -389,6 +389,9 @@ class Solver(Sealed):
         """
         batch = self._batch(task, scores, layout)
         batch.arrays["labels"] = read_labels("labels", labels, batch)
+        return self._audit(task, batch)
+
+    def _audit(self, task: Task, batch: Batch) -> list[Check]:
         with self._sessions.one() as session:
             audits = session.audit(task._core, batch.arrays)
         return Listed(Check(not broken, score, broken, _least_of_each(slacks)) for score, broken, slacks in audits)

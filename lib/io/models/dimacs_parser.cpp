@@ -1,6 +1,6 @@
 // DIMACS CNF, and both forms of the MaxSAT evaluations' WCNF. The older has a line "p wcnf", whose last
 // number is the weight that makes a clause hard. The newer has no such line, and begins a hard clause with
-// "h".
+// "h". Without that line, a weighted clause must stand on one line.
 #include <fmt/core.h>
 
 #include <charconv>

@@ -4,7 +4,8 @@
 // The format leaves open what a repeated entry or bound means. HiGHS and Gurobi keep the first, and so does
 // this reader. What those two read differently is refused.
 // That includes BV after a bound that leaves the variable's kind open, an exponent with D other than D0, and
-// a column whose entries do not stand together.
+// a column whose entries do not stand together. A column that stands only under BOUNDS is a variable in no
+// row, with no cost.
 #include <fmt/core.h>
 
 #include <array>

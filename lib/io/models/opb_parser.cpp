@@ -58,8 +58,8 @@ class OpbLexer {
 };
 
 /// Shorter names come first, which puts x2 before x10.
-std::vector<std::string> names_in(std::span<const SourceLine> lines,
-                                  std::unordered_map<std::string_view, int>& indices) {
+std::vector<std::string> variable_names_in(std::span<const SourceLine> lines,
+                                           std::unordered_map<std::string_view, int>& indices) {
   std::vector<std::string_view> names;
   for (OpbLexer lexer{lines}; !lexer.word().empty(); lexer.advance()) {
     if (lexer.is_at_name() && indices.try_emplace(lexer.word()).second) names.push_back(lexer.word());
@@ -84,7 +84,7 @@ void expect_declared(const SourceLine& header, double constraints) {
 class OpbParser {
  public:
   explicit OpbParser(std::span<const SourceLine> lines)
-      : header_{lines[0]}, lexer_{lines}, draft_{names_in(lines, indices_)} {}
+      : header_{lines[0]}, lexer_{lines}, draft_{variable_names_in(lines, indices_)} {}
 
   LinearProgram parse() && {
     const std::int64_t first_line = draft_.line = lexer_.line();

@@ -1,6 +1,7 @@
 // The format of the UAI inference competitions. After the word MARKOV or BAYES come the number of variables
 // and the states of each, the number of factors and the scope of each, and then each factor's values. Line
-// ends mean nothing. A Bayesian network's factor has the child last in its scope.
+// ends mean nothing. A Bayesian network's factor has the child last in its scope. A line that begins with "c"
+// or "#" is a comment.
 #include "io/models/uai_parser.h"
 
 #include <fmt/core.h>

@@ -1,12 +1,11 @@
 """A job is a kind of work that users bring: its rules, and a seeded generator of its problems."""
 
 import json
-import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from contest import LIMIT, Forms, Run
+from contest import OWN_LIMIT, Forms, Run, run_of
 
 import amortix
 
@@ -24,10 +23,9 @@ class Job(NamedTuple):
 
     def solve(self, lines: list[str]) -> Run:
         """A new solver's time, which includes grounding and compiling, but not parsing the lines."""
-        solver = amortix.Solver(time_limit=LIMIT)
+        solver = amortix.Solver(time_limit=OWN_LIMIT)
         answers = solver.solve_problems(amortix.Rules(self.rules), lines, progress=False)
-        is_proven = all(own["status"] == "optimal" for own in answers)
-        return [own["score"] for own in answers], solver.statistics()["solve_seconds"] if is_proven else math.inf
+        return run_of(solver, [(own["status"], own["score"]) for own in answers])
 
 
 def line_of(problem: dict[str, Any]) -> str:
