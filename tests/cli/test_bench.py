@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import random
 import shutil
 import sys
 from html.parser import HTMLParser
@@ -29,12 +30,15 @@ def test_compare_counts_add_up(bench):
         cold, warm = cell["cold"], cell["warm"]
         assert (cell["capped"], cold["problems"], warm["problems"]) == (False, 60, 30)
         assert cold["differing"] == 0 or reuse.startswith("epsilon")
+        if (split, reuse) == ("whole", "defaults"):  # A diagram's answer is neither a hit nor a call.
+            assert cold["all"]["queries"] == 60
+            continue
         for phase in (cold, warm):
             misses = phase["all"]["queries"] - phase["all"]["hits"]
             assert phase["solver_calls"] == misses * (2 if reuse == "margin" else 1)
             assert sum(rate["hits"] for rate in phase["conditions"].values()) == phase["all"]["hits"]
             assert phase["argmax_infeasible"]["queries"] <= phase["all"]["queries"]
-        if split == "whole" and reuse != "defaults":
+        if split == "whole":
             assert cold["without_call"] == cold["all"]["hits"]
             assert cold["argmax_infeasible"]["queries"] == stream["argmax_infeasible"] > 0
     assert cells["whole", "none"]["cold"]["solver_calls"] == 60
@@ -48,16 +52,17 @@ def test_compare_counts_add_up(bench):
 
 
 def test_a_forgetting_run_reuses_nothing(bench, tmp_path):
-    rows = "a: 5 x + 4 y + 3 z + 7 w <= 9\n b: 2 x + 6 y + 5 z + 3 w <= 10"
-    (tmp_path / "same.lp").write_text(f"Maximize\n x + y + z + w\nSubject To\n {rows}\nBinary\n x y z w\nEnd\n")
-    (tmp_path / "same.csv").write_text("x,y,z,w\n" + 8 * "5,6,4,7.5\n")
+    """Eight equal knapsacks are too hard for the multipliers, so only a cache can spare their search."""
+    draw, names = random.Random(0), [f"x{i}" for i in range(20)]
+    rows = "".join(f" {' + '.join(f'{draw.randint(10, 99)} {x}' for x in names)} <= 400\n" for _ in range(3))
+    (tmp_path / "same.lp").write_text(f"Maximize\n x0\nSubject To\n{rows}Binary\n {' '.join(names)}\nEnd\n")
+    scores = ",".join(str(draw.randint(40, 60)) for _ in names)
+    (tmp_path / "same.csv").write_text("\n".join([",".join(names), *[scores] * 8]))
     (stream,) = bench("compare", "same", "--seconds", 600)
-    (one,) = bench("compare", "same", "--seconds", 600, "--limit", 1)
-    forgetting, first = stream["cells"][-2], one["cells"][-1]["cold"]
+    forgetting, defaults = stream["cells"][-2:]
     assert forgetting["reuse"] == "forgetting"
-    assert first["subgradient_steps"] > 0
-    for key in "subgradient_steps", "solver_calls":
-        assert (forgetting["cold"][key], forgetting["warm"][key]) == (8 * first[key], 4 * first[key])
+    assert (forgetting["cold"]["solver_calls"], forgetting["warm"]["solver_calls"]) == (8, 4)
+    assert defaults["cold"]["solver_calls"] < 8
     assert forgetting["spent"][-1][0] == 8
 
 

@@ -153,3 +153,20 @@ def test_samples_and_marginals_are_estimated_where_the_solver_is_told_to():
     samples = solver.sample(task, scores, 50, seed=0).labels["p"][0]
     assert (np.sort(samples) == np.arange(26)).all()
     assert len(np.unique(samples, axis=0)) > 40
+
+
+def test_confidence_in_a_recurring_hierarchy_soon_needs_no_further_search():
+    """One problem cannot pay for planning a pass over such small parts, but the stream can."""
+    parents = [(x, x - x % 12 + (x % 12 - 1) // 2) for x in range(120) if x % 12]
+    task = amortix.Rules(f"flag on(x)\ngiven parent(x, y) = {str(parents)[1:-1]}\non(x) & parent(x, y) -> on(y)")
+    scores, plain, sure = np.random.default_rng(0).normal(size=(200, 120)), amortix.Solver(), amortix.Solver()
+    plain.solve(task, scores)
+    confidence = sure.solve(task, scores, confidence=True).confidence["on"]
+    steps = [own.statistics()["subgradient_steps"] for own in (plain, sure)]
+    assert steps[1] < steps[0] + 120 * 200 / 10
+
+    labellings = np.array([[n >> x & 1 for x in range(12)] for n in range(2**12)])
+    labellings = labellings[np.all([labellings[:, x] <= labellings[:, y] for x, y in parents[:11]], axis=0)]
+    totals = labellings @ scores[-1, :12]
+    gaps = [abs(totals[labellings[:, x] == 1].max() - totals[labellings[:, x] == 0].max()) for x in range(12)]
+    np.testing.assert_allclose(confidence[-1, :12], gaps)
