@@ -76,9 +76,9 @@ def against(race: Any, name: str, *, same: bool = False) -> str:
 
 
 def closest(race: Any) -> tuple[float, str]:
-    """The least ratio of any peer, by either measure, and that peer."""
+    """The least ratio of any peer, by either measure, and that peer. Its name is empty if none has answered."""
     ratios = ((ratio(race, name, same=same), name) for name in PEERS for same in (False, True))
-    return min(own for own in ratios if not math.isnan(own[0]))
+    return min((own for own in ratios if not math.isnan(own[0])), default=(math.nan, ""))
 
 
 def start(race: Any) -> tuple[str, float]:
@@ -196,7 +196,7 @@ def standings(races: Streams, tables: dict[str, str]) -> dict[str, dict[str, plo
             for job, _, *cells in rows
         }
 
-    streams = {name: plots.Standing(*closest(races[name])) for name in STREAMS}
+    streams = {name: plots.Standing(*closest(races[name])) for name in STREAMS if closest(races[name])[1]}
     for job, _, peer, cell in lines("specialists")[2:] + lines("structures")[2:]:
         if cell != "-":
             streams[job] = min(standing(cell, peer), streams.get(job, standing(cell, peer)))

@@ -28,7 +28,7 @@ listed match(_, b) -> count(a: match(a, b)) <= 1"""
 
 
 def in_arrays(rules: str, scores: Any, **layout: Any) -> Timing:
-    task = amortix.Rules(rules)
+    task = amortix.Rules(f"scores additive\n{rules}")
     return timed(lambda: float(amortix.Solver().solve(task, scores, **layout).score.sum()))
 
 
