@@ -62,7 +62,7 @@ def ratios(kinds: dict[str, dict[str, Standing]], path: Path) -> None:
         axes.set_yticks(range(len(ranked)), [name for name, _ in ranked], fontsize=8)
         axes.axvline(1, color="0.3", linewidth=0.8)
         axes.set(xscale="log", title=title, ylim=(-0.7, len(ranked) - 0.3))
-        axes.xaxis.set_major_formatter("{x:,g}")
+        axes.set_xticks([0.1, 1, 10, 100, 1000], ["0.1", "1", "10", "100", "1,000"])
     panels[0].set_xlim(right=30 * max(own.ratio for kind in kinds.values() for own in kind.values()))
     figure.supxlabel("The best peer's time over amortix's. A bar to the left of 1 is a loss.", fontsize=9)
     save(figure, 0, path)
@@ -97,10 +97,14 @@ def amortization(studies: list[Any], path: Path) -> None:
         cells = {(own["split"], own["reuse"]): own for own in study["cells"]}
         for key, (label, colour) in lines.items():
             if len(cells[key]["spent"]) < 2:
+                axes.text(0.98, 0.02, f"{label}: stopped", color=colour, ha="right", transform=axes.transAxes)
                 continue
             seen, seconds = np.array(cells[key]["spent"]).T
             axes.plot(seen, 1e6 * np.diff(seconds, prepend=0) / np.diff(seen, prepend=0), color=colour, label=label)
         axes.set(xscale="log", yscale="log", title=study["stream"])
+        low, high = np.log10(axes.get_ylim())
+        axes.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
+        axes.yaxis.set_minor_formatter("")
         axes.yaxis.set_major_formatter(duration)
         axes.xaxis.set_major_formatter("{x:,.0f}")
     figure.supxlabel("k", fontsize=9)

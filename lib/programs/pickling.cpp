@@ -2,6 +2,7 @@
 #include "io/store/stored.h"
 #include "model/linear_program.h"
 #include "programs/programs.h"
+#include "solver/worker_pool.h"
 #include "tasks/model_preset.h"
 
 namespace amortix::programs {

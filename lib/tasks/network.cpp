@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "amortix/error.h"
 #include "model/linear_program.h"
 
 namespace amortix {

@@ -1,6 +1,27 @@
-// Saved caches. docs/caches.md gives the layout. Beyond the checksum, every index is checked and every
-// solution tested against its rows. That a solution is optimal, that a cut holds, or that a diagram has
-// every path is taken on trust.
+// Saved caches. Beyond the checksum, every index is checked and every solution tested against its rows. That
+// a solution is optimal, that a cut holds, or that a diagram has every path is taken on trust.
+//
+// Numbers are little-endian, and a list is a u64 count followed by its items. A file has the 16 bytes
+// "amortix cache\n\x1a\n", the version as a u32, the classes with the least recently used first, and the u64
+// XXH3 checksum of all that. In version 3, a class holds:
+//
+//  1. Its kind, as a list of bytes.
+//  2. The end of each group, as a list of i32.
+//  3. A list of rows, and its class key as a list of bytes.
+//  4. A list of dead ends, and a list of solutions.
+//  5. The name of its leader, as a list of bytes. An empty or unknown name means none.
+//  6. Its cuts, as a list of rows.
+//  7. A byte that is 1 if a diagram follows, and otherwise 0.
+//
+//     row        the f64 lower and upper limits; a list of (i32 group, i32 label, f64 coefficient)
+//     dead end   a list of i32 variables
+//     solution   an i32 label for each group; a list of entries
+//     entry      two u64 lookup hashes; the f64 margin; an f64 lead for each variable
+//     diagram    the u32 root, which is 1, or 0 if nothing is feasible; a layer for each group, from the top
+//     layer      its i32 group; a list of u32 arcs, node by node and label by label
+//
+// An arc is the number of a node in the next layer, counted from 1, or 0 for no arc. In the last layer, it is
+// 1 or 0.
 //
 // Version 2 has no class keys, and its leader is one byte. Version 1 also has no leaders, cuts or diagrams,
 // and cache_upgrade.h converts its rows.

@@ -1,4 +1,13 @@
-// Saved weights. docs/learning.md gives the layout.
+// Saved weights. A file has the frame of a cache file (cache_file.cpp), with the word "weights" in place of
+// "cache". Version 2 holds:
+//
+//  1. The schema's JSON.
+//  2. The name of the built-in feature templates, which is empty for a user's own features.
+//  3. A byte that is 1 if the second table is for transitions.
+//  4. The u32 number of tables. Version 1 lacks this, and always has two.
+//  5. The tables. Each has a u32 number of labels, and a list of features.
+//
+// A feature is a u64 id, followed by an f64 for each label. The id of a name is its XXH3 hash.
 #include <algorithm>
 #include <cmath>
 #include <map>
