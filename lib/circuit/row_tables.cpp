@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/interner.h"
+#include "circuit/frontier.h"
 
 namespace amortix::detail {
 namespace {
@@ -44,15 +45,12 @@ Lists<int> links_by_group(const Structure& structure) {
 /// work.
 std::int64_t strike_violations(const Layout& layout, const Row& row, double sum, std::span<char> entries) {
   constexpr std::int64_t kWorkPerLook = 4;
-  double least = sum, most = sum;
-  row.each_group([&](int /*group*/, std::span<const Term> terms) {
-    const auto [low, high] = std::ranges::minmax(terms, {}, &Term::coefficient);
-    least += std::min(0.0, low.coefficient);
-    most += std::max(0.0, high.coefficient);
-  });
+  Reach reach;
+  reach.least = reach.most = sum;
+  row.each_group([&](int /*group*/, auto terms) { reach += Reach{layout, terms}; });
   std::int64_t work = kWorkPerLook + std::ssize(row.terms);
-  if (row.lower <= least && most <= row.upper) return work;
-  if (most < row.lower || least > row.upper) {
+  if (row.lower <= reach.least && reach.most <= row.upper) return work;
+  if (reach.most < row.lower || reach.least > row.upper) {
     std::ranges::fill(entries, 0);
     return work;
   }
