@@ -71,10 +71,10 @@ class _Frame:
     def indices(self, name: str, labels: Sequence[object]) -> Array:
         """The place of each cell's value among the labels."""
         codes, distinct = self.coded(name)
-        known = {label: index for index, label in enumerate(labels)}
-        for label in (own for own in distinct.to_list() if own not in known):
+        known, found = {label: index for index, label in enumerate(labels)}, distinct.to_list()
+        for label in (own for own in found if own not in known):
             raise ValueError(f"{self.where}[{name!r}]: there is no label {label!r}; there are {list(labels)}")
-        return np.array([known[label] for label in distinct.to_list()], np.int64)[codes]
+        return np.array([known[label] for label in found], np.int64)[codes]
 
     def scores(self, *names: object) -> Array:
         column = self.frame.get_column(self.name_of(*names))
@@ -113,10 +113,11 @@ class _Decided(NamedTuple):
         for index, row in enumerate(ids.rows()):
             if rows.setdefault(row, index) != index:
                 raise ValueError(f"{where}: the row {row} of {self.predicate.name} stands twice")
-        for row in (own for own in self.ids.rows() if own not in rows):
+        wanted = self.ids.rows()
+        for row in (own for own in wanted if own not in rows):
             raise ValueError(f"{where}: expected every row of {self.predicate.name}, but {row} is missing")
         labels = np.empty((1, len(self.ids), *chosen.shape[1:]), np.int32)
-        labels[0, self.places] = chosen[[rows[row] for row in self.ids.rows()]]
+        labels[0, self.places] = chosen[[rows[row] for row in wanted]]
         return labels
 
 
