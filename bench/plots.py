@@ -85,23 +85,22 @@ def closing(run: dict[str, Any], path: Path) -> None:
     save(figure, 3, path)
 
 
-def amortization(studies: list[Any], path: Path) -> None:
-    """A point is the mean over the problems since the last point."""
+def amortization(streams: dict[str, dict[tuple[str, str], Any]], path: Path) -> None:
+    """Each stream has its cells by split and reuse. A point is the mean over the problems since the last point."""
     lines = {
         ("auto", "defaults"): ("amortix's defaults", OURS),
         ("whole", "defaults"): ("Only whole problems as classes", OTHERS[1]),
         ("auto", "forgetting"): ("A new solver for each problem", OTHERS[0]),
     }
     figure, panels = plt.subplots(2, 2, figsize=(7, 5))
-    for axes, study in zip(panels.flat, studies, strict=False):
-        cells = {(own["split"], own["reuse"]): own for own in study["cells"]}
+    for axes, (stream, cells) in zip(panels.flat, streams.items(), strict=False):
         for key, (label, colour) in lines.items():
             if len(cells[key]["spent"]) < 2:
                 axes.text(0.98, 0.02, f"{label}: stopped", color=colour, ha="right", transform=axes.transAxes)
                 continue
             seen, seconds = np.array(cells[key]["spent"]).T
             axes.plot(seen, 1e6 * np.diff(seconds, prepend=0) / np.diff(seen, prepend=0), color=colour, label=label)
-        axes.set(xscale="log", yscale="log", title=study["stream"])
+        axes.set(xscale="log", yscale="log", title=stream)
         low, high = np.log10(axes.get_ylim())
         axes.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
         axes.yaxis.set_minor_formatter("")

@@ -153,6 +153,12 @@ def potts(random: Random) -> Drawn:
     return problem, Forms(program, Network([4] * len(scores), factors))
 
 
+def near_pairs(points: Any) -> list[tuple[int, int]]:
+    """Each point is paired with its three nearest. A pair stands once, with its smaller index first."""
+    near = spatial.cKDTree(points).query(points, [2, 3, 4])[1].tolist()
+    return sorted({(min(p, q), max(p, q)) for p, own in enumerate(near) for q in own})
+
+
 KEYPOINTS = """
 one image(point) of 0..
 score shape(p, q) of image(p), image(q)
@@ -163,8 +169,7 @@ def keypoints(random: Random) -> Drawn:
     """Twenty-five points have moved a little. Each should keep its offsets to its three nearest neighbours."""
     before = random.random((25, 2))
     after, scores = before + random.normal(0, 0.03, before.shape), around(random, np.arange(25), 25, 1.5)
-    near = spatial.cKDTree(before).query(before, [2, 3, 4])[1].tolist()
-    pairs = sorted({(min(p, q), max(p, q)) for p, own in enumerate(near) for q in own})
+    pairs = near_pairs(before)
     slips = [np.linalg.norm(after[:, None] - after - (before[p] - before[q]), axis=-1) for p, q in pairs]
     tables, program = rounded(np.exp(-np.square(slips) / 0.02)), Program()
     image = program.add_choices(scores)
@@ -340,9 +345,7 @@ partition together at most 3"""
 
 def triples(random: Random) -> Drawn:
     """Each of 2,000 points has a score with its three nearest. The program packs the clusters that could gain."""
-    points = random.random((2000, 2))
-    near = spatial.cKDTree(points).query(points, [2, 3, 4])[1].tolist()
-    pairs = sorted({(min(a, b), max(a, b)) for a, own in enumerate(near) for b in own})
+    pairs = near_pairs(random.random((2000, 2)))
     scores, program = dict(zip(pairs, rounded(random.normal(0.3, 1, len(pairs))), strict=True)), Program()
     clusters: set[tuple[int, ...]] = set(pairs)
     for places in places_by(np.ravel(pairs)).values():

@@ -226,7 +226,7 @@ def main(results: Path, page: Path, output: Path) -> None:
 
     plots.ratios(standings(races, tables), output / "ratios.svg")
     plots.closing(json.loads((results / "closing.json").read_text()), output / "closing.svg")
-    plots.amortization(among(studies, SAVINGS), output / "amortization.svg")
+    plots.amortization({name: cells_of(studies[name]) for name in SAVINGS}, output / "amortization.svg")
     plots.calibration(json.loads((results / "calibration.json").read_text()), output / "calibration.svg")
     if not QUICK:
         scaling = results / "scaling.txt"

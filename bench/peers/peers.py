@@ -17,13 +17,16 @@ from typing import Any
 Row = tuple[list[int], list[float], float, float]  # columns, coefficients, lower and upper limit
 Optimum = float | str  # a number, or "infeasible"
 
+# HiGHS and CP-SAT call it with the seconds so far, the best score and the bound.
+Watch = Callable[[float, float, float], None]
+
 
 @dataclass
 class Objective:
     costs: list[float]
     lower: list[int]
     upper: list[int]
-    watch: Callable[[float, float, float], None] | None = None  # HiGHS and CP-SAT give it seconds, score and bound
+    watch: Watch | None = None
 
 
 # From an objective and a time limit to the optimum (None if the time ran out) and the seconds taken.
@@ -101,21 +104,23 @@ def cp_sat(cp_model: Any, count: int, rows: list[Row]) -> Solve:
     solver.parameters.num_workers = 1
     solver.parameters.absolute_gap_limit = 0
 
-    def solve(objective: Objective, limit: float) -> tuple[Optimum | None, float]:
-        def on_solution_callback(now: Any) -> None:
-            if objective.watch:
-                objective.watch(now.wall_time, now.objective_value, now.best_objective_bound)
+    def watched_by(watch: Watch) -> Any:
+        """Makes the solver report each bound, and returns the callback that reports each solution."""
 
-        watcher = type("Watcher", (cp_model.CpSolverSolutionCallback,), {"on_solution_callback": on_solution_callback})
+        def on_solution(now: Any) -> None:
+            watch(now.wall_time, now.objective_value, now.best_objective_bound)
+
+        start = time.perf_counter()
+        solver.best_bound_callback = lambda bound: watch(time.perf_counter() - start, -math.inf, bound)
+        return type("Watcher", (cp_model.CpSolverSolutionCallback,), {"on_solution_callback": on_solution})()
+
+    def solve(objective: Objective, limit: float) -> tuple[Optimum | None, float]:
         model.maximize(cp_model.LinearExpr.weighted_sum(x, objective.costs))
         model.clear_assumptions()
         model.add_assumptions([v for v, lower in zip(x, objective.lower, strict=True) if lower])
         model.add_assumptions([~v for v, upper in zip(x, objective.upper, strict=True) if not upper])
         solver.parameters.max_time_in_seconds = limit
-        if watch := objective.watch:
-            start = time.perf_counter()
-            solver.best_bound_callback = lambda bound: watch(time.perf_counter() - start, -math.inf, bound)
-        status = solver.solve(model, watcher() if objective.watch else None)
+        status = solver.solve(model, watched_by(objective.watch) if objective.watch else None)
         if status == cp_model.MODEL_INVALID:
             raise ValueError(model.validate().partition("\n")[0] or "it calls the model invalid")
         if status == cp_model.OPTIMAL:

@@ -141,9 +141,8 @@ std::vector<std::string> plots(const Study& study) {
 void introduce_studies(Report& report) {
   for (const char* line : {
            "Each split runs under each condition with GLPK as every component's solver.",
-           "The defaults use amortix's own search, with whole problems or its own split. Forgetting is the "
-           "same "
-           "with a new solver for each problem.",
+           "The defaults use amortix's own search, with whole problems or its own split. "
+           "Forgetting is the same with a new solver for each problem.",
            "Cold is a whole run. Warm is its second half, after the first half has filled the caches.",
            "An epsilon is approximate reuse on top of dominance. A margin costs a second call on each miss.",
            "Where a split leaves a gap, the whole problem is one more query.",
