@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -29,20 +31,19 @@ class Interner {
   void push(Key items) { items_.insert(items_.end(), items.begin(), items.end()); }
 
   Numbered close() {
-    if (std::ssize(slots_) <= 2 * size()) grow();
-    int& slot = slots_[slot_of(Key{items_}.subspan(starts_.back()))];
-    if (slot >= 0) {
-      items_.resize(starts_.back());
-      return {slot, false};
-    }
-    slot = size();
-    starts_.push_back(items_.size());
-    return {slot, true};
+    int& slot = slot_for(Key{items_}.subspan(starts_.back()));
+    if (slot < 0) return enter(slot);
+    items_.resize(starts_.back());
+    return {slot, false};
   }
 
+  /// Takes a whole key. No other may be half written.
   Numbered add(Key key) {
+    assert(items_.size() == starts_.back());
+    int& slot = slot_for(key);
+    if (slot >= 0) return {slot, false};
     push(key);
-    return close();
+    return enter(slot);
   }
 
   /// Returns −1 for an unknown key.
@@ -67,15 +68,33 @@ class Interner {
   }
 
  private:
+  int& slot_for(Key key) {
+    if (std::ssize(slots_) <= 2 * size()) grow();
+    return slots_[slot_of(key)];
+  }
+
+  Numbered enter(int& slot) {
+    slot = size();
+    starts_.push_back(items_.size());
+    return {slot, true};
+  }
+
+  [[nodiscard]] static std::uint64_t hash(Key key) {
+    constexpr std::size_t kMostMixed = 12;
+    if constexpr (sizeof(Item) >= sizeof(int)) {
+      if (key.size() <= kMostMixed) {
+        using Bits = std::conditional_t<sizeof(Item) == sizeof(int), std::uint32_t, std::uint64_t>;
+        std::uint64_t sum = 1;
+        for (const Item item : key) sum = mixed(sum, std::bit_cast<Bits>(item));
+        return sizeof(Item) == sizeof(int) ? sum : mixed(sum, 0);  // The last item's top bits must count too.
+      }
+    }
+    return hash_of(key);
+  }
+
   /// The slot that holds the key, or else the free one where it belongs.
   [[nodiscard]] std::size_t slot_of(Key key) const {
-    std::uint64_t hash = 1;
-    if constexpr (std::is_same_v<Item, int>) {
-      for (const int item : key) hash = mixed(hash, item);
-    } else {
-      hash = hash_of(key);
-    }
-    for (std::size_t at = hash >> 32U;; ++at) {
+    for (std::size_t at = hash(key) >> 32U;; ++at) {
       const int number = slots_[at &= slots_.size() - 1];
       if (number < 0 || std::ranges::equal((*this)[number], key)) return at;
     }

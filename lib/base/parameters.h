@@ -267,6 +267,9 @@ inline constexpr std::size_t kMostBytesToSum = std::size_t{512} << 20U;
 /// A task's rows are not written out if they have more terms, which would take about a gigabyte to solve.
 inline constexpr std::int64_t kMostWrittenTerms = 4'000'000;
 
+/// Most Lagrangian searches end within this many branches, before propagating their rows would pay.
+inline constexpr int kBranchesBeforePropagation = 8;
+
 /// The pool lets idle rows retire, but the trail cannot. So it takes no more rows once it has this many
 /// terms.
 inline constexpr std::size_t kMostPropagatedTerms = 1'000'000;

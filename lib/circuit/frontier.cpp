@@ -32,14 +32,6 @@ bool has_exact_sums(const Rows& rows) {
   return true;
 }
 
-Reach::Reach(const Layout& layout, std::span<const Term> terms) {
-  if (std::ssize(terms) == layout.size(terms[0].group)) least = most = terms[0].coefficient;
-  for (const Term& term : terms) {
-    least = std::min(least, term.coefficient);
-    most = std::max(most, term.coefficient);
-  }
-}
-
 int Frontier::Slots::take() {
   if (free.empty()) return count++;
   const int slot = free.back();

@@ -16,6 +16,7 @@
 #include "base/interner.h"
 #include "base/lists.h"
 #include "circuit/diagram.h"
+#include "model/reach.h"
 #include "model/structure.h"
 #include "model/unit.h"
 
@@ -24,27 +25,6 @@ namespace amortix::detail {
 /// Whether every sum of the row is a whole number that a double holds exactly, in any order.
 [[nodiscard]] bool has_exact_sums(const Row& row);
 [[nodiscard]] bool has_exact_sums(const Rows& rows);
-
-/// What some groups add to a row's sum, at the least and at the most.
-struct Reach {
-  Reach() = default;
-  Reach(const Layout& layout, std::span<const Term> terms);
-
-  Reach& operator+=(const Reach& other) {
-    least += other.least;
-    most += other.most;
-    return *this;
-  }
-
-  Reach& operator-=(const Reach& other) {
-    least -= other.least;
-    most -= other.most;
-    return *this;
-  }
-
-  double least = 0;
-  double most = 0;
-};
 
 /// The sum of a row so far, as a frontier has to remember it when the later groups can add `rest`. All sums
 /// with which the row is sure to hold are one. None if it cannot hold.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/interner.h"
-#include "circuit/frontier.h"
+#include "model/reach.h"
 
 namespace amortix::detail {
 namespace {

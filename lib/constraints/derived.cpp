@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "circuit/frontier.h"
 #include "model/conditional_row.h"
+#include "model/reach.h"
 
 namespace amortix::detail {
 namespace {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <limits>
 #include <string>
 #include <vector>
@@ -31,27 +32,16 @@ class Prerequisites final : public Constraint {
       return own[list.blank] >= 0 || std::ranges::count(own, list.blank) > 0;
     };
     if (list.blank >= 0 && std::ranges::none_of(needs, names_blank)) ignored_ = list.blank;
+    for (int label = 0; label < list.width(); ++label) {
+      if (std::max(needs[kReference][label], needs[kContinuation][label]) >= 0) needy_ |= label_bit(label);
+    }
   }
 
   void separate(Labelling& labelling, RowSink& sink) override {
     const auto choices = labelling.choices(list_, ignored_);
-    const auto has_need = [this](Labelling::Choice choice) {
-      return std::max(needs_[kReference][choice.label], needs_[kContinuation][choice.label]) >= 0;
-    };
-    if (std::ranges::none_of(choices, has_need)) return;
-    std::ranges::fill(uses_, Uses{});
-    for (const auto [item, label] : choices)
-      uses_[label] = {uses_[label].count + 1, std::min(uses_[label].first_end, list_.span(item).end)};
-    for (const auto [item, label] : choices) {
-      if (uses_[label].offered == kMostRowsOfALabel) continue;
-      const int referent = needs_[kReference][label], continued = needs_[kContinuation][label];
-      const bool lacks_referent =
-          referent >= 0 && uses_[referent].count == (list_.has(labelling.labels(), item, referent) ? 1 : 0);
-      const bool lacks_beginning = continued >= 0 && uses_[continued].first_end > list_.span(item).start;
-      if (lacks_referent) offer(kReference, item, label, sink);
-      if (lacks_beginning) offer(kContinuation, item, label, sink);
-      uses_[label].offered += lacks_referent || lacks_beginning ? 1 : 0;
-    }
+    std::uint64_t chosen = 0;
+    for (const auto [item, label] : choices) chosen |= label_bit(label);
+    if ((chosen & needy_) != 0) offer_unmet(labelling.labels(), choices, sink);
   }
 
   /// The order of the rows breaks ties in the canonical order of a class, on which saved caches depend.
@@ -96,6 +86,22 @@ class Prerequisites final : public Constraint {
   // A row is as long as the list, so all the violated ones could take the square of its length.
   static constexpr int kMostRowsOfALabel = 4;
 
+  [[gnu::noinline]] void offer_unmet(Labels labels, std::span<const Choice> choices, RowSink& sink) {
+    std::ranges::fill(uses_, Uses{});
+    for (const auto [item, label] : choices)
+      uses_[label] = {uses_[label].count + 1, std::min(uses_[label].first_end, list_.span(item).end)};
+    for (const auto [item, label] : choices) {
+      if (uses_[label].offered == kMostRowsOfALabel) continue;
+      const int referent = needs_[kReference][label], continued = needs_[kContinuation][label];
+      const bool lacks_referent =
+          referent >= 0 && uses_[referent].count == (list_.has(labels, item, referent) ? 1 : 0);
+      const bool lacks_beginning = continued >= 0 && uses_[continued].first_end > list_.span(item).start;
+      if (lacks_referent) offer(kReference, item, label, sink);
+      if (lacks_beginning) offer(kContinuation, item, label, sink);
+      uses_[label].offered += lacks_referent || lacks_beginning ? 1 : 0;
+    }
+  }
+
   void offer(Kind kind, int item, int label, RowSink& sink) const {
     sink.offer({kind, item, label}, [&](Rows& row) {
       for (int other = 0; other < list_.size; ++other) {
@@ -113,7 +119,8 @@ class Prerequisites final : public Constraint {
   const Needs& needs_;
   bool coupling_;
   int ignored_ = -1;
-  std::vector<Uses> uses_;  // By label.
+  std::uint64_t needy_ = 0;  // It has the `label_bit` of each label with a need.
+  std::vector<Uses> uses_;   // By label.
 };
 
 }  // namespace amortix::detail

@@ -15,18 +15,18 @@ template <class Label, class Visit>
   int first = 0;
   for (const auto [groups, size] : layout.runs()) {
     const int left = static_cast<int>(scores.size()) - first;
-    const int own = left >= groups * size ? groups : left / size;
-    visit(first, size, labels.first(own), labels.subspan(own, groups - own));
+    if (left < groups * size) [[unlikely]]  // Only groups of the last run can share their scores.
+      return visit(first, size, labels.first(left / size), labels.first(groups).subspan(left / size));
+    visit(first, size, labels.first(groups), std::span<Label>{});
     labels = labels.subspan(groups);
-    first += own * size;
+    first += groups * size;
   }
 }
 
 }  // namespace
 
-std::optional<double> argmax(const Layout& layout, Objective scores, std::span<int> labels) {
+bool write_argmax(const Layout& layout, Objective scores, std::span<int> labels, double& total) {
   bool allowed = true;
-  double total = 0;
   each_run(layout, scores, labels, [&](int first, int width, std::span<int> own, std::span<int> shared) {
     allowed &= argmax_of_groups(&scores[first], width, own, total);
     for (int& label : shared) {
@@ -34,7 +34,7 @@ std::optional<double> argmax(const Layout& layout, Objective scores, std::span<i
       total += scores[scores.size() - width + label];
     }
   });
-  return allowed ? std::optional{total} : std::nullopt;
+  return allowed;
 }
 
 void measure_from_best(const Layout& layout, Objective scores, Labels argmax, std::span<double> relative) {

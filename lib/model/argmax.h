@@ -9,9 +9,11 @@
 
 namespace amortix::detail {
 
+/// A smaller group is done before a kernel would have been called.
+inline constexpr std::size_t kLeastForVectors = 8;
+
 /// The first of the best labels of one group, which must not be empty.
 [[nodiscard]] inline int argmax(std::span<const double> scores) {
-  constexpr std::size_t kLeastForVectors = 8;
   int best = 0;
   double top = scores[0];
   if (scores.size() >= kLeastForVectors) {
@@ -25,9 +27,22 @@ namespace amortix::detail {
   return best;
 }
 
-/// Writes each group's best label, and returns their `total_score`. It returns nothing if some group has only
+/// Writes each of one group's scores minus that of its label.
+inline void subtract_label(std::span<const double> scores, int label, double* out) {
+  if (scores.size() >= 2 * kLeastForVectors)
+    return subtract_labels(scores.data(), static_cast<int>(scores.size()), {&label, 1}, out);
+  for (const double own = scores[label]; const double score : scores) *out++ = score - own;
+}
+
+/// Writes each group's best label, and adds their scores to `total`. It returns false if some group has only
 /// forbidden labels.
-std::optional<double> argmax(const Layout& layout, Objective scores, std::span<int> labels);
+bool write_argmax(const Layout& layout, Objective scores, std::span<int> labels, double& total);
+
+/// The same, which returns their `total_score`, or else nothing.
+inline std::optional<double> argmax(const Layout& layout, Objective scores, std::span<int> labels) {
+  double total = 0;
+  return write_argmax(layout, scores, labels, total) ? std::optional{total} : std::nullopt;
+}
 
 /// Writes each score minus its group's best, so that a large constant costs their sums no digits. `relative`
 /// ends where `scores` does.

@@ -15,11 +15,9 @@ Succession::Succession(std::vector<int> needed, std::vector<int> opened, int sta
       states{state_count},
       strict{is_strict},
       openers(states) {
-  for (int label = 0; label < labels(); ++label) {
-    openers[opens[label]].push_back({label, needs[label]});
-    all.push_back({label, needs[label]});
-  }
+  for (int label = 0; label < labels(); ++label) all.push_back({label, needs[label]});
   std::stable_partition(all.begin(), all.end(), [](Label own) { return own.needs == 0; });
+  for (const Label own : all) openers[opens[own.label]].push_back(own);
 }
 
 Automaton::Automaton(int labels, std::vector<Arc> arcs, std::vector<bool> accepts, bool falls_back)

@@ -37,8 +37,10 @@ struct Succession {
   std::vector<int> opens;
   int states;
   bool strict;  ///< Otherwise any state will do for a label that needs the state 0.
+
+  // In each of these lists, the labels that need the state 0 come first.
   std::vector<std::vector<Label>> openers;  ///< For each state, it lists the labels that leave it open.
-  std::vector<Label> all;                   ///< The labels that need the state 0 come first.
+  std::vector<Label> all;
 };
 
 /// It starts in the state 0, and has at most one arc for each state and label.

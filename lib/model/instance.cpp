@@ -168,6 +168,8 @@ std::string Instance::label_name(int group, int label) const {
       *next = {group / list.width(), group % list.width()};
       next += next->label != ignored ? 1 : 0;
     }
+  } else if (own.size() >= 2 * kLeastForVectors) {
+    next = list_choices(own, ignored, first);
   } else {
     // A branch on each label would often be mispredicted.
     for (int item = 0; const int label : own) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/kernels.h"
 #include "model/pair_index.h"
 #include "model/problem_data.h"
 #include "model/rows.h"
@@ -104,11 +105,6 @@ struct ItemList : ItemKind {
 /// constraints share one search for the others.
 class Labelling {
  public:
-  struct Choice {
-    int item;
-    int label;
-  };
-
   void reset(Labels labels) {
     labels_ = labels;
     ++serial_;

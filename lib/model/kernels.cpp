@@ -35,11 +35,11 @@ using Doubles = hn::CappedTag<double, kLanes>;
    : (size) >= 2 ? kernel(Doubles<2>{}, __VA_ARGS__) \
                  : kernel(Doubles<1>{}, __VA_ARGS__))
 
-/// A bit for each lane from `scores` that equals `top`.
+/// A bit for each of up to eight lanes from `values` that equals `wanted`.
 template <class D>
-HWY_INLINE std::uint64_t equal_lanes(D d, const double* scores, hn::Vec<D> top) {
+HWY_INLINE std::uint64_t equal_lanes(D d, const hn::TFromD<D>* values, hn::Vec<D> wanted) {
   std::uint8_t bits[8] = {};
-  hn::StoreMaskBits(d, hn::Eq(hn::LoadU(d, scores), top), bits);
+  hn::StoreMaskBits(d, hn::Eq(hn::LoadU(d, values), wanted), bits);
   return bits[0];
 }
 
@@ -96,6 +96,26 @@ HWY_INLINE void subtract_with(D d, const double* scores, int width, std::span<co
     scores += width;
     out += width;
   }
+}
+
+/// Each word has a bit for each of up to 64 items, so only the chosen ones cost a step of their own.
+template <class D>
+HWY_INLINE Choice* choices_with(D d, std::span<const int> labels, int ignored, Choice* out) {
+  constexpr int kBits = 64;
+  const int lanes = static_cast<int>(hn::Lanes(d)), size = static_cast<int>(labels.size());
+  for (int first = 0; first < size; first += kBits) {
+    std::uint64_t chosen = 0;
+    for (int next = first; next < std::min(first + kBits, size); next += lanes) {
+      const int i = std::min(next, size - lanes);
+      const std::uint64_t others = equal_lanes(d, &labels[i], hn::Set(d, ignored)) ^ ((1U << lanes) - 1);
+      chosen |= others >> (next - i) << (next - first);
+    }
+    for (; chosen != 0; chosen &= chosen - 1) {
+      const int item = first + std::countr_zero(chosen);
+      *out++ = {item, labels[item]};
+    }
+  }
+  return out;
 }
 
 template <class D>
@@ -197,6 +217,9 @@ bool argmax_kernel(const double* scores, int width, std::span<int> labels, doubl
 void subtract_kernel(const double* scores, int width, std::span<const int> labels, double* out) {
   AMORTIX_WIDEST(width, subtract_with, scores, width, labels, out);
 }
+Choice* choices_kernel(std::span<const int> labels, int ignored, Choice* out) {
+  return choices_with(hn::CappedTag<int, 8>{}, labels, ignored, out);
+}
 double floats_kernel(std::span<const float> scores, double* out) {
   return AMORTIX_WIDEST(scores.size(), measure_with, scores, out);
 }
@@ -228,6 +251,7 @@ namespace amortix::detail {
 
 HWY_EXPORT(argmax_kernel);
 HWY_EXPORT(subtract_kernel);
+HWY_EXPORT(choices_kernel);
 HWY_EXPORT(floats_kernel);
 HWY_EXPORT(doubles_kernel);
 HWY_EXPORT(step_kernel);
@@ -241,6 +265,9 @@ bool argmax_of_groups(const double* scores, int width, std::span<int> labels, do
 }
 void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out) {
   HWY_DYNAMIC_DISPATCH(subtract_kernel)(scores, width, labels, out);
+}
+Choice* list_choices(std::span<const int> labels, int ignored, Choice* out) {
+  return HWY_DYNAMIC_DISPATCH(choices_kernel)(labels, ignored, out);
 }
 double magnitude_of(std::span<const double> scores) { return copy_scores(scores, nullptr); }
 double copy_scores(std::span<const float> scores, double* out) {

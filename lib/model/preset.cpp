@@ -101,7 +101,7 @@ void Preset::add_groups(const ProblemData& problem, Instance& instance) const {
     if (!in_place && list.size > 0) copy_scores(list, instance);
     if (list.shape == ItemKind::Shape::span) list.spans.bind(list.items->spans);
     if (list.shape != ItemKind::Shape::pair) continue;
-    if (const int bad = list.pairs.assign(instance.lists[0].size, list.items->pairs); bad >= 0)
+    if (const int bad = list.pairs.assign(instance.lists[0].size, *list.items); bad >= 0)
       refuse_pair(list, bad, instance.lists[0]);
   }
   instance.decisions = instance.layout.groups();

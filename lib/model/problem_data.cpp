@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -30,7 +31,12 @@ int Items::add_spans(std::string_view field, std::span<const int> numbers, Score
 int Items::add_pairs(std::string_view field, std::span<const int> numbers, Scores given) {
   if (numbers.size() % 2 != 0) throw Error{fmt::format("{}: each needs a head and a tail", field)};
   const int last = scores.add(field, given, static_cast<int>(numbers.size() / 2));
-  for (std::size_t i = 0; i < numbers.size(); i += 2) pairs.push_back({numbers[i], numbers[i + 1]});
+  for (std::size_t i = 0; i < numbers.size(); i += 2) {
+    const Pair pair{numbers[i], numbers[i + 1]};
+    largest_index = std::max(largest_index, std::max<unsigned>(pair.head, pair.tail));
+    has_pairs_in_order &= pairs.empty() || pairs.back().key() < pair.key();
+    pairs.push_back(pair);
+  }
   return last;
 }
 
@@ -118,6 +124,8 @@ void ProblemData::clear() {
     items.spans.clear();
     items.pairs.clear();
     items.pieces.clear();
+    items.largest_index = 0;
+    items.has_pairs_in_order = true;
   }
   rows.clear();
   coefficients.reset();

@@ -25,6 +25,9 @@ struct Span {
 
 /// Two items of a problem's first list.
 struct Pair {
+  /// Pairs are in order if their keys ascend.
+  [[nodiscard]] std::int64_t key() const { return (std::int64_t{head} << 32U) + tail; }
+
   int head;
   int tail;
 };
@@ -41,6 +44,10 @@ struct Items {
   std::vector<Span> spans;
   std::vector<Pair> pairs;
   std::vector<int> pieces;  ///< These skipped tokens continue a word.
+
+  // These are noted as the pairs are added, so that solving need not read them all.
+  unsigned largest_index = 0;  ///< It is the largest head or tail, where a negative one wraps around.
+  bool has_pairs_in_order = true;
 };
 
 /// The listed tuples of one predicate in a rules problem.

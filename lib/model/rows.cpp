@@ -10,6 +10,11 @@
 #include "base/hash.h"
 
 namespace amortix::detail {
+namespace {
+
+constexpr auto order_of = [](const Term& term) { return (std::int64_t{term.group} << 32U) + term.label; };
+
+}  // namespace
 
 std::uint64_t Row::hash() const { return hash_of(terms, hash_of(std::array{lower, upper})); }
 
@@ -27,22 +32,30 @@ bool Row::says_one_of() const {
 
 void Rows::close(double lower, double upper) {
   assert(!std::isnan(lower) && !std::isnan(upper));
-  const auto variable = [](const Term& term) { return std::pair{term.group, term.label}; };
-  const auto first = terms_.begin() + static_cast<std::ptrdiff_t>(starts_.back());
-  if (!std::ranges::is_sorted(first, terms_.end(), {}, variable)) {
-    std::ranges::sort(first, terms_.end(), {}, variable);
+  bool is_tidy = true;
+  for (std::int64_t last = -1; const Term& term : std::span{terms_}.subspan(starts_.back())) {
+    is_tidy &= std::exchange(last, order_of(term)) < order_of(term);
+    is_tidy &= term.coefficient != 0;
   }
+  if (!is_tidy) tidy_open_row();
+  starts_.push_back(terms_.size());
+  bounds_.push_back({lower, upper});
+}
+
+/// Sorts its terms, adds up those of one variable, and drops the zeros.
+void Rows::tidy_open_row() {
+  const auto first = terms_.begin() + static_cast<std::ptrdiff_t>(starts_.back());
+  if (!std::ranges::is_sorted(first, terms_.end(), {}, order_of))
+    std::ranges::sort(first, terms_.end(), {}, order_of);
   auto kept = first;
   for (auto next = first; next != terms_.end();) {
     Term sum = *next++;
     // With more digits, whole coefficients are rounded only if their total is too large to be checked.
-    for (long double total = sum.coefficient; next != terms_.end() && variable(*next) == variable(sum);)
+    for (long double total = sum.coefficient; next != terms_.end() && order_of(*next) == order_of(sum);)
       sum.coefficient = static_cast<double>(total += next++->coefficient);
     if (sum.coefficient != 0) *kept++ = sum;
   }
   terms_.erase(kept, terms_.end());
-  starts_.push_back(terms_.size());
-  bounds_.push_back({lower, upper});
 }
 
 void Rows::append(const Row& row) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,6 +18,13 @@ struct Term {
   int label;
   double coefficient;
 
+  /// What it adds where its group has that label. A product with 0 or 1 would be compiled as a branch, and
+  /// that is hard to foresee.
+  [[nodiscard]] double value_at(int chosen) const {
+    const std::uint64_t mask = -static_cast<std::uint64_t>(chosen == label);
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(coefficient) & mask);
+  }
+
   bool operator==(const Term&) const = default;
 };
 
@@ -27,7 +35,7 @@ struct Row {
 
   [[nodiscard]] double activity(Labels labels) const {
     double sum = 0;
-    for (const Term& term : terms) sum += term.coefficient * (labels[term.group] == term.label ? 1 : 0);
+    for (const Term& term : terms) sum += term.value_at(labels[term.group]);
     return sum;
   }
 
@@ -74,10 +82,9 @@ struct Row {
 
 /// A label's coefficient among the terms of its group.
 [[nodiscard]] inline double coefficient_of(std::span<const Term> terms, int label) {
-  for (const Term& term : terms) {
-    if (term.label == label) return term.coefficient;
-  }
-  return 0;
+  double coefficient = 0;
+  for (const Term& term : terms) coefficient += term.value_at(label);
+  return coefficient;
 }
 
 /// A list of rows. Write one by adding its terms, in any order, and then closing it.
@@ -108,6 +115,8 @@ class Rows {
   bool operator==(const Rows&) const = default;
 
  private:
+  void tidy_open_row();
+
   struct Bounds {
     double lower;
     double upper;

@@ -1,6 +1,7 @@
 #include "model/span_index.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -18,6 +19,9 @@ std::span<const int> SpanIndex::by_start() const {
 }
 
 std::span<const int> SpanIndex::near(int token) const {
+  static constexpr std::array kFewIndices{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,
+                                          10, 11, 12, 13, 14, 15, 16, 17, 18, 19};
+  if (spans_.size() <= kFewIndices.size()) return std::span{kFewIndices}.first(spans_.size());
   const std::span<const int> order = by_start();
   const auto offset = [&](int i) { return spans_[i].start - token; };
   return {std::ranges::upper_bound(order, -widest_, {}, offset),

@@ -73,7 +73,7 @@ class SpanIndex {
   /// All indices. They are sorted only once a conflict needs them.
   [[nodiscard]] std::span<const int> by_start() const;
 
-  /// Those that start no further from `token` than the widest span is wide.
+  /// Those that start no further from `token` than the widest span is wide, or all of a few.
   [[nodiscard]] std::span<const int> near(int token) const;
 
   std::span<const Span> spans_;

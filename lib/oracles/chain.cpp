@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <utility>
 
 #include "model/kernels.h"
 
@@ -102,37 +104,63 @@ bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int
   std::fill_n(best_open_.begin(), order_.states, kForbidden);
   known_until_.assign(order_.states, 0);
 
-  double total = best_open_[0] = 0;
-  for (int t = 0, open = 0; t < tokens_; open = order_.opens[labels[t++]]) {
-    if (order_.strict || !order_.joins(open, order_.needs[labels[t]])) {
-      total = best_ending(t, order_.strict ? order_.openers[0] : order_.all, labels[t]);
-    } else {
-      total += scores[t * order_.labels() + labels[t]];
-    }
-    best_open_[(t + 1) * order_.states] = total;
+  best_open_[0] = 0;
+  clashes_.clear();
+  for (int t = 0; (t = follow_best_tags(t, labels)) < tokens_; ++t) {
+    best_open_[(t + 1) * order_.states] =
+        best_ending(t, order_.strict ? order_.openers[0] : order_.all, labels[t]);
+    clashes_.push_back(t);
   }
-  if (total == kForbidden) return false;
+  if (best_open_[tokens_ * order_.states] == kForbidden) return false;
 
-  for (int t = tokens_ - 1; t > 0; --t) {
-    const int needed = order_.needs[labels[t]];
-    if (order_.strict ? needed != 0 : !order_.joins(order_.opens[labels[t - 1]], needed))
+  // Each of those tokens may need other tags before it, as far back as the start of its chunk.
+  for (int t = tokens_; !clashes_.empty(); clashes_.pop_back()) {
+    for (t = std::min(t, clashes_.back()); t > 0; --t) {
+      const int needed = order_.needs[labels[t]];
+      if (order_.strict ? needed == 0 : order_.joins(order_.opens[labels[t - 1]], needed)) break;
       best_ending(t - 1, order_.openers[needed], labels[t - 1]);
+    }
   }
   return true;
 }
 
+/// Extends the best path from `token` on, for as long as each token's best tag may follow the one before.
+/// Returns the token where it may not.
+int ChainOracle::follow_best_tags(int token, Labels labels) {
+  if (order_.strict) return token;
+  const std::ptrdiff_t tags = order_.labels(), states = order_.states;
+  const double* own = scores_.data() + token * tags;
+  double* total = &best_open_[token * states];
+  for (int open = token > 0 ? order_.opens[labels[token - 1]] : 0; token < tokens_; ++token) {
+    const int tag = labels[token];
+    if (!order_.joins(std::exchange(open, order_.opens[tag]), order_.needs[tag])) break;
+    total[states] = *total + own[tag];
+    total += states;
+    own += tags;
+  }
+  return token;
+}
+
 /// The best path up to and including `token` that ends in one of `tags`, which it leaves in `label`.
+/// The tags that need the state 0 must come first.
 double ChainOracle::best_ending(int token, std::span<const Succession::Label> tags, int& label) {
   const double* own = &scores_[token * order_.labels()];
   const double free = best_open_[token * order_.states];
   double top = kForbidden;
-  for (const auto [tag, needs] : tags) {
-    // No path to this token beats the one that leaves the state 0 open.
-    if (needs != 0 && !order_.strict && free + own[tag] <= top) continue;
-    const double total = (needs == 0 ? free : best_open(token, needs)) + own[tag];
-    label = total > top ? tag : label;
+  int best = label;
+  const auto consider = [&](int tag, double total) {
+    best = total > top ? tag : best;
     top = std::max(top, total);
+  };
+  auto next = tags.begin();
+  for (; next != tags.end() && next->needs == 0; ++next) consider(next->label, free + own[next->label]);
+  // Unless the order is strict, no path to this token beats the one that leaves the state 0 open.
+  const double most = order_.strict ? std::numeric_limits<double>::max() : free;
+  for (; next != tags.end(); ++next) {
+    if (most + own[next->label] > top)
+      consider(next->label, best_open(token, next->needs) + own[next->label]);
   }
+  label = best;
   return top;
 }
 

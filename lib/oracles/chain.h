@@ -66,6 +66,7 @@ class ChainOracle final : public Oracle {
   /// `tables` has the entries of each table, or of one for them all.
   Status best_path(Objective tokens, Objective tables, const Deadline& deadline, std::span<int> labels);
   bool best_plain_path(Objective scores, Labels argmax, std::span<int> labels);
+  int follow_best_tags(int token, Labels labels);
   double best_ending(int token, std::span<const Succession::Label> tags, int& label);
   double best_open(int token, int state);
   void skip_to_fresh_start(int token, int state);
@@ -84,6 +85,7 @@ class ChainOracle final : public Oracle {
   Objective scores_;
   std::vector<double> best_open_;
   std::vector<int> known_until_;
+  std::vector<int> clashes_;  // At these tokens, the best tag could not simply follow the one before.
   Backwards backwards_;
 };
 

@@ -77,22 +77,6 @@ class Tracer {
 
   [[nodiscard]] bool is_early(int group) const { return !early_.empty() && early_[group] != 0; }
 
-  /// What a group may still add to a row.
-  [[nodiscard]] Reach reach_of(int group, std::span<const Term> terms) const {
-    Reach reach;
-    std::size_t allowed = 0;
-    for (const Term& term : terms) {
-      if (!trail_.is_allowed(layout_.variable(group, term.label))) continue;
-      reach.least = allowed == 0 ? term.coefficient : std::min(reach.least, term.coefficient);
-      reach.most = allowed++ == 0 ? term.coefficient : std::max(reach.most, term.coefficient);
-    }
-    if (allowed < trail_.allowed(group).size()) {
-      reach.least = std::min(reach.least, 0.0);
-      reach.most = std::max(reach.most, 0.0);
-    }
-    return reach;
-  }
-
   /// Keeps the rows that may still fail, and joins their groups. Returns false if one must.
   bool find_open_rows(const Component& whole, std::vector<OpenRow>& open) {
     for (const OpenRow& before : whole.rows) {
@@ -101,7 +85,7 @@ class Tracer {
       Reach all;
       scope_.clear();
       row.each_group([&](int group, std::span<const Term> terms) {
-        const Reach reach = reach_of(group, terms);
+        const Reach reach = trail_.reach_of(terms);
         all += reach;
         if (reach.least < reach.most) return scope_.push_back(own.group = group);
         own.is_begun = true;

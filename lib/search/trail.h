@@ -14,6 +14,7 @@
 
 #include "base/columns.h"
 #include "base/interner.h"
+#include "model/reach.h"
 #include "model/rows.h"
 #include "model/status.h"
 
@@ -135,6 +136,12 @@ class Trail {
   /// those after it.
   [[nodiscard]] std::span<const int> allowed(int group) const {
     return {&members_[layout_->variable(group, 0)], static_cast<std::size_t>(counts_[group])};
+  }
+
+  /// What one group, whose terms these are, may still add to a row.
+  [[nodiscard]] Reach reach_of(std::span<const Term> terms) const {
+    const int group = terms[0].group;
+    return {terms, counts_[group], [&](int label) { return is_allowed(layout_->variable(group, label)); }};
   }
 
   /// The work since the last call, as in `Outcome::work`.

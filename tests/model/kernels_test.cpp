@@ -49,11 +49,25 @@ void compare_with_plain_loops(int width, Random& random) {
   REQUIRE(detail::copy_scores(floats, best.data()) == detail::kInfinity);
 }
 
+void compare_choices_with_plain_loop(int items, Random& random) {
+  std::vector<int> labels(items);
+  std::ranges::generate(labels, [&] { return random.between(0, 2); });
+  std::vector<detail::Choice> choices(items);
+  const detail::Choice* const end = detail::list_choices(labels, 1, choices.data());
+  REQUIRE(end - choices.data() == items - std::ranges::count(labels, 1));
+  for (int item = 0, next = 0; item < items; ++item) {
+    if (labels[item] == 1) continue;
+    REQUIRE(choices[next].item == item);
+    REQUIRE(choices[next++].label == labels[item]);
+  }
+}
+
 TEST_CASE("the kernels of every instruction set equal plain loops") {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Random random{1};
     for (int trial = 0; trial < 700; ++trial) compare_with_plain_loops(1 + trial % 70, random);
+    for (int items = 8; items < 200; ++items) compare_choices_with_plain_loop(items, random);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

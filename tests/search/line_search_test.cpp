@@ -53,6 +53,12 @@ struct OneRow {
   double limit;
 };
 
+std::vector<detail::Breakpoint> breakpoints_of(detail::LineSearch line) {
+  std::vector<detail::Breakpoint> points;
+  while (const detail::Breakpoint* next = line.nearest(points.size())) points.push_back(*next);
+  return points;
+}
+
 TEST_CASE("a breakpoint is the shortest step at which its group prefers another label") {
   int seen = 0;
   for (unsigned seed = 0; seed < 3000; ++seed) {
@@ -62,7 +68,7 @@ TEST_CASE("a breakpoint is the shortest step at which its group prefers another 
     const double direction = seed % 2 == 0 ? 1 : -1;
     detail::LineSearch line;
     line.scan(example.rows[0], direction, example.layout, example.scores, example.labels);
-    const auto points = line.breakpoints();
+    const auto points = breakpoints_of(line);
     REQUIRE(std::ranges::is_sorted(points, {}, &detail::Breakpoint::length));
     for (int g = 0; g < example.layout.groups(); ++g) {
       const auto behind = [&](int label, double length) {
@@ -95,7 +101,7 @@ TEST_CASE("along a row of ones, the crossing is where the dual is least") {
     detail::LineSearch line;
     line.scan(example.rows[0], direction, example.layout, example.scores, example.labels);
     const auto dual = [&, sign = direction](double length) { return example.dual(sign * length); };
-    if (static_cast<double>(line.breakpoints().size()) < excess) {
+    if (static_cast<double>(breakpoints_of(line).size()) < excess) {
       REQUIRE(dual(2e6) < dual(1e6));  // No labelling keeps the row, so the dual has no minimum.
       continue;
     }

@@ -10,6 +10,8 @@
 #include "circuit/sweep.h"
 #include "model/tables.h"
 
+#include "circuit/frontier.h"
+
 namespace amortix::detail::sum {
 namespace {
 

@@ -14,7 +14,7 @@
 
 #include "base/lists.h"
 #include "circuit/buckets.h"
-#include "circuit/frontier.h"
+#include "model/reach.h"
 #include "model/structure.h"
 
 namespace amortix::detail::sum {

@@ -106,9 +106,10 @@ bool Parts::find_parts(const Instance& instance, const Deadline& deadline) {
 
 /// Returns false if there is no need to go on, since the rows are too many or one without terms fails.
 bool Parts::list_rows(const Instance& instance, std::span<const int> constraints, const Deadline& deadline) {
+  const int known = rows_.size();
   if (!std::ranges::all_of(constraints, [&](int c) { return append_rows(instance, c, deadline, rows_); }))
     return false;
-  for (int r = 0; r < rows_.size(); ++r) infeasible_ |= rows_[r].terms.empty();
+  for (int r = known; r < rows_.size(); ++r) infeasible_ |= rows_[r].terms.empty();
   return !infeasible_;
 }
 

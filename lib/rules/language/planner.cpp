@@ -21,6 +21,14 @@ constexpr int kPromiseOfTest = 1000;
 // A scan for what can be computed comes after all else, and some atoms cannot come at all yet.
 constexpr int kPromiseOfLastResort = -1, kPromiseOfNone = -2;
 
+/// The number that a key has among `numbers`. A new key gets the next one, and its item joins `items`.
+template <class Key, class Item>
+int number_of(const Key& key, std::map<Key, int>& numbers, const Item& item, std::vector<Item>& items) {
+  const auto [entry, is_new] = numbers.try_emplace(key, items.size());
+  if (is_new) items.push_back(item);
+  return entry->second;
+}
+
 }  // namespace
 
 void Planner::plan(Clause& clause) {
@@ -293,17 +301,13 @@ Step Planner::match(const Atom& atom, const Plan& before) {
   if (same != before.end() && step.known == all) step.same_row_as = same->atom->id;
   if (atom.test == Atom::Test::on || atom.label >= 0) {
     const bool on = atom.test == Atom::Test::on;
-    const int lacking = on ? -1 : atom.label;
-    const auto [known, is_new] = selections_.try_emplace({atom.predicate, lacking}, selections_.size());
-    if (is_new) program_.selections.push_back({atom.predicate, lacking});
-    step.selection = known->second;
+    const Selection selection{atom.predicate, on ? -1 : atom.label};
+    step.selection =
+        number_of({atom.predicate, selection.lacking}, selections_, selection, program_.selections);
     program_.selections[step.selection].labels |= atom.allowed_labels;
-    if (step.known != 0) {
-      const SelectionIndex key{step.selection, step.known, on && step.label_known};
-      const auto [index, is_added] = selection_indexes_.try_emplace(key, selection_indexes_.size());
-      if (is_added) program_.selection_indexes.push_back(key);
-      step.selection_index = index->second;
-    }
+    const SelectionIndex key{step.selection, step.known, on && step.label_known};
+    if (step.known != 0)
+      step.selection_index = number_of(key, selection_indexes_, key, program_.selection_indexes);
   }
   return step;
 }

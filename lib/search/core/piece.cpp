@@ -60,21 +60,9 @@ void Piece::outward(Labels inner, std::span<int> labels) const {
 }
 
 bool PieceWriter::can_fail(const Row& row) const {
-  double least = 0, most = 0;
-  row.each_group([&](int group, std::span<const Term> terms) {
-    double lowest = kInfinity, highest = -kInfinity;
-    std::size_t allowed = 0;
-    for (const Term& term : terms) {
-      if (!trail_.is_allowed(layout_.variable(group, term.label))) continue;
-      lowest = std::min(lowest, term.coefficient);
-      highest = std::max(highest, term.coefficient);
-      ++allowed;
-    }
-    const bool may_be_zero = allowed < trail_.allowed(group).size();
-    least += may_be_zero ? std::min(lowest, 0.0) : lowest;
-    most += may_be_zero ? std::max(highest, 0.0) : highest;
-  });
-  return least < row.lower || most > row.upper;
+  Reach reach;
+  row.each_group([&](int /*group*/, std::span<const Term> terms) { reach += trail_.reach_of(terms); });
+  return reach.least < row.lower || reach.most > row.upper;
 }
 
 void PieceWriter::add_group(int group, Piece& piece) {

@@ -35,7 +35,7 @@ Bound::State LagrangianBound::raise(const Trail& trail, double /*cutoff*/) {
 }
 
 /// Returns a state unless the node is to go on at once.
-std::optional<Bound::State> LagrangianBound::evaluate(const Trail& trail) {
+[[gnu::always_inline]] inline std::optional<Bound::State> LagrangianBound::evaluate(const Trail& trail) {
   bool has_labels = true;
   trail.each_strike_since(std::exchange(trail_length_, trail.length()), [&](int variable) {
     const int group = trail.group_of(variable);

@@ -7,35 +7,37 @@
 #include "model/argmax.h"
 
 namespace amortix::detail {
-namespace {
 
-Breakpoint first_breakpoint(int group, std::span<const Term> terms, double direction, Objective scores,
-                            int label) {
+/// The best label without a term, unless that is forbidden, when it may be −1 instead.
+inline int LineSearch::best_unlisted(std::span<const Term> terms, Objective scores) {
+  if (scores.size() == 2) return terms.size() == 1 ? 1 - terms[0].label : -1;
+  const std::span<double> unlisted = room_for(scores.size(), room_);
+  std::copy(scores.begin(), scores.end(), unlisted.begin());
+  for (const Term& term : terms) unlisted[term.label] = kForbidden;
+  const int best = argmax(unlisted);
+  return unlisted[best] == kForbidden ? -1 : best;
+}
+
+/// `terms` are those of one group, which has these scores and this label.
+inline Breakpoint LineSearch::first_breakpoint(std::span<const Term> terms, double direction,
+                                               Objective scores, int label) {
   const double own = direction * coefficient_of(terms, label);
-  Breakpoint first{kInfinity, 0, group, -1};
+  Breakpoint first{kInfinity, 0, terms[0].group, -1};
   const auto consider = [&](int other, double relief) {
     // A tiny coefficient must not make an allowed label look like a forbidden one.
     const double trail = scores[label] - scores[other];
-    const double length = trail < kInfinity ? std::clamp(trail / relief, -kLongestStep, kLongestStep) : trail;
-    if (length < first.length) first = {length, relief, group, other};
+    const double length = std::min(trail / relief, std::max(trail, kLongestStep));
+    if (length < first.length) first = {length, relief, first.group, other};
   };
-  const auto consider_unlisted = [&](int from, int to) {
-    if (own > 0 && from < to) consider(from + argmax(scores.subspan(from, to - from)), own);
-  };
-  int unlisted = 0;
+  if (const int other = own > 0 ? best_unlisted(terms, scores) : -1; other >= 0) consider(other, own);
   for (const Term& term : terms) {
-    consider_unlisted(unlisted, term.label);
-    unlisted = term.label + 1;
     const double relief = own - direction * term.coefficient;
     if (relief > 0) consider(term.label, relief);
   }
-  consider_unlisted(unlisted, static_cast<int>(scores.size()));
   // Within a component a group's label need not be its best, and the length is only a scale.
-  first.length = std::abs(first.length);
+  first.length = std::min(std::abs(first.length), kLongestStep);
   return first;
 }
-
-}  // namespace
 
 void LineSearch::scan(const Row& row, double direction, const Layout& layout, Objective scores,
                       Labels labels) {
@@ -44,22 +46,30 @@ void LineSearch::scan(const Row& row, double direction, const Layout& layout, Ob
     // In a long row, most groups have one term, and already do all for the row that they can.
     if (terms.size() == 1 && (terms[0].label == labels[group]) == (direction * terms[0].coefficient < 0))
       return;
-    const Breakpoint first =
-        first_breakpoint(group, terms, direction, layout.of(scores, group), labels[group]);
+    const Breakpoint first = first_breakpoint(terms, direction, layout.of(scores, group), labels[group]);
     if (first.label >= 0) breakpoints_.push_back(first);
   });
-  std::ranges::sort(breakpoints_, {}, [](const Breakpoint& b) { return std::pair{b.length, b.group}; });
+  sorted_ = 0;
 }
 
-Crossing LineSearch::crossing(double excess) const {
-  if (breakpoints_.empty()) return {kInfinity, kInfinity};
-  std::size_t last = 0;
-  for (excess -= breakpoints_[0].relief; excess > 0 && last + 1 < breakpoints_.size();) {
-    excess -= breakpoints_[++last].relief;
+void LineSearch::sort_further() {
+  constexpr std::size_t kMostSelected = 3;
+  const auto place = [](const Breakpoint& own) { return std::pair{own.length, own.group}; };
+  const std::span<Breakpoint> rest = std::span{breakpoints_}.subspan(sorted_);
+  if (sorted_++ < kMostSelected) return std::swap(rest[0], *std::ranges::min_element(rest, {}, place));
+  std::ranges::sort(rest, {}, place);
+  sorted_ = breakpoints_.size();
+}
+
+Crossing LineSearch::crossing(double excess) {
+  double from = kInfinity;
+  std::size_t passed = 0;
+  for (; excess > 0 && passed < breakpoints_.size(); ++passed) {
+    from = nearest(passed)->length;
+    excess -= nearest(passed)->relief;
   }
-  const double from = breakpoints_[last].length;
   if (excess < 0) return {from, from};
-  return {from, last + 1 < breakpoints_.size() ? breakpoints_[last + 1].length : kInfinity};
+  return {from, passed < breakpoints_.size() ? nearest(passed)->length : kInfinity};
 }
 
 }  // namespace amortix::detail

@@ -2,6 +2,7 @@
 // changes its label. Its minimum lies where enough groups have changed to satisfy the row.
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -47,13 +48,24 @@ class LineSearch {
   /// no allowed label that would relieve the row.
   void scan(const Row& row, double direction, const Layout& layout, Objective scores, Labels labels);
 
-  /// Nearest first.
-  [[nodiscard]] std::span<const Breakpoint> breakpoints() const { return breakpoints_; }
+  /// The breakpoint that has `rank` nearer ones, or null if there are too few. Most steps end at one of the
+  /// first, so the others are sorted only on demand.
+  [[nodiscard]] const Breakpoint* nearest(std::size_t rank) {
+    if (rank >= breakpoints_.size()) return nullptr;
+    while (sorted_ <= rank) sort_further();
+    return &breakpoints_[rank];
+  }
 
-  [[nodiscard]] Crossing crossing(double excess) const;
+  [[nodiscard]] Crossing crossing(double excess);
 
  private:
+  Breakpoint first_breakpoint(std::span<const Term> terms, double direction, Objective scores, int label);
+  int best_unlisted(std::span<const Term> terms, Objective scores);
+  void sort_further();
+
   std::vector<Breakpoint> breakpoints_;
+  std::size_t sorted_ = 0;  // This many of them are in their places.
+  std::vector<double> room_;
 };
 
 }  // namespace amortix::detail

@@ -41,12 +41,14 @@ void Relaxation::reset(const Layout& layout, const Query& query, std::span<const
   floored_ = 0;
   labels_.assign(argmax_.begin(), argmax_.end());
   solved_.assign(components.size(), {});
-  if (components.size() == 1 && components[0].groups.size() == argmax_.size()) touch_all();
-  if (!components.empty()) owners_.assign(argmax_.size(), -1);
-  for (int k = 0; k < std::ssize(components); ++k) {
+  is_undivided_ = components.size() == 1 && components[0].groups.size() == argmax_.size() &&
+                  std::ranges::is_sorted(components[0].groups);
+  if (is_undivided_) touch_all();
+  if (!components.empty()) owners_.assign(argmax_.size(), is_undivided_ ? 0 : -1);
+  for (int k = 0; !is_undivided_ && k < std::ssize(components); ++k) {
     for (const int g : components[k].groups) {
       owners_[g] = k;
-      if (is_touched_[g] == 0) touch(g);
+      touch(g);
     }
   }
 
@@ -67,9 +69,7 @@ void Relaxation::touch(int group) {
   touched_.push_back(group);
   const bool shared = layout_->variable(group, 0) >= std::ssize(adjusted_);
   if (shared && is_touched_[group - 1] != 0) return;
-  const auto scores = layout_->of(scores_, group);
-  std::ranges::transform(scores, adjusted(group).begin(),
-                         [top = scores[argmax_[group]]](double score) { return score - top; });
+  subtract_label(layout_->of(scores_, group), argmax_[group], adjusted(group).data());
 }
 
 /// Does what `touch` does for every group, in one pass. No group may have been touched yet.
@@ -85,7 +85,9 @@ void Relaxation::add_multipliers() {
     const auto terms = pool_[r].terms;
     if (!terms.empty() && layout_->variable(terms.back().group + 1, 0) >= std::ssize(adjusted_))
       unshare_scores();
-    for (const Term& term : terms) touch(term.group);
+    for (int last = -1; const Term& term : terms.first(touched_.size() < argmax_.size() ? terms.size() : 0)) {
+      if (std::exchange(last, term.group) != term.group) touch(term.group);
+    }
     const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
     multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
   }
@@ -138,16 +140,14 @@ Objective Relaxation::gather(std::span<const int> groups) {
 
 Status Relaxation::maximise(int component) {
   const std::span<const int> groups = components_[component].groups;
-  const Objective scores = gather(groups);
+  const Objective scores = is_undivided_ ? adjusted_ : gather(groups);
   queried_ += std::ssize(scores);
   query_labels_.resize(groups.size());
-  const bool whole =
-      !any_score_changed_ && groups.size() == argmax_.size() && scores.data() == adjusted_.data();
   const Outcome outcome = components_[component].oracle->maximise(
       {.scores = scores,
        .deadline = deadline_,
        .epsilon = epsilon_,
-       .argmax = whole ? argmax_ : Labels{},
+       .argmax = is_undivided_ && !any_score_changed_ ? argmax_ : Labels{},
        .resolution = resolution_ / static_cast<double>(2 * components_.size())},
       query_labels_);
   oracle_work_ += outcome.work;
@@ -156,7 +156,8 @@ Status Relaxation::maximise(int component) {
     queried_ += std::max<std::int64_t>(0, outcome.work - 2 * std::ssize(scores));
   answered_by_ = answered_by_.value_or(outcome.by) == outcome.by ? outcome.by : By::dual;
   if (!outcome.feasible()) return outcome.status;
-  for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
+  if (is_undivided_) std::copy(query_labels_.begin(), query_labels_.end(), labels_.begin());
+  for (std::size_t i = 0; !is_undivided_ && i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
   solved_[component] = {.stale = false, .gap = outcome.gap};
   return Status::optimal;
 }
@@ -190,10 +191,10 @@ bool Relaxation::step(int row, const Pull& pull) {
 
   shift(row, pull.direction * length);
   double excess = pull.excess;
-  for (const Breakpoint& breakpoint : line_.breakpoints()) {
-    if (breakpoint.length > length || (breakpoint.length == length && excess <= 0)) break;
-    if (owner(breakpoint.group) < 0) relabel(breakpoint);
-    excess -= breakpoint.relief;
+  for (std::size_t rank = 0; const Breakpoint* next = line_.nearest(rank); ++rank) {
+    if (next->length > length || (next->length == length && excess <= 0)) break;
+    if (owner(next->group) < 0) relabel(*next);
+    excess -= next->relief;
   }
   return true;
 }
@@ -214,22 +215,34 @@ double Relaxation::step_length(const Multiplier& multiplier, const Pull& pull,
   return last > 0 ? 2 * last : -last / 2;
 }
 
+void Relaxation::set_multiplier(int row, double value) {
+  const double limit = value > 0 ? pool_[row].upper : pool_[row].lower;
+  assert(value == 0 || std::isfinite(limit));
+  multipliers_[row].value = value;
+  multipliers_[row].price = value == 0 ? 0 : value * limit;
+  largest_multiplier_ = std::max(largest_multiplier_, std::abs(value));
+}
+
 void Relaxation::shift(int row, double delta) {
   Multiplier& multiplier = multipliers_[row];
   const double size = std::abs(multiplier.value) + std::abs(delta);
-  multiplier.value += delta;
-  assert(multiplier.value == 0 || std::isfinite(multiplier.value > 0 ? pool_[row].upper : pool_[row].lower));
+  set_multiplier(row, multiplier.value + delta);
   multiplier.last_step = delta;
-  largest_multiplier_ = std::max(largest_multiplier_, std::abs(multiplier.value));
+  const std::span<const Term> terms = pool_[row].terms;
+  for (const Term& term : terms.first(marked_rows_.empty() ? 0 : terms.size()))
+    remember(layout_->variable(term.group, term.label));
+  any_score_changed_ = true;
   double weight = 0;
-  for (const Term& term : pool_[row].terms) {
-    const int variable = layout_->variable(term.group, term.label);
-    const double change = -delta * term.coefficient;
-    set_score(variable, adjusted_[variable] + change);
+  for (const Term& term : terms) {
+    adjusted_[layout_->variable(term.group, term.label)] -= delta * term.coefficient;
     weight += std::abs(term.coefficient);
+  }
+  for (const Term& term : terms.first(multiplier.coupled ? terms.size() : 0)) {
     // An answer stays optimal while its labels only gain and the others only lose.
-    const int k = owner(term.group);
-    if (k >= 0 && (labels_[term.group] == term.label) == (change < 0)) solved_[k].stale = true;
+    const int k = owners_[term.group];
+    if (k < 0 || (labels_[term.group] == term.label) != (delta * term.coefficient > 0)) continue;
+    solved_[k].stale = true;
+    if (solved_.size() == 1) break;
   }
   const bool trusts_tolerance = multiplier.coupled && resolution_ == kInfinity;
   drift_.error += size * (kRounding * weight + (trusts_tolerance ? kOracleRounding : 0));
@@ -247,10 +260,11 @@ void Relaxation::relabel(const Breakpoint& passed) {
   if (tied) drift_.error += behind;
 }
 
-void Relaxation::set_score(int variable, double score) {
+void Relaxation::ban(int group, int label) {
+  const int variable = layout_->variable(group, label);
   any_score_changed_ = true;
-  if (!marked_rows_.empty()) changes_.push_back({variable, adjusted_[variable]});
-  adjusted_[variable] = score;
+  if (!marked_rows_.empty()) remember(variable);
+  adjusted_[variable] = kForbidden;
 }
 
 double Relaxation::smallest_loss() const {
@@ -281,9 +295,10 @@ std::optional<Branch> Relaxation::choose_branch() {
     const Pull pull = pull_on(row, multiplier, labels_);
     if (pull.direction == 0) continue;
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
-    const auto nearest = std::ranges::find_if(
-        line_.breakpoints(), [this](const Breakpoint& own) { return is_fixable(own.group); });
-    if (nearest == line_.breakpoints().end()) continue;  // Only steps can settle this row.
+    const Breakpoint* nearest = line_.nearest(0);
+    for (std::size_t rank = 1; nearest != nullptr && !is_fixable(nearest->group); ++rank)
+      nearest = line_.nearest(rank);
+    if (nearest == nullptr) continue;  // Only steps can settle this row.
     const int group = nearest->group;
     best = {r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])};
     stake = std::abs(multiplier);
@@ -307,7 +322,7 @@ void Relaxation::write_movers(const Branch& branch, std::vector<int>& variables)
 /// Forbids the labels that do not move the branch's row.
 void Relaxation::force(const Branch& branch) {
   for (int label = 0; label < layout_->size(branch.group); ++label) {
-    if (!moves(branch, label)) set_score(layout_->variable(branch.group, label), kForbidden);
+    if (!moves(branch, label)) ban(branch.group, label);
   }
   choose_again(branch.group);
 }
@@ -315,7 +330,7 @@ void Relaxation::force(const Branch& branch) {
 bool Relaxation::forbid(int group, int label) {
   assert(is_touched_[group] != 0);  // Only a row of the pool leads to a strike.
   if (!is_fixable(group)) return true;
-  set_score(layout_->variable(group, label), kForbidden);
+  ban(group, label);
   if (label == labels_[group]) choose_again(group);
   return adjusted(group)[labels_[group]] != kForbidden;
 }
@@ -332,8 +347,7 @@ void Relaxation::hold(const Row& row, double direction) {
   row.each_group([&](int group, std::span<const Term> terms) {
     const double present = coefficient_of(terms, labels_[group]);
     for (int label = 0; is_fixable(group) && label < layout_->size(group); ++label) {
-      if (direction * (coefficient_of(terms, label) - present) > 0)
-        set_score(layout_->variable(group, label), kForbidden);
+      if (direction * (coefficient_of(terms, label) - present) > 0) ban(group, label);
     }
   });
 }
@@ -345,8 +359,8 @@ bool Relaxation::force_rows() {
     Pull pull = pull_on(row, 0, labels_);
     if (pull.direction == 0) continue;
     line_.scan(row, pull.direction, *layout_, adjusted_, labels_);
-    for (const auto& [length, relief, group, label] : line_.breakpoints()) {
-      if (pull.excess <= 0) break;
+    for (std::size_t rank = 0; pull.excess > 0 && line_.nearest(rank) != nullptr; ++rank) {
+      const auto [length, relief, group, label] = *line_.nearest(rank);
       if (!is_fixable(group)) continue;
       force({r, group, pull.direction, coefficient_of(row.terms_of(group), labels_[group])});
       pull.excess -= relief;
@@ -376,10 +390,8 @@ void Relaxation::undo(const Mark& mark) {
     labels_[touched_[i]] = i < mark.touched ? saved_labels_[mark.labels + i] : argmax_[touched_[i]];
   std::size_t next = mark.numbers;
   largest_multiplier_ = 0;
-  for (int r = 0; r < pool_.size(); ++r) {
-    multipliers_[r].value = r < marked_rows_[mark.depth] ? saved_numbers_[next++] : 0;
-    largest_multiplier_ = std::max(largest_multiplier_, std::abs(multipliers_[r].value));
-  }
+  for (int r = 0; r < pool_.size(); ++r)
+    set_multiplier(r, r < marked_rows_[mark.depth] ? saved_numbers_[next++] : 0);
   for (Solved& solved : solved_) solved = {.stale = false, .gap = saved_numbers_[next++]};
   saved_labels_.resize(mark.labels);
   saved_numbers_.resize(mark.numbers);
@@ -419,10 +431,7 @@ double Relaxation::bound() const {
   double bound = drift_.error;
   for (const int g : touched_) bound += layout_->score(adjusted_, g, labels_[g]);
   for (const Solved& solved : solved_) bound += solved.gap;
-  for (int r = 0; r < pool_.size(); ++r) {
-    const double multiplier = multipliers_[r].value;
-    if (multiplier != 0) bound += multiplier * (multiplier > 0 ? pool_[r].upper : pool_[r].lower);
-  }
+  for (const Multiplier& multiplier : multipliers_) bound += multiplier.price;
   if (resolution_ == kInfinity || drift_.steps == 0) return bound;
   // The scores' own last digits are far below the tolerance, but not always below a resolution.
   const auto additions = static_cast<double>(drift_.steps + pool_.size() + std::ssize(touched_));

@@ -122,6 +122,7 @@ class Relaxation {
  private:
   struct Multiplier {
     double value = 0;
+    double price = 0;  // It is λ_r b_r.
     double last_step = 0;
     bool coupled = false;  // Its row touches a component.
     int idle_steps = 0;    // For so many steps in a row, it was 0 and its row held.
@@ -150,13 +151,15 @@ class Relaxation {
   bool step(int row, const Pull& pull);
   [[nodiscard]] double step_length(const Multiplier& multiplier, const Pull& pull,
                                    const Crossing& crossing) const;
+  void set_multiplier(int row, double value);
   void shift(int row, double delta);
   [[nodiscard]] bool moves(const Branch& branch, int label) const;
   void force(const Branch& branch);
   void choose_again(int group);
   void hold(const Row& row, double direction);
   void relabel(const Breakpoint& passed);
-  void set_score(int variable, double score);
+  void ban(int group, int label);
+  void remember(int variable) { changes_.push_back({variable, adjusted_[variable]}); }
   [[nodiscard]] double smallest_loss() const;
 
   RowPool& pool_;
@@ -168,6 +171,7 @@ class Relaxation {
   double epsilon_ = 0;
   double resolution_ = kInfinity;
   bool argmax_separated_ = false;
+  bool is_undivided_ = false;  // One component has all groups, in their order.
 
   // `adjusted_` is c − Aᵀλ with the bans of the current branch, and is written only for the touched groups.
   // It ends where `scores_` ends, until a row touches one of the groups that share their scores.
