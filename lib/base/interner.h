@@ -80,7 +80,7 @@ class Interner {
   }
 
   [[nodiscard]] static std::uint64_t hash(Key key) {
-    constexpr std::size_t kMostMixed = 12;
+    constexpr std::size_t kMostMixed = 12;  // A longer key is hashed sooner by `hash_of`.
     if constexpr (sizeof(Item) >= sizeof(int)) {
       if (key.size() <= kMostMixed) {
         using Bits = std::conditional_t<sizeof(Item) == sizeof(int), std::uint32_t, std::uint64_t>;

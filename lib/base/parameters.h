@@ -29,6 +29,9 @@ inline constexpr std::int64_t kPersistence = 100;
 /// Multipliers push objectives out of the cached cones, so costly components first get plain branching.
 inline constexpr int kBranchesBeforeSteps = 100;
 
+/// Where branches are cheap, most searches end within this many, before propagating their rows would pay.
+inline constexpr int kBranchesBeforePropagation = 8;
+
 /// A model's blocks get this much work, their oracles' included, before they have to take turns with the
 /// subsolvers.
 inline constexpr std::int64_t kMostWorkOfBlocks = 30'000'000;
@@ -266,9 +269,6 @@ inline constexpr std::size_t kMostBytesToSum = std::size_t{512} << 20U;
 
 /// A task's rows are not written out if they have more terms, which would take about a gigabyte to solve.
 inline constexpr std::int64_t kMostWrittenTerms = 4'000'000;
-
-/// Most Lagrangian searches end within this many branches, before propagating their rows would pay.
-inline constexpr int kBranchesBeforePropagation = 8;
 
 /// The pool lets idle rows retire, but the trail cannot. So it takes no more rows once it has this many
 /// terms.

@@ -73,7 +73,7 @@ class Counts final : public Constraint {
 
  private:
   /// Most limits are upper ones, which only a label that occurs twice can pass.
-  [[nodiscard]] bool may_be_broken(std::span<const Choice> choices) const {
+  [[nodiscard]] bool may_be_broken(std::span<const ItemLabel> choices) const {
     std::uint64_t once = 0, twice = 0;
     for (const auto [item, label] : choices) {
       twice |= once & label_bit(label);

@@ -41,7 +41,7 @@ class Overlap final : public Constraint {
       in_order &= std::exchange(end, spans[item].end) <= spans[item].start;
     if (in_order) return;
     chosen_.resize(choices.size());
-    std::ranges::transform(choices, chosen_.begin(), &Choice::item);
+    std::ranges::transform(choices, chosen_.begin(), &ItemLabel::item);
     if (settings_.nested) return offer_crossings(kMostCrossingsOfASpan, sink);
     list_.spans.each_overlap(chosen_, [&](int token) { offer_token(token, sink); });
   }

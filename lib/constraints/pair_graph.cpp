@@ -102,7 +102,7 @@ std::string GraphConstraint::class_key() const {
 std::span<const int> GraphConstraint::pairs_on(Labelling& labelling) {
   const auto choices = labelling.choices(list_, -1);
   on_.resize(choices.size());
-  std::ranges::transform(choices, on_.begin(), &Choice::item);
+  std::ranges::transform(choices, on_.begin(), &ItemLabel::item);
   return on_;
 }
 

@@ -86,7 +86,7 @@ class Prerequisites final : public Constraint {
   // A row is as long as the list, so all the violated ones could take the square of its length.
   static constexpr int kMostRowsOfALabel = 4;
 
-  [[gnu::noinline]] void offer_unmet(Labels labels, std::span<const Choice> choices, RowSink& sink) {
+  [[gnu::noinline]] void offer_unmet(Labels labels, std::span<const ItemLabel> choices, RowSink& sink) {
     std::ranges::fill(uses_, Uses{});
     for (const auto [item, label] : choices)
       uses_[label] = {uses_[label].count + 1, std::min(uses_[label].first_end, list_.span(item).end)};

@@ -9,8 +9,9 @@
 
 namespace amortix::detail {
 
-/// A smaller group is done before a kernel would have been called.
-inline constexpr std::size_t kLeastForVectors = 8;
+/// A plain loop over fewer numbers is done before a kernel would have been called. The second limit is for
+/// loops whose steps do not wait for each other.
+inline constexpr std::size_t kLeastForVectors = 8, kLeastForVectorsInPass = 16;
 
 /// The first of the best labels of one group, which must not be empty.
 [[nodiscard]] inline int argmax(std::span<const double> scores) {
@@ -29,7 +30,7 @@ inline constexpr std::size_t kLeastForVectors = 8;
 
 /// Writes each of one group's scores minus that of its label.
 inline void subtract_label(std::span<const double> scores, int label, double* out) {
-  if (scores.size() >= 2 * kLeastForVectors)
+  if (scores.size() >= kLeastForVectorsInPass)
     return subtract_labels(scores.data(), static_cast<int>(scores.size()), {&label, 1}, out);
   for (const double own = scores[label]; const double score : scores) *out++ = score - own;
 }

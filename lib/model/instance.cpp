@@ -155,8 +155,8 @@ std::string Instance::label_name(int group, int label) const {
 [[gnu::noinline]] void Labelling::search(const ItemList& list, int ignored) {
   const Labels own = labels_.subspan(list.first_group, list.groups());
   Found& found = room_for(list.index + 1, found_).back();
-  Choice* const first = room_for(own.size(), found.room).data();
-  Choice* next = first;
+  ItemLabel* const first = room_for(own.size(), found.room).data();
+  ItemLabel* next = first;
   if (list.is_flag && ignored != 0) {
     for (int item = 0; const int label : own) {
       *next = {item++, 0};
@@ -168,7 +168,7 @@ std::string Instance::label_name(int group, int label) const {
       *next = {group / list.width(), group % list.width()};
       next += next->label != ignored ? 1 : 0;
     }
-  } else if (own.size() >= 2 * kLeastForVectors) {
+  } else if (own.size() >= kLeastForVectorsInPass) {
     next = list_choices(own, ignored, first);
   } else {
     // A branch on each label would often be mispredicted.

@@ -114,7 +114,7 @@ class Labelling {
 
   /// The labels that the items have, in the items' order, but for `ignored`, which may be −1. The result is
   /// valid until this list is asked for with another label.
-  [[nodiscard, gnu::always_inline]] std::span<const Choice> choices(const ItemList& list, int ignored) {
+  [[nodiscard, gnu::always_inline]] std::span<const ItemLabel> choices(const ItemList& list, int ignored) {
     if (list.index >= std::ssize(found_) || found_[list.index].serial != serial_ ||
         found_[list.index].ignored != ignored)
       search(list, ignored);
@@ -125,8 +125,8 @@ class Labelling {
   struct Found {
     std::uint64_t serial;
     int ignored;
-    std::span<const Choice> choices;
-    std::vector<Choice> room;
+    std::span<const ItemLabel> choices;
+    std::vector<ItemLabel> room;
   };
 
   void search(const ItemList& list, int ignored);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 
 #include "model/layout.h"
@@ -100,9 +101,10 @@ HWY_INLINE void subtract_with(D d, const double* scores, int width, std::span<co
 
 /// Each word has a bit for each of up to 64 items, so only the chosen ones cost a step of their own.
 template <class D>
-HWY_INLINE Choice* choices_with(D d, std::span<const int> labels, int ignored, Choice* out) {
+HWY_INLINE ItemLabel* choices_with(D d, std::span<const int> labels, int ignored, ItemLabel* out) {
   constexpr int kBits = 64;
   const int lanes = static_cast<int>(hn::Lanes(d)), size = static_cast<int>(labels.size());
+  assert(size >= lanes);
   for (int first = 0; first < size; first += kBits) {
     std::uint64_t chosen = 0;
     for (int next = first; next < std::min(first + kBits, size); next += lanes) {
@@ -217,7 +219,7 @@ bool argmax_kernel(const double* scores, int width, std::span<int> labels, doubl
 void subtract_kernel(const double* scores, int width, std::span<const int> labels, double* out) {
   AMORTIX_WIDEST(width, subtract_with, scores, width, labels, out);
 }
-Choice* choices_kernel(std::span<const int> labels, int ignored, Choice* out) {
+ItemLabel* choices_kernel(std::span<const int> labels, int ignored, ItemLabel* out) {
   return choices_with(hn::CappedTag<int, 8>{}, labels, ignored, out);
 }
 double floats_kernel(std::span<const float> scores, double* out) {
@@ -266,7 +268,7 @@ bool argmax_of_groups(const double* scores, int width, std::span<int> labels, do
 void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out) {
   HWY_DYNAMIC_DISPATCH(subtract_kernel)(scores, width, labels, out);
 }
-Choice* list_choices(std::span<const int> labels, int ignored, Choice* out) {
+ItemLabel* list_choices(std::span<const int> labels, int ignored, ItemLabel* out) {
   return HWY_DYNAMIC_DISPATCH(choices_kernel)(labels, ignored, out);
 }
 double magnitude_of(std::span<const double> scores) { return copy_scores(scores, nullptr); }

@@ -14,14 +14,14 @@ bool argmax_of_groups(const double* scores, int width, std::span<int> labels, do
 void subtract_labels(const double* scores, int width, std::span<const int> labels, double* out);
 
 /// An item with its label.
-struct Choice {
+struct ItemLabel {
   int item;
   int label;
 };
 
 /// Writes each item whose label is not `ignored`, in order, and returns the end of those. There must be at
 /// least eight items.
-Choice* list_choices(std::span<const int> labels, int ignored, Choice* out);
+ItemLabel* list_choices(std::span<const int> labels, int ignored, ItemLabel* out);
 
 /// The largest magnitude of a score that is not forbidden; infinite if one is NaN or +Infinity.
 [[nodiscard]] double magnitude_of(std::span<const double> scores);

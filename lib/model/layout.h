@@ -80,7 +80,7 @@ class Layout {
     // here.
     if (groups_ > 0 || size != written_.size || count > written_.groups) {
       int* next = &starts_[groups_];
-      for (int i = 1, start = *next; i <= count; ++i) next[i] = start + i * size;
+      for (int i = 1, start = *next; i <= count; ++i) next[i] = start += size;
       written_ = groups_ == 0 ? Run{count, size} : Run{std::min(written_.groups, groups_), written_.size};
     }
     groups_ += count;

@@ -26,7 +26,7 @@ struct Span {
 /// Two items of a problem's first list.
 struct Pair {
   /// Pairs are in order if their keys ascend.
-  [[nodiscard]] std::int64_t key() const { return (std::int64_t{head} << 32U) + tail; }
+  [[nodiscard]] std::int64_t key() const { return std::int64_t{head} << 32U | static_cast<unsigned>(tail); }
 
   int head;
   int tail;

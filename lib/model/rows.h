@@ -18,8 +18,8 @@ struct Term {
   int label;
   double coefficient;
 
-  /// What it adds where its group has that label. A product with 0 or 1 would be compiled as a branch, and
-  /// that is hard to foresee.
+  /// The term's value where its group has the label `chosen`. It masks the coefficient, since a product with
+  /// 0 or 1 would be compiled as a branch, which the processor often mispredicts.
   [[nodiscard]] double value_at(int chosen) const {
     const std::uint64_t mask = -static_cast<std::uint64_t>(chosen == label);
     return std::bit_cast<double>(std::bit_cast<std::uint64_t>(coefficient) & mask);

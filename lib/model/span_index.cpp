@@ -19,6 +19,7 @@ std::span<const int> SpanIndex::by_start() const {
 }
 
 std::span<const int> SpanIndex::near(int token) const {
+  // Looking at so many spans is quicker than sorting them.
   static constexpr std::array kFewIndices{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,
                                           10, 11, 12, 13, 14, 15, 16, 17, 18, 19};
   if (spans_.size() <= kFewIndices.size()) return std::span{kFewIndices}.first(spans_.size());

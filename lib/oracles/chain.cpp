@@ -125,7 +125,7 @@ bool ChainOracle::best_plain_path(Objective scores, Labels argmax, std::span<int
 }
 
 /// Extends the best path from `token` on, for as long as each token's best tag may follow the one before.
-/// Returns the token where it may not.
+/// Returns the token where it may not. Under a strict order, it stops at every token.
 int ChainOracle::follow_best_tags(int token, Labels labels) {
   if (order_.strict) return token;
   const std::ptrdiff_t tags = order_.labels(), states = order_.states;

@@ -85,7 +85,7 @@ class ChainOracle final : public Oracle {
   Objective scores_;
   std::vector<double> best_open_;
   std::vector<int> known_until_;
-  std::vector<int> clashes_;  // At these tokens, the best tag could not simply follow the one before.
+  std::vector<int> clashes_;  // At these tokens, `follow_best_tags` has stopped.
   Backwards backwards_;
 };
 

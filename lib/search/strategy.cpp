@@ -25,9 +25,14 @@ bool can_fix(const Instance& instance) {
 Effort effort_for(const Instance& instance, Split split) {
   const bool costly = instance.plan.costly_components && split == Split::coarse;
   const std::int64_t work = kEffortPerProblem + kEffortPerVariable * instance.layout.variables();
-  return {kStepsPerNode, instance.plan.user_components ? kPersistence * work : work,
-          costly ? kBranchesBeforeSteps : 0,
-          split == Split::fine ? std::max(kLeastWorkWhileFar, work / kCutWhileFar) : kEndless};
+  // A user's component may allow no branch at all, and only propagation can then close a node.
+  const bool branches_freely = !costly && !instance.plan.user_components;
+  return {
+      .steps_per_node = kStepsPerNode,
+      .work = instance.plan.user_components ? kPersistence * work : work,
+      .branches_before_steps = costly ? kBranchesBeforeSteps : 0,
+      .work_while_far = split == Split::fine ? std::max(kLeastWorkWhileFar, work / kCutWhileFar) : kEndless,
+      .branches_before_propagation = branches_freely ? kBranchesBeforePropagation : 0};
 }
 
 }  // namespace amortix::detail

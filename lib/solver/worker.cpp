@@ -70,14 +70,6 @@ void Worker::start_from(Labels labels, const Instance& instance, Query& query) {
     query.incumbent = labels;
 }
 
-Labels Worker::solve(const Instance& instance, Query query, Result& result) {
-  const Deadline deadline = deadline_for(instance);
-  query.deadline = &deadline;
-  solve_first(instance, query, result);
-  stopped_ = deadline.stopped();
-  return result.feasible() ? Labels{labels_} : Labels{};
-}
-
 void Worker::solve(ProblemRef problem, Result& answer) {
   const Instance& instance = load(problem);
   problem.preset.unpack(instance, solve(instance, answer), answer);

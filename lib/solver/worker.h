@@ -92,7 +92,14 @@ class alignas(64) Worker {
 
   /// The same for other scores, which may exceed the instance's by 1e100 at most. The query's epsilon may be
   /// positive only if that of the options is. Its deadline is replaced by the one that the options give.
-  Labels solve(const Instance& instance, Query query, Result& result);
+  /// It is inlined to spare each problem a copy of its query.
+  [[gnu::always_inline]] Labels solve(const Instance& instance, Query query, Result& result) {
+    const Deadline deadline = deadline_for(instance);
+    query.deadline = &deadline;
+    solve_first(instance, query, result);
+    stopped_ = deadline.stopped();
+    return result.feasible() ? Labels{labels_} : Labels{};
+  }
 
   /// Solves the problem `next`, and with it up to `kLanes` − 1 more before `end` if they can share a pass
   /// over a diagram. It raises `next` past each one that is answered, so that one which throws is left there.

@@ -52,8 +52,8 @@ void compare_with_plain_loops(int width, Random& random) {
 void compare_choices_with_plain_loop(int items, Random& random) {
   std::vector<int> labels(items);
   std::ranges::generate(labels, [&] { return random.between(0, 2); });
-  std::vector<detail::Choice> choices(items);
-  const detail::Choice* const end = detail::list_choices(labels, 1, choices.data());
+  std::vector<detail::ItemLabel> choices(items);
+  const detail::ItemLabel* const end = detail::list_choices(labels, 1, choices.data());
   REQUIRE(end - choices.data() == items - std::ranges::count(labels, 1));
   for (int item = 0, next = 0; item < items; ++item) {
     if (labels[item] == 1) continue;

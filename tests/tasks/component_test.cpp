@@ -84,6 +84,16 @@ TEST_CASE("an oracle that cannot fix variables gives true bounds, and some answe
   CHECK(solver.statistics().status.at(Status::bounded) > 0);
 }
 
+TEST_CASE("propagation proves what no branch can, beside an oracle that cannot fix variables") {
+  ModelBuilder builder;
+  const Variable u = builder.add_variable("u", 1), x = builder.add_variable("x", -1);
+  builder.add_component({"free", 1, best_of({{0}, {1}}), Fixing::never}, {u});
+  builder.add_row({{2, u}, {1, x}}, {1, 1});
+  const auto answer = Solver{}.solve(builder.build(), {});
+  CHECK(answer.status == Status::optimal);
+  CHECK(answer.score == -1);
+}
+
 Model wrapped(const Component& component) {
   ModelBuilder builder;
   builder.add_component(component, {builder.add_variable("x", 2), builder.add_variable("y", 1)});

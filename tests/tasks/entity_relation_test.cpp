@@ -81,6 +81,15 @@ TEST_CASE("a row of the user's own is kept, checked and explained by its name") 
                  "row 2: the index 3 is out of range"));
 }
 
+TEST_CASE("a cleared problem forgets the indices of its pairs") {
+  auto problem = couple({0, 0, 0});
+  problem.add_relation(7, 0, {0, 0, 0, 0});
+  problem.clear();
+  for (int entity = 0; entity < 2; ++entity) problem.add_entity({1, 0, 0});
+  problem.add_relation(1, 0, {1, 0, 0, 0});
+  CHECK(Solver{}.solve(marriages(), problem).score == 3);
+}
+
 TEST_CASE("a malformed sentence is refused with its field, and the solver goes on") {
   Solver solver;
   const auto refusal = [&](int head, int tail, Scores scores) {
@@ -94,6 +103,8 @@ TEST_CASE("a malformed sentence is refused with its field, and the solver goes o
       mentions(refusal(0, 1, {0, 0, 0, 0}), "relations[1]: the pair with head 0 and tail 1 is listed twice"));
   CHECK(mentions(refusal(1, 2, {0, 0, 0, 0}), "relations[1].tail: the index 2 is out of range"));
   CHECK(mentions(refusal(-1, 0, {0, 0, 0, 0}), "relations[1].head: the index -1"));
+  CHECK(mentions(refusal(std::numeric_limits<int>::min(), -1, {0, 0, 0, 0}),
+                 "relations[1].head: the index -2"));
   CHECK(mentions(refusal(1, 0, {0, 0}), "relations[1].scores: expected 4 scores"));
   CHECK(mentions(refusal(1, 0, {0, std::nan(""), 0, 0}), "relations[1].scores[1]: NaN"));
   CHECK(solver.solve(marriages(), couple({0.6, 0.1, 0.3})).score == doctest::Approx{1.8});

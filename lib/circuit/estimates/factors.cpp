@@ -7,10 +7,9 @@
 #include <utility>
 
 #include "base/interner.h"
+#include "circuit/frontier.h"
 #include "circuit/sweep.h"
 #include "model/tables.h"
-
-#include "circuit/frontier.h"
 
 namespace amortix::detail::sum {
 namespace {

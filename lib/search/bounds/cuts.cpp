@@ -25,6 +25,8 @@ class Rounding {
  public:
   Rounding(const Layout& layout, const Row& row, int sign, std::span<const double> shares)
       : limit_{sign > 0 ? row.upper : -row.lower} {
+    values_.reserve(2 * row.terms.size());
+    parts_.reserve(row.terms.size());
     row.each_group([&](int group, std::span<const Term> terms) {
       Part part{group, values_.size(), 0, 0, 0, std::ssize(terms) < layout.size(group)};
       double rest = 1;
@@ -82,20 +84,26 @@ class Rounding {
     return std::span{values_}.subspan(part.first, part.last - part.first);
   }
 
-  void choose_references(Part& part) const {
-    std::vector<Value> used;
+  void choose_references(Part& part) {
+    used_.clear();
     for (const Value& value : values_of(part)) {
       if (value.share < 1 - kWholeShare) continue;
-      const auto same = std::ranges::find(used, value.coefficient, &Value::coefficient);
-      if (same == used.end()) {
-        used.push_back(value);
+      const auto same = std::ranges::find(used_, value.coefficient, &Value::coefficient);
+      if (same == used_.end()) {
+        used_.push_back(value);
       } else {
         same->share += value.share;
       }
     }
-    std::ranges::stable_sort(used, std::greater{}, &Value::share);
-    part.reference = used.empty() ? 0 : used[0].coefficient;
-    part.other = used.size() > 1 ? used[1].coefficient : part.reference;
+    const auto take_largest = [this](double otherwise) {
+      const auto largest = std::ranges::max_element(used_, {}, &Value::share);
+      if (largest == used_.end()) return otherwise;
+      const double coefficient = largest->coefficient;
+      used_.erase(largest);
+      return coefficient;
+    };
+    part.reference = take_largest(0);
+    part.other = take_largest(part.reference);
   }
 
   /// Those of the groups in doubt come first. Without such a group there is no cut.
@@ -142,11 +150,13 @@ class Rounding {
     if (fraction < kLeastFraction || fraction > 1 - kLeastFraction) return kInfinity;
     for (const Part& part : parts_) {
       const auto rounded = [&](double coefficient) {
+        if (coefficient == part.reference) return 0.0;
         const double quotient = (coefficient - part.reference) / divisor, whole = std::floor(quotient);
         return whole + std::max(0.0, quotient - whole - fraction) / (1 - fraction);
       };
       const double rest = part.has_rest ? rounded(0) : 0;
-      for (const Value& value : values_of(part)) visit(part.group, value, rounded(value.coefficient) - rest);
+      for (const Value& value : values_of(part))
+        visit(part.group, value, value.label < 0 ? 0 : rounded(value.coefficient) - rest);
       limit -= rest;
     }
     return limit + safety;
@@ -156,6 +166,7 @@ class Rounding {
   double magnitude_ = 0;
   std::vector<Value> values_;
   std::vector<Part> parts_;
+  std::vector<Value> used_;  // These are one group's coefficients that have a share.
   double divisor_ = 0;
   double depth_ = -kInfinity;
 };

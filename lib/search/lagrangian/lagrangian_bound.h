@@ -21,6 +21,7 @@ struct Effort {
   int branches_before_steps = 0;
   std::int64_t work_while_far = kEndless;  ///< The same, while the best answer is far from the bound.
   std::int64_t rows_to_pause = kEndless;   ///< With this many rows, it pauses before its first branch.
+  int branches_before_propagation = 0;
   bool repairs = true;
 };
 

@@ -42,7 +42,7 @@ Outcome LagrangianSearch::maximise(const Query& turn, std::span<int> labels) {
 
 TreeSearch::Verdict LagrangianSearch::examine(const Query& /*query*/, Bound::State /*state*/) {
   trail_.cover(bound.branch_group() + 1);
-  if (branches_ < kBranchesBeforePropagation) return Verdict::open;
+  if (branches_ < bound.effort.branches_before_propagation) return Verdict::open;
   const std::int64_t unseen = pool_.rows_added() - std::exchange(rows_seen_, pool_.rows_added());
   for (auto r = static_cast<int>(std::max<std::int64_t>(0, pool_.size() - unseen));
        r < pool_.size() && trail_.terms() < kMostPropagatedTerms; ++r)

@@ -1,6 +1,6 @@
 // The tree search of one problem under the Lagrangian bound. It starts without rows, and most problems end at
-// its root after a step or two. Only after a few branches do the rows that the steps have found go to the
-// trail, and from then on they are propagated.
+// its root after a step or two. Only when it has to branch, or after a few branches where those are cheap, do
+// the rows that the steps have found go to the trail. From then on they are propagated.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,7 @@
 #include "search/lagrangian/line_search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -8,7 +9,7 @@
 
 namespace amortix::detail {
 
-/// The best label without a term, unless that is forbidden, when it may be −1 instead.
+/// The best of the labels that have no term. If none of those is allowed, it is −1 or a forbidden one.
 inline int LineSearch::best_unlisted(std::span<const Term> terms, Objective scores) {
   if (scores.size() == 2) return terms.size() == 1 ? 1 - terms[0].label : -1;
   const std::span<double> unlisted = room_for(scores.size(), room_);
@@ -24,7 +25,7 @@ inline Breakpoint LineSearch::first_breakpoint(std::span<const Term> terms, doub
   const double own = direction * coefficient_of(terms, label);
   Breakpoint first{kInfinity, 0, terms[0].group, -1};
   const auto consider = [&](int other, double relief) {
-    // A tiny coefficient must not make an allowed label look like a forbidden one.
+    // Only a forbidden label's length may be infinite, however tiny a coefficient is.
     const double trail = scores[label] - scores[other];
     const double length = std::min(trail / relief, std::max(trail, kLongestStep));
     if (length < first.length) first = {length, relief, first.group, other};
@@ -53,7 +54,7 @@ void LineSearch::scan(const Row& row, double direction, const Layout& layout, Ob
 }
 
 void LineSearch::sort_further() {
-  constexpr std::size_t kMostSelected = 3;
+  constexpr std::size_t kMostSelected = 3;  // A step that passes more breakpoints mostly passes many.
   const auto place = [](const Breakpoint& own) { return std::pair{own.length, own.group}; };
   const std::span<Breakpoint> rest = std::span{breakpoints_}.subspan(sorted_);
   if (sorted_++ < kMostSelected) return std::swap(rest[0], *std::ranges::min_element(rest, {}, place));
@@ -62,6 +63,7 @@ void LineSearch::sort_further() {
 }
 
 Crossing LineSearch::crossing(double excess) {
+  assert(excess > 0);
   double from = kInfinity;
   std::size_t passed = 0;
   for (; excess > 0 && passed < breakpoints_.size(); ++passed) {

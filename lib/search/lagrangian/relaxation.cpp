@@ -43,14 +43,7 @@ void Relaxation::reset(const Layout& layout, const Query& query, std::span<const
   solved_.assign(components.size(), {});
   is_undivided_ = components.size() == 1 && components[0].groups.size() == argmax_.size() &&
                   std::ranges::is_sorted(components[0].groups);
-  if (is_undivided_) touch_all();
-  if (!components.empty()) owners_.assign(argmax_.size(), is_undivided_ ? 0 : -1);
-  for (int k = 0; !is_undivided_ && k < std::ssize(components); ++k) {
-    for (const int g : components[k].groups) {
-      owners_[g] = k;
-      touch(g);
-    }
-  }
+  if (!components.empty()) assign_owners();
 
   multipliers_.clear();
   add_multipliers();
@@ -62,6 +55,18 @@ void Relaxation::reset(const Layout& layout, const Query& query, std::span<const
   marked_rows_.clear();
   queried_ = oracle_work_ = 0;
   answered_by_.reset();
+}
+
+/// Tells each group its component, and touches those that have one.
+void Relaxation::assign_owners() {
+  owners_.assign(argmax_.size(), is_undivided_ ? 0 : -1);
+  if (is_undivided_) return touch_all();
+  for (int k = 0; k < std::ssize(components_); ++k) {
+    for (const int g : components_[k].groups) {
+      owners_[g] = k;
+      touch(g);
+    }
+  }
 }
 
 void Relaxation::touch(int group) {
@@ -85,9 +90,8 @@ void Relaxation::add_multipliers() {
     const auto terms = pool_[r].terms;
     if (!terms.empty() && layout_->variable(terms.back().group + 1, 0) >= std::ssize(adjusted_))
       unshare_scores();
-    for (int last = -1; const Term& term : terms.first(touched_.size() < argmax_.size() ? terms.size() : 0)) {
-      if (std::exchange(last, term.group) != term.group) touch(term.group);
-    }
+    if (touched_.size() < argmax_.size())
+      pool_[r].each_group([this](int group, auto /*terms*/) { touch(group); });
     const auto in_component = [this](const Term& term) { return owner(term.group) >= 0; };
     multipliers_.push_back({.coupled = !components_.empty() && std::ranges::any_of(terms, in_component)});
   }
@@ -156,8 +160,11 @@ Status Relaxation::maximise(int component) {
     queried_ += std::max<std::int64_t>(0, outcome.work - 2 * std::ssize(scores));
   answered_by_ = answered_by_.value_or(outcome.by) == outcome.by ? outcome.by : By::dual;
   if (!outcome.feasible()) return outcome.status;
-  if (is_undivided_) std::copy(query_labels_.begin(), query_labels_.end(), labels_.begin());
-  for (std::size_t i = 0; !is_undivided_ && i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
+  if (is_undivided_) {
+    labels_.swap(query_labels_);
+  } else {
+    for (std::size_t i = 0; i < groups.size(); ++i) labels_[groups[i]] = query_labels_[i];
+  }
   solved_[component] = {.stale = false, .gap = outcome.gap};
   return Status::optimal;
 }
@@ -219,7 +226,7 @@ void Relaxation::set_multiplier(int row, double value) {
   const double limit = value > 0 ? pool_[row].upper : pool_[row].lower;
   assert(value == 0 || std::isfinite(limit));
   multipliers_[row].value = value;
-  multipliers_[row].price = value == 0 ? 0 : value * limit;
+  multipliers_[row].bound_term = value == 0 ? 0 : value * limit;
   largest_multiplier_ = std::max(largest_multiplier_, std::abs(value));
 }
 
@@ -229,25 +236,30 @@ void Relaxation::shift(int row, double delta) {
   set_multiplier(row, multiplier.value + delta);
   multiplier.last_step = delta;
   const std::span<const Term> terms = pool_[row].terms;
-  for (const Term& term : terms.first(marked_rows_.empty() ? 0 : terms.size()))
-    remember(layout_->variable(term.group, term.label));
+  if (!marked_rows_.empty()) {
+    for (const Term& term : terms) remember(layout_->variable(term.group, term.label));
+  }
   any_score_changed_ = true;
   double weight = 0;
   for (const Term& term : terms) {
     adjusted_[layout_->variable(term.group, term.label)] -= delta * term.coefficient;
     weight += std::abs(term.coefficient);
   }
-  for (const Term& term : terms.first(multiplier.coupled ? terms.size() : 0)) {
-    // An answer stays optimal while its labels only gain and the others only lose.
-    const int k = owners_[term.group];
-    if (k < 0 || (labels_[term.group] == term.label) != (delta * term.coefficient > 0)) continue;
-    solved_[k].stale = true;
-    if (solved_.size() == 1) break;
-  }
+  if (multiplier.coupled) mark_stale(terms, delta);
   const bool trusts_tolerance = multiplier.coupled && resolution_ == kInfinity;
   drift_.error += size * (kRounding * weight + (trusts_tolerance ? kOracleRounding : 0));
   drift_.moved += std::abs(delta) * weight;
   ++drift_.steps;
+}
+
+/// A component's answer stays optimal while its labels only gain and the others only lose.
+void Relaxation::mark_stale(std::span<const Term> terms, double delta) {
+  for (const Term& term : terms) {
+    const int k = owners_[term.group];
+    if (k < 0 || (labels_[term.group] == term.label) != (delta * term.coefficient > 0)) continue;
+    solved_[k].stale = true;
+    if (solved_.size() == 1) return;
+  }
 }
 
 void Relaxation::relabel(const Breakpoint& passed) {
@@ -431,7 +443,7 @@ double Relaxation::bound() const {
   double bound = drift_.error;
   for (const int g : touched_) bound += layout_->score(adjusted_, g, labels_[g]);
   for (const Solved& solved : solved_) bound += solved.gap;
-  for (const Multiplier& multiplier : multipliers_) bound += multiplier.price;
+  for (const Multiplier& multiplier : multipliers_) bound += multiplier.bound_term;
   if (resolution_ == kInfinity || drift_.steps == 0) return bound;
   // The scores' own last digits are far below the tolerance, but not always below a resolution.
   const auto additions = static_cast<double>(drift_.steps + pool_.size() + std::ssize(touched_));

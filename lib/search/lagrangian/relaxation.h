@@ -122,7 +122,7 @@ class Relaxation {
  private:
   struct Multiplier {
     double value = 0;
-    double price = 0;  // It is λ_r b_r.
+    double bound_term = 0;  // It is λ_r b_r.
     double last_step = 0;
     bool coupled = false;  // Its row touches a component.
     int idle_steps = 0;    // For so many steps in a row, it was 0 and its row held.
@@ -142,6 +142,7 @@ class Relaxation {
   }
   [[nodiscard]] std::span<double> adjusted(int group) { return layout_->of(adjusted_, group); }
 
+  void assign_owners();
   void touch(int group);
   void touch_all();
   void unshare_scores();
@@ -153,6 +154,7 @@ class Relaxation {
                                    const Crossing& crossing) const;
   void set_multiplier(int row, double value);
   void shift(int row, double delta);
+  void mark_stale(std::span<const Term> terms, double delta);
   [[nodiscard]] bool moves(const Branch& branch, int label) const;
   void force(const Branch& branch);
   void choose_again(int group);

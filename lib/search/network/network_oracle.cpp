@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 #include "model/argmax.h"
 #include "model/tables.h"
@@ -44,13 +45,12 @@ bool NetworkOracle::start(const Query& query) {
     const Objective own = layout_.of(query.scores, decisions_.layout.groups() + t);
     const std::size_t start = network_.starts[t] = own.data() - tables.data();
     if (t == 0 || start != network_.starts[t - 1]) {
-      const double top = own[argmax(own)];
-      if (top == kForbidden) return false;
-      worst = 0;
-      for (double* entry = &network_.entries[start]; const double score : own) {
-        *entry++ = top - score;
-        worst = std::max(worst, score == kForbidden ? 0 : top - score);
-      }
+      const int best = argmax(own);
+      if (own[best] == kForbidden) return false;
+      const std::span<double> entries = std::span{network_.entries}.subspan(start, own.size());
+      subtract_label(own, best, entries.data());
+      worst = magnitude_of(entries);
+      for (double& entry : entries) entry = std::abs(entry);
     }
     most += worst;
   }
