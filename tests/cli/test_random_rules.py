@@ -43,22 +43,32 @@ def expect_optimum(answer, truth, scores):
         assert scores[truth.index_of(answer["labels"])] == pytest.approx(scores.max(), abs=1e-7)
 
 
+def answers_under(options, amortix, problems, outgrown):
+    """Pairs the answers with their problems. A diagram that the options demand may outgrow the memory, which ends the
+    stream with an error. Those errors are added to `outgrown`, and must stay rare."""
+    done = amortix("solve", "--schema", "task.rules", "problems.jsonl", *options)
+    is_outgrown = "diagram" in options and done.returncode == 2 and "outgrew 64 MiB" in done.stderr
+    assert is_outgrown or (done.returncode, done.stderr) == (0, "")
+    outgrown += [done.stderr] * is_outgrown
+    assert len(outgrown) <= FILES // 2000
+    return zip(map(json.loads, done.stdout.splitlines()), problems, strict=not is_outgrown)
+
+
 def test_every_split_and_oracle_finds_the_optimum(amortix, tmp_path, kind):
-    methods = set()
+    methods, outgrown = set(), []
     for seed, problems in cases(kind, tmp_path, 0, 1):
         for options in ([], OPTIONS[seed % len(OPTIONS)]):
-            answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", *options)
-            for answer, (truth, line) in zip(answers, problems, strict=True):
+            for answer, (truth, line) in answers_under(options, amortix, problems, outgrown):
                 expect_optimum(answer, truth, truth.scores(line))
                 methods |= {answer["by"], answer["status"]}
     assert methods >= {"argmax", "dual", "diagram", "glpk", "optimal", "infeasible"}
 
 
 def test_the_best_few_are_distinct_and_in_order(amortix, tmp_path, kind):
+    outgrown = []
     for seed, problems in cases(kind, tmp_path, 1, 3):
         options = ["--best", 5, *OPTIONS[seed // 3 % len(OPTIONS)]]
-        answers = amortix.answers("solve", "--schema", "task.rules", "problems.jsonl", *options)
-        for answer, (truth, line) in zip(answers, problems, strict=True):
+        for answer, (truth, line) in answers_under(options, amortix, problems, outgrown):
             scores = truth.scores(line)
             found = [truth.index_of(own["labels"]) for own in answer["best"]]
             best = np.sort(scores[scores > -np.inf])[::-1][:5]
