@@ -163,6 +163,8 @@ class ArithmeticTask(Task):
         label = [self.known(items, 1)] if name == "p" and self.chance(0.3) else []
         if label and re.fullmatch(r"-?\d+", label[0].text):
             label = []
+        if label and label[0].text.isidentifier():  # Comparing a lone label with one that does not exist is an error.
+            label = [combined(label[0], "+", constant(0), operator.add)]
         if name in "ps" and not label:
             label = [constant(self.random.choice(self.predicates[0 if name == "p" else 2].labels))]
         return atom(name, self.place(items), *label)

@@ -124,6 +124,16 @@ def test_a_table_with_padded_numbers_is_refused_where_rules_compute_them(amortix
     assert "on.csv:2" in amortix.refusal("solve", *options)
 
 
+@pytest.mark.parametrize("other", ['define used("flag"): on(0)', 'define used(t): on(0) & t = "flag"'])
+def test_a_definition_over_labels_may_also_name_another_value(solve, other):
+    rules = (
+        f'one tag(i) of "a", "b"\nflag on(i)\ndefine used(t): tag(_, t)\n{other}\ncount(t: used(t)) <= 1\nused("flag")'
+    )
+    problem = {"tag": {"scores": [[2, 0]]}, "on": {"scores": [-3]}}
+    assert solve(rules, [problem])[0]["status"] == "infeasible"
+    assert solve(rules.replace("<= 1", "<= 2"), [problem])[0]["score"] == -1
+
+
 def test_a_built_in_task_takes_facts_definitions_and_patterns(amortix, tmp_path):
     rules = """given quoted(i)
 value most

@@ -304,6 +304,7 @@ def test_no_time_at_all_still_gives_a_plain_answer(amortix, examples, task):
         'given g(t) = ("plce")\ng(t) -> count(a: type(a, t)) <= 1',
         'given g(t) = ("plce")\ng(s) & type(a, t) & s = t -> false',
         'g(s, "plce") -> false\ngiven g(s, t)\ng(_, t) -> exists(a: type(a, t))',
+        'not used("plce")\ndefine used(t): type(_, t)',
     ],
 )
 def test_a_misspelt_label_is_refused_wherever_it_stands(amortix, task, text):

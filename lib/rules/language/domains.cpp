@@ -63,6 +63,17 @@ class DomainFinder {
     }
   }
 
+  /// A definition may name a value outright, and that value need be no label.
+  void add_definition(const syntax::Rule& definition) {
+    add(definition);
+    const syntax::Condition& head = definition.head[0];
+    for (int column = first_columns_[program_.find(head.predicate)];
+         const syntax::Expression& term : head.terms) {
+      const auto is_only_here = [column](const Variable& own) { return own.columns == std::vector{column}; };
+      columns_[column++].holds_others |= term.constant || std::ranges::any_of(variables_, is_only_here);
+    }
+  }
+
   void finish() {
     std::vector<int> domains = sets_.roots();
     program_.domains.resize(renumber(domains));
@@ -292,7 +303,7 @@ void find_domains(const syntax::File& file, Source source, Program& program) {
   for (const Structure& structure : program.structures) finder.add(structure);
   for (const Pattern& pattern : program.patterns) finder.add(pattern);
   for (const syntax::Rule& table : file.tables) finder.add(table);
-  for (const syntax::Rule& definition : file.definitions) finder.add(definition);
+  for (const syntax::Rule& definition : file.definitions) finder.add_definition(definition);
   for (const syntax::Rule& rule : file.rules) finder.add(rule);
   finder.finish();
 }
