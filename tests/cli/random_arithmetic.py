@@ -94,10 +94,11 @@ class ArithmeticTask(Task):
             Predicate("g", "given", ("item", "item")),
         ]
         self.definitions, self.patterns = [], []
-        self.decided = ["q"]
+        self.decided, self.is_defining = ["q"], True
         for name in ["d", "e"][: random.choice([0, 0, 1, 2])]:
             self.definitions += [(name, *self.body()) for _ in range(random.randint(1, 2))]
             self.decided.append(name)
+        self.is_defining = False
         for name in random.choice(["", "", "", "s", "s", "p", "ps", "ss"]):
             characters = "012" if name == "p" else "aabbé"
             self.patterns.append((name, self.pattern(characters, 3), self.chance(0.4)))
@@ -163,7 +164,8 @@ class ArithmeticTask(Task):
         label = [self.known(items, 1)] if name == "p" and self.chance(0.3) else []
         if label and re.fullmatch(r"-?\d+", label[0].text):
             label = []
-        if label and label[0].text.isidentifier():  # Comparing a lone label with one that does not exist is an error.
+        # If a definition's argument were a lone label, it would be an error to pass it a number that is no label.
+        if self.is_defining and label and label[0] is items[0]:
             label = [combined(label[0], "+", constant(0), operator.add)]
         if name in "ps" and not label:
             label = [constant(self.random.choice(self.predicates[0 if name == "p" else 2].labels))]
@@ -266,12 +268,13 @@ class ArithmeticTask(Task):
                 row = (binding[items[0].text],)
                 atoms[row] = atoms.get(row, truth.never) | holds
         for name, text, is_collapsed in self.patterns:
-            labels = zip(*(label_of(name, constant(item)).value(truth, {}).tolist() for item in ITEMS), strict=True)
-            runs = list(labels)
-            read = {run: [own for own, _ in itertools.groupby(run)] if is_collapsed else run for run in set(runs)}
-            fits = {run: bool(re.fullmatch(text, "".join(map(str, own)), re.ASCII)) for run, own in read.items()}
+            labels = next(own.labels for own in self.predicates if own.name == name)
+            fits = np.zeros([len(labels)] * len(ITEMS), bool)
+            for run in np.ndindex(fits.shape):
+                read = [own for own, _ in itertools.groupby(run)] if is_collapsed else run
+                fits[run] = bool(re.fullmatch(text, "".join(str(labels[own]) for own in read), re.ASCII))
             key = f"pattern {name}"
-            truth.keeps[key] = truth.keeps.get(key, True) & np.array([fits[run] for run in runs])
+            truth.keeps[key] = truth.keeps.get(key, True) & fits[tuple(truth.chosen(name, item) for item in ITEMS)]
         for number, (cost, body, head, joint) in enumerate(self.statements):
             keeps = truth.keeps[f"rule {number}"] = ~truth.never
             for binding, holds in matches(body, truth, {}):

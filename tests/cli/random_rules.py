@@ -4,6 +4,7 @@ A formula's truth is an array with an entry for every labelling of the problem. 
 that there is, so nothing here joins, indexes or writes a row.
 """
 
+import functools
 import itertools
 import json
 import operator
@@ -244,8 +245,8 @@ class Truth:
             for index in range(len(tuples[own.name]) if own.kind != "given" else 0):
                 self.parts += [(own, index, label) for label in (range(len(own.labels)) if own.kind == "any" else [0])]
         self.sizes = [len(own.labels) if own.kind == "one" else 2 for own, _, _ in self.parts]
-        self.choices = np.array(list(itertools.product(*map(range, self.sizes))), int).T
         self.never = np.zeros(int(np.prod(self.sizes)), bool)
+        self.choices = np.indices(self.sizes).reshape(len(self.sizes), len(self.never))
         self.atoms = {(own.name, listed): {} for own in task.predicates for listed in (False, True)}
         for own in task.predicates:
             for row in own.table or tuples[own.name]:
@@ -261,6 +262,11 @@ class Truth:
     def add_atom(self, predicate, listed, row, label, truth):
         for order in [row, row[::-1]] if predicate.symmetric else [row]:
             self.atoms[predicate.name, listed][(*order, *label)] = truth
+
+    def chosen(self, name, *row):
+        """The number of the label that each labelling gives to a tuple of a `one` or a `flag`."""
+        first = [own.name for own, _, _ in self.parts].index(name)
+        return self.choices[first + self.tuples[name].index(row)]
 
     def bindings(self, body, outer):
         new = [own for own in variables(body) if own not in outer]
@@ -281,7 +287,10 @@ class Truth:
             return SIGNS[part.sign](value(part.left), value(part.right))
         truth = self.never
         if isinstance(part, Literal):
-            for row, own in self.atoms[part.predicate.name, not part.decided].items():
+            atoms = self.atoms[part.predicate.name, not part.decided]
+            if ANYTHING not in part.terms:
+                return atoms.get(tuple(map(value, part.terms)), truth) != part.negated
+            for row, own in atoms.items():
                 if all(term == ANYTHING or value(term) == given for term, given in zip(part.terms, row, strict=True)):
                     truth = truth | own
             return truth != part.negated
@@ -305,11 +314,12 @@ class Truth:
 
     def scores(self, line, rules=None):
         """The score of each labelling under the named rules, or under all. It is -inf if that is infeasible."""
-        total = -self.costs
-        for (own, index, label), chosen in zip(self.parts, self.choices, strict=True):
+        rows = []
+        for own, index, label in self.parts:
             given = line[own.name]["scores"][index]
             row = given if own.kind == "one" else [0, given[label] if own.kind == "any" else given]
-            total = total + np.array([-np.inf if score is None else score for score in row])[chosen]
+            rows.append([-np.inf if score is None else score for score in row])
+        total = np.ravel(functools.reduce(lambda later, row: np.add.outer(row, later), rows[::-1], 0.0)) - self.costs
         for name in self.keeps if rules is None else rules:
             total = np.where(self.keeps[name], total, -np.inf)
         return total

@@ -51,9 +51,8 @@ class TableTask(ArithmeticTask):
 
     def picks(self, truth, name):
         """For each tuple, the labels of its parts in each labelling."""
-        places = {(own.name, truth.tuples[own.name][index][0]): k for k, (own, index, _) in enumerate(truth.parts)}
         parts = self.tables[name].values()
-        return [tuple(truth.choices[places[p, pair[k] + d]] for p, k, d in parts) for pair in truth.tuples[name]]
+        return [tuple(truth.chosen(p, pair[k] + d) for p, k, d in parts) for pair in truth.tuples[name]]
 
     def truth(self):
         truth = super().truth()
