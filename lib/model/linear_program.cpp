@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "amortix/error.h"
+#include "base/fuzzing.h"
 #include "model/layout.h"
 #include "model/tables.h"
 
@@ -16,7 +17,7 @@ LinearProgram LinearProgram::of_network(std::vector<int> states) {
   LinearProgram program;
   for (std::size_t v = 0; v < states.size(); ++v) {
     if (states[v] < 1) throw Error{fmt::format("variable {} has no state", v)};
-    if (states[v] > kMostStatesOfNetwork - std::ssize(program.columns))
+    if (states[v] > lower_if_fuzzed(kMostStatesOfNetwork) - std::ssize(program.columns))
       throw Error{fmt::format("the variables have over {} states in all", kMostStatesOfNetwork)};
     Constraint& one_of = program.constraints.emplace_back(Constraint{fmt::format("x{}", v), {}, {1, 1}});
     for (int state = 0; state < states[v]; ++state) {

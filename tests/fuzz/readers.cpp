@@ -115,17 +115,6 @@ void model(std::string_view text) {
   if (answer.feasible() && !check(model, {}, answer).empty()) std::abort();
 }
 
-/// One short number can call for millions of variables. That is allowed, but outlasts the fuzzer's patience.
-void clauses(std::string_view text) {
-  constexpr std::string_view kDigits = "0123456789";
-  for (auto first = text.find_first_of(kDigits.substr(1)); first < text.size();) {
-    const auto end = std::min(text.size(), text.find_first_not_of(kDigits, first));
-    if (end - first == 6 || end - first == 7) return;
-    first = text.find_first_of(kDigits.substr(1), end);
-  }
-  model(text);
-}
-
 void corpus(const BuiltInTask& task, std::string_view text, Gold gold) {
   const auto read = read_corpus(task, ScratchFile{"corpus", text}.path(), gold, TagColumn::upos);
   std::vector<std::vector<Names>> labels;
@@ -174,7 +163,6 @@ void query(const Class& loaded) {
 }
 
 void cache(std::string_view bytes) {
-  constexpr int kMostQueriedVariables = 100'000;
   for (const std::uint32_t version : {3U, 2U, 1U}) {
     const std::string file = sealed({"cache", version}, bytes);
     Input input{"cache", file};
@@ -186,8 +174,7 @@ void cache(std::string_view bytes) {
     }
     static_cast<void>(encode_cache(Access::workers(solver)));
     for (const Class* loaded : Access::workers(solver).workers[0].classes().list()) {
-      if (loaded->record().diagram && loaded->structure().layout.variables() < kMostQueriedVariables)
-        query(*loaded);
+      if (loaded->record().diagram) query(*loaded);
     }
   }
 }
@@ -202,7 +189,7 @@ void weights(std::string_view bytes) {
 const std::map<std::string_view, void (*)(std::string_view)> kReaders{
     {"schema", schema}, {"stream", stream},    {"table", table}, {"lp", model},        {"mps", model},
     {"spert", spert},   {"conllu", conllu},    {"cache", cache}, {"weights", weights}, {"rules", rules_file},
-    {"tuples", tuples}, {"opb", model},        {"wbo", model},   {"cnf", clauses},     {"wcnf", clauses},
+    {"tuples", tuples}, {"opb", model},        {"wbo", model},   {"cnf", model},       {"wcnf", model},
     {"uai", model},     {"evidence", evidence}};
 
 }  // namespace

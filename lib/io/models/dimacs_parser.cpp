@@ -6,6 +6,7 @@
 #include <charconv>
 #include <optional>
 
+#include "base/fuzzing.h"
 #include "base/text.h"
 #include "io/models/logic_draft.h"
 
@@ -82,7 +83,7 @@ class DimacsParser {
   }
 
   void count_variables(std::int64_t count) {
-    if (count > kMostLogicVariables)
+    if (count > lower_if_fuzzed(kMostLogicVariables))
       fail(fmt::format("the model has over {} variables", kMostLogicVariables));
     variables_ = std::max(variables_, static_cast<int>(count));
   }

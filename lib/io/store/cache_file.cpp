@@ -28,6 +28,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fuzzing.h"
 #include "io/store/binary.h"
 #include "io/store/cache_upgrade.h"
 #include "io/store/stored.h"
@@ -113,7 +114,7 @@ Rows get_rows(Decoder& in, const Layout& layout) {
 Structure get_structure(Decoder& in) {
   Layout layout;
   for (const int end : in.get_list<int>()) {
-    in.require(end > layout.variables() && end <= kMostVariables);
+    in.require(end > layout.variables() && end <= lower_if_fuzzed(kMostVariables));
     layout.add(1, end - layout.variables());
   }
   Rows rows = get_rows(in, layout);
